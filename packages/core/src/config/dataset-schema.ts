@@ -42,6 +42,9 @@ export const DATASET_SCHEMA: OptionSchema = {
     id: text("The column of image ids. Default: `id`, or else the `image` column."),
     image: text("The column of image paths or URLs. Only live providers need it."),
     cluster: text("The column that says whose image it is, when one person has several."),
+    noun: text(
+      "What findings call one row, such as `case` or `portrait`; they add an s for several. Default: `image` for a metric of labels, and otherwise `row`.",
+    ),
     missing: {
       type: "array",
       items: { type: "string" },

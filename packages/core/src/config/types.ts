@@ -60,6 +60,7 @@ export interface DatasetConfig {
   id?: string;
   image?: string;
   cluster?: string;
+  noun?: string;
   missing?: string[];
   exclude?: Exclusions;
   recode?: Record<

@@ -41,6 +41,8 @@ export interface Groups extends Factor {
 export interface Dataset {
   readonly name: string;
   readonly table: Table;
+  /** What to call one row in a sentence: the dataset's `noun`, or else "image" or "row". Its plural ends in "s". */
+  readonly noun: string;
   /** Image ids. Null unless the metric asks for an image capability. */
   readonly ids: readonly string[] | null;
   /** Null unless the metric has an option marked as the group. */

@@ -134,6 +134,8 @@ export interface Provider {
   fingerprint?(): Promise<string> | string;
   /** For saved results: every image id they hold, so that the host can report those in no dataset. */
   ids?(): Iterable<string>;
+  /** For saved results: the user has said that an image they hold nothing about has no labels, so gates trust it. */
+  absenceIsAnswer?: boolean;
   /** Called once, however the run ends. */
   close?(): Promise<void> | void;
 }

@@ -75,8 +75,8 @@ export async function loadDataset(
   if (!start) return undefined;
   const regrouped = Boolean(written.aggregate ?? written.pivot);
   // Rows of another dataset are still its images, and still in its clusters.
-  const { id, image, cluster, file } = regrouped ? {} : (start.config ?? {});
-  const config = { id, image, cluster, file, ...written };
+  const { id, image, cluster, noun, file } = regrouped ? {} : (start.config ?? {});
+  const config = { id, image, cluster, noun, file, ...written };
   const warnings = [...start.warnings];
   const context: Reshaping = {
     source: `the dataset ${quoted(name)}`,

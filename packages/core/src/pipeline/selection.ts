@@ -106,6 +106,11 @@ async function addGroups(
   return true;
 }
 
+/** What to call one of a dataset's rows in a sentence. */
+export function nounOf(dataset: Selection["dataset"]): string {
+  return dataset.config.noun ?? ("ids" in dataset ? "image" : "row");
+}
+
 /** The selection as a metric sees it, with only the rows that pass `keep`. */
 export function datasetOf(
   { dataset, rows: selected, groups }: Selection,
@@ -124,6 +129,7 @@ export function datasetOf(
     rows,
     dataset: {
       name: dataset.name,
+      noun: nounOf(dataset),
       table,
       ids: "ids" in dataset ? rows.map((row) => dataset.ids[row]!) : null,
       groups: factor && {
