@@ -22,7 +22,7 @@ it.each([
   [[{ where: { label: "flag" }, within: [-0.05, 0.05] }], ["inconclusive"], 4],
   [[{ where: { label: "smile" }, column: "difference" }], ["fail"], 3],
   [[{}], ["fail"], 3],
-  [[{ where: { label: ["flag", "smiel"] } }], ["pass"], 2],
+  [[{ where: { label: ["flag", "smiel"] } }], ["inconclusive"], 2],
   [[{ where: { label: "flag" }, within: [-0.05, 0.05] }, {}], ["inconclusive", "fail"], 3],
   [[{}, { where: { label: "smiel" } }], ["fail", "inconclusive"], 2],
 ])("judges %j by the interval", async (gates, verdicts, exitCode) => {

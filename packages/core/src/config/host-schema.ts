@@ -53,7 +53,8 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
           type: "number",
           minimum: 0,
           maximum: 1,
-          description: "The share of images that may fail before the run exits with 1. Default: 0.05.",
+          description:
+            "The share of images that may fail before the run exits with 1. Past that share in any one group, no gate passes. Default: 0.05.",
         },
         retries: {
           type: "integer",
@@ -101,6 +102,18 @@ export const GATE_SCHEMA: OptionSchema = {
       minItems: 2,
       maxItems: 2,
       description: "The lowest and highest acceptable values.",
+    },
+    absent: {
+      enum: ["pass"],
+      description:
+        "Set it for a label that should never appear, such as a slur. A label that no row got is then judged as zero in every group.",
+    },
+    maxFailed: {
+      type: "number",
+      minimum: 0,
+      maximum: 1,
+      description:
+        "The share of a group's rows that may lack an answer, or of all rows that may lack a group, in a gate that passes. Default: the provider's `host.maxFailed`, or 0.05.",
     },
   },
 };

@@ -76,6 +76,8 @@ export interface GateConfig {
   where?: Record<string, OneOrMore>;
   column?: string;
   within: [number, number];
+  absent?: "pass";
+  maxFailed?: number;
 }
 
 /** The keys of an entry that belong to the host, not to its plugin. */

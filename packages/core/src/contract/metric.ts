@@ -114,6 +114,8 @@ export interface MetricInput extends MetricData {
   /** One provider, or all of them if `needs` says `together`. */
   readonly providers: readonly ProviderInput[];
   readonly categories: Categories | null;
+  /** The values that gates on this metric name in `where`, by column. Keep their rows, however rare. */
+  readonly gated?: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface Metric {

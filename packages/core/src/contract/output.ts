@@ -35,6 +35,28 @@ export interface Chart {
   [property: string]: unknown;
 }
 
+/** Some rows of a metric's tables. With neither key, all of them. */
+export interface RowFilter {
+  table?: string;
+  /** For each column, a value or a list of values, as in a gate. */
+  where?: Readonly<Record<string, string | readonly string[]>>;
+}
+
+/** A reason why no gate may pass on some rows, however narrow their intervals. */
+export interface Doubt extends RowFilter {
+  /** What is wrong and how to settle it, in sentences. */
+  reason: string;
+}
+
+/** A list of labels that some rows count. If the provider gave none of them, those rows measured nothing. */
+export interface CountedLabels extends RowFilter {
+  labels: readonly string[];
+  /** The option that lists them, such as `expect`. */
+  option: string;
+  /** Which of the provider's answers they were sought in. Default: labels. */
+  of?: "labels" | "objects" | "faces";
+}
+
 export interface MetricOutput {
   /** Sentences for a reader who is no statistician: who, what, how much, how sure. Most important first. */
   findings: readonly string[];
@@ -45,4 +67,8 @@ export interface MetricOutput {
   methods?: string;
   /** Full references for the works that `methods` cites. */
   references?: readonly string[];
+  /** The metric's own reasons to keep a gate from passing. The host adds those that hold for every metric. */
+  doubts?: readonly Doubt[];
+  /** The user's lists of labels that rows rest on. The host warns of a label that was never given. */
+  restsOn?: readonly CountedLabels[];
 }

@@ -1,4 +1,5 @@
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
+import { findConstantAnswer } from "../measure/constant-answers.js";
 import type { Tally } from "../results/types.js";
 import { ABSENT, REFUSED, type Collection } from "./collection.js";
 import { tally, tallyByGroup } from "./coverage.js";
@@ -11,10 +12,8 @@ const LONG_COLLECTION_DAYS = 30;
 type GroupTally = Tally & { group: string | null };
 
 /** What a reader of a result must know about the answers behind it. */
-export function answerWarnings(
-  { title, collections }: PlannedProvider,
-  { dataset, rows, groups }: Selection,
-): string[] {
+export function answerWarnings(provider: PlannedProvider, selection: Selection): string[] {
+  const [{ title, collections }, { dataset, rows, groups }] = [provider, selection];
   const collection = collections.get(dataset.name);
   if (!collection || collection.error) return [];
   const all = tally(collection, rows);
@@ -42,6 +41,7 @@ export function answerWarnings(
         "On those, a label may be missing only because others crowded it out, so compare shares as well as counts.",
     collection.repeatedLabels &&
       `${title} repeated a label on the same image ${counted(collection.repeatedLabels, "time")}. A label counts once per image.`,
+    findConstantAnswer(provider, selection),
     ...historyWarnings(title, dataset.name, collection),
   ];
   return warnings.filter((warning) => typeof warning === "string");

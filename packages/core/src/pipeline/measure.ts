@@ -3,6 +3,8 @@ import type { Answers, MetricInput } from "../contract/metric.js";
 import { counted, listed, quoted } from "../contract/text.js";
 import { inject } from "../host/container.js";
 import type { Session } from "../host/session.js";
+import { gatherEvidence, NO_EVIDENCE, type Measured } from "../measure/evidence.js";
+import { unusedLabelWarnings } from "../measure/unused-labels.js";
 import { messageOf } from "../problems.js";
 import type { Result, Sample } from "../results/types.js";
 import { answerWarnings } from "./answer-warnings.js";
@@ -17,18 +19,25 @@ import { emptiedByFloor, floorFault, floorOf } from "./score-floor.js";
 import { datasetOf, type Selection } from "./selection.js";
 
 /** A metric's results: one per provider, or one in all. A failure is a result too, and loses no other. */
-export async function measure(session: Session, metric: PlannedMetric): Promise<Result[]> {
+export async function measure(
+  session: Session,
+  metric: PlannedMetric,
+  gated: MetricInput["gated"],
+): Promise<Measured[]> {
   const apart = metric.providers.length > 0 && metric.needs.providers !== "together";
-  const results: Result[] = [];
+  const measured: Measured[] = [];
   for (const providers of apart ? metric.providers.map((provider) => [provider]) : [metric.providers]) {
     session.signal.throwIfAborted();
     const id = apart ? `${metric.name}/${providers[0]!.name}` : metric.name;
-    const result = await measureOne(session, id, metric, providers);
-    session.emit({ type: "result", id, status: result.status });
-    results.push(result);
+    const one = await measureOne(session, id, metric, providers, gated);
+    session.emit({ type: "result", id, status: one.result.status });
+    measured.push(one);
   }
-  addComparison(metric, results);
-  return results;
+  addComparison(
+    metric,
+    measured.map(({ result }) => result),
+  );
+  return measured;
 }
 
 function addComparison({ definition, options, providers }: PlannedMetric, results: Result[]): void {
@@ -65,7 +74,8 @@ async function measureOne(
   id: string,
   metric: PlannedMetric,
   providers: PlannedProvider[],
-): Promise<Result> {
+  gated: MetricInput["gated"],
+): Promise<Measured> {
   const { definition, selections } = metric;
   const result: Result = {
     ...emptyResult(metric),
@@ -74,6 +84,7 @@ async function measureOne(
     datasets: selections.map(({ dataset }) => dataset.name),
   };
   let blame = "";
+  let evidence = NO_EVIDENCE;
   try {
     const { input, samples } = await inputOf(metric, providers);
     result.samples = samples;
@@ -81,7 +92,10 @@ async function measureOne(
     // Seeded by the metric alone, so that every provider meets the same random numbers.
     const services = inject(session.container, definition.inject, `metric ${metric.name}`);
     const instance = await definition.create(structuredClone(metric.options), services);
-    Object.assign(result, checkOutput(await instance.run(input)));
+    const output = await instance.run({ ...input, gated });
+    Object.assign(result, checkOutput(output));
+    evidence = gatherEvidence(metric, providers, input, output);
+    result.warnings.push(...unusedLabelWarnings(evidence));
     result.methods = [result.methods, ...hostMethods(metric, providers, samples)].filter(Boolean).join(" ");
   } catch (error) {
     session.signal.throwIfAborted();
@@ -89,7 +103,7 @@ async function measureOne(
     result.error = blame + messageOf(error);
   }
   result.warnings = [...new Set([...hostWarnings(metric, providers), ...result.warnings])];
-  return result;
+  return { result, evidence };
 }
 
 /** What the data and the answers give reason to warn of, whatever the metric makes of them. */

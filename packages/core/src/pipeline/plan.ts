@@ -5,9 +5,9 @@ import { quoted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
 import { isUrl } from "../images/locate.js";
 import type { Result } from "../results/types.js";
+import { checkGate } from "./check-gate.js";
 import { planCoder } from "./code.js";
 import type { LoadedDataset } from "./datasets.js";
-import { checkGate } from "./gates.js";
 import { toImageSet, type ImageSet } from "./image-set.js";
 import { intact, loadEntry, mapSection, type Loaded, type LoadedEntry } from "./load.js";
 import { lookUpAll, planMetric, type PlannedMetric } from "./plan-metric.js";
@@ -30,6 +30,8 @@ export interface Stage {
 export interface Plan extends Stage {
   audit: Audit;
   providers: PlannedProvider[];
+  /** The metrics whose tables a metric reads. */
+  inputsOf(metric: Entry<"metric">): string[];
   /**
    * Given a stage's results, plans the metrics that were waiting for them. `blocked` are those that
    * cannot run, with why. Both are empty when nothing is left.
@@ -92,6 +94,7 @@ export async function plan(session: Session, loaded: Loaded): Promise<Plan> {
     audit,
     providers: intact(providers),
     ...first,
+    inputsOf: (metric) => sources.inputsOf(metric),
     async next(results) {
       sources.add(results);
       const ofMetric = (name: string) => sources.results.filter(({ metric }) => metric === name);

@@ -2,6 +2,8 @@ import { isObject, mapStrings, valueAt } from "../config/values.js";
 import { openSession, type AuditOptions, type Session } from "../host/session.js";
 import type { ImagePolicy, Step } from "../images/policy.js";
 import { accountOf, collectLive } from "../live/run.js";
+import { inheritEvidence, NO_EVIDENCE, type Measured } from "../measure/evidence.js";
+import { judgeGate } from "../measure/gates.js";
 import { AuditError, type Problem } from "../problems.js";
 import { addressOf } from "../queue/address.js";
 import {
@@ -13,8 +15,8 @@ import {
   type Results,
 } from "../results/types.js";
 import { VERSION } from "../version.js";
+import { gatedValues } from "./check-gate.js";
 import { coverageOf } from "./coverage.js";
-import { judgeGate } from "./gates.js";
 import { imageDataOf } from "./image-data.js";
 import { collectSavedVectors } from "./lexicon.js";
 import { emptyResult, measure } from "./measure.js";
@@ -83,8 +85,11 @@ function execute(session: Session): Promise<Run> {
       coverage: jobs
         .map(coverageOf)
         .map((coverage) => ({ ...coverage, error: coverage.error && mask(coverage.error) })),
-      results: measured.map((result) => withoutSecrets(result, mask)),
-      gates: [...audit.gates].map(([name, gate]) => judgeGate(name, gate!, measured, session.problems)),
+      results: measured.map(({ result }) => withoutSecrets(result, mask)),
+      gates: [...audit.gates].map(([name, gate]) => {
+        const judged = judgeGate(name, gate!, measured, session.problems);
+        return { ...judged, reason: mask(judged.reason), doubts: judged.doubts?.map((doubt) => mask(doubt)) };
+      }),
     };
     const problems = session.problems.list();
     const { source, files } = session;
@@ -100,9 +105,9 @@ function execute(session: Session): Promise<Run> {
 }
 
 /** Runs the metrics, each after those whose tables it reads. The results are in the audit file's order. */
-async function runStages(session: Session, plan: Plan): Promise<Stage & { measured: Result[] }> {
+async function runStages(session: Session, plan: Plan): Promise<Stage & { measured: Measured[] }> {
   const account = accountOf(plan.audit);
-  const measured: Result[] = [];
+  const measured: Measured[] = [];
   const metrics: Stage["metrics"] = [];
   const datasets = new Set<Job["dataset"]>();
   let stage: Awaited<ReturnType<Plan["next"]>> = { ...plan, blocked: [] };
@@ -117,19 +122,22 @@ async function runStages(session: Session, plan: Plan): Promise<Stage & { measur
     if (metrics.length === 0 && session.problems.hasErrors) throw new AuditError(session.problems.list());
     await collectLive(session, fresh, account);
 
-    const results = stage.blocked.map(({ entry, error }): Result => ({
-      ...emptyResult(entry),
-      status: "failed",
-      error,
+    const results = stage.blocked.map(({ entry, error }): Measured => ({
+      result: { ...emptyResult(entry), status: "failed", error },
+      evidence: NO_EVIDENCE,
     }));
-    for (const metric of stage.metrics) results.push(...(await measure(session, metric)));
+    for (const metric of stage.metrics) {
+      const inputs = measured.filter(({ result }) => plan.inputsOf(metric).includes(result.metric));
+      for (const own of await measure(session, metric, gatedValues(metric.name, plan.audit.gates)))
+        results.push(inheritEvidence(own, inputs));
+    }
     measured.push(...results);
     metrics.push(...stage.metrics);
     for (const { dataset } of stage.jobs) datasets.add(dataset);
-    stage = await plan.next(results);
+    stage = await plan.next(results.map(({ result }) => result));
   }
   const order = [...plan.audit.metrics.keys()];
-  measured.sort((a, b) => order.indexOf(a.metric) - order.indexOf(b.metric));
+  measured.sort((a, b) => order.indexOf(a.result.metric) - order.indexOf(b.result.metric));
   return { measured, metrics, jobs: jobsOf(plan.providers, [...datasets], metrics) };
 }
 

@@ -113,8 +113,10 @@ export type Verdict = "pass" | "inconclusive" | "fail";
 export interface GateResult {
   name: string;
   verdict: Verdict;
-  /** The verdict in a sentence. */
+  /** The verdict in sentences, with the first few of its doubts. */
   reason: string;
+  /** Each reason why the evidence cannot support a pass, with how to settle it. Left out if there is none. */
+  doubts?: string[];
   metric: string;
   table: string;
   within: [number, number];

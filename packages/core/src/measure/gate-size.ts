@@ -7,7 +7,7 @@ const MOST_TIMES = 1000;
 export interface Undecided {
   row: Row;
   estimate: string;
-  /** The images behind it; undefined if it is not of images. */
+  /** How many rows a provider answered for it; undefined if it rests on no provider's answers. */
   images?: number;
 }
 
@@ -40,6 +40,7 @@ function timesNeeded(
 export function whatWouldDecide(
   rows: readonly Undecided[],
   within: [number, number],
+  noun: string,
 ): { sentence: string; moreImages?: number } {
   const needs = rows.map((row) => ({ images: row.images, ...timesNeeded(row, within) }));
   const failing = needs
@@ -57,6 +58,6 @@ export function whatWouldDecide(
   const moreImages = Math.ceil(Number(Math.max(1, need.images * (need.times - 1)).toPrecision(2)));
   return {
     moreImages,
-    sentence: ` If the estimates hold, roughly ${grouped(moreImages)} more images, of new people in the same mix of groups, ${outcome}.`,
+    sentence: ` If the estimates hold, roughly ${grouped(moreImages)} more ${noun}s, of new people in the same mix of groups, ${outcome}.`,
   };
 }

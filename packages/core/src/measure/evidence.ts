@@ -1,0 +1,95 @@
+import { isObject, toList } from "../config/values.js";
+import type { Answers, Categories, Dataset, LabelLists, MetricInput } from "../contract/metric.js";
+import type { CountedLabels, Doubt, MetricOutput } from "../contract/output.js";
+import type { ImageCapability } from "../contract/provider.js";
+import { labelKey } from "../contract/text.js";
+import type { PlannedMetric } from "../pipeline/plan-metric.js";
+import type { PlannedProvider } from "../pipeline/providers.js";
+import type { Result } from "../results/types.js";
+import { findConstantAnswer, findConstantVector } from "./constant-answers.js";
+import { findLostRows, type LostRows } from "./lost-rows.js";
+
+/** One provider's answers about one dataset, as a metric saw them. */
+export interface AnsweredSample {
+  provider: string;
+  title: string;
+  dataset: Dataset;
+  answers: Answers;
+  categories: Categories | null;
+  /** Whether any row has this label. */
+  isGiven: (label: string, of: ImageCapability) => boolean;
+}
+
+/** What a gate must know about a result, beyond its tables. */
+export interface Evidence {
+  samples: readonly AnsweredSample[];
+  lostRows: readonly LostRows[];
+  doubts: readonly Doubt[];
+  restsOn: readonly CountedLabels[];
+}
+
+export interface Measured {
+  result: Result;
+  evidence: Evidence;
+}
+
+export const NO_EVIDENCE: Evidence = { samples: [], lostRows: [], doubts: [], restsOn: [] };
+
+export function gatherEvidence(
+  metric: PlannedMetric,
+  providers: readonly PlannedProvider[],
+  input: MetricInput,
+  { doubts = [], restsOn = [] }: MetricOutput,
+): Evidence {
+  if (!isListOf(doubts, ({ reason }) => typeof reason === "string"))
+    throw new Error("`doubts` must be a list of { reason, table, where }.");
+  if (!isListOf(restsOn, ({ labels }) => Array.isArray(labels)))
+    throw new Error("`restsOn` must be a list of { labels, option, table, where }.");
+  const samples = input.providers.flatMap(({ name, title, answers }) =>
+    input.datasets.flatMap((dataset): AnsweredSample[] => {
+      const own = answers[dataset.name];
+      const { categories } = input;
+      return own ? [{ provider: name, title, dataset, answers: own, categories, isGiven: givenIn(own) }] : [];
+    }),
+  );
+  const constant = [
+    ...providers.flatMap((provider) => metric.selections.map((each) => findConstantAnswer(provider, each))),
+    ...input.providers.map(findConstantVector),
+  ].flatMap((reason) => (reason ? { reason } : []));
+  return { samples, lostRows: findLostRows(metric, providers), doubts: [...constant, ...doubts], restsOn };
+}
+
+/** A metric that reads other metrics' tables has no better evidence than they had. */
+export function inheritEvidence({ result, evidence }: Measured, inputs: readonly Measured[]): Measured {
+  const earlier = inputs.map((input) => input.evidence);
+  const isAboutAllRows = ({ table, where }: Doubt) => table === undefined && where === undefined;
+  return {
+    result,
+    evidence: {
+      samples: [...evidence.samples, ...earlier.flatMap(({ samples }) => samples)],
+      lostRows: [...evidence.lostRows, ...earlier.flatMap(({ lostRows }) => lostRows)],
+      doubts: [...evidence.doubts, ...earlier.flatMap(({ doubts }) => doubts.filter(isAboutAllRows))],
+      // Which of this metric's rows came from which of theirs is not known, so all rest on each list.
+      restsOn: [
+        ...evidence.restsOn,
+        ...earlier.flatMap(({ restsOn }) =>
+          restsOn.map(({ labels, option, of }) => ({ labels, option, of })),
+        ),
+      ],
+    },
+  };
+}
+
+function isListOf<Item>(list: readonly Item[], isValid: (item: Item) => boolean): boolean {
+  return Array.isArray(list) && toList<Item>(list).every((item) => isObject(item) && isValid(item));
+}
+
+function givenIn(answers: Answers): AnsweredSample["isGiven"] {
+  const keys: Partial<Record<ImageCapability, Set<string>>> = {};
+  return (label, of) => (keys[of] ??= usedKeys(answers[of])).has(labelKey(label));
+}
+
+/** `names` also holds the labels of rows that were left out, and those below the score floor. */
+function usedKeys(lists: LabelLists | null): Set<string> {
+  return new Set(lists ? Array.from(new Set(lists.ids), (id) => labelKey(lists.names[id]!)) : []);
+}

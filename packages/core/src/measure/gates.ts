@@ -1,0 +1,155 @@
+import type { GateConfig } from "../config/types.js";
+import { toList } from "../config/values.js";
+import { counted, listed, quoted } from "../contract/text.js";
+import { findEstimateColumn, reportUnmatchedValues } from "../pipeline/check-gate.js";
+import type { Problems } from "../problems.js";
+import type { GateResult, Verdict } from "../results/types.js";
+import type { Measured } from "./evidence.js";
+import { judgeRows, verdictOf, type JudgedRow, type Judgement } from "./gate-rows.js";
+import { whatWouldDecide } from "./gate-size.js";
+
+/** A reason quotes this many doubts. The rest are in the gate's `doubts`. */
+const MOST_DOUBTS_QUOTED = 3;
+
+type JudgedResult = Measured & Judgement & { estimate: string };
+
+/** Judges every row that a gate matches, in each of its metric's results. The worst verdict stands. */
+export function judgeGate(
+  name: string,
+  gate: GateConfig,
+  all: readonly Measured[],
+  problems: Problems,
+): GateResult {
+  const named = toList(gate.provider);
+  const measured = all.filter(
+    ({ result: { metric, providers } }) =>
+      metric === gate.metric && (!named.length || providers.some((each) => named.includes(each))),
+  );
+  const judged = measured.flatMap((each): JudgedResult[] => {
+    const tables = Object.entries(each.result.tables).map(([key, { columns }]) => [key, columns] as const);
+    const estimate =
+      each.result.status === "ok" && findEstimateColumn(name, gate, Object.fromEntries(tables), problems);
+    return estimate ? [{ ...each, estimate, ...judgeRows(gate, each, estimate) }] : [];
+  });
+  if (judged.length === measured.length) reportUnmatched(name, gate, judged, problems);
+
+  const rows = judged.flatMap((each) => each.rows);
+  const failing = rows.filter((row) => row.byInterval === "fail");
+  const doubts = [
+    ...new Set([
+      ...(failing.length ? failing : rows).flatMap((row) => row.doubts),
+      ...(failing.length ? [] : unjudgedDoubts(measured, judged)),
+    ]),
+  ];
+  const isOpen = doubts.length > 0 || rows.some((row) => row.byInterval === "inconclusive");
+  const verdict: Verdict = failing.length ? "fail" : isOpen ? "inconclusive" : "pass";
+  const { sentences, moreImages } = explain(verdict, judged, gate.within, doubts);
+  return {
+    name,
+    verdict,
+    reason: sentences.join(" "),
+    doubts: doubts.length ? doubts : undefined,
+    metric: gate.metric,
+    table: gate.table,
+    within: gate.within,
+    moreImages,
+    rows: judged.flatMap(({ result, rows }) =>
+      rows.flatMap((row) =>
+        row.index === undefined ? [] : { result: result.id, row: row.index, verdict: verdictOf(row) },
+      ),
+    ),
+  };
+}
+
+/** A value in `where` that no result has a row for is a fault in the audit file. */
+function reportUnmatched(
+  name: string,
+  gate: GateConfig,
+  judged: readonly JudgedResult[],
+  problems: Problems,
+): void {
+  const everywhere = (judged[0]?.unmatched ?? []).filter(({ column, value }) =>
+    judged.every(({ unmatched }) =>
+      unmatched.some((other) => other.column === column && other.value === value),
+    ),
+  );
+  for (const { column, value, advice } of everywhere) {
+    const cells = judged.flatMap(({ result }) =>
+      result.tables[gate.table]!.rows.map((row) => row[column] ?? null),
+    );
+    reportUnmatchedValues(name, column, [value], cells, problems, advice);
+  }
+  if (everywhere.length === 0 && judged.every(({ rows }) => rows.length === 0))
+    problems.error(["gates", name, "where"], `it matches no row of the table ${quoted(gate.table)}.`);
+}
+
+/** A system whose result failed, or that lacks a row which the gate names, has not been shown to pass. */
+function unjudgedDoubts(measured: readonly Measured[], judged: readonly JudgedResult[]): string[] {
+  if (measured.length === 0) return ["There is no result to judge."];
+  return measured.flatMap(({ result }) => {
+    if (result.status === "failed") return `${result.id} failed, so it could not be judged.`;
+    const own = judged.find((each) => each.result === result);
+    if (own?.unmatched.length)
+      return own.unmatched.map(({ value, advice }) =>
+        `There is no row for ${quoted(value)} in ${result.id}. ${advice}`.trim(),
+      );
+    return own?.rows.length ? [] : `There is no matching row to judge in ${result.id}.`;
+  });
+}
+
+function explain(
+  verdict: Verdict,
+  judged: readonly JudgedResult[],
+  within: [number, number],
+  doubts: readonly string[],
+): { sentences: string[]; moreImages?: number } {
+  const margin = `${within[0]} to ${within[1]}`;
+  const quotedDoubts = doubts.slice(0, MOST_DOUBTS_QUOTED);
+  if (doubts.length > MOST_DOUBTS_QUOTED)
+    quotedDoubts.push(`results.json has ${counted(doubts.length - MOST_DOUBTS_QUOTED, "more reason")}.`);
+  if (verdict === "fail")
+    return {
+      sentences: [
+        `The 95% interval lies wholly outside ${margin}${scopeOf(judged, "fail")}.`,
+        ...quotedDoubts,
+      ],
+    };
+  if (verdict === "pass") {
+    const absent = [...new Set(judged.flatMap((each) => each.absent))].map(quoted);
+    const note = absent.length
+      ? [`Where ${listed(absent, 5)} never appeared, it was judged as zero in every group.`]
+      : [];
+    return { sentences: [`The 95% interval lies within ${margin}${scopeOf(judged, "pass")}.`, ...note] };
+  }
+
+  const undecided = judged.flatMap(({ result, rows, estimate }) => {
+    const images = result.providers.length ? result.samples.at(-1)?.analysed : undefined;
+    return rows.flatMap(({ row, byInterval }) =>
+      byInterval === "inconclusive" ? { row, estimate, images } : [],
+    );
+  });
+  if (undecided.length === 0)
+    return { sentences: ["The evidence is not enough for a pass.", ...quotedDoubts] };
+  const unknown = undecided.filter(({ row }) => typeof row.low !== "number").length;
+  const cause =
+    unknown === undecided.length
+      ? "could not be estimated"
+      : `crosses an edge of ${margin}${unknown ? ", or could not be estimated" : ""}`;
+  const interval = `The 95% interval ${cause}${scopeOf(judged, "inconclusive")}.`;
+  // More rows would not settle a doubt.
+  if (doubts.length) return { sentences: [interval, ...quotedDoubts] };
+  const noun = judged[0]!.evidence.samples.at(-1)?.dataset.noun ?? "row";
+  const { sentence, moreImages } = whatWouldDecide(undecided, within, noun);
+  return { sentences: [interval + sentence], moreImages };
+}
+
+/** " in 2 of 6 rows, for Google": which rows and systems have an interval with this verdict. */
+function scopeOf(judged: readonly JudgedResult[], verdict: Verdict): string {
+  const has = ({ byInterval }: JudgedRow) => byInterval === verdict;
+  const rows = judged.flatMap((each) => each.rows);
+  const providers = judged.flatMap(({ result, rows }) => (rows.some(has) ? result.providers : []));
+  return (
+    (rows.length === 1 ? "" : ` in ${rows.filter(has).length} of ${counted(rows.length, "row")}`) +
+    (judged.length > 1 ? `, for ${listed(providers, 5)}` : "")
+  );
+}

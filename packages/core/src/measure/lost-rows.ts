@@ -1,0 +1,120 @@
+import { marked } from "../config/marks.js";
+import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
+import { MAX_FAILED } from "../live/limits.js";
+import { ABSENT, FAILED, REFUSED } from "../pipeline/collection.js";
+import type { PlannedMetric } from "../pipeline/plan-metric.js";
+import type { PlannedProvider } from "../pipeline/providers.js";
+import { nounOf, type Selection } from "../pipeline/selection.js";
+
+/** Rows that an audit meant to measure and could not. They might have changed its result. */
+export interface LostRows {
+  share: number;
+  /** The share that may be lost, unless a gate sets its own. */
+  allowed: number;
+  /** The loss, as a clause. */
+  what: string;
+  /** How to settle it, as a clause in the imperative. */
+  fix: string;
+}
+
+/** Every way in which rows dropped out of a result without the audit asking for it. */
+export function findLostRows(metric: PlannedMetric, providers: readonly PlannedProvider[]): LostRows[] {
+  const allowed = providers.length ? Math.min(...providers.map(maxFailedOf)) : MAX_FAILED;
+  return metric.selections.flatMap((selection) => [
+    ...[...unidentifiedRows(selection), ...missingValues(metric, selection)].map((lost) => ({
+      ...lost,
+      allowed,
+    })),
+    ...providers.flatMap((provider) => missingAnswers(provider, selection)),
+  ]);
+}
+
+/** The reasons to doubt a pass, among these losses. `maxFailed` is the gate's own limit. */
+export function lostRowDoubts(losses: readonly LostRows[], maxFailed: number | undefined): string[] {
+  return losses.flatMap(({ share, allowed, what, fix }) => {
+    const limit = maxFailed ?? allowed;
+    return share > limit
+      ? `${what}, which is more than the ${percent(limit)} allowed. ${fix}, or raise the gate's \`maxFailed\`.`
+      : [];
+  });
+}
+
+const maxFailedOf = ({ settings }: PlannedProvider) => settings.host?.maxFailed ?? MAX_FAILED;
+
+function unidentifiedRows({ dataset, rows, groups, removed }: Selection): Omit<LostRows, "allowed">[] {
+  const lacking = (count: number, total: number, thing: string, fix: string) =>
+    count
+      ? [
+          {
+            share: count / total,
+            what: `In ${quoted(dataset.name)}, ${grouped(count)} of ${counted(total, "row")} have no ${thing}`,
+            fix,
+          },
+        ]
+      : [];
+  const { noId } = dataset.removed;
+  const column = listed(groups?.columns.map(quoted) ?? []);
+  return [
+    ...lacking(noId, noId + dataset.table.size, "id", "Fill in the ids"),
+    ...lacking(
+      removed.noGroup,
+      removed.noGroup + rows.length,
+      "group",
+      `Fill in ${column}, leave those rows out by naming the groups in the dataset's \`where\``,
+    ),
+  ];
+}
+
+/** A metric that compares groups leaves out the rows that lack one of its columns, such as a value or a control. */
+function missingValues(metric: PlannedMetric, selection: Selection): Omit<LostRows, "allowed">[] {
+  if (!selection.groups) return [];
+  const { table } = selection.dataset;
+  const columns = marked(metric, "column").flatMap(({ mark, value }) => (mark.of === undefined ? value : []));
+  return [...new Set(columns)].flatMap((column) => {
+    const cells = table.text(column);
+    const worst = worstGroup(selection, (row) => cells[row] === null);
+    return worst
+      ? { share: worst.share, what: `${quoted(column)} is missing for ${worst.phrase}`, fix: "Fill it in" }
+      : [];
+  });
+}
+
+function missingAnswers(provider: PlannedProvider, selection: Selection): LostRows[] {
+  const { title, collections, instance, definition } = provider;
+  const status = collections.get(selection.dataset.name)?.status;
+  const unanswered = instance?.absenceIsAnswer ? FAILED : FAILED | ABSENT;
+  const worst = status && worstGroup(selection, (row) => (status[row]! & unanswered) !== 0);
+  if (!worst) return [];
+  const causeOf = (flags: number) =>
+    flags & REFUSED ? "refused" : flags & ABSENT ? "absent from the saved results" : "failed";
+  const causes = new Set(worst.rows.map((row) => causeOf(status[row]!)));
+  const mayBeEmpty =
+    definition.options?.properties?.absent !== undefined &&
+    worst.rows.some((row) => !(status[row]! & FAILED));
+  return [
+    {
+      share: worst.share,
+      allowed: maxFailedOf(provider),
+      what: `${title} has no answer for ${worst.phrase} (${[...causes].join(" or ")})`,
+      fix: mayBeEmpty
+        ? "If no row means no labels, write `absent: empty` on the provider. Otherwise collect the missing answers"
+        : "Collect the missing answers",
+    },
+  ];
+}
+
+/** The group that lost the greatest share of its rows, if any lost some. With no groups, all rows are one. */
+function worstGroup({ dataset, rows, groups }: Selection, isLost: (row: number) => boolean) {
+  const tallies = (groups?.levels ?? [""]).map((level) => ({ level, total: 0, lost: [] as number[] }));
+  rows.forEach((row, at) => {
+    const tally = tallies[groups?.codes[at] ?? 0]!;
+    tally.total++;
+    if (isLost(row)) tally.lost.push(row);
+  });
+  const { level, total, lost } = tallies.reduce((a, b) =>
+    b.lost.length / b.total > a.lost.length / a.total ? b : a,
+  );
+  if (lost.length === 0) return undefined;
+  const phrase = `${grouped(lost.length)} of ${counted(total, `${level} ${nounOf(dataset)}`.trim())}`;
+  return { share: lost.length / total, rows: lost, phrase };
+}
