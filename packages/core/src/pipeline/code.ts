@@ -1,6 +1,6 @@
 import type { Coder, Coding } from "../contract/coder.js";
 import type { Categories } from "../contract/metric.js";
-import { labelKey, listed, quoted } from "../contract/text.js";
+import { counted, labelKey, listed, quoted } from "../contract/text.js";
 import { inject } from "../host/container.js";
 import type { Session } from "../host/session.js";
 import { messageOf } from "../problems.js";
@@ -13,7 +13,7 @@ export interface PlannedCoder extends LoadedEntry<"coder"> {
   /** The name of the plugin that defines it. */
   plugin: string;
   /** What it has said so far, by label, so that it is asked about each once. */
-  codings: Map<string, Coding | null>;
+  codings: Map<string, Required<Coding> | null>;
 }
 
 export async function planCoder(
@@ -30,6 +30,11 @@ export async function planCoder(
     );
     if (typeof coder?.code !== "function")
       throw new Error("`create` must return an object with a `code` function.");
+    if (coder.methods !== undefined && typeof coder.methods !== "string")
+      throw new Error("`methods` must be a string.");
+    const references: unknown = coder.references ?? [];
+    if (!Array.isArray(references) || references.some((each) => typeof each !== "string"))
+      throw new Error("`references` must be a list of strings.");
     return coder;
   });
   return (
@@ -37,25 +42,32 @@ export async function planCoder(
   );
 }
 
-/** Gives each label the category of the first coder that does not abstain. */
+const isSure = (coder: PlannedCoder, label: string) => coder.codings.get(label)?.tentative === false;
+
+/** The first coder that is sure of a label or, failing that, the first that has a guess. */
+function decidingCoder(coders: readonly PlannedCoder[], label: string): PlannedCoder | undefined {
+  return coders.find((coder) => isSure(coder, label)) ?? coders.find(({ codings }) => codings.get(label));
+}
+
+/** Asks the coders in turn, each about the labels that no earlier one is sure of. */
 export async function code(coders: readonly PlannedCoder[], labels: readonly string[]): Promise<Categories> {
-  const coded = new Map<string, Coding>();
+  let open = labels;
   for (const coder of coders) {
-    const open = labels.filter((label) => !coded.has(label));
     await ask(
       coder,
       open.filter((label) => !coder.codings.has(label)),
     );
-    for (const label of open) {
-      const coding = coder.codings.get(label);
-      if (coding) coded.set(label, coding);
-    }
+    open = open.filter((label) => !isSure(coder, label));
   }
+  const coded = labels.flatMap((label) => {
+    const coding = decidingCoder(coders, label)?.codings.get(label);
+    return coding ? { label, ...coding } : [];
+  });
   // Two coders may spell one category differently.
   const spellings = new Spellings(labelKey);
   for (const category of coders.flatMap(({ instance }) => instance.categories ?? []))
     spellings.intern(category);
-  const interned = [...coded].map(([label, { category, reason }]) => ({
+  const interned = coded.map(({ label, category, reason }) => ({
     label,
     reason,
     id: spellings.intern(category),
@@ -67,6 +79,30 @@ export async function code(coders: readonly PlannedCoder[], labels: readonly str
       interned.map(({ label, reason, id }) => [label, { category: names[places[id]!]!, reason }]),
     ),
   };
+}
+
+/** What a result's methods text and references must say of the coders that gave these categories. */
+export function describeCoders(
+  coders: readonly PlannedCoder[],
+  categories: Categories | null,
+): { methods: string[]; references: string[] } {
+  if (!categories) return { methods: [], references: [] };
+  const references = [...new Set(coders.flatMap(({ instance }) => instance.references ?? []))];
+  if (coders.length === 1) return { methods: coders.map(methodsOf), references };
+  const deciders = [...categories.labels.keys()].map((label) => decidingCoder(coders, label));
+  const steps = coders.map((coder, at) => {
+    const decided = deciders.filter((each) => each === coder).length;
+    return `Step ${at + 1} coded ${counted(decided, "distinct label")}. ${methodsOf(coder)}`;
+  });
+  const order = `Labels were coded in ${coders.length} steps, each taking the labels that the earlier ones left uncoded or in doubt.`;
+  return { methods: [order, ...steps], references };
+}
+
+function methodsOf({ instance, definition, plugin }: PlannedCoder): string {
+  const text = instance.methods?.trim();
+  if (!text)
+    return `Categories were assigned by the coder ${quoted(definition.id)} of the plugin ${quoted(plugin)}.`;
+  return /[.!?]["')]?$/.test(text) ? text : `${text}.`;
 }
 
 /** Chained coders may have two names for one category, which would split its count. */
@@ -109,6 +145,8 @@ async function ask({ name, plugin, instance, codings }: PlannedCoder, labels: st
   if (fault) throw new Error(`${who} ${fault}`);
   labels.forEach((label, at) => {
     const answer = answers[at];
-    codings.set(label, answer ? { category: answer.category, reason: String(answer.reason ?? name) } : null);
+    if (!answer) return void codings.set(label, null);
+    const { category, reason, tentative } = answer;
+    codings.set(label, { category, reason: String(reason ?? name), tentative: tentative === true });
   });
 }

@@ -27,11 +27,11 @@ export function tryCoder(definition: CoderDefinition<unknown>, trial: CoderTrial
         if (fault) throw new Error(`It ${fault}`);
         return codings.map((coding, at) => {
           if (!coding) return null;
-          const { category, reason } = coding;
+          const { category, reason, tentative = false } = coding;
           if (typeof reason !== "string") throw new Error(`It gave no \`reason\` for ${quoted(asked[at]!)}.`);
           if (known && !known.includes(labelKey(category)))
             throw new Error(`It gave the category ${quoted(category)}, which its \`categories\` lack.`);
-          return { category, reason };
+          return { category, reason, tentative };
         });
       },
     });

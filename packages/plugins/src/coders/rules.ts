@@ -1,4 +1,4 @@
-import { defineCoder, InputError, labelKey, listed, quoted, type Coding } from "evenhand/plugin";
+import { counted, defineCoder, InputError, labelKey, listed, quoted, type Coding } from "evenhand/plugin";
 
 interface Options {
   categories: Record<string, { words?: string[]; stems?: string[]; patterns?: string[] }>;
@@ -72,6 +72,9 @@ export const rules = defineCoder({
     const fallback = otherwise === undefined ? null : { category: otherwise, reason: "No rule matches." };
     return {
       categories: [...Object.keys(categories), ...(fallback ? [fallback.category] : [])],
+      methods:
+        `Categories were assigned automatically by ${counted(all.length, "rule")} matching words, stems or patterns in a label; the longest match decided.` +
+        (fallback ? ` A label that matched no rule was put in ${quoted(fallback.category)}.` : ""),
       code(labels) {
         const torn: string[] = [];
         const codings = labels.map((label) => {

@@ -1,5 +1,6 @@
+import { basename } from "node:path";
 import { counted, defineCoder, labelKey, listed, quoted } from "evenhand/plugin";
-import { codebookOptions, majorityOf, readCodebook, type CodebookOptions } from "./answers.js";
+import { codebookOptions, majorityOf, readCodebook, type Codebook, type CodebookOptions } from "./answers.js";
 
 export const codebook = defineCoder({
   id: "codebook",
@@ -18,6 +19,7 @@ export const codebook = defineCoder({
       );
     return {
       categories: book.categories,
+      methods: methodsOf(book, tables.file!.source),
       code: (labels) =>
         labels.map((label) => {
           const entry = book.labels.get(labelKey(label));
@@ -32,3 +34,11 @@ export const codebook = defineCoder({
     };
   },
 });
+
+/** A table does not tell whether people or a program filled it in, so the text says neither. */
+function methodsOf({ labels, coders }: Codebook, source: string): string {
+  const lookUp = `Categories were looked up in the codebook ${quoted(basename(source))}, which lists ${counted(labels.size, "label")}.`;
+  return coders.length > 1
+    ? `${lookUp} It holds the answers of ${coders.length} coders: a label took the category that was chosen most often, and none in a tie.`
+    : lookUp;
+}
