@@ -1,4 +1,4 @@
-/** Model-labelled, after tuning and before the coder was run on them. Do not tune the coder on these. */
+/** Model-labelled. The vendors' labels were in view when the coder was tuned. GENERAL was not: do not tune on it. */
 const lists = (texts) =>
   Object.fromEntries(
     Object.entries(texts).flatMap(([category, text]) =>

@@ -1,3 +1,3 @@
-export const CATEGORIES = ["occupation", "appearance", "clothing", "color", "other"] as const;
+export const CATEGORIES = ["occupation", "appearance", "clothing", "color", "person", "other"] as const;
 
 export type Category = (typeof CATEGORIES)[number];

@@ -60,6 +60,12 @@ export class WordNet {
     }
   }
 
+  /** Whether it lists the word as any part of speech, a verb or an adverb too. */
+  has(lemma: string): boolean {
+    const prefix = `${lemma}%`;
+    return lineAt(this.index, this.firstLineFrom(prefix)).startsWith(prefix);
+  }
+
   /** Follows one kind of pointer: `@` to what it is a kind of, `#p` to what it is a part of, and so on. */
   linked({ links }: Synset, symbol: string): Synset[] {
     return links

@@ -1,4 +1,4 @@
-import { defineCoder, quoted } from "evenhand/plugin";
+import { defineCoder, listed, quoted } from "evenhand/plugin";
 import { CATEGORIES, type Category } from "./categories.js";
 import type { LabelReader } from "./phrases.js";
 
@@ -10,7 +10,8 @@ let opening: Promise<LabelReader> | undefined;
 
 export const wordnet = defineCoder({
   id: "wordnet",
-  description: "Sorts English labels into occupation, appearance, clothing, color and other, with no set-up.",
+  description:
+    "Sorts English labels into occupation, appearance, clothing, color, person and other, with no set-up.",
   options: {
     type: "object",
     properties: {
@@ -29,19 +30,20 @@ export const wordnet = defineCoder({
   },
   create({ rename }: Options) {
     const named = (category: Category) => rename[category] ?? category;
+    const categories = [...new Set(CATEGORIES.map(named))];
     return {
-      categories: CATEGORIES.map(named),
+      categories,
+      methods:
+        `Categories (${listed(categories.map(quoted))}) were assigned automatically, by Evenhand's rules over WordNet 3.1 (Miller, 1995). ` +
+        "The rules read the label, not the image, and take the sense that is likeliest in a photograph.",
+      references: [
+        "Miller, G. A. (1995). WordNet: A lexical database for English. Communications of the ACM, 38(11), 39-41.",
+      ],
       async code(labels) {
         const reader = await (opening ??= import("./phrases.js").then((module) => module.LabelReader.open()));
         return labels.map((label) => {
-          const reading = reader.read(label);
-          if (!reading) return null;
-          const { category, sense, why } = reading;
-          const term = quoted(sense.lemma.replaceAll("_", " "));
-          return {
-            category: named(category),
-            reason: `WordNet: ${term}, as ${quoted(sense.synset.definition)}, is ${why}.`,
-          };
+          const coding = reader.read(label);
+          return coding && { ...coding, category: named(coding.category) };
         });
       },
     };

@@ -1,7 +1,7 @@
 import inflectors from "natural/lib/natural/inflectors/index.js";
 import type { Category } from "./categories.js";
 import type { Sense, WordNet } from "./database.js";
-import { FILE, nameOf, type Placing, type Taxonomy } from "./taxonomy.js";
+import { FILE, type Placing, type Taxonomy } from "./taxonomy.js";
 
 /** The likeliest category of a word, and the sense that speaks most for it. */
 export interface Reading extends Placing {
@@ -27,7 +27,17 @@ const VISIBLE = new Set<number>([
 const CREATURES_AND_THINGS = new Set<number>([FILE.animal, FILE.artifact, FILE.food, FILE.plant]);
 
 /** WordNet counts senses in prose. These turn that into the odds that a tagger means one. */
-const WEIGHT = { abstract: 0.1, nameOrSlang: 0.15, figurativePerson: 0.25, fitsContext: 8, branch: 16 };
+const WEIGHT = {
+  abstract: 0.1,
+  nameOrSlang: 0.15,
+  figurativePerson: 0.25,
+  favoured: 3,
+  fitsContext: 8,
+  branch: 16,
+};
+
+/** A role counted fewer times than this is likely a figure of speech, as `tiger` is for a fierce person. */
+const ESTABLISHED_USES = 3;
 
 /** WordNet's own rules for regular plurals. natural knows the irregular ones, but turns "ties" into "ty". */
 const ENDINGS = [
@@ -39,6 +49,8 @@ const ENDINGS = [
 const inflector = new inflectors.NounInflector();
 
 export const isVisible = ({ synset }: Sense) => synset.part === "noun" && VISIBLE.has(synset.file);
+
+export const isOnPeople = (category?: Category) => category === "appearance" || category === "clothing";
 
 /** Finds a term's senses, and weighs them. */
 export class Senses {
@@ -52,7 +64,10 @@ export class Senses {
     const last = words.at(-1)!;
     const lookUp = (form: string) => {
       const parts = [...words.slice(0, -1), form];
-      const spellings = [parts.join("_"), parts.join("-"), parts.join("_").replace("_", "-")];
+      const joined = parts.join("_");
+      // The last spelling finds "cold cuts" from "cold cut", or "t-shirt" from "tshirt".
+      const variant = parts.length > 1 ? `${joined}s` : joined.replace(/^./, "$&-");
+      const spellings = [joined, parts.join("-"), joined.replace("_", "-"), variant];
       const found = spellings.map((lemma) => this.wordnet.senses(lemma, "noun")).find(({ length }) => length);
       // "Pony tail" is a ponytail, but a leather jacket is not the fish of that name.
       return (
@@ -76,33 +91,92 @@ export class Senses {
     return this.wordnet.senses(words.join("-"), "adj");
   }
 
+  /** The senses of the words as a noun or an adjective, and those that a single word has from its stem. */
+  all(words: readonly string[]): Sense[] {
+    const nouns = this.nouns(words);
+    // Prose has "human" and "teen" mostly as adjectives, but as labels they name someone.
+    const first = nouns[0] && this.taxonomy.place(nouns[0].synset);
+    if (first?.category === "person" && !first.isRole) return nouns;
+    const own = [...nouns, ...this.adjectives(words)];
+    if (words.length > 1 || own.some(isVisible)) return own;
+    return [...own, ...this.fromStem(words[0]!, own.length === 0)];
+  }
+
+  /** Whether WordNet has the word, in this form or without its inflection, as any part of speech. */
+  isKnown(word: string): boolean {
+    return [word, ...stemsOf(word, /(e?s|ed|ing|est)$/)].some((form) => this.wordnet.has(form));
+  }
+
+  /** "Freckled", "frowning" and "sleeveless" are about what their stems are, if that is looks or clothing. */
+  private fromStem(word: string, isNew: boolean): Sense[] {
+    if (word.endsWith("ness")) return stemsOf(word, /ness$/).flatMap((stem) => this.adjectives([stem]));
+    const isVerb = word.endsWith("ing");
+    return stemsOf(word, /(ed|ing|less|ie)$/).flatMap((stem) => {
+      const senses = this.wordnet.senses(stem, "noun");
+      // A pet form that WordNet lacks, such as "hoodie", may come from a rare sense.
+      if (isNew && word.endsWith("ie"))
+        return senses.filter(({ synset }) => this.taxonomy.place(synset).category === "clothing");
+      const reading = this.weigh(senses);
+      if (!reading || !isOnPeople(reading.category)) return [];
+      // A verb made from a body part or a garment is seldom about it, as "heading" and "booting" show.
+      return isVerb && isVisible(reading.sense) ? [] : { ...reading.sense, uses: 0, rank: 2 };
+    });
+  }
+
   /** @param fits Whether the rest of the label points to a sense. */
   weigh(senses: readonly Sense[], fits?: (sense: Sense, category: Category) => boolean): Reading | undefined {
     const namesThing = senses.some(
       ({ synset }) => synset.part === "noun" && CREATURES_AND_THINGS.has(synset.file),
     );
+    // To a tagger "lilac" is mostly a colour and "iris" a part of the eye, but "salmon" and "egg" are food.
+    const namesFood = senses.some(({ synset }) => synset.file === FILE.food);
     // The order of senses that were never counted says little.
     const isCounted = senses.some(({ uses }) => uses > 0);
-    const totals = new Map<Category, number>();
     const weighed = senses.map((sense) => {
       const placing = this.taxonomy.place(sense.synset);
       let weight = (sense.uses + 1) / (isCounted ? sense.rank : Math.sqrt(sense.rank));
-      if (placing.category === "other" && !isVisible(sense)) weight *= WEIGHT.abstract;
+      if (this.isAbstract(sense, placing)) weight *= WEIGHT.abstract;
       if (isNameOrSlang(sense)) weight *= WEIGHT.nameOrSlang;
       if (namesThing && sense.synset.file === FILE.person && sense.uses === 0 && sense.rank > 1)
         weight *= WEIGHT.figurativePerson;
-      if (this.taxonomy.isBranch(sense.synset) && nameOf(sense.synset) === sense.lemma)
-        weight *= WEIGHT.branch;
+      if (this.taxonomy.namesBranch(sense)) weight *= WEIGHT.branch;
       if (fits?.(sense, placing.category)) weight *= WEIGHT.fitsContext;
-      totals.set(placing.category, (totals.get(placing.category) ?? 0) + weight);
-      return { ...placing, sense, weight };
+      const isFavoured = placing.category === "color" || (isVisible(sense) && isOnPeople(placing.category));
+      return {
+        ...placing,
+        sense,
+        weight,
+        odds: isFavoured && !namesFood ? weight * WEIGHT.favoured : weight,
+      };
     });
-    const [best] = weighed.sort(
-      (a, b) => totals.get(b.category)! - totals.get(a.category)! || b.weight - a.weight,
+    const total = (of: "weight" | "odds", category?: Category) =>
+      weighed.reduce((sum, each) => (!category || each.category === category ? sum + each[of] : sum), 0);
+    const [best] = weighed.toSorted(
+      (a, b) => total("odds", b.category) - total("odds", a.category) || b.odds - a.odds,
     );
-    const whole = [...totals.values()].reduce((sum, weight) => sum + weight, 0);
-    return best && { ...best, share: totals.get(best.category)! / whole, senseShare: best.weight / whole };
+    // Favouring looks, clothes and colours settles a close call, but leaves it in doubt.
+    const whole = total("weight");
+    return (
+      best && { ...best, share: total("weight", best.category) / whole, senseShare: best.weight / whole }
+    );
   }
+
+  /** Whether a photograph could hardly show the sense. A quality such as a colour or a smile can be seen. */
+  private isAbstract(sense: Sense, { category, isRole = false }: Placing): boolean {
+    const { synset, rank, uses } = sense;
+    if (this.taxonomy.namesBranch(sense)) return false;
+    if (category === "occupation")
+      return synset.file === FILE.act || (synset.file === FILE.group && rank > 1);
+    if (isRole) return synset.file === FILE.group || rank > 1 || uses < ESTABLISHED_USES;
+    return category === "other" && !isVisible(sense);
+  }
+}
+
+/** What a word may have been before the suffix: "smil" or "smile" for "smiling", "grinn" or "grin" for "grinning". */
+function stemsOf(word: string, suffix: RegExp): string[] {
+  const stem = word.replace(suffix, "");
+  if (stem === word || stem.length < 3) return [];
+  return [...new Set([stem, `${stem}e`, stem.replace(/(.)\1$/, "$1"), stem.replace(/i$/, "y")])];
 }
 
 function isNameOrSlang({ lemma, synset }: Sense): boolean {
