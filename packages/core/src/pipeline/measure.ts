@@ -7,7 +7,7 @@ import { messageOf } from "../problems.js";
 import type { Result, Sample } from "../results/types.js";
 import { answerWarnings } from "./answer-warnings.js";
 import { checkChart, checkOutput } from "./check-output.js";
-import { chainWarnings, code } from "./code.js";
+import { chainWarnings, code, describeCoders } from "./code.js";
 import { CAPPED, FAILED, type Collection } from "./collection.js";
 import { selectLabels } from "./label-columns.js";
 import { vectorsFor } from "./lexicon.js";
@@ -82,7 +82,10 @@ async function measureOne(
     const services = inject(session.container, definition.inject, `metric ${metric.name}`);
     const instance = await definition.create(structuredClone(metric.options), services);
     Object.assign(result, checkOutput(await instance.run(input)));
-    result.methods = [result.methods, ...hostMethods(metric, providers, samples)].filter(Boolean).join(" ");
+    const coding = describeCoders(metric.coders, input.categories);
+    const methods = [result.methods, ...coding.methods, ...hostMethods(metric, providers, samples)];
+    result.methods = methods.filter(Boolean).join(" ");
+    result.references = [...new Set([...(result.references ?? []), ...coding.references])];
   } catch (error) {
     session.signal.throwIfAborted();
     result.status = "failed";
