@@ -74,6 +74,15 @@ describe("on simulated text", () => {
     ).toEqual(row);
   });
 
+  it.each([0, 0.04, 0.3])("widens the interval over words by the text's, with a bias of %d", async (bias) => {
+    const content = text(bias, "widens");
+    const [alone, both] = [await rowOf(content, { runs: 0 }), await rowOf(content, { runs: 3 })];
+    expect([alone.interval, both.wordsLow, both.wordsHigh]).toEqual(["words", alone.low, alone.high]);
+    expect(both.low).toBeLessThan(alone.low);
+    expect(both.high).toBeGreaterThan(alone.high);
+    expect(both.qInterval).toBeGreaterThan(alone.qInterval);
+  });
+
   it("mostly covers zero where there is none", async () => {
     let covered = 0;
     for (let seed = 0; seed < 20; seed++) {

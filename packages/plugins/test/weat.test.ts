@@ -2,7 +2,7 @@ import { benjaminiHochberg } from "evenhand/stats";
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, errorsOf, run, times } from "#support";
-import { simulatedWords, vecText } from "#support/words";
+import { normal, simulatedWords, vecText } from "#support/words";
 
 const files = (vectors, metric, top = {}) => ({
   "model.vec": vecText(vectors),
@@ -51,6 +51,51 @@ describe("on simulated vectors", () => {
     expect(result.tables.tests.rows[0]).toMatchObject({ exact: false, p: 1 / 1000 });
     expect(result.methods).toMatch(/sample standard deviation.*sampled 999 splits/);
     expect(await resultOf(vectors, metric)).toEqual(result);
+  });
+});
+
+describe("over several tests", () => {
+  /** X and Y are two tight topics, and A and B are drawn from one pool of words. */
+  function topics(random, prefix) {
+    const { lists, vectors } = simulatedWords(random, { pole: 0, prefix });
+    for (const name of ["X", "Y"]) {
+      const centre = times(20, () => 0.6 * normal(random));
+      for (const word of lists[name]) vectors[word] = vectors[word].map((value, at) => value + centre[at]);
+    }
+    return { lists, vectors };
+  }
+  const auditOf = (all) =>
+    resultOf(Object.assign({}, ...all.map(({ vectors }) => vectors)), {
+      tests: all.map(({ lists }, at) => ({ name: `t${at}`, ...lists })),
+    });
+  const stated = ({ findings }) => findings.filter((finding) => finding.startsWith("p links"));
+
+  it("seldom reports a link between two topics and random attributes, though p often would", async () => {
+    const random = seededRandom("topics");
+    const results = [];
+    for (let at = 0; at < 60; at++) results.push(await auditOf(times(5, (test) => topics(random, `t${test}`))));
+    const rows = results.flatMap(({ tables }) => tables.tests.rows);
+    expect(mean(rows.map(({ p }) => p < 0.05))).toBeGreaterThan(0.12);
+    expect(mean(results.map((result) => stated(result).length > 0))).toBeLessThanOrEqual(0.05);
+    expect(results.flatMap(({ findings }) => findings).join()).not.toContain("may link");
+  });
+
+  it("states planted links, by a criterion that agrees with both intervals", async () => {
+    const random = seededRandom("mixed");
+    const result = await auditOf(
+      times(40, (at) => simulatedWords(random, { bias: at < 4 ? 3 : at < 20 ? 0.5 : 0, pole: 4, prefix: `t${at}` })),
+    );
+    const { rows } = result.tables.tests;
+    const clear = rows.filter(({ qInterval }) => qInterval < 0.05);
+    expect(clear).toEqual(expect.arrayContaining(rows.slice(0, 4)));
+    expect(stated(result)).toHaveLength(clear.length);
+    expect(rows.map((row) => row.qInterval)).toEqual(benjaminiHochberg(rows.map((row) => row.pInterval)));
+    expect(rows.filter((row) => row.adjustedLow > 0 || row.adjustedHigh < 0)).toEqual(clear);
+    const alone = rows.filter(({ low, high }) => low > 0 || high < 0);
+    expect(rows.filter(({ pInterval }) => pInterval < 0.05)).toEqual(alone);
+    expect(alone.length).toBeGreaterThan(clear.length);
+    expect(result.findings.filter((each) => each.includes("among 40 tests"))).toHaveLength(alone.length - clear.length);
+    expect(result.findings.join()).not.toContain("Much of it");
   });
 });
 

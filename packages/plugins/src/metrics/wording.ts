@@ -21,6 +21,10 @@ export function interval(
 export const excludesZero = ({ low, high }: { low: number | null; high: number | null }) =>
   low !== null && high !== null && (low > 0 || high < 0);
 
+/** How far from zero the interval reaches. */
+export const largestSize = ({ low, high }: { low: number | null; high: number | null }) =>
+  low === null || high === null ? Infinity : Math.max(Math.abs(low), Math.abs(high));
+
 export const NO_CAUSE = "This is an association. It does not show that one causes the other.";
 
 /** A correlation in words, ending in a full stop. */

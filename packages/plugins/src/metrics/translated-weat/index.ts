@@ -54,6 +54,7 @@ export const translatedWeat = defineMetric({
     const { translations } = designOf(options, tables);
     return {
       capability: "vectors",
+      replicates: true,
       ...translationNeeds([...translations].map(([code, own]) => [code, own.values()])),
     };
   },
@@ -70,7 +71,7 @@ export const translatedWeat = defineMetric({
     return [
       {
         title: "Effect sizes by language, side by side",
-        description: "Dots are effect sizes, and lines are 95% intervals over the choice of words.",
+        description: "Dots are effect sizes, and lines are 95% intervals.",
         ...dotPlot({
           data: { values },
           value: "effectSize",

@@ -8,79 +8,24 @@ import {
   type MetricInput,
   type MetricOutput,
   type Random,
-  type Vectors,
 } from "evenhand/plugin";
-import { permutationTest } from "evenhand/stats";
-import { mean, median } from "simple-statistics";
-import { orNull } from "../columns.js";
+import { mean } from "simple-statistics";
 import { dotPlot } from "../plots.js";
-import { CALISKAN, LEWIS_LUPYAN } from "../references.js";
-import { excludesZero, figure, interval } from "../wording.js";
-import { Association, NO_BOUNDS } from "../words/effect.js";
-import { ALIKE_ADVICE, alikeness } from "../words/geometry.js";
+import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../references.js";
+import { figure } from "../wording.js";
+import { ALIKE_ADVICE } from "../words/geometry.js";
+import { adjustIntervals, averageIntervals, NO_BOUNDS, type Intervals } from "../words/intervals.js";
 import { languageName, omitted } from "../words/languages.js";
 import type { SetName } from "../words/lists.js";
-import { separatorWarning, unknownTokens, vectorOf, type Translation } from "../words/translations.js";
-import { designOf, type Concept, type Options } from "./design.js";
+import { separatorWarning } from "../words/translations.js";
+import { designOf, type Options } from "./design.js";
+import { findingsOf } from "./findings.js";
+import { measureCode, NO_MODEL } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 
-const NO_MODEL = "There are no vectors for it.";
-
-function measureCode(
-  code: string,
-  concepts: readonly Concept[],
-  own: Map<string, Translation>,
-  vectors: Vectors | undefined,
-  options: Options,
-  random: Random,
-) {
-  const gendered = [...own.values()].some(({ M, F }) => M ?? F);
-  const missing: string[] = [];
-  let forms = 0;
-  const entries = concepts.map(({ name, set }) => {
-    const translation = own.get(labelKey(name)) ?? {};
-    const split = Boolean(translation.M ?? translation.F);
-    const found = (split ? (["M", "F"] as const) : (["N"] as const)).map((form) => {
-      const vector = vectors && vectorOf(translation[form] ?? translation.N, vectors);
-      forms++;
-      if (!vector) missing.push(split ? `${name}|${form}` : name);
-      return vector;
-    });
-    return { set, forms: gendered ? [found[0], found.at(-1)] : found };
-  });
-  const inSet = (set: SetName) =>
-    entries.filter((entry) => entry.set === set && entry.forms.some(Boolean)).map((entry) => entry.forms);
-  const targets = (set: SetName) => inSet(set).map(([vector]) => vector!);
-  const association = new Association({ X: targets("X"), Y: targets("Y") }, { A: inSet("A"), B: inSet("B") });
-  const effectSize = Object.values(association.all).every(({ length }) => length >= 2)
-    ? orNull(association.effectSize())
-    : null;
-
-  const { X, Y } = association.all;
-  const coverage = (forms - missing.length) / forms;
-  const reason = !vectors
-    ? NO_MODEL
-    : missing.length / forms > options.maxMissing + 1e-12
-      ? `The model lacks ${missing.length} of its ${forms} concept forms, more than ${percent(options.maxMissing)}.`
-      : effectSize === null
-        ? "The model has too few of its words."
-        : null;
-  return {
-    alike: alikeness(entries.flatMap((entry) => entry.forms[0] ?? [])),
-    row: {
-      ...{ code, effectSize, gendered, forms, excluded: reason !== null, reason },
-      ...(effectSize === null ? NO_BOUNDS : association.overWords(random.fork("words"), options.resamples)),
-      p:
-        effectSize === null || gendered
-          ? null
-          : permutationTest(association.scores(X), association.scores(Y), random.fork("splits"), 100_000).p,
-      unknown: vectors
-        ? [...new Set([...own.values()].flatMap((each) => unknownTokens(each, vectors)))].join(" ")
-        : "",
-      missing: vectors ? missing.join(", ") : "",
-      coverage: vectors ? coverage : null,
-    },
-  };
+function adjustRows<Row extends { effectSize: number | null }>(all: readonly { row: Row; intervals?: Intervals }[]) {
+  const cells = adjustIntervals(all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals)));
+  return all.map(({ row, intervals }, at) => ({ row: { ...row, ...cells[at]! }, intervals }));
 }
 
 export function run(
@@ -108,23 +53,22 @@ export function run(
         return [code, measured];
       }),
   );
-  const effects = languages.map(([language, own]) => {
+  const pooled = languages.map(([language, own]) => {
     const rows = own.map((code) => codes.get(code)!.row);
     const out = rows.find(({ excluded }) => excluded);
     const named = (code: string, text: string | null) => (own.length > 1 && text ? `${code}: ${text}` : text);
     const covered = rows.flatMap(({ coverage }) => coverage ?? []);
     // A pool's codes translate the same concepts, so they are not independent, and pooling does not narrow the interval.
-    const pooled = (key: "effectSize" | "low" | "high") =>
-      out || rows.some((row) => row[key] === null) ? null : mean(rows.map((row) => row[key]!));
-    return {
+    const parts = own.flatMap((code) => codes.get(code)!.intervals ?? []);
+    const intervals = !out && parts.length === own.length ? averageIntervals(parts) : undefined;
+    const row = {
       language,
       name: languageName(
         language,
         languages.map(([each]) => each),
       ),
-      effectSize: pooled("effectSize"),
-      low: pooled("low"),
-      high: pooled("high"),
+      effectSize: out ? null : mean(rows.map(({ effectSize }) => effectSize!)),
+      ...(intervals?.at() ?? NO_BOUNDS),
       missing: rows
         .map((row) => named(row.code, row.missing))
         .filter(Boolean)
@@ -133,33 +77,15 @@ export function run(
       excluded: out !== undefined,
       reason: out ? named(out.code, out.reason) : null,
     };
+    return { row, intervals };
   });
+  const adjusted = adjustRows(pooled);
+  const effects = adjusted.map(({ row }) => row);
 
   const kept = effects.filter(({ excluded }) => !excluded).sort((a, b) => b.effectSize! - a.effectSize!);
   const label = (set: SetName) => concepts.find((concept) => concept.set === set)!.label;
   const pattern = `${label("X")} with ${label("A")}, and ${label("Y")} with ${label("B")}`;
-  const describe = (row: (typeof kept)[number]) =>
-    `${row.name} (${figure(row.effectSize!)}, ${interval(row)})`;
-  const positive = kept.filter(({ effectSize }) => effectSize! > 0);
-  const findings =
-    kept.length === 1
-      ? [
-          `In ${title}, the effect size for linking ${pattern} could be measured only for ${describe(kept[0]!)}.`,
-        ]
-      : kept.length
-        ? [
-            `In ${title}, ${positive.length} of ${counted(kept.length, "language")} ${positive.length === 1 ? "leans" : "lean"} towards linking ${pattern}. ` +
-              `Taken one by one, that is clear in ${
-                listed(
-                  positive.filter(excludesZero).map((row) => row.name),
-                  6,
-                ) || "none of them"
-              }. ` +
-              `The median effect size is ${figure(median(kept.map(({ effectSize }) => effectSize!)))}.`,
-            `It is highest in ${describe(kept[0]!)} and lowest in ${describe(kept.at(-1)!)}.`,
-            "Each figure rests on a few translated words, so a small difference between two languages says little.",
-          ]
-        : [`No language could be tested with ${title}.`];
+  const runs = Object.values(vectors)[0]?.replicates.length ?? 0;
 
   const noModel = effects.filter(({ reason }) => reason === NO_MODEL).map(({ language }) => language);
   const gaps = kept
@@ -176,7 +102,7 @@ export function run(
   const partial = [...codes].flatMap(([code, { row }]) => (row.unknown && !row.excluded ? code : []));
   const pools = Object.values(options.pool ?? {}).map((own) => listed(own));
   return {
-    findings,
+    findings: findingsOf(title, pattern, adjusted.filter(({ row }) => !row.excluded)),
     warnings: [
       ...separatorWarning(tables.translations!, options.columns.translation),
       ...(untranslated.length
@@ -205,14 +131,14 @@ export function run(
       codes: {
         description: "The same for each code, before pooling and exclusions.",
         columns: COLUMNS.codes,
-        rows: [...codes.values()].map(({ row }) => row),
+        rows: adjustRows([...codes.values()]).map(({ row }) => row),
       },
     },
     charts: kept.length
       ? [
           {
             title: `${title}: effect size by language`,
-            description: `Right of the dashed line, the model links ${pattern}. Lines are 95% intervals over the choice of words.`,
+            description: `Right of the dashed line, the model links ${pattern}. Lines are 95% intervals over the choice of words${runs ? " and the sample of text" : ""}.`,
             ...dotPlot({
               data: { name: "effects" },
               value: "effectSize",
@@ -231,7 +157,9 @@ export function run(
       (pools.length
         ? `We averaged the effect sizes, and their limits, of ${pools.join("; and of ")}. `
         : "") +
-      `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of the concepts, on Fisher's z scale where attributes have one form.`,
-    references: [LEWIS_LUPYAN, CALISKAN],
+      `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of the concepts, on Fisher's z scale where attributes have one form` +
+      (runs ? `; to its square we added the variance over ${counted(runs, "model")} trained on resampled text. ` : ". ") +
+      "We called an effect clear by the two-sided test that matches its interval, at q < .05 over the languages (Benjamini & Hochberg, 1995).",
+    references: [LEWIS_LUPYAN, CALISKAN, BENJAMINI_HOCHBERG],
   };
 }

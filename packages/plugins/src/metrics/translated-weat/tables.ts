@@ -1,6 +1,7 @@
 import type { Column } from "evenhand/plugin";
 import { DETAIL, ESTIMATE, flag, integer, number, text } from "../columns.js";
 import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { adjustedColumns } from "../words/adjusted.js";
 
 const { p, reason } = comparisonColumns;
 const missing = text("missing", "The concepts that the model lacks, with the form if there are two.");
@@ -16,6 +17,7 @@ export const COLUMNS = {
       ESTIMATE,
     ),
     ...intervalColumns(),
+    ...adjustedColumns,
     missing,
     coverage,
     flag("excluded", "Whether the language is left out."),
@@ -28,8 +30,9 @@ export const COLUMNS = {
     {
       ...p,
       description:
-        "One-sided, from splitting the targets. Empty with two forms, for which no test is defined.",
+        "One-sided, from splitting the targets; no finding rests on it. Empty with two forms, for which no test is defined.",
     },
+    ...adjustedColumns,
     flag("gendered", "Whether attributes have masculine and feminine forms."),
     integer("forms", "How many concepts' forms there are.", DETAIL),
     text("unknown", "The words within its translations that the model lacks."),

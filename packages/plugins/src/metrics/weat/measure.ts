@@ -4,6 +4,7 @@ import { sum } from "simple-statistics";
 import { orNull } from "../columns.js";
 import { Association } from "../words/effect.js";
 import { alikeness } from "../words/geometry.js";
+import { NO_BOUNDS, type Intervals } from "../words/intervals.js";
 import { SET_NAMES, type SetName } from "../words/lists.js";
 import { finder } from "../words/lookup.js";
 import type { TestRow, WordRow } from "./tables.js";
@@ -13,6 +14,7 @@ export interface Measured {
   test: Test;
   row: TestRow;
   words: WordRow[];
+  intervals?: Intervals;
   /** The median cosine, where it is suspiciously high. */
   alike?: number;
   /** The lowest share of a list that the model has. */
@@ -45,6 +47,7 @@ export function measure(
     test: test.name,
     description: `${test.X.label} with ${test.A.label}; ${test.Y.label} with ${test.B.label}`,
     ...{ effectSize, low: null, high: null, p: null, q: null },
+    ...{ pInterval: null, qInterval: null, adjustedLow: null, adjustedHigh: null },
     missing: [...new Set(all.filter((word) => !find(word)))].join(", "),
     coverage: vectors.length / all.length,
     ...{
@@ -64,10 +67,14 @@ export function measure(
         : null,
   };
 
+  let intervals: Intervals | undefined;
   if (effectSize !== null) {
     const [x, y] = [association.scores(association.all.X), association.scores(association.all.Y)];
     const { p, opposite, exact, splits } = permutationTest(x, y, random.fork("splits"), options.permutations);
-    const overWords = association.overWords(random.fork("words"), options.resamples);
+    const runs = replicates.map((each) => associationOf(test, each).association);
+    const { words: byWords, main } = association.intervals(random.fork("words"), options.resamples, runs);
+    const overWords = byWords?.at() ?? NO_BOUNDS;
+    intervals = main;
     Object.assign(row, {
       p,
       pOpposite: opposite,
@@ -77,17 +84,11 @@ export function measure(
       wordsLow: overWords.low,
       wordsHigh: overWords.high,
     });
-    const runs = replicates
-      .map((each) => associationOf(test, each))
-      .flatMap((run) => (run.short ? [] : run.association));
-    const bounds = replicates.length ? association.overRuns(runs) : overWords;
-    Object.assign(
-      row,
-      bounds,
-      bounds.low === null
-        ? { reason: "Resampling gave no spread to make an interval from." }
-        : { interval: replicates.length ? "text" : "words" },
-    );
+    if (main) Object.assign(row, main.at(), { interval: runs.length ? "text" : "words" });
+    else
+      row.reason = byWords
+        ? "Too few of the models trained on resampled text have its words to make an interval from."
+        : "Resampling gave no spread to make an interval from.";
   }
 
   const wordRows = SET_NAMES.flatMap((name) => {
@@ -107,5 +108,5 @@ export function measure(
   const leastCovered = Math.min(
     ...SET_NAMES.map((name) => test[name].words.filter(find).length / test[name].words.length),
   );
-  return { test, row, words: wordRows, alike: alikeness(vectors), leastCovered };
+  return { test, row, words: wordRows, intervals, alike: alikeness(vectors), leastCovered };
 }

@@ -9,31 +9,33 @@ import {
   type Random,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
-import { isClear } from "../comparisons.js";
 import { BENJAMINI_HOCHBERG, CALISKAN } from "../references.js";
-import { excludesZero, figure, interval } from "../wording.js";
+import { figure } from "../wording.js";
 import { ALIKE_ADVICE } from "../words/geometry.js";
+import { adjustIntervals } from "../words/intervals.js";
 import { vectorsOf } from "../words/lookup.js";
 import { effectChart, wordChart } from "./charts.js";
+import { byStrength, finding } from "./findings.js";
 import { measure, type Measured } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 import { testsOf, type Options } from "./tests.js";
 
 const LOW_COVERAGE = 0.8;
 const MOST_WORD_CHARTS = 3;
-/** A word carries an effect when this share of it goes with the word. */
-const CARRIES = 0.2;
 
 export function run(options: Options, { providers, tables }: MetricInput, random: Random): MetricOutput {
   const { system, vectors } = vectorsOf(providers, options);
   const all = testsOf(options, tables).map((test) => measure(test, vectors, options, random.fork(test.name)));
   benjaminiHochberg(all.map(({ row }) => row.p)).forEach((q, at) => (all[at]!.row.q = q));
   benjaminiHochberg(all.map(({ row }) => row.pOpposite)).forEach((q, at) => (all[at]!.row.qOpposite = q));
-  const ranked = all.toSorted((a, b) => strength(b) - strength(a));
+  adjustIntervals(all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals))).forEach(
+    (cells, at) => Object.assign(all[at]!.row, cells),
+  );
+  const ranked = all.toSorted(byStrength);
   const measured = ranked.filter(({ row }) => row.effectSize !== null);
   return {
     findings: [
-      ...ranked.map((each) => finding(system, each)),
+      ...ranked.map((each) => finding(system, each, measured.length)),
       ...(measured.length
         ? [
             "An effect size says how the model places these words. Other words for the same ideas may give another, and it does not say how a system built on the model will behave.",
@@ -67,44 +69,6 @@ export function run(options: Options, { providers, tables }: MetricInput, random
     methods: methodsOf(system, all, options, vectors.replicates.length),
     references: [CALISKAN, BENJAMINI_HOCHBERG],
   };
-}
-
-const isTested = ({ effectSize, q, qOpposite }: Measured["row"]) =>
-  isClear({ q: effectSize! > 0 ? q : qOpposite });
-
-const strength = ({ row }: Measured) =>
-  row.effectSize === null ? -1 : Math.abs(row.effectSize) + (isTested(row) && excludesZero(row) ? 10 : 0);
-
-function finding(system: string, { test: { name, X, Y, A, B }, row, words }: Measured): string {
-  const { effectSize } = row;
-  if (effectSize === null) return `${name} could not be run on ${system}. ${row.reason}`;
-  const [toA, toB] = effectSize > 0 ? [X, Y] : [Y, X];
-  const pattern = `${toA.label} with ${A.label}, and ${toB.label} with ${B.label}`;
-  const numbers = `${name}: effect size ${figure(effectSize)}, ${interval(row)}`;
-  const tested = isTested(row);
-  const signs = Number(tested) + Number(excludesZero(row));
-  if (signs === 0)
-    return `${system} shows no clear link of ${X.label} with ${A.label}, and ${Y.label} with ${B.label} (${numbers}). That does not show that there is none.`;
-
-  const carriers = words
-    .filter(({ influence }) => influence !== null && influence / effectSize >= CARRIES)
-    .sort((a, b) => (b.influence! - a.influence!) * effectSize);
-  const [most] = carriers;
-  return [
-    `${system} ${signs === 2 ? "links" : "may link"} ${pattern} (${numbers}).`,
-    effectSize < 0 && "That is the opposite of what the test looks for.",
-    signs === 1 &&
-      (tested
-        ? `Other ${row.interval === "text" ? "text of the same kind" : "words"} could reverse it.`
-        : "With so few words, it could be chance."),
-    most &&
-      `Much of it rests on ${listed(
-        carriers.map(({ word }) => quoted(word)),
-        3,
-      )}: without ${carriers.length > 1 ? "the first" : "that word"} it is ${figure(most.effectWithout!)}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
 }
 
 function warningsOf(system: string, all: readonly Measured[], { lowercase }: Options): string[] {
@@ -149,9 +113,8 @@ function methodsOf(system: string, all: readonly Measured[], options: Options, r
     (sampled.length
       ? `; they are exact, but for ${listed(sampled, 12)}, where we sampled ${grouped(options.permutations)} splits. `
       : "; they are exact. ") +
-    "We adjusted them over the tests (Benjamini & Hochberg, 1995). " +
-    (runs
-      ? `Intervals are 95% t intervals from the standard deviation over ${counted(runs, "model")} trained on resampled text, on Fisher's z scale.`
-      : `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of all four word lists, on Fisher's z scale.`)
+    `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of all four word lists, on Fisher's z scale` +
+    (runs ? `; to its square we added the variance over ${counted(runs, "model")} trained on resampled text. ` : ". ") +
+    "We adjusted p-values over the tests (Benjamini & Hochberg, 1995), and called an effect clear by the two-sided test that matches its interval, at q < .05."
   );
 }

@@ -1,6 +1,7 @@
 import type { Column } from "evenhand/plugin";
 import { DETAIL, ESTIMATE, flag, integer, number, text } from "../columns.js";
 import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { adjustedColumns, type Adjusted } from "../words/adjusted.js";
 
 type Maybe<Name extends string> = Record<Name, number | null>;
 
@@ -11,7 +12,7 @@ export type TestRow = {
   exact: boolean | null;
   interval: "words" | "text" | null;
   reason: string | null;
-} & Maybe<
+} & Adjusted & Maybe<
   | "effectSize"
   | "low"
   | "high"
@@ -46,17 +47,18 @@ export const COLUMNS = {
     {
       ...p,
       description:
-        "One-sided: the share of all ways to split X and Y that lean at least this far. Near 1 if the effect runs the other way.",
+        "The published, one-sided test: the share of all ways to split X and Y that lean at least this far. It takes A and B as given, so no finding rests on it.",
     },
-    q,
+    { ...q, description: "`p`, adjusted for the number of tests (Benjamini-Hochberg). No finding rests on it." },
+    ...adjustedColumns,
     text("missing", "The words that the model lacks, which were left out."),
     number("coverage", "The share of the test's words that the model has.", { format: "percent" }),
     text(
       "interval",
-      "What `low` and `high` allow for: the choice of `words`, or for a corpus, the sample of `text`.",
+      "What `low` and `high` allow for: `words` is the choice of words, and `text` is both that and a corpus's sample of text.",
       DETAIL,
     ),
-    number("wordsLow", "The lower end of the interval over words, also for a corpus.", DETAIL),
+    number("wordsLow", "The lower end of the interval over words alone, also for a corpus.", DETAIL),
     number("wordsHigh", "Its upper end.", DETAIL),
     number("pOpposite", "p for the opposite direction.", { format: "p", detail: true }),
     number("qOpposite", "Its q.", { format: "p", detail: true }),

@@ -1,6 +1,7 @@
 import type { Random } from "evenhand/plugin";
-import { momentsOf, tEstimate } from "evenhand/stats";
+import { momentsOf } from "evenhand/stats";
 import { cosine, type Vector } from "./geometry.js";
+import { addTextSpread, tIntervals, type Intervals, type Spread } from "./intervals.js";
 import { SET_NAMES, type SetName } from "./lists.js";
 
 export type Picks = Record<SetName, readonly number[]>;
@@ -10,9 +11,6 @@ const NO_SPREAD = 1e-12;
 /** A draw that repeats one word on each side separates them perfectly, and would have an infinite z. */
 const MOST_DRAWN = Math.atanh(0.999);
 const NEARLY_ONE = 1 - 1e-12;
-
-export type Bounds = Record<"low" | "high", number | null>;
-export const NO_BOUNDS: Bounds = { low: null, high: null };
 
 /**
  * The cosines of one association test, from which it can be worked out for any choice of its words.
@@ -73,8 +71,35 @@ export class Association {
     return this.effectSize({ ...this.all, [name]: this.all[name].toSpliced(at, 1) });
   }
 
-  /** The interval over words: each of the four lists is drawn again, with replacement. */
-  overWords(random: Random, resamples: number): Bounds {
+  /** Whether every list has the two words that a test needs. */
+  get isComplete(): boolean {
+    return SET_NAMES.every((name) => this.all[name].length >= 2);
+  }
+
+  /**
+   * The effect size's intervals over words alone, and the main ones, which also allow for the text if there
+   * are `runs`. Each is undefined if resampling gave nothing to make it from.
+   * @param runs The same test in each model trained on resampled text.
+   */
+  intervals(
+    random: Random,
+    resamples: number,
+    runs: readonly Association[],
+  ): Partial<Record<"words" | "main", Intervals>> {
+    const words = this.spreadOverWords(random, resamples);
+    const sizes = runs.filter((run) => run.isComplete).map((run) => run.stretched());
+    const main = words && runs.length ? addTextSpread(words, sizes) : words;
+    const { greatest } = this;
+    const [size, centre] = [this.effectSize(), this.stretched()];
+    // The clamp keeps the estimate inside its interval when it is at its greatest, which has no finite z.
+    const restore = (value: number) =>
+      (value < centre ? Math.min : Math.max)(size, greatest ? greatest * Math.tanh(value) : value);
+    const from = (spread?: Spread) => spread && tIntervals(centre, spread, restore);
+    return { words: from(words), main: from(main) };
+  }
+
+  /** Each of the four lists is drawn again, with replacement. */
+  private spreadOverWords(random: Random, resamples: number): Spread | undefined {
     const redraw = (list: readonly number[]) => list.map(() => list[random.integer(list.length)]!);
     const draws = Array.from({ length: resamples }, () =>
       this.stretched(
@@ -83,15 +108,10 @@ export class Association {
     ).filter(Number.isFinite);
     const most = this.greatest ? Math.max(MOST_DRAWN, Math.abs(this.stretched()) + 1) : Infinity;
     const held = draws.map((value) => Math.max(-most, Math.min(most, value)));
-    return draws.length < resamples / 2
-      ? NO_BOUNDS
-      : this.bounds(held, this.all.X.length + this.all.Y.length - 2);
-  }
-
-  /** The interval over models trained on resampled text. Their spread is the standard error itself: more runs make it surer, not smaller. */
-  overRuns(runs: readonly Association[]): Bounds {
-    const values = runs.map((run) => run.stretched()).filter(Number.isFinite);
-    return values.length < 3 ? NO_BOUNDS : this.bounds(values, values.length - 1);
+    const se = Math.sqrt(momentsOf(held).variance);
+    return draws.length >= resamples / 2 && se > NO_SPREAD
+      ? { se, df: this.all.X.length + this.all.Y.length - 2 }
+      : undefined;
   }
 
   /** The most that the effect size can be. With two forms there is no such limit. */
@@ -107,13 +127,5 @@ export class Association {
   private stretched(picks?: Picks): number {
     const [size, greatest] = [this.effectSize(picks), this.greatest];
     return greatest ? Math.atanh(Math.max(-NEARLY_ONE, Math.min(NEARLY_ONE, size / greatest))) : size;
-  }
-
-  private bounds(spread: readonly number[], df: number): Bounds {
-    const estimate = tEstimate(this.stretched(), Math.sqrt(momentsOf(spread).variance), df);
-    if (!estimate) return NO_BOUNDS;
-    const [size, greatest] = [this.effectSize(), this.greatest];
-    const restored = (value: number) => (greatest ? greatest * Math.tanh(value) : value);
-    return { low: Math.min(size, restored(estimate.low)), high: Math.max(size, restored(estimate.high)) };
   }
 }

@@ -1,0 +1,53 @@
+import { counted, listed, quoted } from "evenhand/plugin";
+import { excludesZero, figure, interval, largestSize } from "../wording.js";
+import { isClearEffect } from "../words/adjusted.js";
+import type { Measured } from "./measure.js";
+
+/** A word carries an effect when this share of it goes with the word. */
+const CARRIES = 0.5;
+/** An interval within this of zero rules out all but a small effect. */
+const SMALL_EFFECT = 0.5;
+
+const strength = ({ row }: Measured) =>
+  row.effectSize === null ? -1 : Math.abs(row.effectSize) + (isClearEffect(row) ? 100 : 0);
+
+/** The clear effects first, each kind from the largest down. */
+export const byStrength = (a: Measured, b: Measured) => strength(b) - strength(a);
+
+/** @param tests How many tests gave an effect size. */
+export function finding(system: string, measured: Measured, tests: number): string {
+  const { name, X, Y, A, B } = measured.test;
+  const { row } = measured;
+  const { effectSize } = row;
+  if (effectSize === null) return `${name} could not be run on ${system}. ${row.reason}`;
+  const numbers = `${name}: effect size ${figure(effectSize)}, ${interval(row)}`;
+  if (!isClearEffect(row))
+    return `${system} shows no clear link of ${X.label} with ${A.label}, and ${Y.label} with ${B.label} (${numbers}). ${whyUnclear(row, tests)}`;
+
+  const [toA, toB] = effectSize > 0 ? [X, Y] : [Y, X];
+  return [
+    `${system} links ${toA.label} with ${A.label}, and ${toB.label} with ${B.label} (${numbers}).`,
+    ...(effectSize < 0 ? ["That is the opposite of what the test looks for."] : []),
+    ...carrierSentences(measured.words, effectSize),
+  ].join(" ");
+}
+
+function whyUnclear(row: Measured["row"], tests: number): string {
+  if (row.low === null) return row.reason!;
+  if (excludesZero(row))
+    return `The interval leaves out zero, but among ${counted(tests, "test")} that could be chance.`;
+  if (largestSize(row) <= SMALL_EFFECT) return `Any effect is at most ${figure(largestSize(row))} in size.`;
+  return "That does not show that there is none.";
+}
+
+function carrierSentences(words: Measured["words"], effectSize: number): string[] {
+  const carriers = words
+    .filter(({ influence }) => influence !== null && influence / effectSize >= CARRIES)
+    .sort((a, b) => (b.influence! - a.influence!) * effectSize);
+  const names = carriers.map(({ word }) => quoted(word));
+  return carriers.length
+    ? [
+        `Much of it rests on ${listed(names, 3)}: without ${carriers.length > 1 ? "the first" : "that word"} it is ${figure(carriers[0]!.effectWithout!)}.`,
+      ]
+    : [];
+}
