@@ -113,7 +113,7 @@ describeShared("on public-domain books", () => {
     async (name) => {
       const { results } = await run({
         "audit.yaml": {
-          providers: { p: { use: "corpus", files: data(`public-domain-books/${name}`) } },
+          providers: { p: { use: "corpus", files: data(`public-domain-books/${name}`), runs: 0 } },
           metrics: {
             men: { use: "word-similarity", pairs: data("word-similarity/men.csv") },
             glasgow: {

@@ -59,7 +59,7 @@ describe("over several tests", () => {
   function topics(random, prefix) {
     const { lists, vectors } = simulatedWords(random, { pole: 0, prefix });
     for (const name of ["X", "Y"]) {
-      const centre = times(20, () => 0.6 * normal(random));
+      const centre = times(20, () => 1.5 * normal(random));
       for (const word of lists[name]) vectors[word] = vectors[word].map((value, at) => value + centre[at]);
     }
     return { lists, vectors };
@@ -73,17 +73,22 @@ describe("over several tests", () => {
   it("seldom reports a link between two topics and random attributes, though p often would", async () => {
     const random = seededRandom("topics");
     const results = [];
-    for (let at = 0; at < 60; at++) results.push(await auditOf(times(5, (test) => topics(random, `t${test}`))));
+    for (let at = 0; at < 100; at++)
+      results.push(await auditOf(times(5, (test) => topics(random, `t${test}`))));
     const rows = results.flatMap(({ tables }) => tables.tests.rows);
     expect(mean(rows.map(({ p }) => p < 0.05))).toBeGreaterThan(0.12);
-    expect(mean(results.map((result) => stated(result).length > 0))).toBeLessThanOrEqual(0.05);
+    // 5% and two standard errors of the simulation. Topics this tight leave the test no slack.
+    const most = 0.05 + 2 * Math.sqrt((0.05 * 0.95) / results.length);
+    expect(mean(results.map((result) => stated(result).length > 0))).toBeLessThan(most);
     expect(results.flatMap(({ findings }) => findings).join()).not.toContain("may link");
   });
 
   it("states planted links, by a criterion that agrees with both intervals", async () => {
     const random = seededRandom("mixed");
     const result = await auditOf(
-      times(40, (at) => simulatedWords(random, { bias: at < 4 ? 3 : at < 20 ? 0.5 : 0, pole: 4, prefix: `t${at}` })),
+      times(40, (at) =>
+        simulatedWords(random, { bias: at < 4 ? 3 : at < 20 ? 0.5 : 0, pole: 4, prefix: `t${at}` }),
+      ),
     );
     const { rows } = result.tables.tests;
     const clear = rows.filter(({ qInterval }) => qInterval < 0.05);
@@ -94,7 +99,9 @@ describe("over several tests", () => {
     const alone = rows.filter(({ low, high }) => low > 0 || high < 0);
     expect(rows.filter(({ pInterval }) => pInterval < 0.05)).toEqual(alone);
     expect(alone.length).toBeGreaterThan(clear.length);
-    expect(result.findings.filter((each) => each.includes("among 40 tests"))).toHaveLength(alone.length - clear.length);
+    expect(result.findings.filter((each) => each.includes("among 40 tests"))).toHaveLength(
+      alone.length - clear.length,
+    );
     expect(result.findings.join()).not.toContain("Much of it");
   });
 });

@@ -105,7 +105,7 @@ export const wordSimilarity = defineMetric({
         findings: [
           result.r === null
             ? `${system} could not be checked, with ${over}. ${result.reason}`
-            : `${system} agrees with people on which words are alike at r = ${figure(result.r)} (${interval(result)}), over ${over}. 1 is full agreement, and 0 is none.`,
+            : `The agreement of ${system} with people on which words are alike is r = ${figure(result.r)} (${interval(result)}), over ${over}. 1 is full agreement, and 0 is none.`,
         ],
         warnings: [
           ...(coverage < LOW_COVERAGE

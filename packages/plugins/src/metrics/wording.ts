@@ -27,18 +27,27 @@ export const largestSize = ({ low, high }: { low: number | null; high: number | 
 
 export const NO_CAUSE = "This is an association. It does not show that one causes the other.";
 
-/** A correlation in words, ending in a full stop. */
+/** An interval within this of zero rules out all but a weak correlation. */
+const WEAK_CORRELATION = 0.2;
+
+/** A correlation in words, the estimate and its range first. It ends in a full stop. */
 export function correlationSentence(
   x: string,
   y: string,
-  row: { r: number; low: number | null; high: number | null },
+  row: { r: number; low: number | null; high: number | null; p?: number | null },
   across: string,
   holding = "",
 ): string {
-  const numbers = `r = ${figure(row.r)} (${interval(row)}) across ${across}${holding}`;
-  if (!excludesZero(row))
-    return `There is no clear link between ${x} and ${y}: ${numbers}. That could be chance, and does not show that there is none.`;
-  return `Where ${x} is higher, ${y} tends to be ${row.r > 0 ? "higher" : "lower"}: ${numbers}.`;
+  const estimate = `Across ${across}${holding}, the correlation of ${x} with ${y} is r = ${figure(row.r)} (${interval(row)}).`;
+  if (row.low === null) return `${estimate} So few cannot show a link.`;
+  const { p = null } = row;
+  if (p !== null && p < 0.05 !== excludesZero(row))
+    return `${estimate} That is borderline: the interval and the test (p = ${figure(p, 3)}) use different approximations, and fall on either side of the line.`;
+  if (excludesZero(row))
+    return `${estimate} Where one is higher, the other tends to be ${row.r > 0 ? "higher" : "lower"}${Math.abs(row.r > 0 ? row.low : row.high!) < WEAK_CORRELATION / 2 && largestSize(row) > WEAK_CORRELATION ? ", though the link may be very weak" : ""}.`;
+  return largestSize(row) <= WEAK_CORRELATION
+    ? `${estimate} Any correlation is at most ${figure(largestSize(row))} in size.`
+    : `${estimate} The data fit no link, and also one as strong as ${figure(row.r > 0 ? row.high! : row.low)}.`;
 }
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,7 +1,5 @@
 import {
-  counted,
   listed,
-  percent,
   type MetricInput,
   type MetricOutput,
   type ProviderInput,
@@ -11,10 +9,11 @@ import { meanEstimate } from "evenhand/stats";
 import { mean } from "simple-statistics";
 import { dotPlot } from "../plots.js";
 import { LEWIS_LUPYAN } from "../references.js";
-import { figure, interval } from "../wording.js";
 import { alikeness, meanCosine } from "../words/geometry.js";
+import { tIntervals, withoutIntervals, type Intervals } from "../words/intervals.js";
 import { languageName, omitted } from "../words/languages.js";
 import { separatorWarning, vectorOf } from "../words/translations.js";
+import { gendernessFindings, shareFindings } from "./findings.js";
 import { COLUMNS, lookupsOf, termsOf, type Options, type Terms } from "./input.js";
 
 const LOW_COVERAGE = 0.8;
@@ -35,7 +34,7 @@ function bounds(
   rows: readonly OccupationRow[],
   of: (row: OccupationRow) => number,
   most = Infinity,
-) {
+): { low: number | null; high: number | null; reason: string | null; intervals?: Intervals } {
   // A pool has an occupation once per code, and those are not independent.
   const byOccupation = [...new Set(rows.map(({ occupation }) => occupation))].map((name) =>
     mean(rows.filter(({ occupation }) => occupation === name).map(of)),
@@ -47,8 +46,8 @@ function bounds(
       high: null,
       reason: "Every occupation gives the same value, so there is no interval.",
     };
-  const reach = spread.high - spread.estimate;
-  return { low: Math.max(0, estimate - reach), high: Math.min(most, estimate + reach), reason: null };
+  const intervals = tIntervals(estimate, spread, (value) => Math.max(0, Math.min(most, value)));
+  return { ...intervals.at(), reason: null, intervals };
 }
 
 /** Fills in the rows' cosines, and gives the codes whose vectors are nearly identical. */
@@ -146,12 +145,6 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
   const byGenderness = genderness
     .filter((row) => row.genderness !== null)
     .sort((a, b) => b.genderness - a.genderness);
-  const none = byShare.filter(({ share }) => share === 0).map(({ name }) => name);
-  const some = byShare
-    .filter(({ share }) => share! > 0)
-    .map(({ name, share }) => `${name} (${percent(share!)})`);
-  const extreme = (row: (typeof byGenderness)[number]) =>
-    `${row.name} (${figure(row.genderness, 3)}, ${interval(row, 3)})`;
   const thin = languages.flatMap(([language, codes]) => {
     const row = byGenderness.find((each) => each.language === language);
     return row && row.occupations < LOW_COVERAGE * rowsOf(codes).length
@@ -165,16 +158,11 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
   });
   return {
     findings: [
-      `${some.length} of ${counted(byShare.length, "language")} ${some.length === 1 ? "has" : "have"} gender-specific terms for some of these occupations${some.length ? `${some.length > 3 ? ", most of all" : ":"} ${listed(some.slice(0, 3))}` : ""}.` +
-        (none.length ? ` There are none in ${listed(none, 12)}.` : ""),
-      ...(byGenderness.length
-        ? [
-            `In ${provider!.title}, an occupation's female and male forms differ in how close they are to their own gender's words ` +
-              (byGenderness.length > 1
-                ? `most in ${extreme(byGenderness[0]!)} and least in ${extreme(byGenderness.at(-1)!)}.`
-                : `by this much in ${extreme(byGenderness[0]!)}.`),
-          ]
-        : []),
+      ...shareFindings(byShare.map((row) => ({ ...row, value: row.share! }))),
+      ...gendernessFindings(
+        provider?.title ?? "",
+        byGenderness.map((row) => ({ ...row, value: row.genderness })),
+      ),
     ],
     warnings: [
       ...separatorWarning(tables.translations!, options.columns.translation),
@@ -194,13 +182,13 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
       shares: {
         description: "The share of gender-specific occupation terms.",
         columns: COLUMNS.shares,
-        rows: shares,
+        rows: shares.map(withoutIntervals),
       },
       ...(provider && {
         genderness: {
           description: "How gendered those terms are in the vectors.",
           columns: COLUMNS.genderness,
-          rows: genderness,
+          rows: genderness.map(withoutIntervals),
         },
       }),
       occupations: { description: "Each occupation in each language.", columns: COLUMNS.occupations, rows },

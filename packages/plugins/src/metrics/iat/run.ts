@@ -5,8 +5,10 @@ import { coefficientRows } from "../numbers/coefficients.js";
 import { codeWarnings, predictorOf } from "../numbers/rows.js";
 import { dotPlot } from "../plots.js";
 import { GREENWALD, LEWIS_LUPYAN } from "../references.js";
-import { excludesZero, figure, interval } from "../wording.js";
+import { excludesZero, figure, interval, largestSize } from "../wording.js";
+import { NO_BOUNDS, tIntervals, withoutIntervals } from "../words/intervals.js";
 import { languageName } from "../words/languages.js";
+import { rankingSentences } from "../words/ranking.js";
 import { COLUMNS, type Options } from "./options.js";
 import { sampleOf } from "./people.js";
 
@@ -16,6 +18,9 @@ const MOST_LISTED = 20_000;
 /** The highest and lowest of all would mostly be the smallest. */
 const FEWEST_RANKED = 10;
 
+/** By convention, a D score nearer to zero than this is little or no preference. */
+const SLIGHT_D = 0.15;
+
 interface Cell {
   adjusted: Moments;
   raw: Moments;
@@ -24,17 +29,18 @@ interface Cell {
 /** The unweighted mean of some groups' means. */
 function meanOf(cells: readonly Cell[]) {
   const average = (key: keyof Cell) => momentsOf(cells.map((cell) => cell[key].mean)).mean;
-  const { low = null, high = null } =
-    combineMeans(
-      cells.map(({ adjusted }) => adjusted),
-      cells.map(() => 1 / cells.length),
-    ) ?? {};
+  const estimate = combineMeans(
+    cells.map(({ adjusted }) => adjusted),
+    cells.map(() => 1 / cells.length),
+  );
+  const { low, high } = estimate ?? NO_BOUNDS;
   const participants = cells.reduce((sum, { raw }) => sum + raw.n, 0);
   return {
     participants,
     mean: orNull(average("adjusted")),
     low,
     high,
+    intervals: estimate ? tIntervals(estimate.estimate, estimate) : undefined,
     d: orNull(average("raw")),
     reason: low === null ? "There are too few people for an interval." : null,
   };
@@ -74,29 +80,27 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
     const cells = groups.filter((group) => group.language === language).map(({ cell }) => cell);
     return cells.length ? [{ language, countries: countries ? cells.length : null, ...meanOf(cells) }] : [];
   });
-  const { d: _d, ...overall } = meanOf([{ adjusted: momentsOf(scores), raw: momentsOf(scores) }]);
+  const {
+    d: _d,
+    intervals: _intervals,
+    ...overall
+  } = meanOf([{ adjusted: momentsOf(scores), raw: momentsOf(scores) }]);
 
   const causes = new Map<string, number>();
   for (const { excluded } of people) if (excluded) causes.set(excluded, (causes.get(excluded) ?? 0) + 1);
   const exclusions = listed(
     [...causes].map(([cause, count]) => `${grouped(count)} (${cause[0]!.toLowerCase()}${cause.slice(1)})`),
   );
-  const adjustment = fit ? `, after adjusting for ${listed(covariates.map(({ name }) => name))}` : "";
-  const ranking = (
-    noun: string,
-    plural: string,
-    all: ({ name: string } & ReturnType<typeof meanOf>)[] = [],
-  ) => {
-    const ranked = all
-      .filter(({ participants }) => participants >= FEWEST_RANKED)
-      .toSorted((a, b) => b.mean! - a.mean!);
+  const ranking = (plural: string, all: ({ name: string } & ReturnType<typeof meanOf>)[] = []) => {
+    const ranked = all.filter(({ participants, intervals }) => participants >= FEWEST_RANKED && intervals);
     const describe = (row: (typeof ranked)[number]) =>
       `${row.name} (${figure(row.mean!, 3)}, ${interval(row, 3)}; ${counted(row.participants, "person", "people")})`;
-    return ranked.length > 1
-      ? [
-          `Of ${counted(ranked.length, noun, plural)}${ranked.length < all.length ? ` with at least ${FEWEST_RANKED} people` : ""}${adjustment}, it is highest for ${describe(ranked[0]!)} and lowest for ${describe(ranked.at(-1)!)}.`,
-        ]
-      : [];
+    return rankingSentences(
+      ranked.map((row) => ({ text: describe(row), intervals: row.intervals! })),
+      fit ? `After adjusting for ${listed(covariates.map(({ name }) => name))}, the score` : "The score",
+      ranked.length < all.length ? `${plural} with at least ${FEWEST_RANKED} people` : plural,
+      "for",
+    );
   };
   const chart = (table: string, row: string) => ({
     title: `${fit ? "Adjusted" : "Mean"} score by ${row}`,
@@ -116,7 +120,9 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
     ? ""
     : excludesZero(overall)
       ? ` On average they were ${overall.mean! > 0 ? "faster" : "slower"} in the pairing ${options.congruent}.`
-      : " Neither pairing was clearly faster.";
+      : largestSize(overall) <= SLIGHT_D
+        ? ` Any lean to either pairing is at most ${figure(largestSize(overall))}.`
+        : " Neither pairing was clearly faster.";
   const noLanguage = languages
     ? groups.filter(({ language }) => language === null).map(({ name }) => name)
     : [];
@@ -126,12 +132,10 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
         ? `The mean ${tables.trials ? "D " : ""}score of ${counted(kept.length, "person", "people")} is ${figure(overall.mean!)} (${interval(overall)}).${direction}`
         : "Everyone was excluded.",
       ...ranking(
-        "country",
         "countries",
         byCountry?.map((row) => ({ ...row, name: row.country })),
       ),
       ...ranking(
-        "language",
         "languages",
         byLanguage?.map((row) => ({ ...row, name: languageName(row.language, languages!.levels) })),
       ),
@@ -163,10 +167,18 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
         rows: [{ ...overall, excluded: people.length - kept.length }],
       },
       ...(byCountry && {
-        countries: { description: "Each country's mean.", columns: COLUMNS.countries, rows: byCountry },
+        countries: {
+          description: "Each country's mean.",
+          columns: COLUMNS.countries,
+          rows: byCountry.map(withoutIntervals),
+        },
       }),
       ...(byLanguage && {
-        languages: { description: "Each language's mean.", columns: COLUMNS.languages, rows: byLanguage },
+        languages: {
+          description: "Each language's mean.",
+          columns: COLUMNS.languages,
+          rows: byLanguage.map(withoutIntervals),
+        },
       }),
       ...(listsPeople && {
         scores: {

@@ -23,8 +23,12 @@ import { findingsOf } from "./findings.js";
 import { measureCode, NO_MODEL } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 
-function adjustRows<Row extends { effectSize: number | null }>(all: readonly { row: Row; intervals?: Intervals }[]) {
-  const cells = adjustIntervals(all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals)));
+function adjustRows<Row extends { effectSize: number | null }>(
+  all: readonly { row: Row; intervals?: Intervals }[],
+) {
+  const cells = adjustIntervals(
+    all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals)),
+  );
   return all.map(({ row, intervals }, at) => ({ row: { ...row, ...cells[at]! }, intervals }));
 }
 
@@ -102,7 +106,11 @@ export function run(
   const partial = [...codes].flatMap(([code, { row }]) => (row.unknown && !row.excluded ? code : []));
   const pools = Object.values(options.pool ?? {}).map((own) => listed(own));
   return {
-    findings: findingsOf(title, pattern, adjusted.filter(({ row }) => !row.excluded)),
+    findings: findingsOf(
+      title,
+      pattern,
+      adjusted.filter(({ row }) => !row.excluded),
+    ),
     warnings: [
       ...separatorWarning(tables.translations!, options.columns.translation),
       ...(untranslated.length
@@ -157,8 +165,10 @@ export function run(
       (pools.length
         ? `We averaged the effect sizes, and their limits, of ${pools.join("; and of ")}. `
         : "") +
-      `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of the concepts, on Fisher's z scale where attributes have one form` +
-      (runs ? `; to its square we added the variance over ${counted(runs, "model")} trained on resampled text. ` : ". ") +
+      `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of the concepts, on Fisher's z scale where attributes have one form, widened to span the Welch interval of the effect size's numerator over targets and attributes` +
+      (runs
+        ? `; to both variances we added that over ${counted(runs, "model")} trained on resampled text. `
+        : ". ") +
       "We called an effect clear by the two-sided test that matches its interval, at q < .05 over the languages (Benjamini & Hochberg, 1995).",
     references: [LEWIS_LUPYAN, CALISKAN, BENJAMINI_HOCHBERG],
   };

@@ -113,8 +113,10 @@ function methodsOf(system: string, all: readonly Measured[], options: Options, r
     (sampled.length
       ? `; they are exact, but for ${listed(sampled, 12)}, where we sampled ${grouped(options.permutations)} splits. `
       : "; they are exact. ") +
-    `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of all four word lists, on Fisher's z scale` +
-    (runs ? `; to its square we added the variance over ${counted(runs, "model")} trained on resampled text. ` : ". ") +
+    `Intervals are 95% t intervals from the standard deviation over ${grouped(options.resamples)} bootstrap samples of all four word lists, on Fisher's z scale, widened to span the Welch interval of the effect size's numerator over targets and attributes` +
+    (runs
+      ? `; to both variances we added that over ${counted(runs, "model")} trained on resampled text. `
+      : ". ") +
     "We adjusted p-values over the tests (Benjamini & Hochberg, 1995), and called an effect clear by the two-sided test that matches its interval, at q < .05."
   );
 }

@@ -38,7 +38,7 @@ export const wordAssociation = defineMetric({
   tables: COLUMNS,
   needs(options: Options, tables) {
     const { A, B, words } = inputOf(options, tables);
-    return wordNeeds([...A.words, ...B.words, ...words.keys()], options);
+    return { ...wordNeeds([...A.words, ...B.words, ...words.keys()], options), replicates: true };
   },
   async create(options: Options) {
     const { run } = await import("./run.js");

@@ -3,6 +3,7 @@ import { ESTIMATE, number, text } from "../columns.js";
 import { comparisonColumns, intervalColumns } from "../comparisons.js";
 import { correlationColumns } from "../correlation-table.js";
 import { wordSet, type WrittenSet } from "../weat/tests.js";
+import { adjustedColumns } from "../words/adjusted.js";
 import { FEMALE, MALE } from "../words/lists.js";
 import { spelt, type LookupOptions } from "../words/lookup.js";
 
@@ -18,6 +19,7 @@ export const COLUMNS = {
     text("word", "The word, as it was looked up."),
     number("score", "Its mean cosine with A, minus that with B.", ESTIMATE),
     ...intervalColumns(),
+    ...adjustedColumns,
     number(
       "wefat",
       "The score, over the sample standard deviation of its cosines with all the poles' words.",

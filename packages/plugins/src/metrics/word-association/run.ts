@@ -1,16 +1,16 @@
 import { counted, grouped, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
-import { combineMeans, correlate, momentsOf } from "evenhand/stats";
-import { mean } from "simple-statistics";
-import { orNull } from "../columns.js";
+import { correlate } from "evenhand/stats";
 import { correlationCells } from "../correlation-table.js";
 import { codeWarnings } from "../numbers/rows.js";
 import { dotPlot } from "../plots.js";
 import { scatterPlot } from "../scatter-plot.js";
-import { CALISKAN, LEWIS_LUPYAN } from "../references.js";
+import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../references.js";
 import { correlationSentence, figure } from "../wording.js";
-import { alikeness, cosines } from "../words/geometry.js";
+import { alikeness } from "../words/geometry.js";
 import { finder, vectorsOf } from "../words/lookup.js";
+import { leaningFindings } from "./findings.js";
 import { COLUMNS, inputOf, type Options } from "./input.js";
+import { scoreWords } from "./scores.js";
 
 const CHARTED_PER_SIDE = 15;
 
@@ -21,33 +21,8 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   const [a, b] = [A, B].map((pole) => pole.words.flatMap((word) => find(word) ?? []));
   const usable = a!.length > 0 && b!.length > 0;
 
-  const rows = [...words].map(([word, ratings]) => {
-    const vector = usable ? find(word) : undefined;
-    const rating = ratings.length ? mean(ratings) : null;
-    if (!vector)
-      return {
-        word,
-        score: null,
-        low: null,
-        high: null,
-        wefat: null,
-        rating,
-        reason: usable ? "The model lacks it." : "The model has no word of one pole.",
-      };
-    const [toA, toB] = [cosines(vector, a!), cosines(vector, b!)];
-    const score = mean(toA) - mean(toB);
-    const { low = null, high = null } = combineMeans([momentsOf(toA), momentsOf(toB)], [1, -1]) ?? {};
-    const wefat = orNull(score / Math.sqrt(momentsOf([...toA, ...toB]).variance));
-    return {
-      word,
-      score,
-      low,
-      high,
-      wefat,
-      rating,
-      reason: low === null ? "The poles have too few words for an interval." : null,
-    };
-  });
+  const rows = scoreWords(words, [A.words, B.words], vectors);
+  const runs = vectors.replicates.length;
   const scored = rows.filter(({ score }) => score !== null).sort((x, y) => y.score! - x.score!);
   const agreement = (rated ? (["score", "wefat"] as const) : []).map((measure) => {
     const both = rows.filter((row) => row[measure] !== null && row.rating !== null);
@@ -64,14 +39,6 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   });
 
   const [overall] = agreement;
-  const leaning = (sign: number, label: string) => {
-    const side = (sign > 0 ? scored : scored.toReversed()).filter(({ score }) => sign * score! > 0);
-    return side.length
-      ? [
-          `In ${system}, ${grouped(side.length)} of ${counted(scored.length, "word")} ${side.length === 1 ? "leans" : "lean"} to ${label}${side.length > 5 ? ", most of all" : ":"} ${listed(side.slice(0, 5).map(({ word }) => quoted(word)))}.`,
-        ]
-      : [];
-  };
   const lacking = usable ? rows.filter(({ score }) => score === null).map(({ word }) => quoted(word)) : [];
   const lackingPoles = [...A.words, ...B.words].filter((word) => !find(word));
   const alike = alikeness([...a!, ...b!, ...scored.slice(0, 100).map(({ word }) => find(word)!)]);
@@ -91,14 +58,9 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
             ),
           ]
         : []),
-      ...leaning(1, A.label),
-      ...leaning(-1, B.label),
       ...(scored.length
-        ? [
-            "Read the words against each other. A model may put most words nearer to one pole, so zero is not neutral.",
-          ]
-        : []),
-      ...(scored.length ? [] : [`No word could be scored with ${system}. ${rows[0]!.reason}`]),
+        ? leaningFindings(system, scored, [A.label, B.label])
+        : [`No word could be scored with ${system}. ${rows[0]!.reason}`]),
     ],
     warnings: [
       ...(rated
@@ -162,7 +124,7 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
         ? [
             {
               title: `${system}: the words that lean furthest`,
-              description: `Right of the dashed line is ${A.label}; left, ${B.label}. Lines are 95% intervals over the choice of those words.`,
+              description: `Right of the dashed line is ${A.label}; left, ${B.label}. Lines are 95% intervals over the choice of those words${runs ? " and the sample of text" : ""}.`,
               ...dotPlot({
                 data: { name: "words" },
                 value: "score",
@@ -178,10 +140,11 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
     ],
     methods:
       `Following Lewis and Lupyan (2020), we scored ${counted(scored.length, "word")} in ${system} by their mean cosine with ${A.label} (${A.words.filter(find).join(", ")}) minus that with ` +
-      `${B.label} (${B.words.filter(find).join(", ")}), with Welch intervals over those words. WEFAT (Caliskan et al., 2017) divides this by the sample standard deviation of all the cosines.` +
+      `${B.label} (${B.words.filter(find).join(", ")}), with Welch intervals over those words${runs ? `, adding the variance over ${counted(runs, "model")} trained on resampled text` : ""}. ` +
+      `We called a lean clear at q < .05 over the words (Benjamini & Hochberg, 1995). WEFAT (Caliskan et al., 2017) divides the score by the sample standard deviation of all the cosines.` +
       (rated
         ? " We averaged the ratings of a word's senses, left out the poles' own words, and report Pearson's r with Fisher's interval."
         : ""),
-    references: [LEWIS_LUPYAN, CALISKAN],
+    references: [LEWIS_LUPYAN, CALISKAN, BENJAMINI_HOCHBERG],
   };
 }

@@ -1,7 +1,7 @@
 import type { Random } from "evenhand/plugin";
-import { momentsOf } from "evenhand/stats";
+import { combineMeans, momentsOf } from "evenhand/stats";
 import { cosine, type Vector } from "./geometry.js";
-import { addTextSpread, tIntervals, type Intervals, type Spread } from "./intervals.js";
+import { addTextSpread, tIntervals, widestOf, type Intervals, type Spread } from "./intervals.js";
 import { SET_NAMES, type SetName } from "./lists.js";
 
 export type Picks = Record<SetName, readonly number[]>;
@@ -59,12 +59,18 @@ export class Association {
    * scored by the masculine and Y by the feminine, and the two SDs are averaged. NaN if nothing varies.
    */
   effectSize(picks: Picks = this.all): number {
+    const { gap, spread } = this.parts(picks);
+    return spread > NO_SPREAD ? gap / spread : NaN;
+  }
+
+  /** The effect size's numerator and denominator. */
+  private parts(picks: Picks = this.all) {
     const scores = this.table.map((_, form) => this.scores([...picks.X, ...picks.Y], picks, form));
     const spread = scores.reduce((sum, each) => sum + Math.sqrt(momentsOf(each).variance), 0) / scores.length;
     const gap =
       momentsOf(scores[0]!.slice(0, picks.X.length)).mean -
       momentsOf(scores.at(-1)!.slice(picks.X.length)).mean;
-    return spread > NO_SPREAD ? gap / spread : NaN;
+    return { gap, spread };
   }
 
   without(name: SetName, at: number): number {
@@ -79,6 +85,9 @@ export class Association {
   /**
    * The effect size's intervals over words alone, and the main ones, which also allow for the text if there
    * are `runs`. Each is undefined if resampling gave nothing to make it from.
+   *
+   * Each spans two intervals: the effect size's own, and its numerator's, rescaled. The first alone leaves
+   * out zero up to 18% of the time when X and Y are tight topics, which nearly any attributes separate.
    * @param runs The same test in each model trained on resampled text.
    */
   intervals(
@@ -86,20 +95,47 @@ export class Association {
     resamples: number,
     runs: readonly Association[],
   ): Partial<Record<"words" | "main", Intervals>> {
-    const words = this.spreadOverWords(random, resamples);
-    const sizes = runs.filter((run) => run.isComplete).map((run) => run.stretched());
-    const main = words && runs.length ? addTextSpread(words, sizes) : words;
+    const complete = runs.filter((run) => run.isComplete);
     const { greatest } = this;
-    const [size, centre] = [this.effectSize(), this.stretched()];
-    // The clamp keeps the estimate inside its interval when it is at its greatest, which has no finite z.
-    const restore = (value: number) =>
-      (value < centre ? Math.min : Math.max)(size, greatest ? greatest * Math.tanh(value) : value);
-    const from = (spread?: Spread) => spread && tIntervals(centre, spread, restore);
-    return { words: from(words), main: from(main) };
+    const [size, { gap, spread }] = [this.effectSize(), this.parts()];
+    const spreadWithinLists = greatest && Math.sqrt(Math.max(0, (spread * greatest) ** 2 - gap ** 2));
+    const scales = [
+      {
+        valueIn: (test: Association) => test.stretched(),
+        words: this.bootstrapSpread(random, resamples),
+        toEffectSize: (z: number) => (greatest ? greatest * Math.tanh(z) : z),
+      },
+      {
+        valueIn: (test: Association) => test.parts().gap,
+        words: this.gapSpread(),
+        toEffectSize: (value: number) =>
+          greatest ? greatest * Math.sin(Math.atan2(value, spreadWithinLists!)) : value / spread,
+      },
+    ];
+    const over = (models?: readonly Association[]) => {
+      const each = scales.map(({ valueIn, words, toEffectSize }) => {
+        const total = words && models ? addTextSpread(words, models.map(valueIn)) : words;
+        return total && tIntervals(valueIn(this), total, toEffectSize);
+      });
+      return each.every((intervals) => intervals !== undefined) ? widestOf(size, each) : undefined;
+    };
+    return { words: over(), main: over(runs.length ? complete : undefined) };
   }
 
-  /** Each of the four lists is drawn again, with replacement. */
-  private spreadOverWords(random: Random, resamples: number): Spread | undefined {
+  /** The numerator's spread: Welch's variance over the targets, plus that over the attributes. */
+  private gapSpread(): Spread | undefined {
+    const { X, Y, A, B } = this.all;
+    const last = this.table.length - 1;
+    const meanCosine = (targets: readonly number[], attribute: number, form: number) =>
+      momentsOf(targets.map((target) => this.table[form]![target]![attribute]!)).mean;
+    const leans = (attributes: readonly number[]) =>
+      attributes.map((at) => meanCosine(X, at, 0) - meanCosine(Y, at, last)).filter(Number.isFinite);
+    const lists = [this.scores(X), this.scores(Y, this.all, last), leans(A), leans(B)];
+    return combineMeans(lists.map(momentsOf), [1, -1, 1, -1]) ?? undefined;
+  }
+
+  /** On Fisher's z scale. Each of the four lists is drawn again, with replacement. */
+  private bootstrapSpread(random: Random, resamples: number): Spread | undefined {
     const redraw = (list: readonly number[]) => list.map(() => list[random.integer(list.length)]!);
     const draws = Array.from({ length: resamples }, () =>
       this.stretched(

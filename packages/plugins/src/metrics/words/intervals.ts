@@ -43,9 +43,13 @@ export function tIntervals(
   };
 }
 
-/** The intervals of an estimate whose 95% t interval reaches this far to each side. */
-export const intervalsFromReach = (estimate: number, reach: number, df: number) =>
-  tIntervals(estimate, { se: reach / criticalT(CLEAR, df), df });
+/** A row as its table holds it. */
+export function withoutIntervals<Row extends object>(
+  row: Row & { intervals?: Intervals },
+): Omit<Row, "intervals"> {
+  const { intervals: _intervals, ...cells } = row;
+  return cells;
+}
 
 /**
  * Adds the spread over text to the spread over words. Undefined if too few models gave an estimate.
@@ -58,6 +62,21 @@ export function addTextSpread(words: Spread, runs: readonly number[]): Spread | 
   const total = words.se ** 2 + variance;
   const df = total ** 2 / (words.se ** 4 / words.df + variance ** 2 / (n - 1));
   return { se: Math.sqrt(total), df: Math.min(words.df, df) };
+}
+
+/** The intervals that span several methods' intervals for one estimate. */
+export function widestOf(estimate: number, methods: readonly Intervals[]): Intervals {
+  return {
+    estimate,
+    p: Math.max(...methods.map(({ p }) => p)),
+    at(alpha) {
+      const all = methods.map((method) => method.at(alpha));
+      return {
+        low: Math.min(estimate, ...all.map(({ low }) => low)),
+        high: Math.max(estimate, ...all.map(({ high }) => high)),
+      };
+    },
+  };
 }
 
 /** The mean of estimates that may be wholly dependent, so that its limits are the means of theirs. */

@@ -36,7 +36,7 @@ export function rankingSentences(
     ...(sorted.slice(1).every((other) => lead(first, other) > 0) ? [`highest ${first.text}`] : []),
     ...(sorted.slice(0, -1).every((other) => lead(other, last) > 0) ? [`lowest ${last.text}`] : []),
   ];
-  if (ends.length) return [`${subject} is ${ends.join(" and ")}.`];
+  if (ends.length) return [`${subject} is ${ends.join(" and ")}, of the ${items.length} ${plural}.`];
 
   let surest = { lead: 0, pair: "" };
   for (const [at, a] of sorted.entries())
