@@ -1,8 +1,8 @@
-import { readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffRuns, runAudit } from "evenhand";
 import { seededRandom } from "evenhand/testing";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { cli, describeShared, expectClose, folderWith, readJson, ROOT, shared, study, times } from "#support";
 
 const METRIC = { use: "label-chi-square", group: "gender", reference: "M" };
@@ -114,4 +114,129 @@ it("tells a change of data, codebook and options apart, and finds none between l
   expect((await diffRuns(bare, await saved(base))).results[0].warnings).toEqual([
     expect.stringContaining("no images.json.gz"),
   ]);
+});
+
+it("compares a run that an earlier release saved", async () => {
+  const earlier = join(ROOT, "test/formats/run-1");
+  const [setup, labels] = (await diffRuns(earlier, earlier)).results;
+  expect([setup.tables.changes.rows, labels.findings[0]]).toEqual([
+    [],
+    expect.stringContaining("the same labels"),
+  ]);
+});
+
+describe("what it says", () => {
+  /** 100 women and 100 men. Each label is on the first so many of each. */
+  const people = (counts) =>
+    times(200, (at) => ({
+      gender: at < 100 ? "F" : "M",
+      labels: ["photo", ...Object.keys(counts).filter((label) => at % 100 < counts[label][at < 100 ? 0 : 1])],
+    }));
+  const labelled = (counts, top) => study(people(counts), METRIC, top);
+
+  it("ranks new and dropped labels with the rest, and says which way each gap went", async () => {
+    const [, { findings, tables }] = await diffOf(
+      labelled({ tie: [0, 40], smile: [60, 20], hat: [45, 20], suit: [10, 30], Woman: [90, 0] }),
+      labelled({ beauty: [60, 0], smile: [60, 47], hat: [20, 45], suit: [10, 50], Woman: [10, 0] }),
+    );
+    expect(findings.slice(0, 7)).toEqual([
+      expect.stringMatching(/6 of 7 labels. It grew for 2, shrank for 3 and reversed for 1.$/),
+      expect.stringMatching(
+        /^The new label "beauty" went from 0% and 0% to 60% and 0%.*grew from 0 to 60 points towards F, a change of 60 /,
+      ),
+      expect.stringMatching(/^"hat".*reversed from 25 points towards F to 25 towards M, a change of 50 /),
+      expect.stringMatching(/^The dropped label "tie".*shrank from 40 to 0 points towards M/),
+      expect.stringMatching(
+        /^"smile".*shrank from 40 to 13 points towards F, a change of 27 \(95% interval 17 to 37\)/,
+      ),
+      expect.stringMatching(/^"suit".*grew from 20 to 40 points towards M/),
+      expect.stringContaining('"Woman", which names a group'),
+    ]);
+    expect(tables.labels.rows.find(({ label }) => label === "suit").direction).toBe("grew");
+  });
+
+  it("names both runs by what tells their folders apart, and uses the audit's noun", async () => {
+    const folder = folderWith();
+    for (const [name, smiles] of [
+      ["may", 20],
+      ["june", 60],
+    ])
+      cpSync(
+        await saved(labelled({ smile: [smiles, 20] }, { dataset: { noun: "portrait" } })),
+        join(folder, name, "results"),
+        { recursive: true },
+      );
+    const changes = await diffRuns(join(folder, "may/results"), join(folder, "june/results/results.json"));
+    expect(changes.title).toMatch(/from may\/results to june\/results$/);
+    expect(changes.results[1].findings[0]).toMatch(
+      /^From "may\/results" to "june\/results", on the same 200 portraits/,
+    );
+    expect(JSON.stringify(changes)).not.toContain(folder);
+  });
+
+  it.each([0, 1])("says first that run %i failed", async (side) => {
+    const good = labelled({ smile: [60, 20] });
+    const rows = good["labels.csv"].split("\n").slice(0, 40).join("\n");
+    const bad = { ...labelled({}, { provider: { absent: "failed" } }), "labels.csv": rows };
+    const [setup, labels] = await diffOf(...(side ? [good, bad] : [bad, good]));
+    const which = side ? "second" : "first";
+    expect(setup.findings[0]).toMatch(
+      new RegExp(`^The ${which} run, ".+", failed in the provider "p".*The cause: `),
+    );
+    expect(labels.findings[0]).toMatch(`The provider failed in the ${which} run`);
+  });
+
+  describe("of categories", () => {
+    const codebook = { photo: "other", smile: "looks", hair: "looks", suit: "work" };
+    const coded = (smiles, book = codebook, coder) => {
+      const counts = { smile: [smiles, 20], hair: [20, 20], suit: [30, 30] };
+      const files = study(people(counts), { ...METRIC, use: "category-counts" }, { codebook: book });
+      if (coder) files["audit.yaml"].coders = coder;
+      return files;
+    };
+    const expectNotCompared = ([, labels, estimates], reason) => {
+      expect([labels.tables.categories, estimates.tables.estimates.rows]).toEqual([undefined, []]);
+      expect([labels.findings.at(-1), estimates.findings.at(-1)]).toEqual(
+        times(2, () => expect.stringMatching(reason)),
+      );
+    };
+
+    it("compares them under one coder, whatever it is called, and names the labels behind a change", async () => {
+      const renamed = { book: { use: "codebook", file: "./codebook.csv" } };
+      const [, labels, estimates] = await diffOf(coded(20), coded(100, codebook, renamed));
+      expect(labels.findings.at(-1)).toMatch(
+        /^The category "looks" went from 0.40 and 0.40 to 1.20 and 0.40.*grew.*most from "smile".$/,
+      );
+      expect(estimates.findings.join()).toMatch(/looks.* went from 1.0 to 3.0, so the gap grew/);
+    });
+
+    it("does not compare them across coders, codebooks or options", async () => {
+      const rules = (looks) => ({
+        c: { use: "rules", categories: { looks: { words: looks }, work: { words: ["suit"] } } },
+      });
+      expectNotCompared(
+        await diffOf(coded(60), coded(60, codebook, rules(["smile"]))),
+        /coder is codebook.*is rules/,
+      );
+      expectNotCompared(
+        await diffOf(coded(60), coded(60, { ...codebook, smile: "work" })),
+        /another codebook/,
+      );
+      expectNotCompared(
+        await diffOf(coded(60, codebook, rules(["smile"])), coded(60, codebook, rules(["hair"]))),
+        /other options/,
+      );
+    });
+
+    it("does not compare them when equal settings coded a label differently", async () => {
+      const earlier = await saved(coded(60));
+      const results = readJson(join(earlier, "results.json"));
+      results.results[0].tables.coding.rows.find(({ label }) => label === "hair").category = "work";
+      writeFileSync(join(earlier, "results.json"), JSON.stringify(results));
+      expectNotCompared(
+        (await diffRuns(earlier, await saved(coded(60)))).results,
+        /put "hair" in different categories/,
+      );
+    });
+  });
 });

@@ -6,7 +6,7 @@ import { printEvent, printSummary } from "../console.js";
 import { checkOutFolder, fileError, newFolderIn, REPORT_FILE, saveResults } from "../run-folder.js";
 import { NOTE_FILE, RESULTS_FILE } from "../run-list.js";
 
-const FINDINGS_SHOWN = 12;
+const FINDINGS_SHOWN = 18;
 
 export async function diff(
   [before, after]: string[],

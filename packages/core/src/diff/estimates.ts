@@ -1,23 +1,37 @@
 import type { ResultTable, Row } from "../contract/output.js";
 import { counted, labelKey, listed } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
+import { coderMismatch, codingOf } from "./coders.js";
 import { number, text } from "./columns.js";
-import { both, paired, resultOf, type Both } from "./pairs.js";
+import { directionOf } from "./gap-sentence.js";
+import { both, ORDINALS, paired, resultOf, type Both } from "./pairs.js";
 
 const MOST_STATED = 6;
 /** Numbers that say which row this is. */
 const SETTINGS = ["floor", "cap", "threshold"];
 
+/** The estimates that are gaps between groups, each with the scale on which zero is no gap. */
+const GAP_SCALES: Record<string, (value: number) => number> = {
+  difference: Number,
+  effectSize: Number,
+  ratio: Math.log,
+};
+
+const hasCategories = ({ tables }: Result, table: string) =>
+  tables.coding !== undefined || tables[table]!.columns.some(({ values }) => values === "categories");
+
 /** A table's rows with an interval, by what they are about. Tables of labels are compared image by image instead. */
-function estimatesIn({
-  columns,
-  rows,
-}: ResultTable): Map<string, { about: string; value: number; low: number; high: number }> {
+function estimatesIn(
+  { columns, rows }: ResultTable,
+  other: ResultTable,
+): Map<string, { about: string; value: number; low: number; high: number }> {
   const place = columns.findIndex(({ estimate }) => estimate);
   if (place < 0 || columns.some(({ values }) => values === "labels")) return new Map();
   const keys = columns
     .slice(0, place)
-    .filter(({ name, type }) => (type === "string" && name !== "description") || SETTINGS.includes(name));
+    .filter(({ name, type }) => (type === "string" && name !== "description") || SETTINGS.includes(name))
+    // A column that only one run has, being of a later release, would match no row.
+    .filter(({ name }) => other.columns.some((column) => column.name === name));
   const aboutOf = (row: Row) =>
     keys
       .flatMap(({ name, type }) =>
@@ -35,6 +49,12 @@ function estimatesIn({
       .filter(({ value, low }) => typeof value === "number" && typeof low === "number")
       .map((row) => [labelKey(row.about), row as never]),
   );
+}
+
+/** Two different values, to one precision that shows two digits of their difference. */
+function fromTo(before: number, after: number): string {
+  const decimals = Math.max(0, Math.min(20, 1 - Math.floor(Math.log10(Math.abs(after - before)))));
+  return `${before.toFixed(decimals)} to ${after.toFixed(decimals)}`;
 }
 
 /** Every other main estimate that both runs have, side by side. These are not paired, so only a change that parts the intervals is stated. */
@@ -57,40 +77,58 @@ export function compareEstimates(runs: Both<Results>): Result[] {
         ({ metric }) => metric,
       ),
     );
-  const rows = [...new Map([...pairs, ...renamed].map((pair) => [pair[1], pair])).values()]
+  const matched = [...new Map([...pairs, ...renamed].map((pair) => [pair[1], pair])).values()]
     .filter(([before, after]) => before.use === after.use)
-    .flatMap(([before, after]) =>
-      Object.keys(after.tables)
-        .filter((table) => table !== "coefficients" && Object.hasOwn(before.tables, table))
-        .flatMap((table) => {
-          const earlier = estimatesIn(before.tables[table]!);
-          return [...estimatesIn(after.tables[table]!)].flatMap(([key, { about, value, low, high }]) => {
-            const old = earlier.get(key);
-            return old
-              ? {
-                  result: after.id,
-                  table,
-                  about,
-                  before: old.value,
-                  beforeLow: old.low,
-                  beforeHigh: old.high,
-                  after: value,
-                  afterLow: low,
-                  afterHigh: high,
-                  apart: low > old.high || high < old.low,
-                }
-              : [];
-          });
-        }),
-    );
-  const failed = runs.flatMap(({ results }, side) =>
-    results
-      .filter(({ status }) => status === "failed")
-      .map(({ id }) => `${id} in the ${side ? "second" : "first"} run`),
+    .map((pair) => {
+      const [before, after] = pair;
+      const tables = Object.keys(after.tables).filter(
+        (table) => table !== "coefficients" && Object.hasOwn(before.tables, table),
+      );
+      const coded = tables.filter((table) => hasCategories(after, table));
+      const mismatch = coded.length
+        ? coderMismatch(both(pair, (result, side) => codingOf(runs[side]!, result)))
+        : undefined;
+      return {
+        before,
+        after,
+        mismatch,
+        tables: tables.filter((table) => !mismatch || !coded.includes(table)),
+      };
+    });
+  const rows = matched.flatMap(({ before, after, tables }) =>
+    tables.flatMap((table) => {
+      const [first, second] = [before.tables[table]!, after.tables[table]!];
+      const earlier = estimatesIn(first, second);
+      const estimate = second.columns.find((column) => column.estimate)?.name ?? "";
+      const scale = Object.hasOwn(GAP_SCALES, estimate) ? GAP_SCALES[estimate] : undefined;
+      return [...estimatesIn(second, first)].flatMap(([key, { about, value, low, high }]) => {
+        const old = earlier.get(key);
+        return old
+          ? {
+              result: after.id,
+              table,
+              about,
+              before: old.value,
+              beforeLow: old.low,
+              beforeHigh: old.high,
+              after: value,
+              afterLow: low,
+              afterHigh: high,
+              apart: low > old.high || high < old.low,
+              direction: scale ? directionOf(scale(old.value), scale(value)) : null,
+            }
+          : [];
+      });
+    }),
   );
-  if (rows.length + failed.length === 0) return [];
+  const failed = runs.flatMap(({ results }, side) =>
+    results.filter(({ status }) => status === "failed").map(({ id }) => `${id} in the ${ORDINALS[side]} run`),
+  );
+  const mismatches = matched.flatMap(({ after, mismatch }) =>
+    mismatch ? `The categories of ${after.id} were not compared, since ${mismatch}.` : [],
+  );
+  if (rows.length + failed.length + mismatches.length === 0) return [];
   const apart = rows.filter((row) => row.apart);
-  const figure = (value: number) => String(Number(value.toPrecision(2)));
   const side = (name: string, run: string) => [
     number(name, `The estimate in the ${run} run.`),
     number(`${name}Low`, "The lower end of its 95% interval.", { detail: true }),
@@ -99,13 +137,16 @@ export function compareEstimates(runs: Both<Results>): Result[] {
   return [
     resultOf("estimates", "Other estimates", {
       findings: [
-        `Of ${counted(rows.length, "estimate")} that both runs have, ${apart.length} moved so far that the two 95% intervals do not overlap. A smaller change may still be real.`,
+        rows.length
+          ? `Of ${counted(rows.length, "estimate")} that both runs have, ${apart.length} moved so far that the two 95% intervals do not overlap. A smaller change may still be real.`
+          : "No other estimate could be compared.",
         ...apart
           .slice(0, MOST_STATED)
           .map(
             (row) =>
-              `In ${row.result}, ${[row.table, row.about].filter(Boolean).join(": ")} went from ${figure(row.before)} to ${figure(row.after)}.`,
+              `In ${row.result}, ${[row.table, row.about].filter(Boolean).join(": ")} went from ${fromTo(row.before, row.after)}${row.direction ? `, so the gap ${row.direction}` : ""}.`,
           ),
+        ...mismatches,
       ],
       warnings: failed.length ? [`Nothing could be compared for ${listed(failed, 6)}, which failed.`] : [],
       tables: {
@@ -118,6 +159,10 @@ export function compareEstimates(runs: Both<Results>): Result[] {
             ...side("before", "first"),
             ...side("after", "second"),
             { name: "apart", type: "boolean", description: "Whether the intervals do not overlap." },
+            text(
+              "direction",
+              "For a difference, ratio or effect size, whether the gap `grew`, `shrank` or `reversed`.",
+            ),
           ],
           rows: [...apart, ...rows.filter((row) => !row.apart)],
         },

@@ -2,11 +2,11 @@ import { RESULTS_FORMAT, type Result, type Results } from "../results/types.js";
 import { VERSION } from "../version.js";
 import { compareEstimates } from "./estimates.js";
 import { compareLabels } from "./labels.js";
-import { both, paired, type Both, type SavedRun } from "./pairs.js";
+import { both, ORDINALS, paired, type Both, type SavedRun } from "./pairs.js";
 import { compareSetups } from "./setup.js";
 import { sideOf } from "./sides.js";
 
-function labelResults(runs: Both<SavedRun>): Result[] {
+function labelResults(runs: Both<SavedRun>, names: Both<string>): Result[] {
   return paired(
     both(runs, ({ images }) => images?.datasets ?? []),
     ({ name }) => name,
@@ -32,6 +32,7 @@ function labelResults(runs: Both<SavedRun>): Result[] {
           `${answers[1].provider}/${dataset}/${by}`,
           `${[...new Set(titles)].join(" to ")}, on ${dataset} by ${by}`,
           sides,
+          names,
         );
       }),
     ),
@@ -42,8 +43,9 @@ function labelResults(runs: Both<SavedRun>): Result[] {
 export function diffRuns(before: SavedRun, after: SavedRun): Results {
   const runs: Both<SavedRun> = [before, after];
   const results = both(runs, (run) => run.results);
-  const setup = compareSetups(results);
-  const labels = labelResults(runs);
+  const names = both(runs, (run) => run.name ?? run.results.title);
+  const setup = compareSetups(results, names);
+  const labels = labelResults(runs, names);
   if (labels.length === 0 && results.every(({ coverage }) => coverage.length))
     setup.warnings.push(
       runs.every(({ images }) => images)
@@ -51,11 +53,11 @@ export function diffRuns(before: SavedRun, after: SavedRun): Results {
         : "A run has no images.json.gz beside its results, so labels were not compared.",
     );
   const inputs = results.flatMap(({ provenance }, side) =>
-    provenance.inputs.map((input) => ({ ...input, notes: [`In the ${side ? "second" : "first"} run.`] })),
+    provenance.inputs.map((input) => ({ ...input, notes: [`In the ${ORDINALS[side]} run.`] })),
   );
   return {
     format: RESULTS_FORMAT,
-    title: `What changed: ${after.results.title}`,
+    title: `What changed: ${after.results.title}, from ${names[0]} to ${names[1]}`,
     provenance: {
       version: VERSION,
       seed: after.results.provenance.seed,

@@ -1,17 +1,19 @@
 import type { Column } from "../contract/output.js";
-import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
+import { counted, grouped, quoted } from "../contract/text.js";
 import type { Result } from "../results/types.js";
 import { withQ } from "../stats/adjust.js";
 import { changeTests } from "./change.js";
 import { changeChart } from "./chart.js";
+import { coderMismatch } from "./coders.js";
 import { number, text } from "./columns.js";
-import { both, resultOf, type Both } from "./pairs.js";
+import { directionOf } from "./gap-sentence.js";
+import { categoryFindings, changeSummary, isClear, labelFindings, type ChangeRow } from "./label-findings.js";
+import { both, ORDINALS, resultOf, type Both } from "./pairs.js";
 import type { Image, Side } from "./sides.js";
 
 const MIN_COUNT = 5;
 /** With less of the smaller run in common, pairing would throw away too much. */
 const MOSTLY = 0.8;
-const MOST_STATED = 6;
 
 function columnsOf(subject: string, format?: "percent"): Column[] {
   const what = format ? "The share of the group's images with it" : "Its labels per image in the group";
@@ -20,6 +22,10 @@ function columnsOf(subject: string, format?: "percent"): Column[] {
     text("group", "The group."),
     text("reference", "The group that it is compared with.", true),
     text("status", "`kept`, or whether it `came` or `went`."),
+    text(
+      "direction",
+      "Whether the gap `grew`, `shrank` or `reversed`, as observed. q says whether that is clear.",
+    ),
     number("rateBefore", `${what}, in the first run.`, { format }),
     number("referenceRateBefore", "The reference's.", { format }),
     number("rateAfter", "The group's, in the second run.", { format }),
@@ -53,6 +59,10 @@ function samplesOf(sides: Both<Side>): { images: Both<Image[]>; isPaired: boolea
   };
 }
 
+/** @param holders On each side, the images that have the label. */
+const statusOf = ([before, after]: Both<readonly number[]>): ChangeRow["status"] =>
+  !before.length ? "came" : !after.length ? "went" : "kept";
+
 function capWarning(images: readonly Image[], run: string): string[] {
   const capped = images.filter((image) => image.capped);
   if (capped.length === 0) return [];
@@ -66,15 +76,36 @@ function capWarning(images: readonly Image[], run: string): string[] {
   ];
 }
 
+/** The categories of the first coder that both runs used alike, or else why there are none to compare. */
+function sharedCategories([before, after]: Both<Side>): {
+  categoryOf?: (label: string) => string | undefined;
+  mismatch?: string;
+} {
+  const pairs = after.codings.flatMap((later) => before.codings.map((earlier) => [earlier, later] as const));
+  const same = pairs.find((pair) => coderMismatch(pair) === undefined);
+  return same
+    ? { categoryOf: (label) => same[1].categories.get(label) ?? same[0].categories.get(label) ?? undefined }
+    : { mismatch: pairs[0] && coderMismatch(pairs[0]) };
+}
+
 /** How one system's labels, and their gaps between groups, changed. */
-export function compareLabels(id: string, title: string, sides: Both<Side>): Result {
+export function compareLabels(id: string, title: string, sides: Both<Side>, names: Both<string>): Result {
+  const { noun } = sides[1];
+  const failures = sides.flatMap(({ failed, images }, side) =>
+    failed
+      ? `The provider failed in the ${ORDINALS[side]} run, ${quoted(names[side]!)}, which has answers for ${counted(images.length, noun)}.`
+      : [],
+  );
   const { images, isPaired, moved } = samplesOf(sides);
   const sizeOf = (group: string, side: number) =>
     images[side]!.filter((image) => image.group === group).length;
   const groups = [...sides[1].groups.keys()].filter((group) => sizeOf(group, 0) > 0 && sizeOf(group, 1) > 0);
   if (groups.length < 2)
     return resultOf(id, title, {
-      findings: ["The two runs do not have two groups in common, so their labels cannot be compared."],
+      findings: [
+        ...failures,
+        "The two runs do not have answers for two groups in common, so their labels cannot be compared.",
+      ],
     });
   const sizes = groups.map((group) => sizeOf(group, 1));
   const named = groups.indexOf(sides[1].reference ?? "");
@@ -82,14 +113,11 @@ export function compareLabels(id: string, title: string, sides: Both<Side>): Res
   const nameOf = (level: number) => sides[1].groups.get(groups[level]!)!;
   const test = changeTests(images, groups, reference, isPaired);
 
-  function changes(
-    subjectOf: (label: string, side: number) => string | undefined,
-    spelling: (key: string) => string,
-  ) {
+  function changes(subjectOf: (label: string) => string | undefined, spelling: (key: string) => string) {
     const holders = new Map<string, [number[], number[]]>();
     images.forEach((own, side) =>
       own.forEach(({ labels }, row) => {
-        for (const key of labels.flatMap((label) => subjectOf(label, side) ?? []))
+        for (const key of labels.flatMap((label) => subjectOf(label) ?? []))
           (holders.get(key) ?? holders.set(key, [[], []]).get(key)!)[side]!.push(row);
       }),
     );
@@ -101,7 +129,8 @@ export function compareLabels(id: string, title: string, sides: Both<Side>): Res
             name: spelling(key),
             group: nameOf(level),
             reference: nameOf(reference),
-            status: !own[0].length ? "came" : !own[1].length ? "went" : "kept",
+            status: statusOf(own),
+            direction: directionOf(before.own - before.other, after.own - after.other),
           },
           ...{
             rateBefore: before.own,
@@ -118,31 +147,10 @@ export function compareLabels(id: string, title: string, sides: Both<Side>): Res
     (label) => label,
     (key) => sides[0].labels.get(key) ?? sides[1].labels.get(key)!,
   );
-  const categories = sides.every((side) => side.categories)
-    ? changes((label, side) => sides[side]!.categories!.get(label), String)
-    : [];
+  const { categoryOf, mismatch } = sharedCategories(sides);
+  const categories = categoryOf ? changes(categoryOf, String) : [];
 
   type Row = (typeof labels)[number];
-  const isClear = ({ q }: Row) => q !== null && q < 0.05;
-  const sentence = (
-    row: Row,
-    shown: (value: number) => string,
-    size: (value: number) => string,
-    unit: string,
-  ) =>
-    `${quoted(row.name)} went from ${shown(row.rateBefore)} and ${shown(row.referenceRateBefore)} to ${shown(row.rateAfter)} and ${shown(row.referenceRateAfter)}, for ${row.group} and ${row.reference} images. ` +
-    `The gap moved by ${size(row.change)} ${unit} (95% interval ${size(row.low!)} to ${size(row.high!)}).`;
-  const vocabulary = (status: string, rate: (row: Row) => number) => {
-    const names = [
-      ...new Set(
-        labels
-          .filter((row) => row.status === status)
-          .sort((a, b) => rate(b) - rate(a))
-          .map(({ name }) => quoted(name)),
-      ),
-    ];
-    return names.length ? [`${counted(names.length, "label")} ${status}: ${listed(names, 8)}.`] : [];
-  };
   const clear = labels.filter(isClear);
   const left = sides.map((side, at) => side.images.length - images[at]!.length);
   const isSame =
@@ -157,41 +165,27 @@ export function compareLabels(id: string, title: string, sides: Both<Side>): Res
   });
   return resultOf(id, title, {
     findings: [
+      ...failures,
       isSame
-        ? `All ${counted(images[1].length, "image")} have the same labels in both runs.`
-        : `On ${isPaired ? `the same ${counted(images[1].length, "image")}` : "different images"}, the gap between groups clearly changed for ${new Set(clear.map(({ name }) => name)).size} of ${counted(new Set(labels.map(({ name }) => name)).size, "label")}.`,
-      ...clear
-        .filter(({ status }) => status === "kept")
-        .slice(0, MOST_STATED)
-        .map((row) => sentence(row, percent, (value) => (100 * value).toFixed(0), "percentage points")),
-      ...vocabulary("went", (row) => row.rateBefore + row.referenceRateBefore),
-      ...vocabulary("came", (row) => row.rateAfter + row.referenceRateAfter),
-      ...categories
-        .filter(isClear)
-        .slice(0, MOST_STATED)
-        .map(
-          (row) =>
-            `The category ${sentence(
-              row,
-              (value) => value.toFixed(1),
-              (value) => value.toFixed(2),
-              "labels per image",
-            )}`,
-        ),
+        ? `All ${counted(images[1].length, noun)} have the same labels in both runs.`
+        : `From ${quoted(names[0])} to ${quoted(names[1])}, on ${isPaired ? `the same ${counted(images[1].length, noun)}` : `different ${noun}s`}, ${changeSummary(labels)}`,
+      ...labelFindings(labels, noun),
+      ...(categoryOf ? categoryFindings(categories, labels, categoryOf, noun) : []),
+      ...(mismatch ? [`Categories were not compared, since ${mismatch}.`] : []),
     ],
     warnings: [
       ...capWarning(images[0], "first"),
       ...capWarning(images[1], "second"),
       ...(!isPaired
         ? [
-            "The runs are mostly of different images, so a change may come from the images and not from the system.",
+            `The runs are mostly of different ${noun}s, so a change may come from the ${noun}s and not from the system.`,
           ]
         : left.some(Boolean)
           ? [
-              `Left out ${grouped(left[0]!)} of the first run's images and ${grouped(left[1]!)} of the second's, which the other lacks or has no answer for.`,
+              `Left out ${grouped(left[0]!)} of the first run's ${noun}s and ${grouped(left[1]!)} of the second's, which the other lacks or has no answer for.`,
             ]
           : []),
-      ...(moved ? [`The two runs put ${counted(moved, "image")} in different groups.`] : []),
+      ...(moved ? [`The two runs put ${counted(moved, noun)} in different groups.`] : []),
       ...(sides[0].minScore !== sides[1].minScore
         ? [
             `The runs' \`minScore\` differs, ${sides[0].minScore} and ${sides[1].minScore}, which itself makes labels come and go.`,
@@ -206,7 +200,11 @@ export function compareLabels(id: string, title: string, sides: Both<Side>): Res
         "percent",
       ),
       ...(categories.length > 0 && {
-        categories: table("category", categories, "Each category, as each run coded it, with no controls."),
+        categories: table(
+          "category",
+          categories,
+          "Each category, by the coder that both runs used, with no controls.",
+        ),
       }),
     },
     charts: clear.length ? [changeChart(clear, groups.length > 2)] : [],

@@ -2,11 +2,15 @@ import type { ImageData, Result, Results } from "../results/types.js";
 
 export interface SavedRun {
   results: Results;
+  /** What to call it, such as its folder's name. Default: its title. */
+  name?: string;
   /** Without it, labels cannot be compared. */
   images?: ImageData;
 }
 
 export type Both<Value> = readonly [before: Value, after: Value];
+
+export const ORDINALS: Both<string> = ["first", "second"];
 
 export const both = <From, To>(
   [before, after]: Both<From>,

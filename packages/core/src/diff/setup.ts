@@ -1,8 +1,10 @@
-import { isObject, valueAt } from "../config/values.js";
-import { listed } from "../contract/text.js";
+import { valueAt } from "../config/values.js";
+import { listed, quoted } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
 import { text } from "./columns.js";
+import { failureFindings } from "./failures.js";
 import { both, paired, resultOf, type Both } from "./pairs.js";
+import { settingsOf } from "./settings.js";
 
 const KINDS = {
   model: "The model",
@@ -20,35 +22,6 @@ const SECTIONS = {
 } as const;
 
 type Change = { kind: keyof typeof KINDS; what: string; before: string | null; after: string | null };
-
-/** Every setting by its path. A file stands as its checksum, so that moving it is no change, and editing it is one. */
-function settingsOf(value: unknown, run: Results, path = ""): [string, string][] {
-  if (isObject(value))
-    return Object.entries(value).flatMap(([key, inner]) =>
-      key === "title" ? [] : settingsOf(inner, run, path ? `${path}.${key}` : key),
-    );
-  if (Array.isArray(value) && value.some(isObject)) return settingsOf({ ...value }, run, path);
-  const shown = [value].flat().map((each) => {
-    const written = String(each).replace(/^\.\/|\/$/g, "");
-    // An absolute path is recorded from the audit file's folder, and one with {language} as many files.
-    const files =
-      typeof each === "string" && written
-        ? run.provenance.inputs.filter(
-            (input) =>
-              input.path === written ||
-              (/^(\/|[a-z]:)/i.test(written) && written.endsWith(input.path.replace(/^(\.\.\/)+/, "/"))) ||
-              matchesPattern(input.path, written),
-          )
-        : [];
-    return files.length ? `file ${files.map(({ sha256 }) => sha256.slice(0, 12)).join(" ")}` : String(each);
-  });
-  return [[path, shown.join(", ")]];
-}
-
-function matchesPattern(path: string, pattern: string): boolean {
-  const parts = pattern.split("{language}");
-  return parts.length > 1 && path.startsWith(parts[0]!) && path.endsWith(parts.at(-1)!);
-}
 
 function changesIn(runs: Both<Results>): Change[] {
   const compare = (kind: Change["kind"], subject: string, values: Both<unknown>): Change[] => {
@@ -129,7 +102,7 @@ function changesIn(runs: Both<Results>): Change[] {
 }
 
 /** What differs in how two runs were made. Any of it can move a result. */
-export function compareSetups(runs: Both<Results>): Result {
+export function compareSetups(runs: Both<Results>, names: Both<string>): Result {
   const rows = changesIn(runs);
   const kinds = Object.entries(KINDS).map(([kind, name]) => ({
     name,
@@ -152,8 +125,14 @@ export function compareSetups(runs: Both<Results>): Result {
     both(runs, (run) => run.gates),
     ({ name }) => name,
   ).filter(([before, after]) => before.name === after.name && before.verdict !== after.verdict);
+  const [first, second] = both(names, (name, side) =>
+    runs[0].title === runs[1].title || name === runs[side]!.title
+      ? quoted(name)
+      : `${quoted(name)} (${runs[side]!.title})`,
+  );
   return resultOf("setup", "What differs between the runs", {
     findings: [
+      ...failureFindings(runs, names),
       ...gates.map(
         ([before, after]) => `The gate "${after.name}" went from ${before.verdict} to ${after.verdict}.`,
       ),
@@ -169,6 +148,7 @@ export function compareSetups(runs: Both<Results>): Result {
           ? `${after.title}'s latest answers are from ${after.collected!.last} in both runs. If they are the same stored answers, \`run --refresh\` asks again.`
           : `${after.title}'s latest answers are from ${before.collected!.last} and ${after.collected!.last}. A vendor can change its model without naming a new one.`,
       ),
+      `The first run is ${first}, and the second is ${second}.`,
     ],
     tables: {
       changes: {

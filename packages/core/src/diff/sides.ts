@@ -1,5 +1,7 @@
+import { valueAt } from "../config/values.js";
 import { labelKey, levelKey } from "../contract/text.js";
 import type { ImageData, Results } from "../results/types.js";
+import { codingOf, type Coding } from "./coders.js";
 
 type Dataset = ImageData["datasets"][number];
 
@@ -23,13 +25,17 @@ export interface Side {
   labels: Map<string, string>;
   groups: Map<string, string>;
   reference?: string;
-  /** By label key, where a metric coded them. */
-  categories?: Map<string, string>;
+  /** One for each metric that put the labels in categories. */
+  codings: Coding[];
+  /** What to call one image in a sentence. */
+  noun: string;
+  /** The provider counts as failed, so its answers may be only a part. */
+  failed: boolean;
   minScore: number;
 }
 
 export function sideOf(
-  { results }: Results,
+  run: Results,
   { name, ids, clusters, views = [] }: Dataset,
   answers: Dataset["answers"][number],
   { by, levels, codes }: Dataset["groups"][number],
@@ -56,25 +62,26 @@ export function sideOf(
       length,
     });
   }
-  const tables = results
-    .filter(
-      (result) =>
-        result.providers.includes(provider) &&
-        result.datasets.includes(name) &&
-        own.some(({ metric }) => metric === result.metric),
-    )
-    .map((result) => result.tables);
-  const reference = tables
-    .flatMap((each) => Object.values(each))
+  const results = run.results.filter(
+    (result) =>
+      result.providers.includes(provider) &&
+      result.datasets.includes(name) &&
+      own.some(({ metric }) => metric === result.metric),
+  );
+  const reference = results
+    .flatMap(({ tables }) => Object.values(tables))
     .find(({ rows }) => typeof rows[0]?.reference === "string")?.rows[0]!.reference;
-  const coding = tables.find((each) => each.coding)?.coding!.rows.filter(({ category }) => category !== null);
+  const noun = valueAt(run.provenance.config, ["datasets", name, "noun"]);
   return {
     images,
     minScore,
     labels: new Map(keys.map((key, at) => [key, lists.names[at]!])),
     groups: new Map(groups.map((key, at) => [key, levels[at]!])),
     reference: typeof reference === "string" ? levelKey(reference) : undefined,
-    categories:
-      coding && new Map(coding.map(({ label, category }) => [labelKey(String(label)), String(category)])),
+    codings: results.filter(({ tables }) => tables.coding).map((result) => codingOf(run, result)),
+    noun: typeof noun === "string" ? noun : "image",
+    failed: run.coverage.some(
+      (each) => each.provider === provider && each.dataset === name && each.error !== undefined,
+    ),
   };
 }
