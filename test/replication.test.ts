@@ -133,6 +133,7 @@ describeShared("Schwemmer et al. (2020), against R", () => {
       controls: ["eth_white", "party", "age"],
       exclude: { party: ["Independent"] },
       predict,
+      errors: "model",
     });
     const { results, coverage } = await portraits(
       file,
@@ -155,7 +156,7 @@ describeShared("Schwemmer et al. (2020), against R", () => {
     ["mtcars_underdispersed", "mtcars.csv", "carb", { group: "am", reference: 0, controls: ["hp"] }],
   ])("gives the classic model %s", async (name, file, y, options) => {
     const fit = async (predict) =>
-      (await run(countStudy(classic(file, y), { ...options, predict }))).results[0];
+      (await run(countStudy(classic(file, y), { ...options, predict, errors: "model" }))).results[0];
     expectModel(
       readJson(reference("count_models_classic.json"))[name],
       await fit("observed"),
@@ -164,7 +165,7 @@ describeShared("Schwemmer et al. (2020), against R", () => {
     );
   });
 
-  it("gives no estimate for the ships' group of zeros, and the ratios of means for the rest", async () => {
+  it("bounds the ships' group of zeros, and the ratios of means for the rest", async () => {
     const means = readJson(reference("count_models_classic.json")).ships_all_zero_group.raw_means;
     const { results } = await run(
       countStudy(classic("ships_before_1970.csv", "incidents"), { group: "type", reference: "A" }),
@@ -174,15 +175,15 @@ describeShared("Schwemmer et al. (2020), against R", () => {
       if (row.group !== "D") expectClose(row.ratio, means[row.group] / means.A);
       else
         expect(row).toMatchObject({
-          ratio: null,
-          p: null,
-          model: "not_estimable",
-          reason: expect.stringMatching(/no D image/),
+          ratio: 0,
+          low: 0,
+          high: expect.any(Number),
+          model: "exact",
         });
     }
   });
 
-  it("gives no estimate for neckties, which no woman's portrait has", async () => {
+  it("finds the gap in neckties, which no woman's portrait has", async () => {
     const book = join(folderWith({ "book.csv": "necktie,tie\n" }), "book.csv");
     const metric = { use: "category-counts", group: "gender", controls: ["eth_white", "party", "age"] };
     const { results } = await portraits(
@@ -191,9 +192,9 @@ describeShared("Schwemmer et al. (2020), against R", () => {
       { book: { use: "codebook", file: book } },
     );
     expect(results[0].tables.ratios.rows).toMatchObject([
-      { ratio: null, low: null, high: null, model: "not_estimable" },
+      { ratio: 0, low: 0, high: expect.closeTo(0.05, 1), model: "exact" },
     ]);
-    expect(results[0].findings.join(" ")).toMatch(/no Female image has a label.*averages are 0 and 0\.52/);
+    expect(results[0].findings.join(" ")).toMatch(/fewer "tie" labels.*none against 0\.52/);
   });
 
   it("gives the paper's figures from the example, by the command line", async () => {

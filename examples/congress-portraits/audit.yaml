@@ -58,6 +58,7 @@ metrics:
     controls: [race, party, age]
     exclude: { party: [Independent] }
     predict: means
+    errors: model # as in the paper. Leave it out in a study of your own.
 
   # The other vendors have labels of their own, which WordNet sorts with no codebook.
   other-counts:

@@ -30,7 +30,10 @@ it.each(Object.entries(R.models))("matches R on the simulated model %s", async (
   const rows = expected.rows
     .map((row) => row.split(" "))
     .map(([group, site, year, y]) => ({ group, site, year, y: +y }));
-  const { ratios, predicted, coefficients } = await measure(rows, { controls: ["site", "year"] });
+  const { ratios, predicted, coefficients } = await measure(rows, {
+    controls: ["site", "year"],
+    errors: "model",
+  });
   expect(coefficients.map(({ term }) => term)).toEqual(expected.terms);
   coefficients.forEach(({ term, estimate, se, reason }, at) => {
     // R stops a coefficient on its way to minus infinity, and prints where.
@@ -112,9 +115,7 @@ describe("a plain explanation is given for", () => {
       extend(({ group, y }) => ({ y: group === zeros ? 0 : y })),
       {},
     );
-    expect(result.ratios).toMatchObject([
-      { ...NULL, reason: expect.stringContaining(`no ${zeros} image has a label`) },
-    ]);
+    expect(result.ratios).toMatchObject([{ ratio: zeros === "a" ? null : 0, model: "exact" }]);
     expect(result.predicted.find(({ group }) => group === zeros)).toMatchObject({ predicted: null, mean: 0 });
   });
 

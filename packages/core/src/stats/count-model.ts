@@ -7,7 +7,7 @@ import { normalTwoSided, Z95 } from "./tails.js";
 export interface Estimate {
   estimate: number;
   se: number;
-  /** With clusters, for Student's t. Otherwise the normal distribution applies. */
+  /** With robust errors, for Student's t. Otherwise the normal distribution applies. */
   df?: number;
 }
 
@@ -82,6 +82,11 @@ export function fitOf(design: Design, solution: Solution, y: Float64Array): Coun
   return fit;
 }
 
+/** The count that the model expects of each row. */
+export function fittedCounts(fit: CountFit): Float64Array {
+  return internalsOf(fit).solution.means.slice();
+}
+
 export function internalsOf(fit: CountFit): { design: Design; solution: Solution; counts: Float64Array } {
   const found = internals.get(fit);
   if (!found) throw new TypeError("Expected a fit returned by fitCounts.");
@@ -94,7 +99,7 @@ export function estimateOf(design: Design, solution: Solution, contrast: Float64
   return { estimate: dot(contrast, solution.beta), ...spread };
 }
 
-/** Half the width of an estimate's 95% interval, and its two-sided p. Null if its clusters show no spread. */
+/** Half the width of an estimate's 95% interval, and its two-sided p. Null if a robust error finds no spread. */
 export function waldOf({ estimate, se, df }: Estimate): { reach: number; p: number } | null {
   if (df === undefined) return { reach: Z95 * se, p: normalTwoSided(estimate / se) };
   const test = se > 1e-9 ? tEstimate(estimate, se, df) : null;

@@ -8,7 +8,7 @@ export interface Solution {
   theta: number;
   /** The expected information, with theta held fixed. */
   information: Cholesky;
-  /** Takes the place of the information, for clustered rows. */
+  /** Takes the place of the information, for robust errors. */
   robust?(contrast: Float64Array): { se: number; df: number };
 }
 

@@ -1,5 +1,6 @@
 import { Cholesky, dot } from "./cholesky.js";
 import { Design, type Predictor } from "./design.js";
+import { clusterSandwich, rowSandwich, type Sandwich } from "./sandwich.js";
 import { momentsOf, tEstimate, type TEstimate } from "./student.js";
 
 export interface LinearFit {
@@ -15,11 +16,43 @@ export interface LinearFit {
   leverage(row: number): number;
 }
 
+/** A coefficient has no cluster-robust error if more than this share of it rests on single clusters. */
+const MOST_UNSEEN = 0.05;
+
 /** Ordinary least squares, with an intercept. */
 export function fitLinear(outcome: ArrayLike<number>, predictors: readonly Predictor[]): LinearFit {
+  const solution = solveLinear(outcome, predictors);
+  const { factor, left, df } = solution;
+  return linearFitOf(solution, (contrast) => ({
+    se: Math.sqrt((left / df) * factor.inverseForm(contrast)),
+    df,
+  }));
+}
+
+/** Ordinary least squares with HC2 errors, or CR2 with `clusters`, and Satterthwaite's degrees of freedom. */
+export async function fitRobustLinear(
+  outcome: ArrayLike<number>,
+  predictors: readonly Predictor[],
+  clusters?: ArrayLike<number> | null,
+): Promise<LinearFit> {
+  const solution = solveLinear(outcome, predictors);
+  const { design, factor, residuals, left, df } = solution;
+  const problem = { design, information: factor, weights: new Float64Array(design.rows).fill(1), residuals };
+  const sandwich = clusters
+    ? await clusterSandwich(problem, clusters, MOST_UNSEEN)
+    : rowSandwich(problem, left / df);
+  return linearFitOf(solution, (contrast) => {
+    const spread = sandwich(contrast);
+    // What rounding leaves of a variance of zero is no error to test against.
+    const isZero = spread.se ** 2 < 1e-18 * (left / df) * factor.inverseForm(contrast);
+    return isZero ? { ...spread, se: NaN } : spread;
+  });
+}
+
+function solveLinear(outcome: ArrayLike<number>, predictors: readonly Predictor[]) {
   const rows = outcome.length;
   const design = new Design(predictors, rows);
-  const { columns, width, index, value, blocks } = design;
+  const { columns, width, index, value } = design;
   const factor = new Cholesky(design.crossProduct(new Float64Array(rows).fill(1)), columns, 1e-13);
   const beta = new Float64Array(columns);
   const residuals = Float64Array.from(outcome);
@@ -33,18 +66,21 @@ export function fitLinear(outcome: ArrayLike<number>, predictors: readonly Predi
   const rank = columns - design.redundant;
   const total = momentsOf(outcome).variance * (rows - 1);
   const left = dot(residuals, residuals);
+  return { design, factor, beta, residuals, rank, df: rows - rank, total, left };
+}
+
+function linearFitOf(solution: ReturnType<typeof solveLinear>, spreadOf: Sandwich): LinearFit {
+  const { design, factor, beta, residuals, rank, df, total, left } = solution;
+  const { columns, width, index, value, blocks } = design;
   const estimateOf = (entries: [column: number, weight: number][]) => {
     const contrast = new Float64Array(columns);
     for (const [column, weight] of entries) contrast[column] = weight;
     if (!design.determines(contrast) || !(left > 1e-24 * total)) return null;
-    return tEstimate(
-      dot(contrast, beta),
-      Math.sqrt((left / (rows - rank)) * factor.inverseForm(contrast)),
-      rows - rank,
-    );
+    const spread = spreadOf(contrast);
+    return tEstimate(dot(contrast, beta), spread.se, spread.df);
   };
   return {
-    df: rows - rank,
+    df,
     rank,
     rSquared: 1 - left / total,
     residuals,

@@ -12,11 +12,14 @@ export interface Prediction extends Interval {
  * - `observed` gives every row that level, keeps its other values, and averages the predictions. The
  *   interval is the delta method's on the count scale, cut off at zero.
  * - `means` predicts for one row at the means of the other columns. The interval is built on the log scale.
+ *
+ * @param addedVariances By level, variance to add to the log of its prediction.
  */
 export function predictCounts(
   fit: CountFit,
   predictor: number,
   at: "observed" | "means",
+  addedVariances: readonly number[] = [],
 ): (Prediction | null)[] {
   const { design, solution } = internalsOf(fit);
   const factor = design.predictors[predictor];
@@ -36,7 +39,8 @@ export function predictCounts(
     const row = sums.map((sum) => sum / total).fill(0, start, start + factor.levels);
     if (level !== factor.baseline) row[start + level] = 1;
     const log = estimateOf(design, solution, row);
-    const reach = log && waldOf(log)?.reach;
+    const reach =
+      log && waldOf({ ...log, se: Math.hypot(log.se, Math.sqrt(addedVariances[level] ?? 0)) })?.reach;
     if (!log || typeof reach !== "number") return null;
     if (at === "means") {
       const { estimate } = log;

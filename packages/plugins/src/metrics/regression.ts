@@ -10,9 +10,15 @@ import {
   type MetricOutput,
   type Table,
 } from "evenhand/plugin";
-import { columnOption, columnsOption, integer, number, orNull } from "./columns.js";
-import { refuseClusters } from "./comparisons.js";
-import { coefficientRows, COEFFICIENTS, providerColumn } from "./numbers/coefficients.js";
+import { columnOption, columnsOption, DETAIL, integer, number, orNull } from "./columns.js";
+import { clustersOf, clusterWarnings } from "./images/clusters.js";
+import {
+  coefficientRows,
+  COEFFICIENTS,
+  errorsOption,
+  providerColumn,
+  type Errors,
+} from "./numbers/coefficients.js";
 import {
   among,
   byProvider,
@@ -26,7 +32,9 @@ import {
   readTerm,
   type Term,
 } from "./numbers/rows.js";
+import { fitRegression } from "./numbers/robust.js";
 import { dotPlot } from "./plots.js";
+import { BELL_MCCAFFREY } from "./references.js";
 import { excludesZero, figure, interval, NO_CAUSE } from "./wording.js";
 
 interface Options {
@@ -35,12 +43,13 @@ interface Options {
   categorical: string[];
   log: string[];
   standardize: boolean;
+  errors: Errors;
 }
 
 const FEW_ROWS_PER_TERM = 10;
 
 const COLUMNS = {
-  coefficients: [providerColumn, ...COEFFICIENTS],
+  coefficients: [providerColumn, ...COEFFICIENTS, number("df", "The degrees of freedom of t.", DETAIL)],
   fit: [
     providerColumn,
     integer("n", "The rows with every value."),
@@ -91,83 +100,96 @@ export const regression = defineMetric({
         description:
           "Measure each numeric column in its own standard deviations, over all the rows that have it.",
       },
+      errors: errorsOption,
     },
   },
   tables: COLUMNS,
   needs: () => ({ datasets: true }),
   check(options: Options, data) {
-    refuseClusters("regression", data);
     termsOf(data.datasets[0]!.table, options);
   },
   create: (options: Options) => ({ run: (input) => run(options, input) }),
 });
 
 async function run(options: Options, { datasets }: MetricInput): Promise<MetricOutput> {
-  const { fitLinear, momentsOf } = await import("evenhand/stats");
-  const { table } = datasets[0]!;
+  const { momentsOf } = await import("evenhand/stats");
+  const dataset = datasets[0]!;
+  const { table, noun } = dataset;
+  const clusters = clustersOf(dataset);
   const raw = termsOf(table, options);
   const slices = byProvider(table, options.predictors);
   const outcome = quoted(raw[0]!.name);
-  const models = slices.map(({ provider, rows: own }) => {
-    const standardized = ({ name, values }: Term): Term => {
-      if ("codes" in values) return { name, values };
-      const { mean, variance } = momentsOf(
-        own.map((row) => values[row]!).filter((value) => !Number.isNaN(value)),
+  const models = await Promise.all(
+    slices.map(async ({ provider, rows: own }) => {
+      const standardized = ({ name, values }: Term): Term => {
+        if ("codes" in values) return { name, values };
+        const { mean, variance } = momentsOf(
+          own.map((row) => values[row]!).filter((value) => !Number.isNaN(value)),
+        );
+        return { name, values: values.map((value) => (value - mean) / (Math.sqrt(variance) || 1)) };
+      };
+      const [y, ...terms] = options.standardize ? raw.map(standardized) : raw;
+      const rows = own.filter((row) => raw.every((term) => isPresent(term, row)));
+      const predictors = terms.map((term) => predictorOf(term, rows));
+      const { fit, raised } = await fitRegression(
+        rows.map((row) => (y!.values as Float64Array)[row]!),
+        predictors,
+        options.errors,
+        clusters && rows.map((row) => clusters[row]!),
       );
-      return { name, values: values.map((value) => (value - mean) / (Math.sqrt(variance) || 1)) };
-    };
-    const [y, ...terms] = options.standardize ? raw.map(standardized) : raw;
-    const rows = own.filter((row) => raw.every((term) => isPresent(term, row)));
-    const predictors = terms.map((term) => predictorOf(term, rows));
-    const fit = fitLinear(
-      rows.map((row) => (y!.values as Float64Array)[row]!),
-      predictors,
-    );
-    const coefficients = coefficientRows(fit, terms, predictors).map((row) => ({ provider, ...row }));
-    const rSquared = fit.df > 0 ? orNull(fit.rSquared) : null;
-    const prefix = prefixOf(provider, slices.length > 1);
-    const unit = options.standardize ? ["standard deviation", " standard deviations"] : ["unit", ""];
-    const others = terms.length > 1 ? ", with the other predictors held constant" : "";
-    const findings = coefficients.slice(1).map((row) => {
-      const term = quoted(row.term);
-      if (row.estimate === null) return `${prefix}The part of ${term} could not be estimated. ${row.reason}`;
-      const change =
-        row.baseline === null ? `One ${unit[0]} more of ${term}` : levelPhrase(row.term, row.baseline, terms);
-      const size = `${figure(Math.abs(row.estimate))}${unit[1]} ${row.estimate > 0 ? "more" : "less"}`;
-      return `${prefix}${change} goes with ${size} of ${outcome} (${row.estimate < 0 ? `that is ${figure(row.estimate)}, ` : ""}${interval(row)})${others}.${excludesZero(row) ? "" : " That could be chance."}`;
-    });
-    if (rSquared !== null)
-      findings.unshift(
-        `${prefix}Across ${counted(rows.length, "row")}, ${listed(terms.map(({ name }) => quoted(name)))} ${terms.length > 1 ? "account" : "accounts"} for ${percent(Math.max(0, rSquared))} of the variation in ${outcome}.`,
+      const coefficients = coefficientRows(fit, terms, predictors, {
+        withDf: true,
+        hasClusters: clusters !== null,
+      }).map((row) => ({ provider, ...row }));
+      const rSquared = fit.df > 0 ? orNull(fit.rSquared) : null;
+      const prefix = prefixOf(provider, slices.length > 1);
+      const unit = options.standardize ? ["standard deviation", " standard deviations"] : ["unit", ""];
+      const others = terms.length > 1 ? ", with the other predictors held constant" : "";
+      const findings = coefficients.slice(1).map((row) => {
+        const term = quoted(row.term);
+        if (row.estimate === null)
+          return `${prefix}The part of ${term} could not be estimated. ${row.reason}`;
+        const change =
+          row.baseline === null
+            ? `One ${unit[0]} more of ${term}`
+            : levelPhrase(row.term, row.baseline, terms);
+        const size = `${figure(Math.abs(row.estimate))}${unit[1]} ${row.estimate > 0 ? "more" : "less"}`;
+        return `${prefix}${change} goes with ${size} of ${outcome} (${row.estimate < 0 ? `that is ${figure(row.estimate)}, ` : ""}${interval(row)})${others}.${excludesZero(row) ? "" : " That could be chance."}`;
+      });
+      if (rSquared !== null)
+        findings.unshift(
+          `${prefix}Across ${counted(rows.length, "row")}, ${listed(terms.map(({ name }) => quoted(name)))} ${terms.length > 1 ? "account" : "accounts"} for ${percent(Math.max(0, rSquared))} of the variation in ${outcome}.`,
+        );
+      const lacking = raw.filter((term) => own.some((row) => !isPresent(term, row))).map(({ name }) => name);
+      const warnings = leftOutWarning(
+        prefix,
+        new Array<string>(own.length - rows.length).fill(""),
+        own.length,
+        lacking,
       );
-    const lacking = raw.filter((term) => own.some((row) => !isPresent(term, row))).map(({ name }) => name);
-    const warnings = leftOutWarning(
-      prefix,
-      new Array<string>(own.length - rows.length).fill(""),
-      own.length,
-      lacking,
-    );
-    if (rows.length < FEW_ROWS_PER_TERM * (fit.rank - 1))
-      warnings.push(
-        `${prefix}${counted(rows.length, "row")} are few for ${counted(fit.rank - 1, "term")}, so one row can change the estimates a lot.`,
+      if (rows.length < FEW_ROWS_PER_TERM * (fit.rank - 1))
+        warnings.push(
+          `${prefix}${counted(rows.length, "row")} are few for ${counted(fit.rank - 1, "term")}, so one row can change the estimates a lot.`,
+        );
+      // The logarithm of a whole number is a long decimal too.
+      const shared = raw.find(
+        ({ name, values }) =>
+          !("codes" in values) && !name.startsWith("log(") && repeats(rows.map((row) => values[row]!)),
       );
-    // The logarithm of a whole number is a long decimal too.
-    const shared = raw.find(
-      ({ name, values }) =>
-        !("codes" in values) && !name.startsWith("log(") && repeats(rows.map((row) => values[row]!)),
-    );
-    if (shared)
-      warnings.push(
-        `${prefix}Several rows share one value of ${quoted(shared.name)}, so they are not independent, and the intervals are too narrow.`,
-      );
-    const adjustedRSquared = rSquared === null ? null : 1 - ((1 - rSquared) * (rows.length - 1)) / fit.df;
-    return {
-      coefficients,
-      findings,
-      warnings,
-      fit: { provider, n: rows.length, rSquared, adjustedRSquared },
-    };
-  });
+      if (shared && !clusters)
+        warnings.push(
+          `${prefix}Several rows share one value of ${quoted(shared.name)}, so they are not independent, and the intervals are too narrow.`,
+        );
+      const adjustedRSquared = rSquared === null ? null : 1 - ((1 - rSquared) * (rows.length - 1)) / fit.df;
+      return {
+        coefficients,
+        findings,
+        warnings,
+        fit: { provider, n: rows.length, rSquared, adjustedRSquared },
+        raised,
+      };
+    }),
+  );
   const coefficients = models.flatMap((model) => model.coefficients);
   const plot = dotPlot({
     data: { name: "coefficients" },
@@ -178,11 +200,15 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
     series: slices.length > 1 ? "provider" : undefined,
     filter: "datum.term != '(Intercept)'",
   });
+  const robust = clusters
+    ? `cluster-robust (CR2) over ${counted(new Set(clusters).size, "cluster")}`
+    : options.errors === "robust" && "robust to unequal spread (HC2)";
   return {
     findings: [...models.flatMap(({ findings }) => findings), NO_CAUSE],
     warnings: [
       ...splitWarning(table, slices.length),
       ...codeWarnings(raw),
+      ...clusterWarnings(dataset),
       ...models.flatMap(({ warnings }) => warnings),
     ],
     tables: {
@@ -204,7 +230,14 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
       : [],
     methods:
       `We regressed ${raw[0]!.name} on ${listed(raw.slice(1).map(({ name }) => name))} by ordinary least squares, on the rows with every value, with 95% t intervals.` +
+      (robust
+        ? ` Standard errors are ${robust}, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).`
+        : "") +
+      (models.some(({ raised }) => raised)
+        ? " Where the outcome hardly varied within a level, we used the classical error if it was larger."
+        : "") +
       (options.standardize ? " Each numeric column was standardised over all the rows that have it." : ""),
+    references: robust ? [BELL_MCCAFFREY] : [],
   };
 }
 

@@ -7,6 +7,7 @@ const MOST_ROWS = 200;
 
 export function chartsOf(
   system: string,
+  noun: string,
   groups: Groups,
   ratios: readonly RatioRow[],
   predicted: readonly PredictedRow[],
@@ -17,16 +18,16 @@ export function chartsOf(
   const charts: Chart[] = [];
   if (predicted.some((row) => row.predicted !== null)) {
     charts.push({
-      title: `${system}: labels per image, by category`,
+      title: `${system}: labels per ${noun}, by category`,
       description: "Dots are the counts that the model expects, and lines are 95% intervals.",
       ...intervalChart("predicted", "predicted", colour, {
-        title: "Labels per image",
+        title: `Labels per ${noun}`,
         scale: { zero: true },
       }),
     });
   }
-  if (ratios.some((row) => row.ratio !== null)) {
-    const bounds = ratios.flatMap(({ low, high }) => (low === null || high === null ? [] : [1 / low, high]));
+  if (ratios.some((row) => row.ratio)) {
+    const bounds = ratios.flatMap(({ low, high }) => (low && high ? [1 / low, high] : []));
     const reach = Math.max(1.25, ...bounds) * 1.05;
     const ticks = reach > 10 ? [100, 10] : reach > 4 ? [8, 4, 2] : reach > 2 ? [4, 2] : [2, 1.25];
     const values = [...ticks.map((tick) => 1 / tick), 1, ...ticks];
@@ -52,7 +53,7 @@ function intervalChart(table: string, field: string, color: object, x: object, b
   const tip = `datum.category + ', ' + datum.group + ': ' + ${figure(field)} + ' (' + ${figure("low")} + ' to ' + ${figure("high")} + ')'`;
   return {
     data: { name: table },
-    transform: [{ filter: `isValid(datum.${field})` }, { calculate: tip, as: "tip" }],
+    transform: [{ filter: `datum.${field} > 0` }, { calculate: tip, as: "tip" }],
     facet: {
       row: {
         field: "category",

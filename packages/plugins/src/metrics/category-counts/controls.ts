@@ -25,7 +25,10 @@ const isMissing = ({ values }: Control, row: number) =>
   isFactor(values) ? values.codes[row]! < 0 : Number.isNaN(values[row]);
 
 /** Throws for every control that cannot be used, all at once. */
-export function readControls({ table, groups }: Dataset, { controls, categorical }: Options): Control[] {
+export function readControls(
+  { table, groups, noun }: Dataset,
+  { controls, categorical }: Options,
+): Control[] {
   const among = (columns: readonly string[], name: string) =>
     columns.some((column) => levelKey(column) === levelKey(name));
   const errors: unknown[] = categorical
@@ -58,7 +61,7 @@ export function readControls({ table, groups }: Dataset, { controls, categorical
       }
       if (levels > MANY_LEVELS && levels * 3 > table.size && !among(categorical, name)) {
         throw fault(
-          `is not numeric, and has ${counted(levels, "different value")} for ${counted(table.size, "image")}, so holding it constant leaves almost nothing to compare`,
+          `is not numeric, and has ${counted(levels, "different value")} for ${counted(table.size, noun)}, so holding it constant leaves almost nothing to compare`,
           "Write a date or an age as a plain number. If the values really are categories, such as matched pairs, list it under `categorical`.",
         );
       }
@@ -89,6 +92,7 @@ function variable(table: Dataset["table"], name: string): Control["values"] {
 export function completeCases(
   controls: readonly Control[],
   groups: Groups,
+  noun: string,
 ): { rows: number[]; controls: Control[]; warnings: string[] } {
   const all = [...groups.codes.keys()];
   const rows = all.filter((row) => !controls.some((control) => isMissing(control, row)));
@@ -103,7 +107,7 @@ export function completeCases(
       count ? [`${groups.levels[level]} ${grouped(count)} of ${grouped(groups.sizes[level]!)}`] : [],
     );
     warnings.push(
-      `The models leave out ${counted(all.length - rows.length, "image")} with a missing value for ${lacking.join(" or ")} (${listed(byGroup, 8)}).`,
+      `The models leave out ${counted(all.length - rows.length, noun)} with a missing value for ${lacking.join(" or ")} (${listed(byGroup, 8)}).`,
     );
   }
   const varying = controls.filter(({ name, values }) => {
@@ -111,7 +115,7 @@ export function completeCases(
     const varies = rows.some((row) => column[row] !== column[rows[0]!]);
     if (!varies && rows.length)
       warnings.push(
-        `The control ${quoted(name)} is constant: it is the same for every image, so the models leave it out.`,
+        `The control ${quoted(name)} is constant: it is the same for every ${noun}, so the models leave it out.`,
       );
     if (
       isFactor(values) &&

@@ -1,85 +1,143 @@
 import { counted, listed, percent, quoted } from "evenhand/plugin";
 import { CLEAR, isClear } from "../comparisons.js";
+import { sharedPrecision } from "../numbers/precision.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
+import type { LabelShares } from "./tally.js";
 
 const MOST_STATED = 8;
+const MOST_NAMED = 3;
 /** With more uncoded than this, the reader must know it before reading any count. */
 const MUCH_UNCODED = 0.2;
+/** An interval within this factor of 1 is stated as a bound on the gap. */
+const NARROW = 1.25;
+/** Within this factor, the bound is all that needs saying. */
+const TIGHT = 1.1;
 
 interface Context {
   system: string;
+  noun: string;
   ratios: readonly RatioRow[];
   predicted: readonly PredictedRow[];
   controls: readonly string[];
   uncoded: number;
+  labelsOf(this: void, row: RatioRow): LabelShares[];
 }
 
-export function findingsOf({ system, ratios, predicted, controls, uncoded }: Context): string[] {
+export function findingsOf(context: Context): string[] {
+  const { system, noun, ratios, uncoded } = context;
   const findings: string[] = [];
   if (uncoded > MUCH_UNCODED) {
     findings.push(
       `${percent(uncoded)} of ${system}'s labels have no category, so the counts below cover only part of what it says.`,
     );
   }
-  const estimated = ratios.filter(({ ratio }) => ratio !== null).sort((a, b) => a.p! - b.p!);
-  const held = controls.length ? `, with ${listed(controls)} held constant` : "";
-  findings.push(...estimated.slice(0, MOST_STATED).map((row) => sentence(system, row, predicted, held)));
-  const rest = estimated.slice(MOST_STATED);
+  const tested = ratios.filter(({ p }) => p !== null).sort((a, b) => a.p! - b.p!);
+  findings.push(
+    ...tested
+      .slice(0, MOST_STATED)
+      .map((row) => `${gapSentence(row, context)} ${labelSentence(row, context)}`),
+  );
+  const rest = tested.slice(MOST_STATED);
   if (rest.length)
     findings.push(
-      `The table has ${counted(rest.length, "more comparison")}, of which ${rest.filter(isClear).length} show a clear disparity.`,
+      `The table has ${counted(rest.length, "more comparison")}, with a clear disparity in ${rest.filter(isClear).length || "none"}.`,
     );
-
-  const unestimated = explainUnestimated(ratios, predicted);
-  findings.push(...unestimated.slice(0, 3));
-  if (unestimated.length > 3)
-    findings.push(`The table gives the reasons for other comparisons that could not be made.`);
-  if (estimated.some(isClear)) {
+  findings.push(...explainUntested(context));
+  if (tested.some(isClear)) {
     findings.push(
-      `A disparity may come from ${system} or from what the images show. It points to bias only if the images are otherwise alike.`,
+      `A disparity may come from ${system} or from what the ${noun}s show. It points to bias only if the ${noun}s are otherwise alike.`,
     );
   }
   return findings.length ? findings : [`There are no categories to count ${system}'s labels in.`];
 }
 
-function sentence(system: string, row: RatioRow, predicted: readonly PredictedRow[], held: string): string {
-  const { category, group, reference } = row;
-  const [own, other] = [group, reference].map(
-    (name) => predicted.find((each) => each.category === category && each.group === name)!.predicted,
+const sidesOf = ({ category, group, reference }: RatioRow, predicted: readonly PredictedRow[]) =>
+  [group, reference].map((name) =>
+    predicted.find((each) => each.category === category && each.group === name)!,
   );
-  const ratio = `${figure(row.ratio!, 2)} times as many (95% interval ${figure(row.low!, 2)} to ${figure(row.high!, 2)})`;
-  const labels = `${quoted(category)} labels`;
-  const counts = own && other ? `${figure(own, 1)} per image against ${figure(other, 1)}` : undefined;
-  if (!isClear(row)) {
-    return `For ${labels}, the gap between ${group} and ${reference} images could be chance${row.p! < CLEAR ? ", given how many comparisons were made" : ""}: ${counts ? `${counts}, or ` : `${group} images get `}${ratio}${held}.`;
+
+const isHigher = ({ ratio }: RatioRow) => ratio === null || ratio > 1;
+
+function gapSentence(row: RatioRow, { system, noun, predicted, controls }: Context): string {
+  const { group, reference, low, high } = row;
+  const labels = `${quoted(row.category)} labels`;
+  const values = sidesOf(row, predicted).map((side) => (row.model === "exact" ? side.mean : side.predicted));
+  const counts = values.includes(null)
+    ? `${group} ${noun}s get`
+    : `${countPhrase(values as number[], noun)}, or`;
+  const numbers = `${counts} ${ratioPhrase(row)}${controls.length ? `, with ${listed(controls)} held constant` : ""}`;
+  if (isClear(row)) {
+    const shares =
+      row.model === "exact"
+        ? ""
+        : ` They make up ${percent(row.share!)} and ${percent(row.referenceShare!)} of each group's labels.`;
+    return `${system} gives ${group} ${noun}s ${isHigher(row) ? "more" : "fewer"} ${labels} than ${reference} ${noun}s: ${numbers}.${shares}`;
   }
-  return (
-    `${system} gives ${group} images ${row.ratio! > 1 ? "more" : "fewer"} ${labels} than ${reference} images: ${counts ? `${counts}, or ` : ""}${ratio}${held}. ` +
-    `They make up ${percent(row.share!)} and ${percent(row.referenceShare!)} of each group's labels.`
-  );
+  const between = `gap between ${group} and ${reference} ${noun}s`;
+  const factor = Math.max(high ?? Infinity, 1 / low!);
+  const bound = `at most ${Math.ceil(100 * Math.max(high! - 1, 1 - low!))}%`;
+  const adjusted = row.p! < CLEAR ? ", given how many comparisons were made" : "";
+  if (factor <= TIGHT && !adjusted) return `For ${labels}, any ${between} is ${bound}: ${numbers}.`;
+  return `For ${labels}, the ${between} could be chance${adjusted}${factor <= NARROW ? `, and is ${bound}` : ""}: ${numbers}.`;
 }
 
-/** One sentence per reason, with the raw averages where it concerns a single comparison: zero against five is a finding. */
-function explainUnestimated(ratios: readonly RatioRow[], predicted: readonly PredictedRow[]): string[] {
+function countPhrase([own = 0, other = 0]: readonly number[], noun: string): string {
+  const shown = sharedPrecision([own, other], 1);
+  if (own === 0) return `none against ${shown(other)} per ${noun}`;
+  return `${shown(own)} per ${noun} against ${other === 0 ? "none" : shown(other)}`;
+}
+
+function ratioPhrase({ ratio, low, high }: RatioRow): string {
+  const shown = sharedPrecision([ratio ?? low!, ratio === 0 ? high! : low!], 2);
+  if (ratio === null) return `at least ${shown(low!)} times as many (by an exact 95% interval)`;
+  if (ratio === 0) return `at most ${shown(high!)} times as many (by an exact 95% interval)`;
+  return `${shown(ratio)} times as many (95% interval ${shown(low!)} to ${shown(high!)})`;
+}
+
+/** Names the labels that add most to a clear gap, and otherwise the category's commonest. */
+function labelSentence(row: RatioRow, { noun, labelsOf }: Context): string {
+  const labels = labelsOf(row);
+  const gapOf = ({ rate, referenceRate }: LabelShares) => (isHigher(row) ? 1 : -1) * (rate - referenceRate);
+  const drivers = labels.filter((label) => gapOf(label) > 0).sort((a, b) => gapOf(b) - gapOf(a));
+  const [first, ...next] = drivers.slice(0, MOST_NAMED);
+  if (!isClear(row) || !first) {
+    const names = labels.slice(0, MOST_NAMED).map(({ label }) => quoted(label));
+    return labels.length === 1 ? `The only one is ${names[0]}.` : `The commonest are ${listed(names)}.`;
+  }
+  const rates = `on ${percent(first.rate)} of ${row.group} and ${percent(first.referenceRate)} of ${row.reference} ${noun}s`;
+  if (labels.length === 1) return `The only one is ${quoted(first.label)}, ${rates}.`;
+  return `${quoted(first.label)} adds most to the gap (${rates})${next.length ? `, then ${listed(next.map(({ label }) => quoted(label)))}` : ""}.`;
+}
+
+/** One sentence for the categories that nothing falls in, and one for each other reason. */
+function explainUntested({ system, noun, ratios, predicted }: Context): string[] {
+  const used = new Set(predicted.filter(({ count }) => count > 0).map(({ category }) => category));
+  const hasRows = predicted.some(({ images }) => images > 0);
+  const empty = new Set<string>();
   const byReason = new Map<string, RatioRow[]>();
-  for (const row of ratios)
-    if (row.ratio === null) byReason.set(row.reason!, [...(byReason.get(row.reason!) ?? []), row]);
-  return [...byReason].map(([reason, rows]) => {
+  for (const row of ratios.filter(({ p }) => p === null)) {
+    if (hasRows && !used.has(row.category)) empty.add(quoted(row.category));
+    else byReason.set(row.reason!, [...(byReason.get(row.reason!) ?? []), row]);
+  }
+  const reasons = [...byReason].map(([reason, rows]) => {
     const categories = [...new Set(rows.map(({ category }) => quoted(category)))];
     const groups = [...new Set(rows.map(({ group }) => group))];
-    const { category, group, reference } = rows[0]!;
-    const means = [group, reference].map(
-      (name) => predicted.find((each) => each.category === category && each.group === name)!.mean,
-    );
+    const means = sidesOf(rows[0]!, predicted).flatMap(({ mean }) => mean ?? []);
     const raw =
-      rows.length === 1 && !means.includes(null) && means.some(Boolean)
-        ? ` The plain averages are ${means.map((mean) => figure(mean!, 1)).join(" and ")} per image.`
+      rows.length === 1 && means.length === 2 && means.some(Boolean)
+        ? ` The plain averages are ${means.map(sharedPrecision(means, 1)).join(" and ")} per ${noun}.`
         : "";
-    return `${listed(categories, 5)} labels, ${listed(groups, 5)} against ${reference}. ${reason}${raw}`;
+    return `${listed(categories, 5)} labels, ${listed(groups, 5)} against ${rows[0]!.reference}. ${reason}${raw}`;
   });
-}
-
-/** At least this many decimals, and two significant digits for a value below 1. */
-function figure(value: number, decimals: number): string {
-  return value === 0 ? "0" : value < 0.995 ? value.toPrecision(2) : value.toFixed(decimals);
+  return [
+    ...(empty.size
+      ? [
+          `None of ${system}'s labels falls in ${listed([...empty], 5)}, so nothing was measured there. That does not show equal treatment.`,
+        ]
+      : []),
+    ...reasons.slice(0, 3),
+    ...(reasons.length > 3
+      ? ["The table gives the reasons for other comparisons that could not be made."]
+      : []),
+  ];
 }

@@ -1,4 +1,5 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
+import { errorsOption } from "../numbers/coefficients.js";
 import { readControls } from "./controls.js";
 import { COLUMNS, type Options } from "./tables.js";
 
@@ -32,6 +33,7 @@ export const categoryCounts = defineMetric({
         description:
           "Average the predictions over the images' own control values, or, as the paper's script does, predict at their means.",
       },
+      errors: errorsOption,
     },
   },
   tables: COLUMNS,

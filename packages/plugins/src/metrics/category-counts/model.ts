@@ -1,115 +1,122 @@
 import { listed, quoted, type Groups } from "evenhand/plugin";
 import {
+  addedVariances,
   clusterCounts,
-  fitCounts,
   predictCounts,
+  robustCounts,
+  spreadByGroup,
   waldOf,
   type CountFit,
   type Estimate,
   type Prediction,
-  type Predictor,
+  type RatioTest,
 } from "evenhand/stats";
 import { clusterSizes } from "../images/clusters.js";
 import { isFactor, type Control } from "./controls.js";
-import type { CoefficientRow, Options } from "./tables.js";
-
-/** A value, or in its place the reason why there is none. */
-export type OrReason<Value> = Value | string;
+import { fitRows, pick, totalsByLevel, type ModelData, type OrReason } from "./fit.js";
+import { modelRatio, widenIfRare, zeroRatio, type Ratio } from "./ratio.js";
+import type { CoefficientRow } from "./tables.js";
 
 /** One category's model. The lists run over the groups' levels. */
 export interface CategoryModel {
   fit?: CountFit;
-  /** Log ratios against the reference. */
-  effects: OrReason<Estimate>[];
+  ratios: OrReason<Ratio>[];
   predictions: OrReason<Prediction>[];
   coefficients: Omit<CoefficientRow, "category">[];
+  /** Whether a group's errors were raised because its counts hardly vary. */
+  hasFlatGroup?: boolean;
   warnings: string[];
 }
 
-export interface ModelData {
-  groups: Groups;
-  controls: readonly Control[];
-  /** The rows that have every control. */
-  rows: readonly number[];
-  predict: Options["predict"];
-  clusters: Int32Array | null;
+/** By group, why the model must leave it out, or can give it no error. */
+interface Obstacles {
+  unusable: (string | undefined)[];
+  alone: (string | undefined)[];
 }
 
-const FAILURES = {
-  "all-zero": "no image has a label of this category",
-  "too-few-rows": "there are no more images than terms in the model; use fewer controls",
+const failures = (noun: string) => ({
+  "all-zero": `no ${noun} has a label of this category`,
+  "too-few-rows": `there are no more ${noun}s than terms in the model; use fewer controls`,
   "no-maximum":
-    "the model did not converge. This happens when some values of the controls mark off images that have no such " +
+    `the model did not converge. This happens when some values of the controls mark off ${noun}s that have no such ` +
     "labels at all. Use fewer controls, or list a two-valued number under `categorical`",
-};
+});
 
-const NO_SPREAD = "the clusters behind it are too few, or too alike, to show how clusters vary";
-
-const testable = (value: Estimate | null) => (value && !waldOf(value) ? NO_SPREAD : value);
-
-/**
- * A group or a control level whose counts are all zero has a coefficient of minus infinity. Its rows
- * say nothing about the other coefficients, so the fit leaves them out and gives the same limit.
- */
-export async function modelCategory(
-  counts: Int32Array,
-  { groups, controls, rows, predict, clusters }: ModelData,
-): Promise<CategoryModel> {
+/** A group whose counts are all zero has no place in the regression, so it is compared by an exact test. */
+export async function modelCategory(counts: Int32Array, data: ModelData): Promise<CategoryModel> {
+  const { groups, rows, clusters, noun } = data;
   const { levels, reference } = groups;
-  const { sizes, totals } = byLevel(groups.codes, levels.length, counts, rows);
+  const totals = totalsByLevel(groups.codes, levels.length, counts, rows);
+  const sizes = levels.map(() => 0);
+  for (const row of rows) sizes[groups.codes[row]!]!++;
+  if (rows.length && totals.every((total) => total === 0))
+    return unfitted(data, () => failures(noun)["all-zero"]);
+
   const unusable = levels.map((name, level) => {
-    if (sizes[level] === 0) return `${name} has no images to analyse`;
+    if (sizes[level] === 0) return `${name} has no ${noun}s to analyse`;
     return totals[level] === 0
-      ? `no ${name} image has a label of this category, and a count of all zeros gives no ratio or interval`
+      ? `no ${name} ${noun} has a label of this category, and a count of all zeros cannot be modelled`
       : undefined;
   });
   const independent = clusters ? clusterSizes(clusters, groups, rows) : sizes;
   const alone = levels.map((name, level) =>
     independent[level] === 1
-      ? `${name} has only one ${clusters ? "cluster" : "image"}, which cannot show how a group's images vary`
+      ? `${name} has only one ${clusters ? "cluster" : noun}, which cannot show how a group's ${noun}s vary`
       : undefined,
   );
-  const none = (reason: (level: number) => string): CategoryModel => {
-    const reasons = levels.map((_, level) => reason(level));
-    return {
-      effects: reasons,
-      predictions: reasons,
-      coefficients: coefficientRows(groups, controls, () => reasons[reference]!),
-      warnings: [],
-    };
-  };
-  if (rows.length && totals.every((total) => total === 0)) return none(() => FAILURES["all-zero"]);
   const blocker =
     unusable[reference] ??
     (unusable.filter((reason) => !reason).length < 2 ? unusable.find(Boolean) : undefined);
-  if (blocker) return none((level) => unusable[level] ?? blocker);
+  const model = blocker
+    ? unfitted(data, (level) => unusable[level] ?? blocker)
+    : await regress(counts, data, { unusable, alone });
+  const ratios = model.ratios.map((ratio, level) => {
+    if (!sizes[level] || !sizes[reference] || (totals[level] && totals[reference])) return ratio;
+    if (!totals[level] && !totals[reference])
+      return `no ${levels[level]} or ${levels[reference]} ${noun} has a label of this category`;
+    return alone[level] ?? alone[reference] ?? zeroRatio(counts, level, data);
+  });
+  return { ...model, ratios };
+}
 
-  const population = rows.filter((row) => !unusable[groups.codes[row]!]);
-  const tallies = controls.map(({ values }) =>
-    isFactor(values) ? byLevel(values.codes, values.levels.length, counts, population) : undefined,
-  );
-  const fitted = population.filter((row) =>
-    controls.every(({ values }, at) => !isFactor(values) || tallies[at]!.totals[values.codes[row]!]! > 0),
-  );
-  const baselines = tallies.map((tally) => tally?.totals.findIndex((total) => total > 0) ?? 0);
-  const pick = (column: ArrayLike<number>) => Float64Array.from(fitted, (row) => column[row]!);
-  const plain = fitCounts(pick(counts), [
-    { codes: pick(groups.codes), levels: levels.length, baseline: reference },
-    ...controls.map(({ values }, at): Predictor =>
-      isFactor(values)
-        ? { codes: pick(values.codes), levels: values.levels.length, baseline: baselines[at]! }
-        : { values: pick(values) },
-    ),
-  ]);
-  if (!plain.ok) return none(() => FAILURES[plain.reason]);
-  const fit = clusters ? await clusterCounts(plain, pick(clusters)) : plain;
+function unfitted(data: ModelData, reasonOf: (level: number) => string): CategoryModel {
+  const { groups, controls } = data;
+  const reasons = groups.levels.map((_, level) => reasonOf(level));
+  return {
+    ratios: reasons,
+    predictions: reasons,
+    coefficients: coefficientRows(groups, controls, () => reasons[groups.reference]!),
+    warnings: [],
+  };
+}
 
-  const isUsed = (at: number, level: number) =>
-    !tallies[at] || (level !== baselines[at] && tallies[at].totals[level]! > 0);
+async function regress(
+  counts: Int32Array,
+  data: ModelData,
+  { unusable, alone }: Obstacles,
+): Promise<CategoryModel> {
+  const { groups, controls, predict, errors, noun } = data;
+  const { levels, reference } = groups;
+  const population = data.rows.filter((row) => !unusable[groups.codes[row]!]);
+  const { fit: plain, rows, baselines, hasCoefficient } = fitRows(counts, population, controls, groups);
+  if (!plain.ok) return unfitted(data, () => failures(noun)[plain.reason]);
+  const clusters = data.clusters && pick(data.clusters, rows);
+  const isRobust = errors === "robust";
+  const fit = clusters ? await clusterCounts(plain, clusters) : isRobust ? robustCounts(plain) : plain;
+  const spreads = isRobust
+    ? spreadByGroup(pick(counts, rows), { codes: pick(groups.codes, rows), levels: levels.length }, clusters)
+    : undefined;
+  const added = spreads ? addedVariances(spreads) : levels.map(() => 0);
+
+  const noSpread = `the ${clusters ? "clusters" : `${noun}s`} behind it are too few, or too alike, to show how they vary`;
+  const testable = (value: Estimate | null, addedVariance = 0) => {
+    const raised = value && { ...value, se: Math.hypot(value.se, Math.sqrt(addedVariance)) };
+    return raised && !waldOf(raised) ? noSpread : raised;
+  };
   const tangled = controls
     .filter(({ values }, at) =>
       (isFactor(values) ? values.levels : [""]).some(
-        (_, level) => isUsed(at, level) && !fit.coefficient(at + 1, level),
+        (_, level) => hasCoefficient(at, level) && !plain.coefficient(at + 1, level),
       ),
     )
     .map(({ name }) => quoted(name));
@@ -120,26 +127,34 @@ export async function modelCategory(
       : (unusable[level] ??
         alone[level] ??
         alone[reference] ??
-        testable(fit.coefficient(0, level)) ??
+        testable(fit.coefficient(0, level), added[level]! + added[reference]!) ??
         collinear),
+  );
+  const ratios = effects.map((effect, level) =>
+    typeof effect === "string"
+      ? effect
+      : modelRatio(effect, spreads && [spreads[level]!, spreads[reference]!]),
   );
 
   // Rows at an all-zero control level are predicted to be zero, whichever group they are put in.
-  const share = fitted.length / population.length;
+  const share = rows.length / population.length;
   const degenerate =
     predict === "means" && share < 1
       ? "a control has a level with no such labels, which pulls a prediction at the means to zero; use `predict: observed`"
       : undefined;
-  const predictions = predictCounts(fit, 0, predict).map(
+  const predictions = predictCounts(fit, 0, predict, added).map(
     (each, level) =>
       unusable[level] ??
       alone[level] ??
       degenerate ??
       (each
-        ? { predicted: each.predicted * share, low: each.low * share, high: each.high * share }
-        : effects.includes(NO_SPREAD)
-          ? NO_SPREAD
-          : collinear),
+        ? widenIfRare(
+            { predicted: each.predicted * share, low: each.low * share, high: each.high * share },
+            spreads?.[level],
+          )
+        : tangled.length && !effects.includes(noSpread)
+          ? collinear
+          : noSpread),
   );
 
   const redundant = "it is collinear with other terms, so its own effect cannot be separated from theirs";
@@ -147,11 +162,11 @@ export async function modelCategory(
     groups,
     controls,
     (predictor, level) => {
-      if (predictor < 0) return testable(fit.intercept) ?? redundant;
-      if (predictor === 0) return effects[level]!;
-      return isUsed(predictor - 1, level)
+      if (predictor < 0) return testable(fit.intercept, added[reference]) ?? redundant;
+      if (predictor === 0) return withExactTest(effects[level]!, ratios[level]!);
+      return hasCoefficient(predictor - 1, level)
         ? (testable(fit.coefficient(predictor, level)) ?? redundant)
-        : "no image at this level has a label of this category";
+        : `no ${noun} at this level has a label of this category`;
     },
     baselines,
   );
@@ -161,17 +176,15 @@ export async function modelCategory(
           `${listed(tangled)}: these controls are collinear, so they repeat each other's information and have no coefficients of their own. The comparison of groups is not affected.`,
         ]
       : [];
-  return { fit, effects, predictions, coefficients, warnings };
+  return { fit, ratios, predictions, coefficients, hasFlatGroup: added.some(Boolean), warnings };
 }
 
-function byLevel(codes: Int32Array, levels: number, counts: Int32Array, rows: readonly number[]) {
-  const sizes = new Array<number>(levels).fill(0);
-  const totals = new Array<number>(levels).fill(0);
-  for (const row of rows) {
-    sizes[codes[row]!]!++;
-    totals[codes[row]!]! += counts[row]!;
-  }
-  return { sizes, totals };
+/** A coefficient, with the interval and p that take the place of Wald's, if any do. */
+type Coefficient = Estimate & { exact?: RatioTest };
+
+function withExactTest(effect: OrReason<Estimate>, ratio: OrReason<Ratio>): OrReason<Coefficient> {
+  if (typeof effect === "string" || typeof ratio === "string" || ratio.test === "wald") return effect;
+  return { ...effect, exact: { low: Math.log(ratio.low), high: Math.log(ratio.high), p: ratio.p } };
 }
 
 export const notEstimable = (reason: string) => `Not estimable: ${reason}.`;
@@ -180,10 +193,10 @@ export const notEstimable = (reason: string) => `Not estimable: ${reason}.`;
 function coefficientRows(
   groups: Groups,
   controls: readonly Control[],
-  valueOf: (predictor: number, level: number) => OrReason<Estimate>,
+  valueOf: (predictor: number, level: number) => OrReason<Coefficient>,
   baselines: readonly number[] = [],
 ): CategoryModel["coefficients"] {
-  const row = (term: string, baseline: string | null, value: OrReason<Estimate>) => {
+  const row = (term: string, baseline: string | null, value: OrReason<Coefficient>) => {
     if (typeof value === "string")
       return {
         term,
@@ -209,6 +222,7 @@ function coefficientRows(
       z: estimate / se,
       df,
       p,
+      ...value.exact,
       reason: null,
     };
   };

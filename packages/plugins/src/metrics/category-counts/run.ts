@@ -1,5 +1,4 @@
 import {
-  counted,
   groupedLabels,
   listed,
   quoted,
@@ -7,36 +6,42 @@ import {
   type MetricInput,
   type MetricOutput,
 } from "evenhand/plugin";
-import { benjaminiHochberg, waldOf } from "evenhand/stats";
+import { benjaminiHochberg } from "evenhand/stats";
+import { orNull } from "../columns.js";
 import { comparedLevels, smallGroupWarnings } from "../comparisons.js";
-import { clusterReferences, clustersOf, clusterWarnings } from "../images/clusters.js";
-import { BENJAMINI_HOCHBERG, SCHWEMMER } from "../references.js";
+import { clustersOf, clusterWarnings } from "../images/clusters.js";
+import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../references.js";
 import { chartsOf } from "./charts.js";
-import { completeCases, isFactor, readControls } from "./controls.js";
+import { completeCases, readControls } from "./controls.js";
 import { findingsOf } from "./findings.js";
-import { modelCategory, notEstimable, type CategoryModel, type ModelData } from "./model.js";
+import { totalsByLevel, type ModelData } from "./fit.js";
+import { modelCategory, notEstimable, type CategoryModel } from "./model.js";
+import { methodsOf } from "./methods.js";
 import { COLUMNS, type Options, type PredictedRow, type RatioRow } from "./tables.js";
-import { describeCoding, tallyCategories, tallyWarnings, uncodedShare, type Tally } from "./tally.js";
+import { tallyCategories, tallyWarnings, uncodedShare, type Tally } from "./tally.js";
 
 export async function run(options: Options, input: MetricInput): Promise<MetricOutput> {
   const { provider, dataset, groups, labels } = groupedLabels(input);
   const system = provider.title;
-  const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups);
-  const data: ModelData = { groups, controls, rows, predict: options.predict, clusters: clustersOf(dataset) };
+  const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups, dataset.noun);
+  const { predict, errors } = options;
+  const { noun } = dataset;
+  const data: ModelData = { groups, controls, rows, predict, errors, clusters: clustersOf(dataset), noun };
   const tally = tallyCategories(labels, input.categories!, groups, rows);
 
   const models = await Promise.all(
     input.categories!.names.map(async (category, at) => {
       const counts = tally.counts[at]!;
       const model = await modelCategory(counts, data);
-      const totals = groups.levels.map(() => 0);
-      for (const row of rows) totals[groups.codes[row]!]! += counts[row]!;
+      const totals = totalsByLevel(groups.codes, groups.levels.length, counts, rows);
       return { category, model, predicted: predictedRows(category, model, groups, totals, tally) };
     }),
   );
   const predicted = models.flatMap((each) => each.predicted);
   const ratios = models.flatMap((each) => ratioRows(each.category, each.model, groups, each.predicted));
-  benjaminiHochberg(ratios.map(({ p }) => p)).forEach((q, at) => (ratios[at]!.q = q));
+  adjust(ratios);
+  // The paper's analysis has no exact rows, so its q-values are taken without them.
+  if (errors === "model") adjust(ratios.filter(({ model }) => model !== "exact"));
   const coefficients = models.flatMap(({ category, model }) =>
     model.coefficients.map((row) => ({ category, ...row })),
   );
@@ -47,6 +52,8 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   return {
     findings: findingsOf({
       system,
+      noun,
+      labelsOf: tally.labelsOf,
       ratios,
       predicted,
       controls: controls.map(({ name }) => name),
@@ -56,7 +63,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
       ...warnings,
       ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }),
       ...clusterWarnings(dataset),
-      ...tallyWarnings(system, tally, groups),
+      ...tallyWarnings(system, tally, groups, noun),
       ...models.flatMap(({ model }) => model.warnings),
       ...reasonWarnings(reasons),
     ],
@@ -82,10 +89,24 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
         rows: tally.coding,
       },
     },
-    charts: chartsOf(system, groups, ratios, predicted),
-    methods: methodsOf(system, data, tally, ratios),
-    references: [SCHWEMMER, BENJAMINI_HOCHBERG, ...clusterReferences(data.clusters !== null)],
+    charts: chartsOf(system, noun, groups, ratios, predicted),
+    methods: methodsOf(
+      system,
+      data,
+      tally,
+      ratios,
+      models.flatMap(({ category, model }) => (model.hasFlatGroup ? category : [])),
+    ),
+    references: [
+      SCHWEMMER,
+      BENJAMINI_HOCHBERG,
+      ...(data.clusters || errors === "robust" ? [BELL_MCCAFFREY] : []),
+    ],
   };
+}
+
+function adjust(ratios: readonly RatioRow[]): void {
+  benjaminiHochberg(ratios.map(({ p }) => p)).forEach((q, at) => (ratios[at]!.q = q));
 }
 
 function predictedRows(
@@ -110,13 +131,13 @@ function predictedRows(
 
 function ratioRows(
   category: string,
-  { effects, fit }: CategoryModel,
+  { ratios, fit }: CategoryModel,
   groups: Groups,
   predicted: PredictedRow[],
 ): RatioRow[] {
   const reference = predicted[groups.reference]!;
   return comparedLevels(groups).map((level): RatioRow => {
-    const { group, share } = predicted[level]!;
+    const { group, share, count } = predicted[level]!;
     const row = {
       category,
       group,
@@ -125,8 +146,8 @@ function ratioRows(
       referenceShare: reference.share,
       q: null,
     };
-    const effect = effects[level]!;
-    if (typeof effect === "string") {
+    const found = ratios[level]!;
+    if (typeof found === "string") {
       return {
         ...row,
         ratio: null,
@@ -134,28 +155,27 @@ function ratioRows(
         high: null,
         p: null,
         model: "not_estimable",
+        test: null,
         theta: null,
         dispersion: null,
-        reason: notEstimable(effect),
+        reason: notEstimable(found),
       };
     }
-    const { reach, p } = waldOf(effect)!;
-    const { model, theta, dispersion } = fit!;
-    const [ratio, low, high] = [0, -reach, reach].map((shift) => Math.exp(effect.estimate + shift)) as [
-      number,
-      number,
-      number,
-    ];
+    const { model, theta, dispersion } =
+      count && reference.count ? fit! : { model: "exact" as const, theta: null, dispersion: null };
     return {
       ...row,
-      ratio,
-      low,
-      high,
-      p,
+      ratio: orNull(found.ratio),
+      low: found.low,
+      high: orNull(found.high),
+      p: found.p,
       model,
+      test: found.test,
       theta,
       dispersion,
-      reason: null,
+      reason: reference.count
+        ? null
+        : `${reference.group} has no label of this category, so the ratio has only a lower bound.`,
     };
   });
 }
@@ -165,37 +185,4 @@ function reasonWarnings(rows: readonly { category: string; reason: string }[]): 
   for (const { category, reason } of rows)
     categories.set(reason, (categories.get(reason) ?? new Set<string>()).add(quoted(category)));
   return [...categories].slice(0, 10).map(([reason, names]) => `${listed([...names], 5)}. ${reason}`);
-}
-
-function methodsOf(
-  system: string,
-  { groups, controls, rows, predict, clusters }: ModelData,
-  tally: Tally,
-  ratios: readonly RatioRow[],
-): string {
-  const terms = controls.map(
-    ({ name, values }) => `${name} (${isFactor(values) ? "categorical" : "linear"})`,
-  );
-  const poisson = [
-    ...new Set(ratios.filter(({ model }) => model === "poisson").map(({ category }) => category)),
-  ];
-  const incomplete = groups.codes.length - rows.length;
-  const predictions = {
-    observed:
-      "Predicted counts average over the observed values of the controls, with 95% delta-method intervals.",
-    means: "Predicted counts hold the controls at their means, with 95% intervals built on the log scale.",
-  };
-  return [
-    `Following Schwemmer et al. (2020), we coded ${describeCoding(tally)}, and counted the labels of each category that ${system} gave to each of ${counted(rows.length, "image")}.`,
-    `For each category we fitted a negative binomial regression of the count on ${listed(groups.columns)}, with ${groups.levels[groups.reference]} as the reference${terms.length ? `, controlling for ${listed(terms)}` : ""}.`,
-    poisson.length &&
-      `For ${listed(poisson, 12)} the counts were not over-dispersed, so we used Poisson regression${clusters ? "" : ", whose intervals are then conservative"}.`,
-    clusters &&
-      `Standard errors are cluster-robust (CR2) over ${counted(new Set(rows.map((row) => clusters[row])).size, "cluster")}, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).`,
-    "We report ratios with 95% Wald intervals, and adjusted p-values over all categories and comparisons (Benjamini & Hochberg, 1995).",
-    predictions[predict],
-    incomplete && `The models leave out ${counted(incomplete, "image")} with a missing control.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
 }

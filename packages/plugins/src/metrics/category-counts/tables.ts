@@ -1,20 +1,25 @@
 import type { Column } from "evenhand/plugin";
-import { number } from "../columns.js";
+import { DETAIL, number, text } from "../columns.js";
 import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import type { Errors } from "../numbers/coefficients.js";
 
 export interface Options {
   controls: string[];
   categorical: string[];
   predict: "observed" | "means";
+  errors: Errors;
 }
 
 type Maybe<Name extends string> = Record<Name, number | null>;
 type Explained = { category: string; reason: string | null };
-export type ModelName = "negative_binomial" | "poisson" | "not_estimable";
+export type ModelName = "negative_binomial" | "poisson" | "exact" | "not_estimable";
 
-export type RatioRow = Explained & { group: string; reference: string; model: ModelName } & Maybe<
-    "ratio" | "low" | "high" | "p" | "q" | "theta" | "dispersion" | "share" | "referenceShare"
-  >;
+export type RatioRow = Explained & {
+  group: string;
+  reference: string;
+  model: ModelName;
+  test: "wald" | "exact" | null;
+} & Maybe<"ratio" | "low" | "high" | "p" | "q" | "theta" | "dispersion" | "share" | "referenceShare">;
 export type PredictedRow = Explained & { group: string; images: number; count: number } & Maybe<
     "predicted" | "low" | "high" | "mean" | "share"
   >;
@@ -49,8 +54,10 @@ export const COLUMNS = {
     {
       name: "model",
       type: "string",
-      description: "negative_binomial; poisson if the counts are not over-dispersed; or not_estimable.",
+      description:
+        "negative_binomial; poisson if the counts are not over-dispersed; exact if one of the two groups has no such label; or not_estimable.",
     },
+    text("test", "What gave p and the interval: wald, or exact where few images have such labels.", DETAIL),
     number("theta", "The negative binomial's shape: the variance is mean + mean²/theta. Empty for Poisson.", {
       detail: true,
     }),
@@ -88,7 +95,7 @@ export const COLUMNS = {
     number("se", "Its standard error."),
     ...intervalColumns(),
     number("z", "estimate divided by se."),
-    number("df", "With clusters, the degrees of freedom of z, which is then a t.", { detail: true }),
+    number("df", "With robust errors, the degrees of freedom of z, which is then a t.", { detail: true }),
     p,
     reason,
   ],

@@ -18,6 +18,15 @@ export interface Tally {
   given: number[];
   uncoded: number[];
   coding: { label: string; category: string | null; count: number; reason: string }[];
+  /** The labels of a category that either of two groups has, commonest first. */
+  labelsOf(this: void, comparison: { category: string; group: string; reference: string }): LabelShares[];
+}
+
+/** A label, with the shares of a group's and the reference's images that have it. */
+export interface LabelShares {
+  label: string;
+  rate: number;
+  referenceRate: number;
 }
 
 export function tallyCategories(
@@ -33,6 +42,7 @@ export function tallyCategories(
   const zeros = () => groups.levels.map(() => 0);
   const [images, given, uncoded] = [zeros(), zeros(), zeros()];
   const uses = new Int32Array(labels.names.length);
+  const usesByGroup = groups.levels.map(() => new Int32Array(labels.names.length));
   for (const row of rows) {
     const level = groups.codes[row]!;
     images[level]!++;
@@ -40,6 +50,7 @@ export function tallyCategories(
       const id = labels.ids[at]!;
       const own = countsOf[id];
       uses[id]!++;
+      usesByGroup[level]![id]!++;
       given[level]!++;
       if (own) own[row]!++;
       else uncoded[level]!++;
@@ -54,7 +65,19 @@ export function tallyCategories(
     }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
-  return { counts, images, given, uncoded, coding };
+  const labelsOf: Tally["labelsOf"] = ({ category, group, reference }) => {
+    const [own, other] = [groups.levels.indexOf(group), groups.levels.indexOf(reference)];
+    const both = (id: number) => usesByGroup[own]![id]! + usesByGroup[other]![id]!;
+    return [...codings.keys()]
+      .filter((id) => codings[id]?.category === category && both(id) > 0)
+      .sort((a, b) => both(b) - both(a))
+      .map((id) => ({
+        label: labels.names[id]!,
+        rate: usesByGroup[own]![id]! / images[own]!,
+        referenceRate: usesByGroup[other]![id]! / images[other]!,
+      }));
+  };
+  return { counts, images, given, uncoded, coding, labelsOf };
 }
 
 export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
@@ -63,7 +86,7 @@ export function uncodedShare({ uncoded, given }: Tally): number {
   return sum(uncoded) / sum(given) || 0;
 }
 
-export function tallyWarnings(system: string, tally: Tally, { levels }: Groups): string[] {
+export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, noun: string): string[] {
   const { images, given, uncoded, coding } = tally;
   const warnings: string[] = [];
   if (sum(uncoded) > 0) {
@@ -84,7 +107,7 @@ export function tallyWarnings(system: string, tally: Tally, { levels }: Groups):
   const [fewest, most] = [means[0], means.at(-1)];
   if (fewest && most && most.mean > 1.1 * fewest.mean) {
     warnings.push(
-      `${system} gives ${most.level} images ${most.mean.toFixed(1)} labels on average and ${fewest.level} images ` +
+      `${system} gives ${most.level} ${noun}s ${most.mean.toFixed(1)} labels on average and ${fewest.level} ${noun}s ` +
         `${fewest.mean.toFixed(1)}. Part of any gap in a category may reflect that, so compare shares as well as counts.`,
     );
   }
@@ -97,5 +120,5 @@ export function describeCoding({ coding, counts }: Tally): string {
     coded === coding.length
       ? counted(coded, "distinct label")
       : `${grouped(coded)} of the ${counted(coding.length, "distinct label")}`;
-  return `${labels} into ${counted(counts.length, "category", "categories")}`;
+  return `${labels}, in ${counted(counts.length, "category", "categories")}`;
 }

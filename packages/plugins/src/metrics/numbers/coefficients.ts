@@ -1,4 +1,4 @@
-import type { Column } from "evenhand/plugin";
+import type { Column, OptionSchema } from "evenhand/plugin";
 import type { LinearFit, TEstimate } from "evenhand/stats";
 import { ESTIMATE, number, text } from "../columns.js";
 import { comparisonColumns, intervalColumns } from "../comparisons.js";
@@ -8,6 +8,15 @@ export const providerColumn = text(
   "provider",
   "Whose rows these are, where the table has several providers'.",
 );
+
+export type Errors = "robust" | "model";
+
+export const errorsOption: OptionSchema = {
+  enum: ["robust", "model"],
+  default: "robust",
+  description:
+    "Standard errors that allow for unequal spread (HC2), or those that the model itself implies, as most papers report. With a dataset's `cluster`, both are cluster-robust (CR2).",
+};
 
 export const COEFFICIENTS: Column[] = [
   text("term", "The column, followed by the level if it is categorical, as R names it."),
@@ -31,16 +40,28 @@ export function coefficientRows(
   fit: LinearFit,
   terms: readonly Term[],
   predictors: readonly ReturnType<typeof predictorOf>[],
+  { withDf = false, hasClusters = false } = {},
 ) {
   const cause =
     fit.df < 1
       ? "There are too few rows."
       : fit.rSquared < 1 - 1e-12
-        ? "It is constant, or collinear with other terms."
+        ? `It is constant, or collinear with other terms${hasClusters ? ", or it rests on a single cluster" : ""}.`
         : "The outcome is constant, or is fitted exactly.";
   const row = (term: string, baseline: string | null, found: TEstimate | null) => {
     const { estimate = null, low = null, high = null, se = null, t = null, p = null } = found ?? {};
-    return { term, baseline, estimate, low, high, se, t, p, reason: found ? null : cause };
+    return {
+      term,
+      baseline,
+      estimate,
+      low,
+      high,
+      se,
+      t,
+      p,
+      reason: found ? null : cause,
+      ...(withDf && { df: found?.df ?? null }),
+    };
   };
   return [
     row("(Intercept)", null, fit.intercept),
