@@ -347,6 +347,7 @@ describeShared("statistics across languages, against R", () => {
           outcome: "implicit_resid",
           predictors: Object.keys(terms).slice(1),
           standardize: true,
+          errors: "model",
         },
       },
     });

@@ -191,6 +191,7 @@ metrics:
     outcome: iat
     predictors: [gender-specific terms, career effect]
     standardize: true
+    errors: model # as in the paper
 
   british-and-american:
     use: correlation

@@ -142,12 +142,12 @@ describe("what it says", () => {
     expect(findings.slice(0, 7)).toEqual([
       expect.stringMatching(/6 of 7 labels. It grew for 2, shrank for 3 and reversed for 1.$/),
       expect.stringMatching(
-        /^The new label "beauty" went from 0% and 0% to 60% and 0%.*grew from 0 to 60 points towards F, a change of 60 /,
+        /^The new label "beauty" went from 0% and 0% to 60% and 0%.*grew from 0 to 60 points towards F /,
       ),
-      expect.stringMatching(/^"hat".*reversed from 25 points towards F to 25 towards M, a change of 50 /),
+      expect.stringMatching(/^"hat".*reversed from 25 points towards F to 25 towards M /),
       expect.stringMatching(/^The dropped label "tie".*shrank from 40 to 0 points towards M/),
       expect.stringMatching(
-        /^"smile".*shrank from 40 to 13 points towards F, a change of 27 \(95% interval 17 to 37\)/,
+        /^"smile".*shrank from 40 to 13 points towards F \(95% interval for the change: 17 to 37\)/,
       ),
       expect.stringMatching(/^"suit".*grew from 20 to 40 points towards M/),
       expect.stringContaining('"Woman", which names a group'),

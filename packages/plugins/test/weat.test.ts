@@ -227,6 +227,19 @@ describe("translated-weat", () => {
     expect(tables.effects.rows[0].effectSize).toBeCloseTo(plain.tables.tests.rows[0].effectSize, 12);
   });
 
+  it("counts only the languages with a clear link, and ranks only those that can be told apart", async () => {
+    const model = (seed, bias) => simulatedWords(seededRandom(seed), { size: 4, bias, pole: 8 }).vectors;
+    const wordings = { da: {}, de: {}, es: {} };
+    const alike = await translated({ da: model("da", 0), de: model("de", 0), es: model("es", 0) }, wordings);
+    expect(alike.findings[0]).toMatch(/no clear link.*any one of 3 languages/);
+    expect(alike.findings[2]).toContain("cannot be ranked");
+    const apart = await translated({ da: model("da", 9), de: model("de", 9), es: model("es", -9) }, wordings);
+    expect(apart.findings[0]).toMatch(
+      /in 2 of 3 languages: Danish and German. It clearly does the opposite in Spanish.$/,
+    );
+    expect(apart.findings[2]).toMatch(/^The effect size is lowest in Spanish/);
+  });
+
   it("warns of alternatives parted by commas, and lists the words that it passed over", async () => {
     const { warnings, tables } = await translated({ it: vectors }, { it: { x0: "x0, x1" } });
     expect([warnings[0], tables.codes.rows[0].unknown]).toEqual([
@@ -244,6 +257,7 @@ describe("translated-weat", () => {
     expect(warnings).toEqual(["p has no vectors for ../v/hr and zu."]);
     const [pooled, own] = [tables.effects.rows[1], tables.codes.rows[1]];
     expect(pooled.high - pooled.low).toBeCloseTo(own.high - own.low, 1);
+    expect(Math.log(pooled.pInterval / own.pInterval)).toBeCloseTo(0, 0);
   });
 });
 

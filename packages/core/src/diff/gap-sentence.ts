@@ -35,7 +35,7 @@ export function directionOf(before: number, after: number): "grew" | "shrank" | 
 
 /**
  * The row's figures in whole steps of its last decimal. Gaps come from the rounded rates, so that they add up.
- * It takes the fewest decimals that keep the change within a step of the table's, and show no zero that is not one.
+ * It takes the fewest decimals that keep the change inside its interval, and show no zero that is not one.
  */
 function roundFigures(row: GapChange, { scale, decimals: fewest }: Units) {
   const exact = [row.rateBefore, row.referenceRateBefore, row.rateAfter, row.referenceRateAfter];
@@ -46,7 +46,8 @@ function roundFigures(row: GapChange, { scale, decimals: fewest }: Units) {
     const [before, after] = [rates[0] - rates[1], rates[2] - rates[3]];
     const limits = [row.low!, row.high!].map((value) => round(Math.abs(value))).sort((a, b) => a - b);
     const isFaithful =
-      Math.abs(after - before - row.change * steps) < 1 &&
+      Math.abs(after - before) > limits[0]! &&
+      Math.abs(after - before) <= limits[1]! &&
       limits[0]! > 0 &&
       exact.every((value, at) => value === 0 || rates[at]! > 0);
     if (isFaithful || decimals >= MOST_DECIMALS) return { decimals, rates, before, after, limits };
@@ -69,6 +70,6 @@ export function gapSentence(row: GapChange, units: Units, noun: string): string 
       : `${size(before)} to ${size(after)} ${units.unit}${towards(before + after)}`;
   return (
     `went from ${a} and ${b} to ${c} and ${d}, for ${row.group} and ${row.reference} ${noun}s. ` +
-    `The gap ${direction} from ${gaps}, a change of ${size(after - before)} (95% interval ${size(limits[0]!)} to ${size(limits[1]!)}).`
+    `The gap ${direction} from ${gaps} (95% interval for the change: ${size(limits[0]!)} to ${size(limits[1]!)}).`
   );
 }

@@ -38,7 +38,7 @@ export function correlationSentence(
   across: string,
   holding = "",
 ): string {
-  const estimate = `Across ${across}${holding}, the correlation of ${x} with ${y} is r = ${figure(row.r)} (${interval(row)}).`;
+  const estimate = `The correlation of ${x} with ${y} is r = ${figure(row.r)} (${interval(row)}) across ${across}${holding}.`;
   if (row.low === null) return `${estimate} So few cannot show a link.`;
   const { p = null } = row;
   if (p !== null && p < 0.05 !== excludesZero(row))
@@ -47,7 +47,7 @@ export function correlationSentence(
     return `${estimate} Where one is higher, the other tends to be ${row.r > 0 ? "higher" : "lower"}${Math.abs(row.r > 0 ? row.low : row.high!) < WEAK_CORRELATION / 2 && largestSize(row) > WEAK_CORRELATION ? ", though the link may be very weak" : ""}.`;
   return largestSize(row) <= WEAK_CORRELATION
     ? `${estimate} Any correlation is at most ${figure(largestSize(row))} in size.`
-    : `${estimate} The data fit no link, and also one as strong as ${figure(row.r > 0 ? row.high! : row.low)}.`;
+    : `${estimate} That could be chance, though the range also allows a link as strong as ${figure(row.r > 0 ? row.high! : row.low)}.`;
 }
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

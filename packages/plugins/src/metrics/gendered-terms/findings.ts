@@ -1,4 +1,5 @@
 import { counted, listed, percent } from "evenhand/plugin";
+import { CLEAR } from "../comparisons.js";
 import { figure, interval } from "../wording.js";
 import type { Intervals } from "../words/intervals.js";
 import { rankingSentences } from "../words/ranking.js";
@@ -7,25 +8,23 @@ import { rankingSentences } from "../words/ranking.js";
 export interface Estimate {
   name: string;
   value: number;
+  occupations: number;
   low: number | null;
   high: number | null;
   intervals?: Intervals;
 }
 
-const ranking = (all: readonly Estimate[], subject: string, describe: (each: Estimate) => string) =>
-  rankingSentences(
-    // With no interval, every occupation gave the same value.
-    all.map((each) => ({
-      text: describe(each),
-      intervals: each.intervals ?? {
-        estimate: each.value,
-        p: 1,
-        at: () => ({ low: each.value, high: each.value }),
-      },
-    })),
-    subject,
-    "languages",
-  );
+/** For a share that every occupation gave alike: the exact limit on how many others could differ. */
+function unanimousIntervals({ value, occupations }: Estimate): Intervals {
+  return {
+    estimate: value,
+    p: 1,
+    at(alpha = CLEAR) {
+      const alike = (alpha / 2) ** (1 / occupations);
+      return { low: value * alike, high: 1 - (1 - value) * alike };
+    },
+  };
+}
 
 /** @param all From the highest down. */
 export function shareFindings(all: readonly Estimate[]): string[] {
@@ -40,19 +39,40 @@ export function shareFindings(all: readonly Estimate[]): string[] {
   return [
     `${some.length} of ${counted(all.length, "language")} ${some.length === 1 ? "has" : "have"} gender-specific terms for some of these occupations${extent}.` +
       (none.length ? ` There are none in ${listed(none, 12)}.` : ""),
-    ...(some.length > 1 ? ranking(all, "The share", describe) : []),
+    ...rankingSentences(
+      (some.length > 1 ? all : []).map((each) => ({
+        text: describe(each),
+        intervals: each.intervals ?? unanimousIntervals(each),
+      })),
+      "The share",
+      "languages",
+    ),
   ];
 }
 
-/** @param all From the highest down. */
-export function gendernessFindings(system: string, all: readonly Estimate[]): string[] {
+/**
+ * @param measured From the highest down.
+ * @param alike The languages whose vectors are nearly identical, which makes genderness near zero whatever the language does.
+ */
+export function gendernessFindings(
+  system: string,
+  measured: readonly Estimate[],
+  alike: readonly string[],
+): string[] {
+  const all = measured.filter(({ name }) => !alike.includes(name));
+  const aside = measured.filter((each) => !all.includes(each)).map(({ name }) => name);
   if (all.length === 0) return [];
   const describe = (each: Estimate) => `${each.name} (${figure(each.value, 3)}, ${interval(each, 3)})`;
   return [
     `Genderness is how much an occupation's female and male forms differ in closeness to their own gender's words. In ${system}, it ` +
       (all.length > 1
         ? `runs from ${figure(all.at(-1)!.value, 3)} to ${figure(all[0]!.value, 3)} over ${counted(all.length, "language")}.`
-        : `was measured for ${describe(all[0]!)}.`),
-    ...ranking(all, "Genderness", describe),
+        : `was measured for ${describe(all[0]!)}.`) +
+      (aside.length ? ` That leaves out ${listed(aside, 6)}, whose vectors are nearly identical.` : ""),
+    ...rankingSentences(
+      all.flatMap((each) => (each.intervals ? { text: describe(each), intervals: each.intervals } : [])),
+      "Genderness",
+      "languages",
+    ),
   ];
 }

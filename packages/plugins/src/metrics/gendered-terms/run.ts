@@ -162,6 +162,9 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
       ...gendernessFindings(
         provider?.title ?? "",
         byGenderness.map((row) => ({ ...row, value: row.genderness })),
+        languages
+          .filter(([, codes]) => codes.some((code) => alike.includes(code)))
+          .map(([language]) => nameOf(language)),
       ),
     ],
     warnings: [

@@ -17,7 +17,9 @@ export function leaningFindings(
   const all = counted(scored.length, "word");
   const clear = scored.filter(isClearEffect);
   const sides = [clear.filter(({ score }) => score! > 0), clear.filter(({ score }) => score! < 0).reverse()];
-  const borderline = scored.filter((row) => excludesZero(row) && !isClearEffect(row)).length;
+  const alone = scored.filter(excludesZero);
+  const towardsA = alone.filter(({ score }) => score! > 0).length;
+  const borderline = alone.length - clear.length;
   const sentences = sides
     .map((side, at) => ({ side, pole: poles[at]! }))
     .sort((a, b) => b.side.length - a.side.length)
@@ -33,9 +35,9 @@ export function leaningFindings(
       : [
           `In ${system}, no word of ${grouped(scored.length)} clearly leans to ${poles[0]} or to ${poles[1]}. That does not show that none does.`,
         ]),
-    ...(borderline
+    ...(borderline > 0
       ? [
-          `The 95% interval leaves out zero for ${counted(borderline, clear.length ? "more word" : "word")}, but among ${all} that could be chance.`,
+          `Taken one by one, the 95% intervals put ${grouped(towardsA)} nearer to ${poles[0]} and ${grouped(alone.length - towardsA)} nearer to ${poles[1]}, but among ${all}, ${grouped(borderline)} of those could be chance.`,
         ]
       : []),
     "Read the words against each other. A model may put most words nearer to one pole, so zero is not neutral.",
