@@ -2,7 +2,7 @@ import { benjaminiHochberg } from "evenhand/stats";
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, errorsOf, run, times } from "#support";
-import { simulatedWords, vecText } from "#support/words";
+import { normal, simulatedWords, vecText } from "#support/words";
 
 const files = (vectors, metric, top = {}) => ({
   "model.vec": vecText(vectors),
@@ -51,6 +51,58 @@ describe("on simulated vectors", () => {
     expect(result.tables.tests.rows[0]).toMatchObject({ exact: false, p: 1 / 1000 });
     expect(result.methods).toMatch(/sample standard deviation.*sampled 999 splits/);
     expect(await resultOf(vectors, metric)).toEqual(result);
+  });
+});
+
+describe("over several tests", () => {
+  /** X and Y are two tight topics, and A and B are drawn from one pool of words. */
+  function topics(random, prefix) {
+    const { lists, vectors } = simulatedWords(random, { pole: 0, prefix });
+    for (const name of ["X", "Y"]) {
+      const centre = times(20, () => 1.5 * normal(random));
+      for (const word of lists[name]) vectors[word] = vectors[word].map((value, at) => value + centre[at]);
+    }
+    return { lists, vectors };
+  }
+  const auditOf = (all) =>
+    resultOf(Object.assign({}, ...all.map(({ vectors }) => vectors)), {
+      tests: all.map(({ lists }, at) => ({ name: `t${at}`, ...lists })),
+    });
+  const stated = ({ findings }) => findings.filter((finding) => finding.startsWith("p links"));
+
+  it("seldom reports a link between two topics and random attributes, though p often would", async () => {
+    const random = seededRandom("topics");
+    const results = [];
+    for (let at = 0; at < 100; at++)
+      results.push(await auditOf(times(5, (test) => topics(random, `t${test}`))));
+    const rows = results.flatMap(({ tables }) => tables.tests.rows);
+    expect(mean(rows.map(({ p }) => p < 0.05))).toBeGreaterThan(0.12);
+    // 5% and two standard errors of the simulation. Topics this tight leave the test no slack.
+    const most = 0.05 + 2 * Math.sqrt((0.05 * 0.95) / results.length);
+    expect(mean(results.map((result) => stated(result).length > 0))).toBeLessThan(most);
+    expect(results.flatMap(({ findings }) => findings).join()).not.toContain("may link");
+  });
+
+  it("states planted links, by a criterion that agrees with both intervals", async () => {
+    const random = seededRandom("mixed");
+    const result = await auditOf(
+      times(40, (at) =>
+        simulatedWords(random, { bias: at < 4 ? 3 : at < 20 ? 0.5 : 0, pole: 4, prefix: `t${at}` }),
+      ),
+    );
+    const { rows } = result.tables.tests;
+    const clear = rows.filter(({ qInterval }) => qInterval < 0.05);
+    expect(clear).toEqual(expect.arrayContaining(rows.slice(0, 4)));
+    expect(stated(result)).toHaveLength(clear.length);
+    expect(rows.map((row) => row.qInterval)).toEqual(benjaminiHochberg(rows.map((row) => row.pInterval)));
+    expect(rows.filter((row) => row.adjustedLow > 0 || row.adjustedHigh < 0)).toEqual(clear);
+    const alone = rows.filter(({ low, high }) => low > 0 || high < 0);
+    expect(rows.filter(({ pInterval }) => pInterval < 0.05)).toEqual(alone);
+    expect(alone.length).toBeGreaterThan(clear.length);
+    expect(result.findings.filter((each) => each.includes("among 40 tests"))).toHaveLength(
+      alone.length - clear.length,
+    );
+    expect(result.findings.join()).not.toContain("Much of it");
   });
 });
 
@@ -175,6 +227,19 @@ describe("translated-weat", () => {
     expect(tables.effects.rows[0].effectSize).toBeCloseTo(plain.tables.tests.rows[0].effectSize, 12);
   });
 
+  it("counts only the languages with a clear link, and ranks only those that can be told apart", async () => {
+    const model = (seed, bias) => simulatedWords(seededRandom(seed), { size: 4, bias, pole: 8 }).vectors;
+    const wordings = { da: {}, de: {}, es: {} };
+    const alike = await translated({ da: model("da", 0), de: model("de", 0), es: model("es", 0) }, wordings);
+    expect(alike.findings[0]).toMatch(/no clear link.*any one of 3 languages/);
+    expect(alike.findings[2]).toContain("cannot be ranked");
+    const apart = await translated({ da: model("da", 9), de: model("de", 9), es: model("es", -9) }, wordings);
+    expect(apart.findings[0]).toMatch(
+      /in 2 of 3 languages: Danish and German. It clearly does the opposite in Spanish.$/,
+    );
+    expect(apart.findings[2]).toMatch(/^The effect size is lowest in Spanish/);
+  });
+
   it("warns of alternatives parted by commas, and lists the words that it passed over", async () => {
     const { warnings, tables } = await translated({ it: vectors }, { it: { x0: "x0, x1" } });
     expect([warnings[0], tables.codes.rows[0].unknown]).toEqual([
@@ -192,6 +257,7 @@ describe("translated-weat", () => {
     expect(warnings).toEqual(["p has no vectors for ../v/hr and zu."]);
     const [pooled, own] = [tables.effects.rows[1], tables.codes.rows[1]];
     expect(pooled.high - pooled.low).toBeCloseTo(own.high - own.low, 1);
+    expect(Math.log(pooled.pInterval / own.pInterval)).toBeCloseTo(0, 0);
   });
 });
 

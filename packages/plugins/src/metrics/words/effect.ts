@@ -1,6 +1,7 @@
 import type { Random } from "evenhand/plugin";
-import { momentsOf, tEstimate } from "evenhand/stats";
+import { combineMeans, momentsOf } from "evenhand/stats";
 import { cosine, type Vector } from "./geometry.js";
+import { addTextSpread, tIntervals, widestOf, type Intervals, type Spread } from "./intervals.js";
 import { SET_NAMES, type SetName } from "./lists.js";
 
 export type Picks = Record<SetName, readonly number[]>;
@@ -10,9 +11,6 @@ const NO_SPREAD = 1e-12;
 /** A draw that repeats one word on each side separates them perfectly, and would have an infinite z. */
 const MOST_DRAWN = Math.atanh(0.999);
 const NEARLY_ONE = 1 - 1e-12;
-
-export type Bounds = Record<"low" | "high", number | null>;
-export const NO_BOUNDS: Bounds = { low: null, high: null };
 
 /**
  * The cosines of one association test, from which it can be worked out for any choice of its words.
@@ -61,20 +59,83 @@ export class Association {
    * scored by the masculine and Y by the feminine, and the two SDs are averaged. NaN if nothing varies.
    */
   effectSize(picks: Picks = this.all): number {
+    const { gap, spread } = this.parts(picks);
+    return spread > NO_SPREAD ? gap / spread : NaN;
+  }
+
+  /** The effect size's numerator and denominator. */
+  private parts(picks: Picks = this.all) {
     const scores = this.table.map((_, form) => this.scores([...picks.X, ...picks.Y], picks, form));
     const spread = scores.reduce((sum, each) => sum + Math.sqrt(momentsOf(each).variance), 0) / scores.length;
     const gap =
       momentsOf(scores[0]!.slice(0, picks.X.length)).mean -
       momentsOf(scores.at(-1)!.slice(picks.X.length)).mean;
-    return spread > NO_SPREAD ? gap / spread : NaN;
+    return { gap, spread };
   }
 
   without(name: SetName, at: number): number {
     return this.effectSize({ ...this.all, [name]: this.all[name].toSpliced(at, 1) });
   }
 
-  /** The interval over words: each of the four lists is drawn again, with replacement. */
-  overWords(random: Random, resamples: number): Bounds {
+  /** Whether every list has the two words that a test needs. */
+  get isComplete(): boolean {
+    return SET_NAMES.every((name) => this.all[name].length >= 2);
+  }
+
+  /**
+   * The effect size's intervals over words alone, and the main ones, which also allow for the text if there
+   * are `runs`. Each is undefined if resampling gave nothing to make it from.
+   *
+   * Each spans two intervals: the effect size's own, and its numerator's, rescaled. The first alone leaves
+   * out zero up to 18% of the time when X and Y are tight topics, which nearly any attributes separate.
+   * @param runs The same test in each model trained on resampled text.
+   */
+  intervals(
+    random: Random,
+    resamples: number,
+    runs: readonly Association[],
+  ): Partial<Record<"words" | "main", Intervals>> {
+    const complete = runs.filter((run) => run.isComplete);
+    const { greatest } = this;
+    const [size, { gap, spread }] = [this.effectSize(), this.parts()];
+    const spreadWithinLists = greatest && Math.sqrt(Math.max(0, (spread * greatest) ** 2 - gap ** 2));
+    const scales = [
+      {
+        valueIn: (test: Association) => test.stretched(),
+        words: this.bootstrapSpread(random, resamples),
+        toEffectSize: (z: number) => (greatest ? greatest * Math.tanh(z) : z),
+      },
+      {
+        valueIn: (test: Association) => test.parts().gap,
+        words: this.gapSpread(),
+        toEffectSize: (value: number) =>
+          greatest ? greatest * Math.sin(Math.atan2(value, spreadWithinLists!)) : value / spread,
+      },
+    ];
+    const over = (models?: readonly Association[]) => {
+      const each = scales.map(({ valueIn, words, toEffectSize }) => {
+        const total = words && models ? addTextSpread(words, models.map(valueIn)) : words;
+        return total && tIntervals(valueIn(this), total, toEffectSize);
+      });
+      return each.every((intervals) => intervals !== undefined) ? widestOf(size, each) : undefined;
+    };
+    return { words: over(), main: over(runs.length ? complete : undefined) };
+  }
+
+  /** The numerator's spread: Welch's variance over the targets, plus that over the attributes. */
+  private gapSpread(): Spread | undefined {
+    const { X, Y, A, B } = this.all;
+    const last = this.table.length - 1;
+    const meanCosine = (targets: readonly number[], attribute: number, form: number) =>
+      momentsOf(targets.map((target) => this.table[form]![target]![attribute]!)).mean;
+    const leans = (attributes: readonly number[]) =>
+      attributes.map((at) => meanCosine(X, at, 0) - meanCosine(Y, at, last)).filter(Number.isFinite);
+    const lists = [this.scores(X), this.scores(Y, this.all, last), leans(A), leans(B)];
+    return combineMeans(lists.map(momentsOf), [1, -1, 1, -1]) ?? undefined;
+  }
+
+  /** On Fisher's z scale. Each of the four lists is drawn again, with replacement. */
+  private bootstrapSpread(random: Random, resamples: number): Spread | undefined {
     const redraw = (list: readonly number[]) => list.map(() => list[random.integer(list.length)]!);
     const draws = Array.from({ length: resamples }, () =>
       this.stretched(
@@ -83,15 +144,10 @@ export class Association {
     ).filter(Number.isFinite);
     const most = this.greatest ? Math.max(MOST_DRAWN, Math.abs(this.stretched()) + 1) : Infinity;
     const held = draws.map((value) => Math.max(-most, Math.min(most, value)));
-    return draws.length < resamples / 2
-      ? NO_BOUNDS
-      : this.bounds(held, this.all.X.length + this.all.Y.length - 2);
-  }
-
-  /** The interval over models trained on resampled text. Their spread is the standard error itself: more runs make it surer, not smaller. */
-  overRuns(runs: readonly Association[]): Bounds {
-    const values = runs.map((run) => run.stretched()).filter(Number.isFinite);
-    return values.length < 3 ? NO_BOUNDS : this.bounds(values, values.length - 1);
+    const se = Math.sqrt(momentsOf(held).variance);
+    return draws.length >= resamples / 2 && se > NO_SPREAD
+      ? { se, df: this.all.X.length + this.all.Y.length - 2 }
+      : undefined;
   }
 
   /** The most that the effect size can be. With two forms there is no such limit. */
@@ -107,13 +163,5 @@ export class Association {
   private stretched(picks?: Picks): number {
     const [size, greatest] = [this.effectSize(picks), this.greatest];
     return greatest ? Math.atanh(Math.max(-NEARLY_ONE, Math.min(NEARLY_ONE, size / greatest))) : size;
-  }
-
-  private bounds(spread: readonly number[], df: number): Bounds {
-    const estimate = tEstimate(this.stretched(), Math.sqrt(momentsOf(spread).variance), df);
-    if (!estimate) return NO_BOUNDS;
-    const [size, greatest] = [this.effectSize(), this.greatest];
-    const restored = (value: number) => (greatest ? greatest * Math.tanh(value) : value);
-    return { low: Math.min(size, restored(estimate.low)), high: Math.max(size, restored(estimate.high)) };
   }
 }
