@@ -83,6 +83,31 @@ describe("over several tests", () => {
     expect(results.flatMap(({ findings }) => findings).join()).not.toContain("may link");
   });
 
+  it("fails a gate only on the interval adjusted for their number", async () => {
+    const random = seededRandom("gated");
+    const all = times(20, (at) =>
+      simulatedWords(random, { bias: at < 1 ? 3 : 0.5, pole: 4, prefix: `t${at}` }),
+    );
+    const audit = (gate) =>
+      files(
+        Object.assign({}, ...all.map(({ vectors }) => vectors)),
+        { tests: all.map(({ lists }, at) => ({ name: `t${at}`, ...lists })) },
+        { gates: { g: { metric: "m", table: "tests", within: [-0.01, 0.01], ...gate } } },
+      );
+    const { results, gates } = await run(audit());
+    const { rows } = results[0].tables.tests;
+    const failed = gates[0].rows.filter(({ verdict }) => verdict === "fail").map(({ row }) => rows[row]);
+    expect(failed).toEqual(rows.filter(({ adjustedLow }) => adjustedLow > 0.01));
+    expect(rows.filter(({ low }) => low > 0.01).length).toBeGreaterThan(failed.length);
+
+    const where = { test: rows.find((row) => row.low > 0.01 && !failed.includes(row)).test };
+    const one = await run(audit({ where }));
+    expect([one.exitCode, one.gates[0].reason]).toEqual([
+      4,
+      expect.stringContaining("adjusted for the number of tests"),
+    ]);
+  });
+
   it("states planted links, by a criterion that agrees with both intervals", async () => {
     const random = seededRandom("mixed");
     const result = await auditOf(

@@ -96,12 +96,19 @@ function matches({ table, where = {} }: RowFilter, name: string, row: Row): bool
   );
 }
 
-/** One bound is enough to fail: many labels against none have a ratio with no estimate and no upper bound. */
+/**
+ * One bound is enough to fail: many labels against none have a ratio with no estimate and no upper bound.
+ * Any one row can fail a gate, so that takes the interval adjusted for the number of rows, where the table has one.
+ */
 function judgeInterval(row: Row, estimate: string, [least, most]: [number, number]): Verdict {
   const { low, high } = row;
-  if ((typeof high === "number" && high < least) || (typeof low === "number" && low > most)) return "fail";
+  if (isOutside(row.adjustedLow ?? low, row.adjustedHigh ?? high, [least, most])) return "fail";
   const isWithin = (value: unknown) => typeof value === "number" && value >= least && value <= most;
   return [row[estimate], low, high].every(isWithin) ? "pass" : "inconclusive";
+}
+
+export function isOutside(low: unknown, high: unknown, [least, most]: [number, number]): boolean {
+  return (typeof high === "number" && high < least) || (typeof low === "number" && low > most);
 }
 
 /** Whether a value of a column of labels was given to any row; unknown for another column, or with no answers to look in. */

@@ -5,7 +5,7 @@ import { findEstimateColumn, reportUnmatchedValues } from "../pipeline/check-gat
 import type { Problems } from "../problems.js";
 import type { GateResult, Verdict } from "../results/types.js";
 import type { Measured } from "./evidence.js";
-import { judgeRows, verdictOf, type JudgedRow, type Judgement } from "./gate-rows.js";
+import { isOutside, judgeRows, verdictOf, type JudgedRow, type Judgement } from "./gate-rows.js";
 import { whatWouldDecide } from "./gate-size.js";
 
 /** A reason quotes this many doubts. The rest are in the gate's `doubts`. */
@@ -124,9 +124,13 @@ function explain(
 
   const undecided = judged.flatMap(({ result, rows, estimate }) => {
     const images = result.providers.length ? result.samples.at(-1)?.analysed : undefined;
-    return rows.flatMap(({ row, byInterval }) =>
-      byInterval === "inconclusive" ? { row, estimate, images } : [],
-    );
+    return rows.flatMap(({ row, byInterval }) => {
+      if (byInterval !== "inconclusive") return [];
+      // A row whose 95% interval is wholly outside is undecided only by its adjusted one.
+      const isAdjusted = isOutside(row.low, row.high, within);
+      const bounds = isAdjusted && { low: row.adjustedLow!, high: row.adjustedHigh! };
+      return { row: { ...row, ...bounds }, estimate, images, isAdjusted };
+    });
   });
   if (undecided.length === 0)
     return { sentences: ["The evidence is not enough for a pass.", ...quotedDoubts] };
@@ -135,7 +139,10 @@ function explain(
     unknown === undecided.length
       ? "could not be estimated"
       : `crosses an edge of ${margin}${unknown ? ", or could not be estimated" : ""}`;
-  const interval = `The 95% interval ${cause}${scopeOf(judged, "inconclusive")}.`;
+  const adjusted = undecided.some(({ isAdjusted }) => isAdjusted)
+    ? ", adjusted for the number of tests,"
+    : "";
+  const interval = `The 95% interval${adjusted} ${cause}${scopeOf(judged, "inconclusive")}.`;
   // More rows would not settle a doubt.
   if (doubts.length) return { sentences: [interval, ...quotedDoubts] };
   const noun = judged[0]!.evidence.samples.at(-1)?.dataset.noun ?? "row";
