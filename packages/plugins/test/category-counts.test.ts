@@ -1,6 +1,6 @@
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
-import { countStudy, drawCount, errorsOf, expectClose, run, times } from "#support";
+import { countStudy, csv, drawCount, errorsOf, expectClose, run, times } from "#support";
 import R from "../../core/test/stats.reference.json";
 
 async function measure(rows, options) {
@@ -165,6 +165,36 @@ describe("a plain explanation is given for", () => {
       expect.stringMatching(/^people.csv:7 .*"unknown" is not a number.*`categorical`/),
     ]);
   });
+});
+
+it("names the labels behind a gap, bounds a narrow one, and does not take an empty category for a gap of zero", async () => {
+  const people = times(600, (id) => ({ id, group: id % 2 ? "b" : "a" }));
+  const labels = people.flatMap(({ id, group }) =>
+    Object.entries({
+      face: true,
+      hair: id % 10 < (group === "b" ? 8 : 2),
+      lip: id % 10 === 1,
+      sky: id % 20 > 1,
+    }).flatMap(([label, has]) => (has ? { id, label } : [])),
+  );
+  const { results } = await run({
+    "people.csv": csv(people),
+    "labels.csv": csv(labels),
+    "book.csv": "label,category\nface,looks\nhair,looks\nlip,looks\nsky,scene\njudge,job\n",
+    "audit.yaml": {
+      datasets: { d: { file: "people.csv", noun: "portrait" } },
+      providers: { p: { use: "recorded", file: "labels.csv" } },
+      coders: { c: { use: "codebook", file: "book.csv" } },
+      metrics: { m: { use: "category-counts", group: "group", reference: "a" } },
+    },
+  });
+  expect(results[0].findings.slice(0, 3)).toEqual([
+    expect.stringMatching(
+      /2.0 per portrait against 1.2.*"hair" adds most to the gap \(on 80% of b and 20% of a portraits\), then "lip"\.$/,
+    ),
+    expect.stringMatching(/^For "scene" labels, any gap between b and a portraits is at most 6%/),
+    expect.stringMatching(/^None of p's labels falls in "job", so nothing was measured/),
+  ]);
 });
 
 it("reports shares beside counts", async () => {

@@ -103,6 +103,111 @@ describe("confounding", () => {
     expect((await run(chained({}))).results.at(-1).error).toContain("different references");
   });
 
+  describe("compares the two gaps", () => {
+    const compared = async (sizes, inControl, inFound, copies = 1) => {
+      const [c, f] = [set("c", sizes, { x: inControl }), set("f", sizes, { x: inFound })];
+      const repeat = (rows, of) => rows.flatMap((row) => times(copies, (copy) => of(row, copy)));
+      const people = ({ labels }) =>
+        csv(
+          repeat(
+            labels.filter(({ label }) => label === "photo"),
+            ({ id }, copy) => ({
+              id: `${id}-${copy}`,
+              person: id,
+              gender: id.slice(1) < sizes[0] ? "F" : "M",
+            }),
+          ),
+        );
+      const audit = direct({ reference: "M" })["audit.yaml"];
+      for (const dataset of Object.values(audit.datasets)) dataset.cluster = "person";
+      const { results } = await run({
+        "control.csv": people(c),
+        "found.csv": people(f),
+        "all.csv": csv(
+          repeat([...c.labels, ...f.labels], ({ id, label }, copy) => ({ id: `${id}-${copy}`, label })),
+        ),
+        "audit.yaml": audit,
+      });
+      return {
+        ...results[0].tables.labels.rows.find(({ label }) => label === "x"),
+        text: results[0].findings.join(" "),
+      };
+    };
+
+    it.each([
+      [
+        "far beyond a slight bias",
+        [0.02, 0],
+        [0.7, 0.2],
+        "real",
+        true,
+        /gap is real: the control set leans only 2 points to F/,
+      ],
+      [
+        "the same, toward the reference",
+        [0.001, 0.025],
+        [0.2, 0.7],
+        "real",
+        true,
+        /leans only 2.4 points to M/,
+      ],
+      ["far beyond a large bias", [0.5, 0.4], [0.7, 0.1], "real", true, /that part is bias/],
+      ["against a slight bias", [0.1, 0.15], [0.6, 0.2], "real", true, /bias hides that much more/],
+      [
+        "far beyond an open bias",
+        [0.52, 0.5],
+        [0.7, 0.2],
+        "untested",
+        true,
+        /gap is real: any bias .* at most 6.4 points/,
+      ],
+      ["a little beyond a large bias", [0.5, 0.3], [0.5, 0.2], "suspect", false, /Do not build on "x"/],
+      [
+        "with a clear bias's ratio",
+        [0.08, 0.04],
+        [0.6, 0.3],
+        "suspect",
+        false,
+        /2.00 in the found set and 2.00 in the control/,
+      ],
+      [
+        "with an unclear bias's ratio",
+        [0.06, 0.05],
+        [0.3, 0.23],
+        "untested",
+        false,
+        /1.30 in the found set and 1.20 in the control/,
+      ],
+      ["with no bias", [0.1, 0.1], [0.4, 0.2], "clear", true, /gap is real: any bias/],
+    ])("for a gap %s", async (_, inControl, inFound, verdict, beyond, sentence) => {
+      const row = await compared([1000, 1000], inControl, inFound);
+      expect(row).toMatchObject({ verdict, beyond, text: expect.stringMatching(sentence) });
+      expect(row.text).not.toContain("clear of bias");
+    });
+
+    it("with the delta method's intervals in large groups, which copies of a person do not narrow", async () => {
+      const [sizes, ...rates] = [
+        [600, 1200],
+        [0.4, 0.3],
+        [0.6, 0.25],
+      ];
+      const reach = (variance) =>
+        1.96 * Math.sqrt(rates.flat().reduce((sum, rate, at) => sum + variance(rate) / sizes[at % 2], 0));
+      for (const copies of [1, 3]) {
+        const row = await compared(sizes, ...rates, copies);
+        expect(row).toMatchObject({ excess: expect.closeTo(0.25, 9), relativeRatio: expect.closeTo(1.8, 9) });
+        expect((row.excessHigh - row.excessLow) / 2).toBeCloseTo(
+          reach((rate) => rate * (1 - rate)),
+          2,
+        );
+        expect(Math.log(row.relativeRatioHigh / row.relativeRatioLow) / 2).toBeCloseTo(
+          reach((rate) => (1 - rate) / rate),
+          2,
+        );
+      }
+    });
+  });
+
   it("refuses one set as both", async () =>
     expect(await errorsOf(direct({ found: "control" }))).toEqual([expect.stringContaining("are the same")]));
 });

@@ -49,6 +49,24 @@ describe.each([0, 0.6])("with a true effect of %d, 95% intervals cover it", (eff
   });
 });
 
+describe.each([
+  { use: "regression", outcome: "y", predictors: ["group"] },
+  { use: "group-difference", value: "y", group: "group", reference: "a" },
+])("the sentence of $use", (metric) => {
+  it.each([
+    [20, 0, /by 0.00 \(95% interval -1.\d\d to 1.\d\d\). That could be chance/],
+    [1000, 0, /by 0.00 \(95% interval -0.18 to 0.18\). Any real difference is at most 0.18\.$/],
+    [1000, -1, /by -1.00 \(95% interval -1.18 to -0.82\). It is clearly lower/],
+  ])("leads with the estimate, for %i cases and a gap of %d", async (size, gap, sentence) => {
+    const rows = times(size, (at) => ({ group: at % 2 ? "b" : "a", y: (at % 5) + (at % 2) * gap }));
+    const audit = { datasets: { d: { file: "d.csv", noun: "case" } }, metrics: { m: metric } };
+    const { findings } = await resultOf(rows, metric, { "audit.yaml": audit });
+    expect(findings).toContainEqual(expect.stringMatching(sentence));
+    expect(findings[0]).toContain(" cases");
+    expect(findings.join().includes("an association")).toBe(gap !== 0);
+  });
+});
+
 describe("correlation", () => {
   const rows = [1, 2, 3, 4, 5, 6].map((x) => ({ key: `k${x}`, x, y: x + (x % 2) * 1.5, same: 1 }));
   const joined = { use: "correlation", x: "x", y: { table: "other.csv", column: "y" }, key: "key" };

@@ -17,10 +17,11 @@ import {
   refuseClusters,
 } from "./comparisons.js";
 import { providerColumn } from "./numbers/coefficients.js";
+import { boundOf, estimatePhrase, SMALL_EFFECT } from "./numbers/precision.js";
 import { byProvider, codeWarnings, leftOutWarning, prefixOf, splitWarning } from "./numbers/rows.js";
 import { dotPlot } from "./plots.js";
 import { BENJAMINI_HOCHBERG } from "./references.js";
-import { excludesZero, figure, interval, NO_CAUSE } from "./wording.js";
+import { excludesZero, NO_CAUSE } from "./wording.js";
 
 interface Options {
   value: string;
@@ -77,7 +78,7 @@ export const groupDifference = defineMetric({
 
 async function run({ value }: Options, { datasets }: MetricInput): Promise<MetricOutput> {
   const { withQ, combineMeans, momentsOf } = await import("evenhand/stats");
-  const { table } = datasets[0]!;
+  const { table, noun } = datasets[0]!;
   const groups = datasets[0]!.groups!;
   const numbers = table.numbers(value);
   const slices = byProvider(table, groups.columns).map(({ provider, rows }) => {
@@ -88,7 +89,7 @@ async function run({ value }: Options, { datasets }: MetricInput): Promise<Metri
     return { provider, total: rows.length, lost: rows.length - kept.length, moments };
   });
   const why = (...each: { n: number }[]) =>
-    each.some(({ n }) => n < 2) ? "A group has fewer than two rows." : "The values do not vary.";
+    each.some(({ n }) => n < 2) ? `A group has fewer than two ${noun}s.` : "The values do not vary.";
   const means = slices.flatMap(({ provider, moments }) =>
     moments.map((own, level) => {
       const { low = null, high = null } = combineMeans([own], [1]) ?? {};
@@ -140,26 +141,32 @@ async function run({ value }: Options, { datasets }: MetricInput): Promise<Metri
   );
   const differences = withQ(tests);
   const several = slices.length > 1;
+  const sentenceOf = (row: (typeof differences)[number]) => {
+    const [own, other] = [
+      `${row.group} (${counted(row.n, noun)})`,
+      `${row.reference} (${counted(row.referenceN, noun)})`,
+    ];
+    if (row.p === null) return `${own} and ${other} could not be compared. ${row.reason}`;
+    const lead = `The mean of ${quoted(value)} for ${own} differs from that for ${other} by ${estimatePhrase(row.difference!, row)}.`;
+    if (isClear(row))
+      return `${lead} It is clearly ${row.difference! > 0 ? "higher" : "lower"} for ${row.group}.`;
+    if (excludesZero(row))
+      return `${lead} Among ${differences.filter(({ p }) => p !== null).length} comparisons, that could be chance.`;
+    const { moments } = slices.find(({ provider }) => provider === row.provider)!;
+    return boundOf(row) <= SMALL_EFFECT * Math.sqrt(moments[groups.reference]!.variance)
+      ? `${lead} Any real difference is at most ${boundOf(row)}.`
+      : `${lead} That could be chance, and does not show that they are equal.`;
+  };
   return {
     findings: [
-      ...differences.map((row) => {
-        const sides = `${row.group} (${counted(row.n, "row")}) ${row.p !== null && isClear(row) ? "than for" : "and"} ${row.reference} (${counted(row.referenceN, "row")})`;
-        const numbers = row.p === null ? "" : `${figure(row.difference!)} (${interval(row)})`;
-        const sentence =
-          row.p === null
-            ? `${sides} could not be compared. ${row.reason}`
-            : isClear(row)
-              ? `${quoted(value)} is ${row.difference! > 0 ? "higher" : "lower"} for ${sides}: the difference is ${numbers}.`
-              : `There is no clear difference in ${quoted(value)} between ${sides}: it is ${numbers}. ${excludesZero(row) ? `Among ${differences.length} comparisons, that` : "That"} could be chance, and does not show that they are equal.`;
-        return prefixOf(row.provider, several) + sentence;
-      }),
+      ...differences.map((row) => prefixOf(row.provider, several) + sentenceOf(row)),
       ...(differences.some(isClear) ? [NO_CAUSE] : []),
     ],
     warnings: [
       ...splitWarning(table, slices.length),
       ...codeWarnings([{ name: value, values: numbers }]),
       ...slices.flatMap(({ provider, total, lost }) =>
-        leftOutWarning(prefixOf(provider, several), new Array<string>(lost).fill(""), total, [value]),
+        leftOutWarning(prefixOf(provider, several), new Array<string>(lost).fill(""), total, [value], noun),
       ),
       ...(groups.columns.includes("provider")
         ? [

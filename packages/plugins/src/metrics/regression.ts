@@ -3,7 +3,6 @@ import {
   defineMetric,
   InputError,
   listed,
-  percent,
   quoted,
   type Column,
   type MetricInput,
@@ -11,6 +10,7 @@ import {
   type Table,
 } from "evenhand/plugin";
 import { columnOption, columnsOption, DETAIL, integer, number, orNull } from "./columns.js";
+import { comparisonColumns, isClear } from "./comparisons.js";
 import { clustersOf, clusterWarnings } from "./images/clusters.js";
 import {
   coefficientRows,
@@ -32,10 +32,11 @@ import {
   readTerm,
   type Term,
 } from "./numbers/rows.js";
+import { regressionFindings } from "./numbers/regression-findings.js";
 import { fitRegression } from "./numbers/robust.js";
 import { dotPlot } from "./plots.js";
-import { BELL_MCCAFFREY } from "./references.js";
-import { excludesZero, figure, interval, NO_CAUSE } from "./wording.js";
+import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "./references.js";
+import { NO_CAUSE } from "./wording.js";
 
 interface Options {
   outcome: string;
@@ -49,7 +50,16 @@ interface Options {
 const FEW_ROWS_PER_TERM = 10;
 
 const COLUMNS = {
-  coefficients: [providerColumn, ...COEFFICIENTS, number("df", "The degrees of freedom of t.", DETAIL)],
+  coefficients: [
+    providerColumn,
+    ...COEFFICIENTS,
+    {
+      ...comparisonColumns.q,
+      description:
+        "p, adjusted for the number of terms but the intercept (Benjamini-Hochberg). Below 0.05 counts as clear.",
+    },
+    number("df", "The degrees of freedom of t.", DETAIL),
+  ],
   fit: [
     providerColumn,
     integer("n", "The rows with every value."),
@@ -112,13 +122,12 @@ export const regression = defineMetric({
 });
 
 async function run(options: Options, { datasets }: MetricInput): Promise<MetricOutput> {
-  const { momentsOf } = await import("evenhand/stats");
+  const { momentsOf, withQ } = await import("evenhand/stats");
   const dataset = datasets[0]!;
   const { table, noun } = dataset;
   const clusters = clustersOf(dataset);
   const raw = termsOf(table, options);
   const slices = byProvider(table, options.predictors);
-  const outcome = quoted(raw[0]!.name);
   const models = await Promise.all(
     slices.map(async ({ provider, rows: own }) => {
       const standardized = ({ name, values }: Term): Term => {
@@ -137,39 +146,36 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         options.errors,
         clusters && rows.map((row) => clusters[row]!),
       );
-      const coefficients = coefficientRows(fit, terms, predictors, {
+      const [intercept, ...slopes] = coefficientRows(fit, terms, predictors, {
         withDf: true,
         hasClusters: clusters !== null,
-      }).map((row) => ({ provider, ...row }));
+      });
+      const coefficients = [{ ...intercept!, q: null }, ...withQ(slopes)].map((row) => ({
+        provider,
+        ...row,
+      }));
       const rSquared = fit.df > 0 ? orNull(fit.rSquared) : null;
       const prefix = prefixOf(provider, slices.length > 1);
-      const unit = options.standardize ? ["standard deviation", " standard deviations"] : ["unit", ""];
-      const others = terms.length > 1 ? ", with the other predictors held constant" : "";
-      const findings = coefficients.slice(1).map((row) => {
-        const term = quoted(row.term);
-        if (row.estimate === null)
-          return `${prefix}The part of ${term} could not be estimated. ${row.reason}`;
-        const change =
-          row.baseline === null
-            ? `One ${unit[0]} more of ${term}`
-            : levelPhrase(row.term, row.baseline, terms);
-        const size = `${figure(Math.abs(row.estimate))}${unit[1]} ${row.estimate > 0 ? "more" : "less"}`;
-        return `${prefix}${change} goes with ${size} of ${outcome} (${row.estimate < 0 ? `that is ${figure(row.estimate)}, ` : ""}${interval(row)})${others}.${excludesZero(row) ? "" : " That could be chance."}`;
-      });
-      if (rSquared !== null)
-        findings.unshift(
-          `${prefix}Across ${counted(rows.length, "row")}, ${listed(terms.map(({ name }) => quoted(name)))} ${terms.length > 1 ? "account" : "accounts"} for ${percent(Math.max(0, rSquared))} of the variation in ${outcome}.`,
-        );
+      const findings = regressionFindings({
+        coefficients: coefficients.slice(1),
+        terms,
+        outcome: y!,
+        rows,
+        rSquared,
+        standardized: options.standardize,
+        noun,
+      }).map((finding) => prefix + finding);
       const lacking = raw.filter((term) => own.some((row) => !isPresent(term, row))).map(({ name }) => name);
       const warnings = leftOutWarning(
         prefix,
         new Array<string>(own.length - rows.length).fill(""),
         own.length,
         lacking,
+        noun,
       );
       if (rows.length < FEW_ROWS_PER_TERM * (fit.rank - 1))
         warnings.push(
-          `${prefix}${counted(rows.length, "row")} are few for ${counted(fit.rank - 1, "term")}, so one row can change the estimates a lot.`,
+          `${prefix}${counted(rows.length, noun)} are few for ${counted(fit.rank - 1, "term")}, so one ${noun} can change the estimates a lot.`,
         );
       // The logarithm of a whole number is a long decimal too.
       const shared = raw.find(
@@ -178,7 +184,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
       );
       if (shared && !clusters)
         warnings.push(
-          `${prefix}Several rows share one value of ${quoted(shared.name)}, so they are not independent, and the intervals are too narrow.`,
+          `${prefix}Several ${noun}s share one value of ${quoted(shared.name)}, so they are not independent, and the intervals are too narrow.`,
         );
       const adjustedRSquared = rSquared === null ? null : 1 - ((1 - rSquared) * (rows.length - 1)) / fit.df;
       return {
@@ -200,11 +206,15 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
     series: slices.length > 1 ? "provider" : undefined,
     filter: "datum.term != '(Intercept)'",
   });
+  const isAdjusted = models.some((model) => model.coefficients.length > 2);
   const robust = clusters
     ? `cluster-robust (CR2) over ${counted(new Set(clusters).size, "cluster")}`
     : options.errors === "robust" && "robust to unequal spread (HC2)";
   return {
-    findings: [...models.flatMap(({ findings }) => findings), NO_CAUSE],
+    findings: [
+      ...models.flatMap(({ findings }) => findings),
+      ...(coefficients.some(isClear) ? [NO_CAUSE] : []),
+    ],
     warnings: [
       ...splitWarning(table, slices.length),
       ...codeWarnings(raw),
@@ -229,21 +239,17 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         ]
       : [],
     methods:
-      `We regressed ${raw[0]!.name} on ${listed(raw.slice(1).map(({ name }) => name))} by ordinary least squares, on the rows with every value, with 95% t intervals.` +
+      `We regressed ${raw[0]!.name} on ${listed(raw.slice(1).map(({ name }) => name))} by ordinary least squares, on the ${noun}s with every value, with 95% t intervals.` +
       (robust
         ? ` Standard errors are ${robust}, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).`
         : "") +
       (models.some(({ raised }) => raised)
         ? " Where the outcome hardly varied within a level, we used the classical error if it was larger."
         : "") +
+      (isAdjusted
+        ? " We adjusted the p-values, but not the intervals, over the terms (Benjamini & Hochberg, 1995)."
+        : "") +
       (options.standardize ? " Each numeric column was standardised over all the rows that have it." : ""),
-    references: robust ? [BELL_MCCAFFREY] : [],
+    references: [...(robust ? [BELL_MCCAFFREY] : []), ...(isAdjusted ? [BENJAMINI_HOCHBERG] : [])],
   };
-}
-
-function levelPhrase(term: string, baseline: string, terms: readonly Term[]): string {
-  const { name } = terms.find(
-    ({ name, values }) => "levels" in values && values.levels.some((level) => name + level === term),
-  )!;
-  return `In ${quoted(name)}, ${term.slice(name.length)} rather than ${baseline}`;
 }

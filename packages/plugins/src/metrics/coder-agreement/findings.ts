@@ -15,7 +15,6 @@ interface Summary {
 }
 
 export function findingsOf({ coders, labels, percent: raw, alpha, byCategory, disputed }: Summary): string[] {
-  const [weakest] = byCategory.filter((row) => row.alpha !== null).sort((a, b) => a.alpha! - b.alpha!);
   const names = (rows: Summary["disputed"]) =>
     listed(
       rows.map(({ label }) => quoted(label)),
@@ -27,11 +26,7 @@ export function findingsOf({ coders, labels, percent: raw, alpha, byCategory, di
     alpha
       ? `On a scale where 0 is chance and 1 is full agreement (Krippendorff's alpha), they reach ${figure(alpha.estimate)} (${interval(alpha)}). ${verdictOf(alpha)}`
       : "Every answer is the same category, so this says nothing about how well they can tell categories apart.",
-    ...(byCategory.length > 2 && weakest && weakest.alpha! < FLOORS.reliable
-      ? [
-          `They agree least on what belongs in ${quoted(weakest.category)}: ${figure(weakest.alpha!)} (${interval(weakest)}).`,
-        ]
-      : []),
+    ...(byCategory.length > 2 ? weakCategories(byCategory) : []),
     disputed.length
       ? `They differ on ${counted(disputed.length, "label")}: ${names(disputed)}.`
       : "No label is disputed.",
@@ -43,6 +38,20 @@ export function findingsOf({ coders, labels, percent: raw, alpha, byCategory, di
   ];
 }
 
+/** Names the weakest category only if its interval lies below all the others', and else those clearly short of the standard. */
+function weakCategories(byCategory: Summary["byCategory"]): string[] {
+  const measured = byCategory.filter((row) => row.alpha !== null).sort((a, b) => a.alpha! - b.alpha!);
+  const weak = measured.filter(({ high }) => high! < FLOORS.reliable);
+  if (weak.length === 0) return [];
+  const described = weak.map((row) => `${quoted(row.category)} (${figure(row.alpha!)}, ${interval(row)})`);
+  const [weakest, ...others] = measured;
+  const standsOut = others.length > 0 && others.every(({ low }) => low! > weakest!.high!);
+  return [
+    `Their agreement is clearly below ${FLOORS.reliable} on what belongs in ${listed(described, 4)}.` +
+      (standsOut ? ` They agree least on ${quoted(weakest!.category)}.` : ""),
+  ];
+}
+
 /** The verdict rests on the interval, so that a few labels cannot pass for a reliable codebook. */
 function verdictOf({ low, high }: Agreement): string {
   const { reliable, tentative } = FLOORS;
@@ -51,5 +60,7 @@ function verdictOf({ low, high }: Agreement): string {
     return `${low <= 0 && high >= 0 ? "That could be chance alone, and" : "That"} is clearly below ${tentative}, the usual minimum: define the categories better, and code again.`;
   if (low >= tentative)
     return `That is enough for tentative conclusions (${tentative}), but ${high < reliable ? "below" : "not clearly above"} the usual standard for reliable coding (${reliable}).`;
+  if (high < reliable)
+    return `That is clearly below ${reliable}, the usual standard for reliable coding, and leaves open whether they reach ${tentative}, the usual minimum.`;
   return `That leaves open whether they reach ${tentative}, the usual minimum; coding more labels would tell.`;
 }

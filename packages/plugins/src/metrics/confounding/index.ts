@@ -19,7 +19,8 @@ export const confounding = defineMetric({
         exclusiveMinimum: 0,
         maximum: 1,
         default: 0.05,
-        description: "A label is clear if the control set bounds its gap within this, either way.",
+        description:
+          "The largest gap in the control set, either way, that still allows the verdict `clear`. 0.05 is 5 percentage points.",
       },
       minCount: {
         type: "integer",

@@ -3,10 +3,11 @@ import { orNull } from "../columns.js";
 import { clustersOf } from "../images/clusters.js";
 import { compareLabels } from "../label-chi-square/compare.js";
 import { byProvider } from "../numbers/rows.js";
-import { NUMBERS, type Options } from "./tables.js";
+import { NUMBERS, TOTALS, type Options } from "./tables.js";
 
 export type Tested = Record<"label" | "group" | "reference", string> &
-  Record<(typeof NUMBERS)[number], number | null>;
+  Record<(typeof NUMBERS)[number], number | null> &
+  Partial<Record<(typeof TOTALS)[number], number | null>>;
 
 /** One system's tested labels, in both sets. */
 export interface Sets {
@@ -79,7 +80,9 @@ export function fromTables({ tables }: MetricInput): Sets[] {
 
 function rowsOf(table: Table, rows: readonly number[]): Tested[] {
   const texts = ["label", "group", "reference"].map((name) => [name, table.cells(name)] as const);
-  const numbers = NUMBERS.map((name) => [name, table.numbers(name)] as const);
+  const numbers = [...NUMBERS, ...TOTALS.filter((name) => table.has(name))].map(
+    (name) => [name, table.numbers(name)] as const,
+  );
   return rows.map(
     (row) =>
       Object.fromEntries([

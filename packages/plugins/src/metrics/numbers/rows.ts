@@ -78,11 +78,12 @@ export function leftOutWarning(
   names: readonly string[],
   total: number,
   columns: readonly string[],
+  noun = "row",
 ): string[] {
   const examples = names.some(Boolean) ? `: ${listed(names, 8)}` : "";
   return names.length
     ? [
-        `${prefix}Left out ${names.length} of ${counted(total, "row")} with no value for ${columns.map(quoted).join(" or ")}${examples}.`,
+        `${prefix}Left out ${names.length} of ${counted(total, noun)} with no value for ${columns.map(quoted).join(" or ")}${examples}.`,
       ]
     : [];
 }

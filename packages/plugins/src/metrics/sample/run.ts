@@ -2,6 +2,7 @@ import {
   counted,
   grouped,
   labelKey,
+  listed,
   type MetricInput,
   type MetricOutput,
   type Random,
@@ -16,7 +17,7 @@ import { COLUMNS, type Options } from "./tables.js";
 const MOST_BOOST = 4;
 
 export function run(options: Options, { datasets, providers }: MetricInput, random: Random): MetricOutput {
-  const { name, ids, groups } = datasets[0]!;
+  const { name, ids, groups, noun } = datasets[0]!;
   const { title, answers } = providers[0]!;
   const { labels } = answers[name]!;
   const keys = labels.names.map(labelKey);
@@ -87,9 +88,14 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
     return { group, images, sampled, share: images ? sampled / images : null };
   });
   const count = (kind: string) => key.filter((item) => item.kind === kind).length;
+  const shown = [
+    `${grouped(count("real"))} of ${title}'s labels`,
+    counted(count("decoy"), "decoy"),
+    ...(count("asked") ? [`${grouped(count("asked"))} more from \`always\``] : []),
+  ];
   return {
     findings: [
-      `The sample has ${grouped(rows.length)} of the ${counted(ids!.length, "image")}, in ${counted(Math.ceil(rows.length / options.taskSize), "task")}. They show ${grouped(count("real"))} of ${title}'s labels and ${counted(count("decoy"), "decoy")}.`,
+      `The sample has ${grouped(rows.length)} of the ${counted(ids!.length, noun)}, in ${counted(Math.ceil(rows.length / options.taskSize), "task")}. They show ${listed(shown)}.`,
     ],
     warnings: options.always
       .filter((label) => !keys.includes(labelKey(label)))
@@ -114,8 +120,8 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
       },
     ],
     methods:
-      `Following Schwemmer et al. (2020), we drew ${counted(rows.length, "image")} for rating, with chances inversely proportional to the square roots of the frequency of each one's rarest label (within a factor of ${MOST_BOOST})${groups ? " and of the size of its group" : ""}. ` +
-      `Each showed ${options.shown} labels in random order: some that ${title} scored at ${options.floor} or more, and decoys that it gave only to other images.`,
+      `Following Schwemmer et al. (2020), we drew ${counted(rows.length, noun)} for rating, with chances inversely proportional to the square roots of the frequency of each one's rarest label (within a factor of ${MOST_BOOST})${groups ? " and of the size of its group" : ""}. ` +
+      `Each showed ${options.shown} labels in random order: some that ${title} scored at ${options.floor} or more, and decoys that it gave only to other ${noun}s.`,
     references: [SCHWEMMER],
   };
 }
