@@ -9,6 +9,7 @@ import {
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, describeShared, errorsOf, expectClose, readCsv, readJson, run, shared, times } from "#support";
+import { findingsOf } from "../src/metrics/coder-agreement/findings.js";
 
 const files = (book, options = {}) => ({
   "book.csv": book,
@@ -167,4 +168,22 @@ describeShared("against R", () => {
       readJson(shared("reference/vision/agreement.json")).cats4ml.krippendorff_alpha,
     );
   });
+});
+
+it("ranks a category last only if it can be told from the others", () => {
+  const overall = { estimate: 0.7, low: 0.6, high: 0.8 };
+  const textOf = (...alphas) =>
+    findingsOf({
+      ...{ coders: 2, labels: 50, percent: overall, alpha: overall, disputed: [] },
+      byCategory: alphas.map((alpha, at) => ({
+        category: `c${at}`,
+        alpha,
+        low: alpha - 0.1,
+        high: alpha + 0.1,
+      })),
+    }).join(" ");
+  expect(textOf(0.3, 0.6, 0.9)).toContain('They agree least on "c0"');
+  expect(textOf(0.55, 0.6, 0.9)).toMatch(/clearly below 0.8 on what belongs in "c0" .* and "c1"/);
+  expect(textOf(0.55, 0.6, 0.9)).not.toContain("least");
+  expect(textOf(0.75, 0.8, 0.9)).not.toContain("what belongs");
 });

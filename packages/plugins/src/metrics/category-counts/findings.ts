@@ -89,8 +89,10 @@ function countPhrase([own = 0, other = 0]: readonly number[], noun: string): str
 
 function ratioPhrase({ ratio, low, high }: RatioRow): string {
   const shown = sharedPrecision([ratio ?? low!, ratio === 0 ? high! : low!], 2);
-  if (ratio === null) return `at least ${shown(low!)} times as many (by an exact 95% interval)`;
-  if (ratio === 0) return `at most ${shown(high!)} times as many (by an exact 95% interval)`;
+  // A bound is rounded outward, so that it stays true.
+  const halfStep = 0.499 * 10 ** -(shown(0).split(".")[1]?.length ?? 0);
+  if (ratio === null) return `at least ${shown(low! - halfStep)} times as many (by an exact 95% interval)`;
+  if (ratio === 0) return `at most ${shown(high! + halfStep)} times as many (by an exact 95% interval)`;
   return `${shown(ratio)} times as many (95% interval ${shown(low!)} to ${shown(high!)})`;
 }
 
