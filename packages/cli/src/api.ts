@@ -1,6 +1,7 @@
 import * as core from "@evenhand/core";
 import type { Results } from "@evenhand/core/results";
 import { builtIns } from "@evenhand/plugins";
+import { markImageDetails } from "@evenhand/report";
 import { checkOutFolder, saveRun } from "./run-folder.js";
 
 export interface RunOptions extends core.AuditOptions {
@@ -30,8 +31,9 @@ export function withBuiltIns<Options extends core.AuditOptions>(options: Options
 export async function runAudit(target = ".", options: RunOptions = {}): Promise<AuditRun> {
   if (options.out) await checkOutFolder(options.out);
   const run = await core.executeAudit(target, withBuiltIns(options));
-  const out = options.out === false ? undefined : await saveRun(run, options.out);
-  return { ...run.results, exitCode: run.exitCode, out, problems: run.problems };
+  const results = markImageDetails(run.results, run.images);
+  const out = options.out === false ? undefined : await saveRun({ ...run, results }, options.out);
+  return { ...results, exitCode: run.exitCode, out, problems: run.problems };
 }
 
 /**

@@ -181,7 +181,7 @@ it("resumes ratings that a spreadsheet saved with TRUE, and adds nothing to ones
       "rater,id,label,ticked,shows\r\nann,é,hat,TRUE,men\r\nann,é,dog,FALSE,men\r\n",
       encoding,
     );
-    return (await AnswerBook.open(file)).get("ann", { id: "é" });
+    return (await AnswerBook.open(file)).get("ann", { id: "é", labels: ["hat", "dog"] });
   };
   expect(await saved("utf8")).toEqual({ ticked: ["hat"], shows: ["men"] });
   await expect(saved("latin1")).rejects.toThrow("answers cannot be added");

@@ -1,5 +1,6 @@
 import type { Results } from "@evenhand/core/results";
 import { headingOf, providerErrors, warningsOf } from "./outline.js";
+import { withoutImageDetails } from "./privacy.js";
 import { plainText } from "./terminal.js";
 
 /** On one line, with nothing that a renderer would take as markup, a link or a mention. */
@@ -9,7 +10,8 @@ const text = (words: string) =>
     .replace(/@|(?<=https?:)(?=\/\/)|(?<=www)(?=\.)/g, "$&\u200b");
 
 /** The verdicts, findings and warnings, for a job's summary or a pull request. */
-export function renderMarkdown(run: Results): string {
+export function renderMarkdown(results: Results): string {
+  const run = withoutImageDetails(results);
   const section = (heading: string, lines: string[]) =>
     lines.length ? [`## ${text(heading)}\n\n${lines.join("\n")}`] : [];
   const items = (sentences: readonly string[]) => sentences.map((sentence) => `- ${text(sentence)}`);

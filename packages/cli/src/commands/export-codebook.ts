@@ -41,22 +41,30 @@ export async function exportCodebook(
     printError(
       `${provider} has no stored answer for ${counted(uncollected, "image")} of ${dataset}, so labels may be missing.`,
     );
-  if (uncoded.length) await writeCodebook(path, uncoded);
-  else print("Every label is coded, so nothing was written.");
+  if (uncoded.length === 0) {
+    print("Every label is coded, so nothing was written.");
+    return EXIT.ok;
+  }
+  const draft = prepareCodebook(path, uncoded);
+  if (draft) {
+    await writeWhole(path, draft.text);
+    print(draft.summary);
+  }
   return EXIT.ok;
 }
 
-/** It never replaces a file, since the user is meant to edit this one. */
-export async function writeCodebook(path: string, rows: readonly UncodedLabel[]): Promise<void> {
+/** The file's text, and what to say once it is written. Undefined if it would replace one that the user may have edited. */
+export function prepareCodebook(path: string, rows: readonly UncodedLabel[]): { text: string; summary: string } | undefined {
   const text = toCsv({ columns: COLUMNS, rows });
   if (existsSync(path) && readFileSync(path, "utf8") !== text) {
-    return printError(
+    printError(
       `${shown(path)} may hold your corrections, so it was not replaced. \`evenhand export --codebook NEW.csv\` writes the ${counted(rows.length, "uncoded label")}.`,
     );
+    return undefined;
   }
-  await writeWhole(path, text);
   const suggested = rows.filter(({ category }) => category !== null).length;
-  print(
-    `${shown(path)}: ${counted(rows.length, "label")} to code, ${grouped(suggested)} with a suggestion to check`,
-  );
+  return {
+    text,
+    summary: `${shown(path)}: ${counted(rows.length, "label")} to code, ${grouped(suggested)} with a suggestion to check`,
+  };
 }

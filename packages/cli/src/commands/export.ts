@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { EXIT, type ExportedTable } from "@evenhand/core";
 import { counted, grouped } from "@evenhand/core/results";
 import { csvPieces, safeFileName } from "@evenhand/report";
@@ -7,8 +7,9 @@ import { InvalidArgumentError } from "commander";
 import { exportAudit } from "../api.js";
 import { print, printError, printProblems, shown } from "../console.js";
 import { eventPrinter } from "../progress.js";
-import { fileError, writeWhole } from "../run-folder.js";
-import { checkCodebookPlace, exportCodebook, writeCodebook } from "./export-codebook.js";
+import { fileError } from "../run-folder.js";
+import { recoverFolder, writeFiles, type FileContent } from "../write-files.js";
+import { checkCodebookPlace, exportCodebook, prepareCodebook } from "./export-codebook.js";
 
 export interface ExportFlags {
   out?: string;
@@ -46,13 +47,16 @@ export async function exportAnswers(
       "Choose one with --provider and --dataset, or give --out a folder.",
     );
   }
-  const folder = resolve(out ?? join(dirname(file), "export"));
+  const folder = oneFile ? dirname(resolve(out)) : resolve(out ?? join(dirname(file), "export"));
   const taken = new Set<string>();
   const files = namesOf(tables, taken).map((name) => (oneFile ? resolve(out) : join(folder, name)));
   const clash = files.find((path) => inputs.includes(path));
   if (clash)
     throw fileError(clash, "the export would overwrite this input.", "Choose another place with --out.");
 
+  await recoverFolder(folder);
+  const contents = new Map<string, FileContent>();
+  const summaries: string[] = [];
   let exitCode: number = tables.length ? EXIT.ok : EXIT.failed;
   if (tables.length === 0) printError("There are no answers to export.");
   for (const [
@@ -78,14 +82,21 @@ export async function exportAnswers(
       printError(
         `${provider}: the table has every label. For the same results, give \`recorded\` the same \`minScore: ${minScore}\`.`,
       );
-    await writeWhole(files[at]!, csvPieces({ columns: columns.map((name) => ({ name })), rows }));
-    print(`${shown(files[at]!)}: ${counted(items, unit)}, ${grouped(failed)} failed`);
+    contents.set(basename(files[at]!), csvPieces({ columns: columns.map((name) => ({ name })), rows }));
+    summaries.push(`${shown(files[at]!)}: ${counted(items, unit)}, ${grouped(failed)} failed`);
     if (uncollected)
       printError(
         `${provider} has no stored answer for ${counted(uncollected, "image")} of ${dataset}. The table marks them as failed.`,
       );
   }
-  if (uncoded?.length) await writeCodebook(join(folder, safeFileName(["uncoded-labels"], taken)), uncoded);
+  const uncodedName = safeFileName(["uncoded-labels"], taken);
+  const draft = uncoded?.length ? prepareCodebook(join(folder, uncodedName), uncoded) : undefined;
+  if (draft) {
+    contents.set(uncodedName, draft.text);
+    summaries.push(draft.summary);
+  }
+  await writeFiles(folder, contents);
+  for (const summary of summaries) print(summary);
   return exitCode;
 }
 

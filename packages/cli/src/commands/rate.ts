@@ -6,12 +6,13 @@ import { counted } from "@evenhand/core/results";
 import { print, printError, shown } from "../console.js";
 import { fileError } from "../run-folder.js";
 import { RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
+import { recoverFolder } from "../write-files.js";
 
 export async function rate(
   target: string,
   { dir, port = 0 }: { dir?: string; port?: number },
 ): Promise<number> {
-  const [{ AnswerBook }, { serveTasks }, { readTasks }] = await Promise.all([
+  const [{ AnswerBook }, { serveTasks }, { readTasks, watchForChange }] = await Promise.all([
     import("../validation/answer-book.js"),
     import("../validation/server.js"),
     import("../validation/tasks.js"),
@@ -22,6 +23,7 @@ export async function rate(
   const [tasksFile, ratingsFile] = [TASKS_FILE, RATINGS_FILE].map((name) =>
     join(validationFolder(audit, dir), name),
   ) as [string, string];
+  await recoverFolder(dirname(tasksFile));
   if (!existsSync(tasksFile))
     throw fileError(
       tasksFile,
@@ -33,6 +35,7 @@ export async function rate(
     folder: dirname(audit),
     port,
     warn: printError,
+    sampleChanged: watchForChange(tasksFile),
   });
   const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
   print(

@@ -8,8 +8,9 @@ import { withBuiltIns } from "../api.js";
 import { print, printError, shown } from "../console.js";
 import { askToSpend, untilInterrupted } from "../interaction.js";
 import { eventPrinter } from "../progress.js";
-import { fileError, writeWhole } from "../run-folder.js";
+import { fileError } from "../run-folder.js";
 import { KEY_FILE, RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
+import { recoverFolder, writeFiles } from "../write-files.js";
 
 export interface SampleFlags {
   out?: string;
@@ -60,8 +61,12 @@ export async function sample(
   const { shows } = (run.results.provenance.config.metrics as Record<string, { shows: string[] }>)[
     result.metric
   ]!;
-  const files = { [TASKS_FILE]: tasksCsv(key.rows, run, result.datasets[0]!, shows), [KEY_FILE]: toCsv(key) };
-  for (const [name, text] of Object.entries(files)) {
+  const files = new Map([
+    [KEY_FILE, toCsv(key)],
+    [TASKS_FILE, tasksCsv(key.rows, run, result.datasets[0]!, shows)],
+  ]);
+  await recoverFolder(folder);
+  for (const [name, text] of files) {
     const file = join(folder, name);
     // People may already be rating the earlier sample, and their answers mean nothing without its key.
     if (existsSync(file) && (await readFile(file, "utf8")) !== text)
@@ -71,7 +76,7 @@ export async function sample(
         "Choose another folder with --out, or delete this one.",
       );
   }
-  for (const [name, text] of Object.entries(files)) await writeWhole(join(folder, name), text);
+  await writeFiles(folder, files);
 
   const fromAudit = (name: string) => relative(dirname(run.file), join(folder, name)).split(sep).join("/");
   for (const warning of result.warnings) printError(`warning: ${warning}`);

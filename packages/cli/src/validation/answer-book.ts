@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import { toCsv } from "@evenhand/report";
+import { appendFileSync, closeSync, existsSync, fstatSync, fsyncSync, openSync, readFileSync, readSync, truncateSync } from "node:fs";
+import { toCsv, type Answer } from "@evenhand/report";
 import { fileError } from "../run-folder.js";
 import { readCells, type Task } from "./tasks.js";
 
@@ -10,8 +10,9 @@ const HEADER = `\ufeff${COLUMNS.join()}\n`;
 /** As written, or as a spreadsheet saves it. */
 const TICKED = /^(1|true|wahr|vrai|yes)$/i;
 
-export interface Answer {
-  ticked: string[];
+interface SavedAnswer {
+  /** By label, whether it was ticked. */
+  ticks: Map<string, boolean>;
   shows: string[];
 }
 
@@ -19,8 +20,9 @@ const keyOf = (rater: string, id: string) => `${rater}\0${id}`;
 
 /** ratings.csv. Answers are only ever added to it, each flushed to disk; a later one replaces an earlier. */
 export class AnswerBook {
-  private readonly answers = new Map<string, Answer>();
-  private readonly raters: string[] = [];
+  private readonly answers = new Map<string, SavedAnswer>();
+  /** By their name in lower case, the raters who have given an answer. */
+  private readonly names = new Map<string, string>();
 
   private constructor(private readonly file: string) {}
 
@@ -35,43 +37,67 @@ export class AnswerBook {
         "this is not as `evenhand rate` wrote it, so answers cannot be added to it.",
         `Save it as CSV in UTF-8, with commas and the columns ${COLUMNS.join(", ")}; or move it away.`,
       );
-    if (!text.endsWith("\n")) appendFileSync(file, "\n");
     if (text.trim().split("\n").length === 1) return book;
     const { cells } = await readCells(file, COLUMNS);
     const [ids, labels, ticks, shows] = COLUMNS.slice(1).map(cells);
-    cells("rater").forEach((rater, row) => {
-      const key = keyOf(book.nameOf(rater), ids![row]!);
-      const others = (book.answers.get(key)?.ticked ?? []).filter((label) => label !== labels![row]);
-      book.answers.set(key, {
-        ticked: TICKED.test(ticks![row]!) ? [...others, labels![row]!] : others,
-        shows: shows![row]!.split("|").filter(Boolean),
-      });
-    });
+    cells("rater").forEach((rater, row) =>
+      book.remember(rater, ids![row]!, labels![row]!, TICKED.test(ticks![row]!), shows![row]!.split("|").filter(Boolean)),
+    );
     return book;
+  }
+
+  get raters(): string[] {
+    return [...this.names.values()];
   }
 
   /** The spelling under which a rater is known, so that "ann" carries on from "Ann". */
   nameOf(typed: string): string {
-    const known = this.raters.find((name) => name.toLowerCase() === typed.toLowerCase());
-    if (!known) this.raters.push(typed);
-    return known ?? typed;
+    return this.names.get(typed.toLowerCase()) ?? typed;
   }
 
-  get(rater: string, { id }: Task): Answer | undefined {
-    return this.answers.get(keyOf(rater, id));
+  /** Undefined unless it covers all of the task's labels: an earlier sample may have shown the image with others. */
+  get(rater: string, { id, labels }: Task): Answer | undefined {
+    const saved = this.answers.get(keyOf(rater, id));
+    if (!saved || !labels.every((label) => saved.ticks.has(label))) return undefined;
+    return { ticked: labels.filter((label) => saved.ticks.get(label)), shows: saved.shows };
   }
 
-  add(rater: string, { id, labels }: Task, answer: Answer): void {
+  add(rater: string, { id, labels }: Task, { ticked, shows }: Answer): void {
     const rows = labels.map((label) => ({
       rater,
       id,
       label,
-      ticked: Number(answer.ticked.includes(label)),
-      shows: answer.shows.join("|"),
+      ticked: Number(ticked.includes(label)),
+      shows: shows.join("|"),
     }));
-    const lines = toCsv({ columns: COLUMNS.map((name) => ({ name })), rows }).replace(/^.*\n/, "");
-    const isNew = !existsSync(this.file) || (this.answers.size === 0 && readFileSync(this.file).length === 0);
-    appendFileSync(this.file, (isNew ? HEADER : "") + lines, { flush: true });
-    this.answers.set(keyOf(rater, id), answer);
+    this.append(toCsv({ columns: COLUMNS.map((name) => ({ name })), rows }).replace(/^.*\n/, ""));
+    for (const label of labels) this.remember(rater, id, label, ticked.includes(label), shows);
+  }
+
+  private remember(rater: string, id: string, label: string, ticked: boolean, shows: string[]): void {
+    this.names.set(rater.toLowerCase(), this.nameOf(rater));
+    const key = keyOf(this.nameOf(rater), id);
+    const ticks = this.answers.get(key)?.ticks ?? new Map<string, boolean>();
+    this.answers.set(key, { ticks: ticks.set(label, ticked), shows });
+  }
+
+  /** Adds all of the lines or none, so that a full disk leaves no part of an answer. */
+  private append(lines: string): void {
+    const file = openSync(this.file, "a+");
+    try {
+      const { size } = fstatSync(file);
+      const last = Buffer.alloc(1);
+      if (size) readSync(file, last, 0, 1, size - 1);
+      const before = size === 0 ? HEADER : last.toString() === "\n" ? "" : "\n";
+      try {
+        appendFileSync(file, before + lines);
+        fsyncSync(file);
+      } catch (error) {
+        truncateSync(this.file, size);
+        throw error;
+      }
+    } finally {
+      closeSync(file);
+    }
   }
 }

@@ -5,9 +5,11 @@ import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { messageOf, normalise } from "@evenhand/core";
-import { renderRatingPage, type RatingAnswer, type RatingState } from "@evenhand/report";
+import { isSameAnswer, renderRatingPage, type Answer, type KnownRater, type RatingAnswer, type RatingState } from "@evenhand/report";
+import { causeOf } from "../write-files.js";
 import type { AnswerBook } from "./answer-book.js";
-import type { Task } from "./tasks.js";
+import { RATINGS_FILE } from "./files.js";
+import { hashTask, type Task } from "./tasks.js";
 
 const MOST_BODY_BYTES = 65_536;
 const NOBODY = "nobody";
@@ -17,13 +19,29 @@ type Reply = [status: number, type: string, body: string | Buffer, headers?: Rec
 const refusal = (status: number, message: string): Reply => [status, "text/plain; charset=utf-8", message];
 const data = (value: unknown): Reply => [200, "application/json", JSON.stringify(value)];
 
-/** Serves the tasks on loopback. An image is known only by its place among them, since a path can tell its group. */
+interface ServerOptions {
+  /** Where the images' paths start from. */
+  folder: string;
+  port: number;
+  warn: (message: string) => void;
+  /** Whether the sample on disk is no longer the one that is served. */
+  sampleChanged: () => boolean;
+}
+
+const isAmong = (chosen: unknown, offered?: readonly string[]) =>
+  Array.isArray(chosen) && chosen.every((each) => offered?.includes(each as string) ?? true);
+
+const fits = ({ labels, choices }: Task, { ticked, shows }: Answer) =>
+  isAmong(ticked, labels) && isAmong(shows, [...choices, NOBODY]) && shows.length > 0 === choices.length > 0;
+
+/** Serves the tasks on loopback. An image is known only by a hash, since its id or path can tell its group. */
 export async function serveTasks(
   tasks: readonly Task[],
   book: AnswerBook,
-  { folder, port, warn }: { folder: string; port: number; warn: (message: string) => void },
+  { folder, port, warn, sampleChanged }: ServerOptions,
 ): Promise<{ server: Server; url: string }> {
   const page = await renderRatingPage();
+  const byHash = new Map(tasks.map((task) => [hashTask(task), task]));
 
   async function image({ image: place }: Task): Promise<Reply> {
     try {
@@ -46,6 +64,7 @@ export async function serveTasks(
     return {
       rater,
       tasks: tasks.map((each) => ({
+        image: hashTask(each),
         task: each.task,
         labels: each.labels,
         choices: each.choices.length ? [...each.choices, NOBODY] : [],
@@ -54,19 +73,27 @@ export async function serveTasks(
     };
   }
 
-  function save(rater: string, { index, ticked, shows }: RatingAnswer): Reply {
-    const task = Number.isInteger(index) ? tasks[index] : undefined;
-    const isAmong = (chosen: unknown, offered: readonly string[]) =>
-      Array.isArray(chosen) && chosen.every((each) => offered.includes(each as string));
-    if (
-      !task ||
-      !isAmong(ticked, task.labels) ||
-      !isAmong(shows, [...task.choices, NOBODY]) ||
-      shows.length > 0 !== task.choices.length > 0
-    )
+  function knownRaters(): KnownRater[] {
+    return book.raters.map((name) => ({ name, rated: tasks.filter((task) => book.get(name, task)).length }));
+  }
+
+  function save(rater: string, task: Task | undefined, { ticked, shows, replaces }: RatingAnswer): Reply {
+    if (!task) return refusal(400, "This page is of another sample. Reload it.");
+    if (!fits(task, { ticked, shows }) || (replaces && !(isAmong(replaces.ticked) && isAmong(replaces.shows))))
       return refusal(400, "That answer does not fit the task. Reload the page.");
-    book.add(rater, task, { ticked, shows });
-    return data({});
+    const saved = book.get(rater, task);
+    // A page sends an answer again if the reply to it was lost.
+    if (isSameAnswer(saved, { ticked, shows })) return data({});
+    if (saved && replaces !== undefined && !isSameAnswer(saved, replaces))
+      return refusal(409, "Another answer to this image was saved under your name, perhaps in another tab.");
+    try {
+      book.add(rater, task, { ticked, shows });
+      return data({});
+    } catch (error) {
+      const message = `${RATINGS_FILE} could not be written: ${causeOf(error)}.`;
+      warn(message);
+      return refusal(500, `${message} Put that right, and save again.`);
+    }
   }
 
   async function answer(request: IncomingMessage): Promise<Reply> {
@@ -90,21 +117,29 @@ export async function serveTasks(
     const route = `${request.method} ${request.url}`;
     if (route === "GET /")
       return [200, "text/html; charset=utf-8", page.html, { "content-security-policy": page.policy }];
-    const shown = tasks[Number(/^GET \/image\/(\d+)$/.exec(route)?.[1])];
+    if (route === "GET /raters") return data(knownRaters());
+    const name = /^GET \/image\/(\w+)$/.exec(route)?.[1];
+    const shown = name && (byHash.get(name) ?? (site === undefined && tasks[Number(name)]));
     if (shown) return image(shown);
     if (route !== "POST /start" && route !== "POST /answer") return refusal(404, "There is nothing here.");
     if (!type?.startsWith("application/json") || !(Number(length) <= MOST_BODY_BYTES))
       return refusal(400, "The request must be short JSON.");
     const body = (await json(request).catch(() => null)) as RatingAnswer | null;
     const typed = typeof body?.rater === "string" ? body.rater.normalize().trim() : "";
-    if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._'-]{0,59}$/u.test(typed))
+    const rater = book.nameOf(typed);
+    if (!book.raters.includes(rater) && !/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._'-]{0,59}$/u.test(typed))
       return refusal(400, "Give a name of letters and digits.");
-    return route === "POST /start" ? data(stateOf(book.nameOf(typed))) : save(book.nameOf(typed), body!);
+    if (sampleChanged())
+      return refusal(410, "The sample has changed. Start `evenhand rate` again, and reload this page.");
+    if (route === "POST /start") return data(stateOf(rater));
+    const { image: hash, index } = body!;
+    const isByPosition = hash === undefined && origin === undefined && Number.isInteger(index);
+    return save(rater, isByPosition ? tasks[index!] : byHash.get(hash!), body!);
   }
 
   const server = createServer((request, response) => {
     void answer(request)
-      .catch((error: unknown) => refusal(500, `The answer could not be saved: ${messageOf(error)}`))
+      .catch((error: unknown) => refusal(500, messageOf(error)))
       .then(([status, type, body, headers]) =>
         response
           .writeHead(status, {

@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { InputFiles, inputErrorsIn } from "@evenhand/core";
 import { fileError } from "../run-folder.js";
@@ -11,6 +13,20 @@ export interface Task {
   labels: string[];
   /** The answers to whom it shows. */
   choices: string[];
+}
+
+/** Names an image with its questions, without telling the rater which it is. */
+export function hashTask({ id, image, labels, choices }: Task): string {
+  return createHash("sha256").update(JSON.stringify([id, image, labels, choices])).digest("hex").slice(0, 24);
+}
+
+/** Makes a check of whether a file has since been removed, or given other contents. */
+export function watchForChange(file: string): () => boolean {
+  const [bytes, { ctimeMs }] = [readFileSync(file), statSync(file)];
+  return () => {
+    const now = statSync(file, { throwIfNoEntry: false });
+    return !now || (now.ctimeMs !== ctimeMs && !readFileSync(file).equals(bytes));
+  };
 }
 
 /** A table's cells by column, which must be there unless it says otherwise. */

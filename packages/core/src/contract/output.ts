@@ -23,6 +23,11 @@ export interface Column {
 export interface ResultTable {
   /** What one row is, in plain words. */
   description?: string;
+  /**
+   * Its rows are about single images or people. The report leaves out the table and its charts, and its CSV is
+   * written as usual. Default: true if it has a column of images' ids or paths.
+   */
+  perImage?: boolean;
   columns: readonly Column[];
   rows: readonly Row[];
 }

@@ -57,7 +57,10 @@ function checkTable(name: string, table: ResultTable): ResultTable {
     }
     return cells;
   });
-  return { description: table.description, columns, rows };
+  const { description, perImage } = table;
+  if (perImage !== undefined && typeof perImage !== "boolean")
+    throw fault("has a `perImage` that is not true or false.");
+  return { description, ...(perImage !== undefined && { perImage }), columns, rows };
 }
 
 export function checkChart(chart: Chart, tables: Record<string, ResultTable>): Chart {

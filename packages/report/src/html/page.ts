@@ -3,13 +3,14 @@ import { counted, listed, type GateResult, type Result, type Results } from "@ev
 import { csvFileNames } from "../csv.js";
 import { labelKindOf } from "../label-images.js";
 import { headingOf, providerErrors, providerTitle, warningsOf } from "../outline.js";
+import { isPerImage, withoutImageDetails } from "../privacy.js";
 import type { Subject } from "./cells.js";
 import { coverageMarkup } from "./coverage.js";
 import { figureMarkup } from "./figure.js";
 import { markup, Markup } from "./markup.js";
 import { methodsMarkup, provenanceMarkup } from "./methods.js";
 import { about, switchMarkup } from "./provider-switch.js";
-import { tableMarkup } from "./table.js";
+import { omittedTableMarkup, tableMarkup } from "./table.js";
 
 /** For a page that is shown inside another program. */
 export interface Frame {
@@ -30,8 +31,10 @@ export interface PageOptions {
   frame?: Frame;
 }
 
-/** `report.html`: one file that needs no network. */
-export async function renderHtml(run: Results, { images = false, frame }: PageOptions = {}): Promise<string> {
+/** `report.html`: one file that needs no network, and holds nothing about single images. */
+export async function renderHtml(results: Results, { images = false, frame }: PageOptions = {}): Promise<string> {
+  // A framed page is not passed on, so its warnings may say which image they are about.
+  const run = frame ? results : withoutImageDetails(results);
   const { script, styles } = await import("#assets");
   const details: Markup[] = [];
   for (const result of run.results)
@@ -87,6 +90,11 @@ ${frame && markup`<script${nonce}>${new Markup(frame.script)}</script>\n`}<scrip
 `.text;
 }
 
+/** The CSV files that were written beside a page. */
+export function csvFilesNamedIn(html: string): string[] {
+  return Array.from(html.matchAll(/ data-csv="([\p{L}\p{N}_.-]+\.csv)"/gu), ([, file]) => file!);
+}
+
 const anchorOf = (run: Results, result: Result) => `result-${run.results.indexOf(result) + 1}`;
 
 const hasDetails = ({ tables, charts }: Result) => charts.length + Object.keys(tables).length > 0;
@@ -135,7 +143,8 @@ async function detailsMarkup(run: Results, result: Result, images: boolean): Pro
   for (const chart of result.charts) figures.push(await figureMarkup(chart, result));
   const { metric, providers, datasets, tables } = result;
   const heading = headingOf(run, result);
-  const linked = images && Object.values(tables).some(({ columns }) => columns.some(labelKindOf));
+  const shown = Object.values(tables).filter((table) => !isPerImage(run, result, table));
+  const linked = images && shown.some(({ columns }) => columns.some(labelKindOf));
   const subject: Subject = {
     metric,
     providers,
@@ -147,6 +156,6 @@ async function detailsMarkup(run: Results, result: Result, images: boolean): Pro
   return markup`<article id="${anchorOf(run, result)}"${about(run, providers)}${linked && markup` data-subject="${JSON.stringify(subject)}"`}><h3>${heading}</h3>
 ${linked && markup`<p class="tools muted">Click a label to see the images that got it.</p>`}
 <div class="figures">${figures}</div>
-${Object.entries(tables).map(([name, table], at) => tableMarkup(name, table, { open: at === 0, linked, file: files[at]!.file }))}
+${Object.entries(tables).map(([name, table], at) => shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], linked, file: files[at]!.file }) : omittedTableMarkup(name, table, files[at]!.file))}
 </article>`;
 }

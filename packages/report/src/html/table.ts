@@ -5,6 +5,11 @@ import { jsonScript, markup, type Markup } from "./markup.js";
 /** `referenceRate` becomes "reference rate". */
 const spaced = (name: string) => name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
+/** Stands in for a table of single images. */
+export function omittedTableMarkup(name: string, { rows }: ResultTable, file: string): Markup {
+  return markup`<p data-csv="${file}"><strong>${name}</strong> <span class="muted">${counted(rows.length, "row")}. This table is about single images, so the report leaves it out. It is in ${file}.</span></p>`;
+}
+
 /** A sortable, searchable table. Only one page of it is ever in the document, so its size does not slow the page. */
 export function tableMarkup(
   name: string,

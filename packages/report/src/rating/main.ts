@@ -1,60 +1,108 @@
 import { markup } from "../html/markup.js";
-import type { RatingAnswer, RatingState } from "./page.js";
+import { isSameAnswer, type Answer, type KnownRater, type RatingAnswer, type RatingState } from "./protocol.js";
 
-const KEYS = { labels: "1234567890-=[", shows: "qwertyui" };
+const KEYS = { labels: "1234567890-=[", shows: "qwertyui", none: "n" };
+const NONE = "None of these";
+const TIMEOUT_MS = 20_000;
+const CONFLICT = 409;
+
+type Question = keyof typeof KEYS;
 
 const part = <Found extends HTMLElement>(selector: string) => document.querySelector<Found>(selector)!;
-const boxes = (id: keyof typeof KEYS) => [...document.querySelectorAll<HTMLInputElement>(`#${id} input`)];
+const boxes = (id: Question) => [...document.querySelectorAll<HTMLInputElement>(`#${id} input`)];
+const allBoxes = () => [...document.querySelectorAll<HTMLInputElement>("#task input")];
+const spaced = (text: string) => text.replaceAll("_", " ");
 
 let state: RatingState | undefined;
 let index = 0;
-/** Nothing can be saved before its image is in sight, or while the last answer is on its way. */
-let ready = false;
+let imageLoaded = false;
+/** A request is under way. The page takes no input meanwhile, so what is saved is what was shown. */
+let busy = false;
 
-function say(message = ""): void {
+const currentTask = () => state?.tasks[index];
+/** A box's default is the saved answer. */
+const hasUnsavedChange = () => allBoxes().some((box) => box.checked !== box.defaultChecked);
+
+function showFault(message = ""): void {
   Object.assign(part("#fault"), { textContent: message, hidden: !message });
 }
 
-async function post<Reply>(path: string, body: object): Promise<Reply | undefined> {
-  const response = await fetch(path, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  }).catch(() => undefined);
-  if (response?.ok) return (await response.json()) as Reply;
-  say(
-    (await response?.text()) ??
-      "Not saved: `evenhand rate` has stopped. Start it again, and open the address that it gives.",
-  );
-  return undefined;
+function showSaveState(): void {
+  const changed = hasUnsavedChange();
+  const resting = currentTask()?.answer ? "This answer is saved." : "No answer yet.";
+  part("#state").textContent = busy ? "Saving…" : changed ? "Changed, and not saved yet." : resting;
+  part("#undo").hidden = busy || !changed;
+  part("#task").ariaBusy = String(busy);
 }
 
-function show(next: number): void {
+function describe({ ticked, shows }: Answer): string {
+  return spaced(`${ticked.join(", ") || "no label applies"}${shows.length ? `; shows ${shows.join(", ")}` : ""}`);
+}
+
+/** The status is 0 if no reply came. */
+async function post(path: string, body: object): Promise<{ status: number; text: string }> {
+  busy = true;
+  showSaveState();
+  try {
+    const response = await fetch(path, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    return { status: response.status, text: await response.text() };
+  } catch {
+    const text =
+      "`evenhand rate` does not answer. Try again, or start it again and open the address that it gives.";
+    return { status: 0, text };
+  } finally {
+    busy = false;
+    showSaveState();
+  }
+}
+
+function showTask(next: number): void {
   const { tasks, rater } = state!;
   index = Math.max(0, Math.min(tasks.length, next));
   const task = tasks[index];
   const done = tasks.filter(({ answer }) => answer).length;
-  ready = false;
-  say();
+  imageLoaded = false;
+  showFault();
   [part("#start").hidden, part("#task").hidden, part("#end").hidden] = [true, !task, Boolean(task)];
   part("#end p").textContent =
     `You have rated ${done} of ${tasks.length} images.${done < tasks.length ? " Go back for those that you skipped." : " You can close this page."}`;
+  showQuestions();
+  // A button that kept the focus would take the next Enter.
+  part(task ? "#questions" : "#end").focus({ preventScroll: true });
   if (!task) return;
 
-  part("#place").textContent = `${rater} · task ${task.task} · image ${index + 1} of ${tasks.length}`;
+  part("#place").textContent =
+    `${rater} · task ${task.task} · image ${index + 1} of ${tasks.length} · ${done} saved`;
   Object.assign(part("progress"), { max: tasks.length, value: done });
+  const image = Object.assign(new Image(), { src: `image/${task.image}`, alt: "The image to rate" });
+  image.addEventListener("load", () => (imageLoaded ||= image.isConnected));
+  image.addEventListener("error", () => {
+    if (!image.isConnected) return;
+    image.replaceWith("This image cannot be shown. Skip it, or reload the page.");
+    undo();
+    for (const box of allBoxes()) box.disabled = true;
+  });
+  part("#frame").replaceChildren(image);
+}
+
+function showQuestions(): void {
+  const { labels = [], choices = [], answer } = currentTask() ?? {};
   for (const [id, offered, chosen] of [
-    ["labels", task.labels, task.answer?.ticked],
-    ["shows", task.choices, task.answer?.shows],
-  ] as const) {
+    ["labels", labels, answer?.ticked],
+    // Every answer takes a tick, so that a stray Enter is never one. With no second question, this is that tick.
+    ["none", labels.length && !choices.length ? [NONE] : [], answer?.ticked.length === 0 ? [NONE] : []],
+    ["shows", choices, answer?.shows],
+  ] as [Question, string[], string[] | undefined][]) {
     part(`#${id}`).hidden = offered.length === 0;
     part(`#${id} div`).innerHTML =
-      markup`${offered.map((text, at) => markup`<label><input type="checkbox"${chosen?.includes(text) && markup` checked`}> <span>${text.replaceAll("_", " ")}</span> <kbd>${KEYS[id][at]}</kbd></label>`)}`.text;
+      markup`${offered.map((text, at) => markup`<label><input type="checkbox"${chosen?.includes(text) && markup` checked`}> <span>${spaced(text)}</span> <kbd>${KEYS[id][at]}</kbd></label>`)}`.text;
   }
-  const image = Object.assign(new Image(), { src: `image/${index}`, alt: "The image to rate" });
-  image.addEventListener("load", () => (ready ||= image.isConnected));
-  image.addEventListener("error", () => image.replaceWith("This image cannot be shown. Skip it."));
-  part("#frame").replaceChildren(image);
+  showSaveState();
 }
 
 function firstUnrated(from: number): number {
@@ -62,55 +110,133 @@ function firstUnrated(from: number): number {
   return found < 0 ? state!.tasks.length : found;
 }
 
-async function save(): Promise<void> {
-  const task = state!.tasks[index]!;
+/** Saves the ticks, or says why it cannot. */
+async function save(): Promise<boolean> {
+  const task = currentTask()!;
+  const refuse = (reason: string) => (showFault(`Not saved. ${reason}`), false);
   const answer = {
     ticked: task.labels.filter((_, at) => boxes("labels")[at]!.checked),
     shows: task.choices.filter((_, at) => boxes("shows")[at]!.checked),
   };
-  if (!ready) return;
+  if (!imageLoaded) return refuse("The image is not in sight yet.");
   if (task.choices.length && !answer.shows.length)
-    return say("Say whom the image shows, or that it shows nobody.");
-  ready = false;
-  const saved = await post("answer", { rater: state!.rater, index, ...answer } satisfies RatingAnswer);
-  ready = true;
-  if (!saved) return;
+    return refuse("Say whom the image shows, or that it shows nobody.");
+  if (!allBoxes().some(({ checked }) => checked)) return refuse(`Tick the labels that apply, or “${NONE}”.`);
+
+  const request: RatingAnswer = {
+    rater: state!.rater,
+    image: task.image,
+    replaces: task.answer ?? null,
+    ...answer,
+  };
+  const { status, text } = await post("answer", request);
+  if (status === CONFLICT) return refuse(await loadOtherAnswers(text));
+  if (status !== 200) return refuse(text);
   task.answer = answer;
-  show(firstUnrated(index));
+  part("#saved").textContent = `Saved for image ${index + 1}: ${describe(answer)}.`;
+  return true;
+}
+
+/** Takes in what the same rater saved in another tab, keeps this tab's ticks, and says what the choice is. */
+async function loadOtherAnswers(conflict: string): Promise<string> {
+  const { status, text } = await post("start", { rater: state!.rater });
+  if (status !== 200) return conflict;
+  const saved = new Map((JSON.parse(text) as RatingState).tasks.map(({ image, answer }) => [image, answer]));
+  const before = currentTask()!.answer;
+  for (const task of state!.tasks) if (saved.has(task.image)) task.answer = saved.get(task.image);
+  const { answer } = currentTask()!;
+  const ticks = allBoxes().map(({ checked }) => checked);
+  showQuestions();
+  allBoxes().forEach((box, at) => (box.checked = ticks[at]!));
+  showSaveState();
+  part("#questions").focus({ preventScroll: true });
+  return answer && !isSameAnswer(answer, before)
+    ? `${conflict} It was: ${describe(answer)}. Save again to replace it, or undo to keep it.`
+    : conflict;
+}
+
+async function saveAndContinue(): Promise<void> {
+  if (busy || !currentTask()) return;
+  if ((currentTask()!.answer && !hasUnsavedChange()) || (await save())) showTask(firstUnrated(index));
+}
+
+/** Leaves the image, once any change to it is saved. */
+async function move(step: number): Promise<void> {
+  if (!busy && (!hasUnsavedChange() || (await save()))) showTask(index + step);
+}
+
+function undo(): void {
+  if (busy) return;
+  for (const box of allBoxes()) box.checked = box.defaultChecked;
+  showFault();
+  showSaveState();
+  part("#questions").focus({ preventScroll: true });
 }
 
 async function start(rater: string): Promise<void> {
-  state = await post<RatingState>("start", { rater });
-  if (!state) return;
+  if (busy) return;
+  const { status, text } = await post("start", { rater });
+  if (status !== 200) return showFault(text);
+  state = JSON.parse(text) as RatingState;
   sessionStorage.setItem("rater", state.rater);
-  show(firstUnrated(0));
+  showTask(firstUnrated(0));
+}
+
+async function offerKnownRaters(): Promise<void> {
+  const raters = (await (await fetch("raters")).json()) as KnownRater[];
+  part("#known").hidden = raters.length === 0;
+  for (const { name, rated } of raters) {
+    const button = Object.assign(document.createElement("button"), { type: "button" });
+    button.innerHTML = markup`${name} <span class="muted">${rated} rated</span>`.text;
+    button.addEventListener("click", () => void start(name));
+    part("#known").append(" ", button);
+  }
+}
+
+/** "None of these" and "nobody" each rule out the other answers to their question. */
+function untickContradictions(changed: HTMLInputElement): void {
+  for (const all of [boxes("shows"), boxes("none").length ? [...boxes("labels"), ...boxes("none")] : []])
+    if (all.includes(changed))
+      for (const other of changed === all.at(-1) ? all.slice(0, -1) : all.slice(-1)) other.checked = false;
+}
+
+function handleKey(event: KeyboardEvent): void {
+  const { key, target } = event;
+  if (!state || event.ctrlKey || event.metaKey || event.altKey) return;
+  // Enter presses a button only if the rater has reached it with Tab.
+  if (key === "Enter" && (event.repeat || !(target instanceof HTMLButtonElement))) event.preventDefault();
+  if (event.repeat) return;
+  if (key === "Enter" && event.defaultPrevented) void saveAndContinue();
+  if (key === "ArrowLeft" || key === "ArrowRight") void move(key === "ArrowLeft" ? -1 : 1);
+  if (key === "Escape") undo();
+  if (key.length === 1)
+    for (const id of Object.keys(KEYS) as Question[]) boxes(id)[KEYS[id].indexOf(key.toLowerCase())]?.click();
 }
 
 part("#start").addEventListener("submit", (event) => {
   event.preventDefault();
   void start(part<HTMLInputElement>("#start input").value);
 });
-// The last choice is "nobody", which rules the others out.
-part("#shows").addEventListener("change", ({ target }) => {
-  const all = boxes("shows");
-  for (const other of target === all.at(-1) ? all.slice(0, -1) : all.slice(-1)) other.checked = false;
+part("#questions").addEventListener("click", (event) => busy && event.preventDefault());
+part("#questions").addEventListener("change", ({ target }) => {
+  untickContradictions(target as HTMLInputElement);
+  if (document.activeElement instanceof HTMLButtonElement) part("#questions").focus({ preventScroll: true });
+  showFault();
+  showSaveState();
 });
-part("#save").addEventListener("click", () => void save());
-part("#back").addEventListener("click", () => show(index - 1));
-part("#skip").addEventListener("click", () => show(index + 1));
-part("#again").addEventListener("click", () => show(Math.min(firstUnrated(0), index - 1)));
-addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  if (!state || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (key === "ArrowLeft" || key === "ArrowRight") show(index + (key === "ArrowLeft" ? -1 : 1));
-  if (part("#task").hidden) return;
-  if (key === "Enter" && !(target instanceof HTMLButtonElement && target.matches(":focus-visible"))) {
-    event.preventDefault();
-    void save();
-  }
-  for (const id of ["labels", "shows"] as const)
-    if (key.length === 1) boxes(id)[KEYS[id].indexOf(key.toLowerCase())]?.click();
-});
+for (const [selector, act] of Object.entries({
+  "#save": saveAndContinue,
+  "#back": () => move(-1),
+  "#skip": () => move(1),
+  "#undo": undo,
+  "#again": () => showTask(Math.min(firstUnrated(0), index - 1)),
+})) {
+  part(selector).addEventListener("mousedown", (event) => event.preventDefault());
+  part(selector).addEventListener("click", () => void act());
+}
+addEventListener("keydown", handleKey);
+addEventListener("beforeunload", (event) => hasUnsavedChange() && event.preventDefault());
 
-const earlier = sessionStorage.getItem("rater");
-if (earlier) part<HTMLInputElement>("#start input").value = earlier;
+part<HTMLInputElement>("#start input").value ||= sessionStorage.getItem("rater") ?? "";
+// Without the list, a rater can still type their name.
+offerKnownRaters().catch(() => undefined);

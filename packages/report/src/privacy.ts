@@ -1,0 +1,181 @@
+/** Keeps what is about single images out of the reports, which are made to be passed on. */
+import type { Chart, Column, ImageData, Result, Results, ResultTable } from "@evenhand/core/results";
+
+type MarkedResults = Results & {
+  /** The images' ids and paths that occur in the results' text. The reports mask them. */
+  imageNames?: string[];
+};
+
+const MASK = "[image]";
+const QUOTED = /"(?:[^"\\]|\\.)*"/g;
+const SEPARATOR = /[\s"',;|()[\]]/;
+/** A word or path, without the punctuation that follows it. */
+const TOKEN = /[^\s"',;|()[\]]*[^\s"',;|()[\].:!?]/g;
+const IMAGE_FILE = /[^*}]\.(jpe?g|png|gif|webp|avif|tiff?|bmp|heic)(\?.*)?$/i;
+const ID_COLUMN = /^(id|image|path|image[ _]?(id|path|url))$/i;
+/** Where a message starts to quote ids, which may be in no dataset. */
+const BEFORE_IDS = /(?<!["`])\bids?\b(?!["`])|\bimage(?= ")/i;
+
+/** Unlike `12` or `hat`, such a name cannot be taken for a count or a word. */
+const isDistinctive = (name: string) =>
+  /^\d{7,}$|[/\\_]/.test(name) || (/\p{L}/u.test(name) && /\d|\.\w/.test(name));
+
+const stemOf = (path: string) => path.replace(/^.*[/\\]/, "").replace(/\..*/, "");
+
+/** As the table declares. One that does not say, as in older results, is told by a column of ids. */
+export function isPerImage({ coverage }: Results, { datasets }: Result, table: ResultTable): boolean {
+  return (
+    table.perImage ??
+    (coverage.some(({ dataset }) => datasets.includes(dataset)) &&
+      table.columns.some(({ name, type }) => type === "string" && ID_COLUMN.test(name)))
+  );
+}
+
+/** Records where the results name their images, so that a report can be drawn from the results alone. */
+export function markImageDetails(run: Results, { datasets }: Pick<ImageData<ArrayLike<number>>, "datasets">): MarkedResults {
+  const texts = new Set<string>();
+  mapText(run, (text) => (texts.add(text), text));
+  const candidates = new Set<string>(texts);
+  const quotes = new Set<string>();
+  for (const text of texts) {
+    for (const token of text.match(TOKEN) ?? []) candidates.add(token).add(stemOf(token));
+    for (const quote of text.match(QUOTED) ?? []) quotes.add(quote.slice(1, -1));
+  }
+  const allText = [...texts].join("\n");
+  const occurs = (name: string) =>
+    candidates.has(name) ||
+    quotes.has(name) ||
+    (SEPARATOR.test(name) &&
+      name.match(TOKEN)?.every((token) => candidates.has(token)) &&
+      allText.includes(name));
+  const names = new Set<string>();
+  for (const { ids, paths } of datasets)
+    for (const list of [ids, paths ?? []]) for (const name of list) if (name && occurs(name)) names.add(name);
+
+  // An id may also be the name of a group, a label or a part of the audit, which the report must show.
+  const otherNames = [
+    ...datasets.flatMap(({ groups, answers }) => [
+      ...groups.flatMap(({ levels }) => levels),
+      ...answers.flatMap(({ labels }) => labels.names),
+    ]),
+    ...run.results.flatMap(({ metric, providers, datasets, tables }) =>
+      [metric, providers, datasets, Object.keys(tables)].flat(),
+    ),
+  ];
+  for (const name of otherNames) names.delete(name);
+
+  const isName = (cell: unknown) =>
+    typeof cell === "string" && names.has(cell) && (isDistinctive(cell) || Number.isNaN(Number(cell)));
+  const listsImages = ({ rows }: ResultTable, { name }: Column) =>
+    rows.length > 0 && rows.every((row) => isName(row[name]));
+  const undeclared = new Set(
+    run.results.flatMap((result) =>
+      Object.values(result.tables).filter(
+        (table) =>
+          !(table.perImage !== undefined || isPerImage(run, result, table)) &&
+          table.columns.some((column) => listsImages(table, column)),
+      ),
+    ),
+  );
+  if (undeclared.size) {
+    const mark = (table: ResultTable) => (undeclared.has(table) ? { ...table, perImage: true } : table);
+    // The names that only those tables hold need no record.
+    return markImageDetails({ ...run, results: run.results.map((each) => mapTables(each, mark)) }, { datasets });
+  }
+  const imageNames = [...names].filter((name) => isDistinctive(name) || quotes.has(name) || SEPARATOR.test(name));
+  return imageNames.length ? { ...run, imageNames: imageNames.sort() } : run;
+}
+
+/** The results with no image's id or path in their text, and no chart of a table of single images. */
+export function withoutImageDetails(run: MarkedResults): Results {
+  const masked = run.coverage.length ? withMaskedNames(run) : run;
+  const results = masked.results.map((result) => {
+    const hidden = Object.entries(result.tables).filter(([, table]) => isPerImage(run, result, table));
+    const drawsHidden = (chart: Chart) =>
+      hidden.some(([name]) => JSON.stringify(chart).includes(`"name":${JSON.stringify(name)}`));
+    return { ...result, charts: result.charts.filter((chart) => !drawsHidden(chart)) };
+  });
+  const config = withoutListedIds(masked.provenance.config ?? {});
+  return { ...masked, results, provenance: { ...masked.provenance, config } };
+}
+
+function withMaskedNames(run: MarkedResults): Results {
+  const names = new Set(run.imageNames);
+  const phrases = [...names].filter((name) => SEPARATOR.test(name)).sort((a, b) => b.length - a.length);
+  const isName = (token: string) =>
+    IMAGE_FILE.test(token) || [token, stemOf(token)].some((name) => names.has(name) && isDistinctive(name));
+  return mapText(run, (text, isMessage) => {
+    const idsFrom = isMessage ? text.search(BEFORE_IDS) : -1;
+    return phrases
+      .reduce(
+        (rest, phrase) => rest.replaceAll(phrase, MASK),
+        text.replace(QUOTED, (quote, at: number) =>
+          names.has(quote.slice(1, -1)) || (idsFrom >= 0 && at > idsFrom) ? MASK : quote,
+        ),
+      )
+      .replace(TOKEN, (token) => (isName(token) ? MASK : token));
+  });
+}
+
+/** The audit's settings, without the ids that an `exclude` or `where` lists. */
+function withoutListedIds(config: Record<string, unknown>): Record<string, unknown> {
+  const datasets = Object.values((config.datasets ?? {}) as Record<string, Record<string, unknown> | null>);
+  const columns = new Set(datasets.flatMap((dataset) => [dataset?.id ?? "id", dataset?.image]));
+  const mask = (key: string, value: unknown) =>
+    (key === "exclude" || key === "where") && value?.constructor === Object
+      ? Object.fromEntries(
+          Object.entries(value).map(([column, levels]) => [column, columns.has(column) ? MASK : levels]),
+        )
+      : value;
+  return JSON.parse(JSON.stringify(config, mask)) as Record<string, unknown>;
+}
+
+/** Changes all the free text that a report shows. A message is a warning, an error or a note on an input. */
+function mapText(run: Results, change: (text: string, isMessage: boolean) => string): Results {
+  const mapper = (isMessage: boolean) => {
+    const changed = new Map<string, string>();
+    const map = <Value>(value: Value): Value => {
+      if (typeof value === "string") {
+        if (!changed.has(value)) changed.set(value, change(value, isMessage));
+        return changed.get(value) as Value;
+      }
+      if (Array.isArray(value)) return value.map(map) as Value;
+      if (typeof value !== "object" || value === null) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, map(each)])) as Value;
+    };
+    return map;
+  };
+  const [text, message] = [mapper(false), mapper(true)];
+  const mapRows = ({ columns, rows }: ResultTable) => {
+    const names = columns.filter(({ type }) => type === "string").map(({ name }) => name);
+    return rows.map((row) => (names.every((name) => text(row[name]) === row[name]) ? row : text(row)));
+  };
+  const { inputs, config } = run.provenance;
+  return {
+    ...run,
+    provenance: {
+      ...run.provenance,
+      config: text(config),
+      inputs: inputs.map((input) => ({ ...input, path: text(input.path), notes: message(input.notes) })),
+    },
+    coverage: run.coverage.map((each) => ({ ...each, error: message(each.error) })),
+    gates: text(run.gates),
+    results: run.results.map((result) => ({
+      ...mapTables(result, (table) =>
+        isPerImage(run, result, table)
+          ? table
+          : { ...table, description: text(table.description), rows: mapRows(table) },
+      ),
+      findings: text(result.findings),
+      methods: text(result.methods),
+      charts: text(result.charts),
+      warnings: message(result.warnings),
+      error: message(result.error),
+    })),
+  };
+}
+
+function mapTables(result: Result, change: (table: ResultTable) => ResultTable): Result {
+  const tables = Object.entries(result.tables).map(([name, table]) => [name, change(table)] as const);
+  return { ...result, tables: Object.fromEntries(tables) };
+}
