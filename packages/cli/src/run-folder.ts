@@ -71,7 +71,11 @@ export async function saveRun(
   const isInput = (name: string) => inputs.includes(join(folder, name));
   const clash = [...files.keys()].find(isInput);
   if (clash)
-    throw fileError(join(folder, clash), "the results would overwrite this input.", "Choose another folder with --out.");
+    throw fileError(
+      join(folder, clash),
+      "the results would overwrite this input.",
+      "Choose another folder with --out.",
+    );
   const obsolete = (await earlierFiles(folder)).filter((name) => !isInput(name));
   await writeFiles(folder, files, { obsolete, reserved: out === undefined });
   return folder;

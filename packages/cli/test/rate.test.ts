@@ -152,9 +152,11 @@ it("the example found-images recovers what was planted", async () => {
   await cli(["sample"], { cwd });
   const server = await startRating(cwd);
   execFileSync(process.execPath, ["simulate-raters.mjs", server.url], { cwd });
-  const [, validity, parity, confounding] = (await runAudit(cwd, { out: false })).results.map(
-    ({ tables }) => tables,
-  );
+  const { results, out } = await runAudit(cwd);
+  const [, validity, parity, confounding] = results.map(({ tables }) => tables);
+  expect(readFileSync(join(out, "sample.tagger.key.csv"), "utf8")).toMatch(/post\d/);
+  for (const name of ["report.html", "report.md"])
+    expect(readFileSync(join(out, name), "utf8").match(/post\d+|\w\.png/)).toBeNull();
 
   expect(validity.labels.rows.filter(({ ambiguous }) => ambiguous).map(({ label }) => label)).toEqual([
     "elegant",

@@ -10,7 +10,9 @@ import { AnswerBook } from "../src/validation/answer-book.js";
 import { serveTasks } from "../src/validation/server.js";
 import { readTasks, watchForChange } from "../src/validation/tasks.js";
 
-const PNG = await sharp({ create: { width: 40, height: 30, channels: 3, background: "teal" } }).png().toBuffer();
+const PNG = await sharp({ create: { width: 40, height: 30, channels: 3, background: "teal" } })
+  .png()
+  .toBuffer();
 const tasksCsv = (ids, choices = "") =>
   csv(ids.map((id) => ({ task: 1, id, image: "a.png", choices, label1: "hat", label2: "dog" })));
 const sampleOf = (choices) =>
@@ -119,7 +121,7 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "the r
     await press("1", "Escape", "ArrowLeft");
     await at(1);
     await press("2");
-    await page.getByText("not saved yet").waitFor();
+    await page.getByText("Unsaved change").waitFor();
     await page.click("#skip");
     await at(2);
     await press("ArrowLeft");

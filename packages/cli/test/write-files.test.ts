@@ -10,7 +10,9 @@ import { recoverFolder, writeFiles } from "../src/write-files.js";
 /** `before` runs ahead of every write and rename. */
 const hook = vi.hoisted(() => {
   const hook = { before: undefined };
-  hook.around = (act) => (...args) => (hook.before?.(), act(...args));
+  hook.around =
+    (act) =>
+    (...args) => (hook.before?.(), act(...args));
   return hook;
 });
 vi.mock("node:fs", async (original) => {
@@ -136,13 +138,14 @@ describe.skipIf(process.platform === "win32")("the command line", () => {
   const BIN = join(ROOT, "dist/bin.js");
 
   it.each([
-    ["run", "--out", "out"],
-    ["run"],
-    ["report", "first", "--out", "out"],
-    ["diff", "first", "first", "--out", "out"],
-    ["export", "--out", "out"],
-    ["sample", "--out", "out"],
-  ])("says so and changes nothing when the disk is full: %s %s", async (...args) => {
+    "run --out out",
+    "run",
+    "report first --out out",
+    "diff first first --out out",
+    "export --out out",
+    "sample --out out",
+  ])("says so and changes nothing when the disk is full: %s", async (line) => {
+    const args = line.split(" ");
     const cwd = folderWith({ ...audit("one", 200), "out/notes.txt": "mine" });
     await runAudit(cwd, { out: join(cwd, "first") });
     if (args[0] === "run") await runAudit(folderWith(audit("two")), { out: join(cwd, "out") });

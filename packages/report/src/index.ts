@@ -7,5 +7,11 @@ export { renderMarkdown } from "./markdown.js";
 export { parseResults } from "./parse.js";
 export { markImageDetails } from "./privacy.js";
 export { renderRatingPage } from "./rating/page.js";
-export { isSameAnswer, type Answer, type KnownRater, type RatingAnswer, type RatingState } from "./rating/protocol.js";
+export {
+  isSameAnswer,
+  type Answer,
+  type KnownRater,
+  type RatingAnswer,
+  type RatingState,
+} from "./rating/protocol.js";
 export { plainText, renderSummary } from "./terminal.js";

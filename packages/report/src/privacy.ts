@@ -6,7 +6,13 @@ type MarkedResults = Results & {
   imageNames?: string[];
 };
 
-const MASK = "[image]";
+/** The ids that an audit's `exclude` and `where` list, and the columns that they are in. */
+interface FilteredIds {
+  ids: Set<string>;
+  columns: Set<string>;
+}
+
+const MASK = "[hidden]";
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 const SEPARATOR = /[\s"',;|()[\]]/;
 /** A word or path, without the punctuation that follows it. */
@@ -32,7 +38,10 @@ export function isPerImage({ coverage }: Results, { datasets }: Result, table: R
 }
 
 /** Records where the results name their images, so that a report can be drawn from the results alone. */
-export function markImageDetails(run: Results, { datasets }: Pick<ImageData<ArrayLike<number>>, "datasets">): MarkedResults {
+export function markImageDetails(
+  run: Results,
+  { datasets }: Pick<ImageData<ArrayLike<number>>, "datasets">,
+): MarkedResults {
   const texts = new Set<string>();
   mapText(run, (text) => (texts.add(text), text));
   const candidates = new Set<string>(texts);
@@ -80,32 +89,46 @@ export function markImageDetails(run: Results, { datasets }: Pick<ImageData<Arra
   if (undeclared.size) {
     const mark = (table: ResultTable) => (undeclared.has(table) ? { ...table, perImage: true } : table);
     // The names that only those tables hold need no record.
-    return markImageDetails({ ...run, results: run.results.map((each) => mapTables(each, mark)) }, { datasets });
+    return markImageDetails(
+      { ...run, results: run.results.map((each) => mapTables(each, mark)) },
+      { datasets },
+    );
   }
-  const imageNames = [...names].filter((name) => isDistinctive(name) || quotes.has(name) || SEPARATOR.test(name));
+  const imageNames = [...names].filter(
+    (name) => isDistinctive(name) || quotes.has(name) || SEPARATOR.test(name),
+  );
   return imageNames.length ? { ...run, imageNames: imageNames.sort() } : run;
 }
 
 /** The results with no image's id or path in their text, and no chart of a table of single images. */
 export function withoutImageDetails(run: MarkedResults): Results {
-  const masked = run.coverage.length ? withMaskedNames(run) : run;
+  const { config, ...filtered } = withoutFilteredIds(run.provenance.config ?? {});
+  const configMasked = { ...run, provenance: { ...run.provenance, config } };
+  const masked =
+    run.coverage.length || filtered.ids.size ? withMaskedNames(configMasked, filtered) : configMasked;
   const results = masked.results.map((result) => {
     const hidden = Object.entries(result.tables).filter(([, table]) => isPerImage(run, result, table));
     const drawsHidden = (chart: Chart) =>
       hidden.some(([name]) => JSON.stringify(chart).includes(`"name":${JSON.stringify(name)}`));
     return { ...result, charts: result.charts.filter((chart) => !drawsHidden(chart)) };
   });
-  const config = withoutListedIds(masked.provenance.config ?? {});
-  return { ...masked, results, provenance: { ...masked.provenance, config } };
+  return { ...masked, results };
 }
 
-function withMaskedNames(run: MarkedResults): Results {
-  const names = new Set(run.imageNames);
+function withMaskedNames(run: MarkedResults, filtered: FilteredIds): Results {
+  const names = new Set([...(run.imageNames ?? []), ...filtered.ids]);
   const phrases = [...names].filter((name) => SEPARATOR.test(name)).sort((a, b) => b.length - a.length);
   const isName = (token: string) =>
     IMAGE_FILE.test(token) || [token, stemOf(token)].some((name) => names.has(name) && isDistinctive(name));
   return mapText(run, (text, isMessage) => {
     const idsFrom = isMessage ? text.search(BEFORE_IDS) : -1;
+    // The methods list a filter's ids after their column, as in "with id 12 or 13".
+    let inList = false;
+    const maskToken = (token: string) => {
+      const isListed = inList && filtered.ids.has(token);
+      inList = isListed || filtered.columns.has(token) || (inList && /^(and|or|other|than)$/.test(token));
+      return isListed || isName(token) ? MASK : token;
+    };
     return phrases
       .reduce(
         (rest, phrase) => rest.replaceAll(phrase, MASK),
@@ -113,21 +136,29 @@ function withMaskedNames(run: MarkedResults): Results {
           names.has(quote.slice(1, -1)) || (idsFrom >= 0 && at > idsFrom) ? MASK : quote,
         ),
       )
-      .replace(TOKEN, (token) => (isName(token) ? MASK : token));
+      .replace(TOKEN, maskToken);
   });
 }
 
-/** The audit's settings, without the ids that an `exclude` or `where` lists. */
-function withoutListedIds(config: Record<string, unknown>): Record<string, unknown> {
-  const datasets = Object.values((config.datasets ?? {}) as Record<string, Record<string, unknown> | null>);
-  const columns = new Set(datasets.flatMap((dataset) => [dataset?.id ?? "id", dataset?.image]));
-  const mask = (key: string, value: unknown) =>
-    (key === "exclude" || key === "where") && value?.constructor === Object
-      ? Object.fromEntries(
-          Object.entries(value).map(([column, levels]) => [column, columns.has(column) ? MASK : levels]),
-        )
-      : value;
-  return JSON.parse(JSON.stringify(config, mask)) as Record<string, unknown>;
+/** Takes the ids out of the settings' filters. A comparison's settings hold those of two audits. */
+function withoutFilteredIds(
+  settings: Record<string, unknown>,
+): FilteredIds & { config: Record<string, unknown> } {
+  const [ids, columns] = [new Set<string>(), new Set(["id"])];
+  const json = JSON.stringify(settings, (key, value: unknown) => {
+    if ((key === "id" || key === "image") && typeof value === "string") columns.add(value);
+    return value;
+  });
+  const config = JSON.parse(json, (key, value: unknown) => {
+    if ((key !== "exclude" && key !== "where") || typeof value !== "object" || !value) return value;
+    const filter = value as Record<string, unknown>;
+    for (const column of Object.keys(filter).filter((name) => columns.has(name))) {
+      for (const id of [filter[column]].flat()) if (id !== "") ids.add(String(id));
+      filter[column] = MASK;
+    }
+    return filter;
+  }) as Record<string, unknown>;
+  return { config, ids, columns };
 }
 
 /** Changes all the free text that a report shows. A message is a warning, an error or a note on an input. */

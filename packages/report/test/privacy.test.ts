@@ -8,7 +8,11 @@ import { csv, folderWith, readCsv, readJson, run, times } from "#support";
 const named = (at) => `zq${at}x`;
 
 function audit(metric, { idOf = named, extraRows = [], extraLabels = [], dataset = {} } = {}) {
-  const rows = times(20, (at) => ({ id: idOf(at), image: `zq album/${at} a.png`, gender: at % 2 ? "F" : "M" }));
+  const rows = times(20, (at) => ({
+    id: idOf(at),
+    image: `zq album/${at} a.png`,
+    gender: at % 2 ? "F" : "M",
+  }));
   const labels = rows.flatMap(({ id }, at) => ["hat", `thing ${at % 5}`].map((label) => ({ id, label })));
   return {
     "people.csv": csv([...rows, ...extraRows.map((at) => rows[at])]),
@@ -23,7 +27,9 @@ function audit(metric, { idOf = named, extraRows = [], extraLabels = [], dataset
 
 /** Runs a third party's metric, whose output is made from the images' ids. */
 function runOwn(output, options) {
-  const create = () => ({ run: ({ datasets }) => ({ findings: [], tables: {}, ...output(datasets[0].ids) }) });
+  const create = () => ({
+    run: ({ datasets }) => ({ findings: [], tables: {}, ...output(datasets[0].ids) }),
+  });
   const metrics = [{ id: "own", needs: () => ({ capability: "labels" }), create }];
   return run(audit({ use: "own" }, options), { plugins: [{ name: "own", apiVersion: 1, metrics }] });
 }
@@ -49,11 +55,32 @@ it("keeps the raters' key in its CSV and out of the reports, also for results th
 });
 
 it.each([
-  ["declares it", (ids) => table("rank", ids.map((_, at) => `#${at}`), { perImage: true }), named],
+  [
+    "declares it",
+    (ids) =>
+      table(
+        "rank",
+        ids.map((_, at) => `#${at}`),
+        { perImage: true },
+      ),
+    named,
+  ],
   ["has a column called id", (ids) => table("id", ids), String],
   ["has a column of ids", (ids) => table("photo", ids), named],
-  ["has a column of ids that are words", (ids) => table("who", ids), (at) => "zq" + "abcdefghijklmnopqrst"[at]],
-  ["has a column of paths", (ids) => table("where", ids.map((_, at) => `zq album/${at} a.png`)), named],
+  [
+    "has a column of ids that are words",
+    (ids) => table("who", ids),
+    (at) => "zq" + "abcdefghijklmnopqrst"[at],
+  ],
+  [
+    "has a column of paths",
+    (ids) =>
+      table(
+        "where",
+        ids.map((_, at) => `zq album/${at} a.png`),
+      ),
+    named,
+  ],
 ])("leaves out a third party's table and its chart if it %s", async (_, make, idOf) => {
   const chart = { data: { name: "each" }, mark: "bar", encoding: { x: { field: "score", type: "nominal" } } };
   const results = await runOwn((ids) => ({ tables: { each: make(ids) }, charts: [chart] }), { idOf });
@@ -77,17 +104,28 @@ it("masks ids and paths in findings, warnings, cells, charts and settings", asyn
       tables: { groups: table("examples", [`${ids[6]}, ${ids[7]}`, "none"]) },
       charts: [{ data: { values: [{ at: ids[8] }] }, mark: "bar", encoding: { x: { field: "at" } } }],
     }),
-    { extraRows: [1], extraLabels: [{ id: "zqstray", label: "hat" }], dataset: { exclude: { id: [named(19)] } } },
+    {
+      extraRows: [1],
+      extraLabels: [{ id: "zqstray", label: "hat" }],
+      dataset: { exclude: { id: [named(19)] } },
+    },
   );
   expect(results.results[0].warnings.join()).toMatch(/zqstray/);
   const text = await reportsOf(JSON.parse(JSON.stringify(results)));
   expect(text.match(/.{0,40}zq(\d|stray| album).{0,20}/g)).toBeNull();
-  expect(text).toContain("The worst is [image], at [image].");
+  expect(text).toContain("The worst is [hidden], at [hidden].");
 });
 
 it("masks an id that is a plain number where it is quoted", async () => {
   const results = await runOwn(() => ({ findings: ['"17" has 17 labels.'] }), { idOf: String });
-  expect(await renderHtml(results)).toContain("[image] has 17 labels.");
+  expect(await renderHtml(results)).toContain("[hidden] has 17 labels.");
+});
+
+it("masks the ids that a filter lists, whatever they look like", async () => {
+  const options = { idOf: (at) => String(7700 + at), dataset: { exclude: { id: [7701, 7702, 7703] } } };
+  const text = await reportsOf(await runOwn(() => ({}), options));
+  expect(text).toContain("We left out 3 images with id [hidden]");
+  expect(text).not.toMatch(/\b770[123]\b/);
 });
 
 it("refuses a `perImage` that is not true or false", async () => {

@@ -54,7 +54,10 @@ export async function exportCodebook(
 }
 
 /** The file's text, and what to say once it is written. Undefined if it would replace one that the user may have edited. */
-export function prepareCodebook(path: string, rows: readonly UncodedLabel[]): { text: string; summary: string } | undefined {
+export function prepareCodebook(
+  path: string,
+  rows: readonly UncodedLabel[],
+): { text: string; summary: string } | undefined {
   const text = toCsv({ columns: COLUMNS, rows });
   if (existsSync(path) && readFileSync(path, "utf8") !== text) {
     printError(

@@ -1,5 +1,15 @@
 import { isUtf8 } from "node:buffer";
-import { appendFileSync, closeSync, existsSync, fstatSync, fsyncSync, openSync, readFileSync, readSync, truncateSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  readSync,
+  truncateSync,
+} from "node:fs";
 import { toCsv, type Answer } from "@evenhand/report";
 import { fileError } from "../run-folder.js";
 import { readCells, type Task } from "./tasks.js";
@@ -41,7 +51,13 @@ export class AnswerBook {
     const { cells } = await readCells(file, COLUMNS);
     const [ids, labels, ticks, shows] = COLUMNS.slice(1).map(cells);
     cells("rater").forEach((rater, row) =>
-      book.remember(rater, ids![row]!, labels![row]!, TICKED.test(ticks![row]!), shows![row]!.split("|").filter(Boolean)),
+      book.remember(
+        rater,
+        ids![row]!,
+        labels![row]!,
+        TICKED.test(ticks![row]!),
+        shows![row]!.split("|").filter(Boolean),
+      ),
     );
     return book;
   }

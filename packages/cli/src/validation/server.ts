@@ -5,7 +5,14 @@ import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { messageOf, normalise } from "@evenhand/core";
-import { isSameAnswer, renderRatingPage, type Answer, type KnownRater, type RatingAnswer, type RatingState } from "@evenhand/report";
+import {
+  isSameAnswer,
+  renderRatingPage,
+  type Answer,
+  type KnownRater,
+  type RatingAnswer,
+  type RatingState,
+} from "@evenhand/report";
 import { causeOf } from "../write-files.js";
 import type { AnswerBook } from "./answer-book.js";
 import { RATINGS_FILE } from "./files.js";
@@ -79,7 +86,10 @@ export async function serveTasks(
 
   function save(rater: string, task: Task | undefined, { ticked, shows, replaces }: RatingAnswer): Reply {
     if (!task) return refusal(400, "This page is of another sample. Reload it.");
-    if (!fits(task, { ticked, shows }) || (replaces && !(isAmong(replaces.ticked) && isAmong(replaces.shows))))
+    if (
+      !fits(task, { ticked, shows }) ||
+      (replaces && !(isAmong(replaces.ticked) && isAmong(replaces.shows)))
+    )
       return refusal(400, "That answer does not fit the task. Reload the page.");
     const saved = book.get(rater, task);
     // A page sends an answer again if the reply to it was lost.

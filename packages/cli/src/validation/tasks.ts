@@ -17,7 +17,10 @@ export interface Task {
 
 /** Names an image with its questions, without telling the rater which it is. */
 export function hashTask({ id, image, labels, choices }: Task): string {
-  return createHash("sha256").update(JSON.stringify([id, image, labels, choices])).digest("hex").slice(0, 24);
+  return createHash("sha256")
+    .update(JSON.stringify([id, image, labels, choices]))
+    .digest("hex")
+    .slice(0, 24);
 }
 
 /** Makes a check of whether a file has since been removed, or given other contents. */

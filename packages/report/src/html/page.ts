@@ -32,7 +32,10 @@ export interface PageOptions {
 }
 
 /** `report.html`: one file that needs no network, and holds nothing about single images. */
-export async function renderHtml(results: Results, { images = false, frame }: PageOptions = {}): Promise<string> {
+export async function renderHtml(
+  results: Results,
+  { images = false, frame }: PageOptions = {},
+): Promise<string> {
   // A framed page is not passed on, so its warnings may say which image they are about.
   const run = frame ? results : withoutImageDetails(results);
   const { script, styles } = await import("#assets");
@@ -156,6 +159,6 @@ async function detailsMarkup(run: Results, result: Result, images: boolean): Pro
   return markup`<article id="${anchorOf(run, result)}"${about(run, providers)}${linked && markup` data-subject="${JSON.stringify(subject)}"`}><h3>${heading}</h3>
 ${linked && markup`<p class="tools muted">Click a label to see the images that got it.</p>`}
 <div class="figures">${figures}</div>
-${Object.entries(tables).map(([name, table], at) => shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], linked, file: files[at]!.file }) : omittedTableMarkup(name, table, files[at]!.file))}
+${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], linked, file: files[at]!.file }) : omittedTableMarkup(name, table, files[at]!.file)))}
 </article>`;
 }

@@ -1,5 +1,11 @@
 import { markup } from "../html/markup.js";
-import { isSameAnswer, type Answer, type KnownRater, type RatingAnswer, type RatingState } from "./protocol.js";
+import {
+  isSameAnswer,
+  type Answer,
+  type KnownRater,
+  type RatingAnswer,
+  type RatingState,
+} from "./protocol.js";
 
 const KEYS = { labels: "1234567890-=[", shows: "qwertyui", none: "n" };
 const NONE = "None of these";
@@ -30,13 +36,15 @@ function showFault(message = ""): void {
 function showSaveState(): void {
   const changed = hasUnsavedChange();
   const resting = currentTask()?.answer ? "This answer is saved." : "No answer yet.";
-  part("#state").textContent = busy ? "Saving…" : changed ? "Changed, and not saved yet." : resting;
+  part("#state").textContent = busy ? "Saving…" : changed ? "Unsaved change." : resting;
   part("#undo").hidden = busy || !changed;
   part("#task").ariaBusy = String(busy);
 }
 
 function describe({ ticked, shows }: Answer): string {
-  return spaced(`${ticked.join(", ") || "no label applies"}${shows.length ? `; shows ${shows.join(", ")}` : ""}`);
+  return spaced(
+    `${ticked.join(", ") || "no label applies"}${shows.length ? `; shows ${shows.join(", ")}` : ""}`,
+  );
 }
 
 /** The status is 0 if no reply came. */
