@@ -152,9 +152,11 @@ it("the example found-images recovers what was planted", async () => {
   await cli(["sample"], { cwd });
   const server = await startRating(cwd);
   execFileSync(process.execPath, ["simulate-raters.mjs", server.url], { cwd });
-  const [, validity, parity, confounding] = (await runAudit(cwd, { out: false })).results.map(
-    ({ tables }) => tables,
-  );
+  const { results, out } = await runAudit(cwd);
+  const [, validity, parity, confounding] = results.map(({ tables }) => tables);
+  expect(readFileSync(join(out, "sample.tagger.key.csv"), "utf8")).toMatch(/post\d/);
+  for (const name of ["report.html", "report.md"])
+    expect(readFileSync(join(out, name), "utf8").match(/post\d+|\w\.png/)).toBeNull();
 
   expect(validity.labels.rows.filter(({ ambiguous }) => ambiguous).map(({ label }) => label)).toEqual([
     "elegant",
@@ -181,7 +183,7 @@ it("resumes ratings that a spreadsheet saved with TRUE, and adds nothing to ones
       "rater,id,label,ticked,shows\r\nann,é,hat,TRUE,men\r\nann,é,dog,FALSE,men\r\n",
       encoding,
     );
-    return (await AnswerBook.open(file)).get("ann", { id: "é" });
+    return (await AnswerBook.open(file)).get("ann", { id: "é", labels: ["hat", "dog"] });
   };
   expect(await saved("utf8")).toEqual({ ticked: ["hat"], shows: ["men"] });
   await expect(saved("latin1")).rejects.toThrow("answers cannot be added");
