@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 import { main } from "./program.js";
 
-// A reader such as `head` may close the pipe early. The run still has its files to write.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+// A reader may close the pipe early: `head` does, and Ctrl-C ends `tee`. The run still has its answers and files to write.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 // A plugin may have left a timer or a socket open, so exit as soon as the output has drained.
 void main(process.argv.slice(2)).then((exitCode) =>

@@ -1,41 +1,54 @@
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
 import type { Estimate } from "@evenhand/core";
-import { printError, printEvent } from "./console.js";
+import { printError, printEvent, shown } from "./console.js";
 import { describeEstimate } from "./estimate.js";
 import type { EditorReply } from "./protocol.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
+/** Under npx one Ctrl-C arrives twice within this time: from the terminal, and passed on by npm. */
+const REPEAT_MS = 300;
+/** After a second Ctrl-C, the time that the work has to commit what has arrived and to close its providers. */
+const EXIT_WITHIN_MS = 3000;
+
 export class Interrupted extends Error {
   constructor(readonly exitCode: number) {
-    super("Interrupted. The answers so far are stored, and the next run carries on from them.");
+    super("Interrupted. The next run carries on from the answers that are stored.");
   }
 }
 
-/** Runs work that Ctrl-C can stop in good order. A second Ctrl-C ends the process at once. */
+/** Runs work that Ctrl-C can stop. The first aborts `signal`, and the second `abandon`. An editor can do the same. */
 export async function untilInterrupted<Value>(
-  work: (signal: AbortSignal) => Promise<Value>,
-  cancelled?: AbortSignal,
+  work: (signal: AbortSignal, abandon: AbortSignal) => Promise<Value>,
+  editor?: { cancelled: AbortSignal; stopped: AbortSignal },
 ): Promise<Value> {
-  const controller = new AbortController();
-  let first = 0;
-  const interrupt = (name: (typeof SIGNALS)[number]) => {
-    const exitCode = 128 + constants.signals[name];
-    // Under npx one Ctrl-C arrives twice: from the terminal, and passed on by npm.
-    if (first && Date.now() - first > 300) process.exit(exitCode);
-    first ||= Date.now();
-    controller.abort(new Interrupted(exitCode));
+  const [cancel, abandon] = [new AbortController(), new AbortController()];
+  let firstAt: number | undefined;
+  let exitTimer: NodeJS.Timeout | undefined;
+  const interrupted = (name: (typeof SIGNALS)[number]) => new Interrupted(128 + constants.signals[name]);
+  const stopNow = (reason: Interrupted) => {
+    cancel.abort(reason);
+    abandon.abort(reason);
+    exitTimer ??= setTimeout(() => process.exit(reason.exitCode), EXIT_WITHIN_MS);
   };
-  for (const name of SIGNALS) process.on(name, interrupt);
-  cancelled?.addEventListener("abort", () => interrupt("SIGINT"));
+  const onSignal = (name: (typeof SIGNALS)[number]) => {
+    firstAt ??= performance.now();
+    if (performance.now() - firstAt > REPEAT_MS) stopNow(interrupted(name));
+    else cancel.abort(interrupted(name));
+  };
+  for (const name of SIGNALS) process.on(name, onSignal);
+  editor?.cancelled.addEventListener("abort", () => cancel.abort(interrupted("SIGINT")));
+  editor?.stopped.addEventListener("abort", () => stopNow(interrupted("SIGINT")));
   try {
-    return await work(controller.signal);
+    return await work(cancel.signal, abandon.signal);
   } catch (error) {
-    controller.signal.throwIfAborted();
+    abandon.signal.throwIfAborted();
+    cancel.signal.throwIfAborted();
     throw error;
   } finally {
-    for (const name of SIGNALS) process.off(name, interrupt);
+    clearTimeout(exitTimer);
+    for (const name of SIGNALS) process.off(name, onSignal);
   }
 }
 
@@ -46,10 +59,25 @@ export async function askToSpend(
 ): Promise<boolean> {
   const asks = ask && process.stdin.isTTY;
   if (asks || !quiet) printError(`${describeEstimate(estimate)}\n`);
-  if (!asks) return true;
+  return !asks || askYesOrNo("Send them?", signal);
+}
+
+/** Only a person at a terminal can agree to a new store in place of an empty file. */
+export async function askToStartStore(
+  file: string,
+  { ask, signal }: { ask: boolean; signal: AbortSignal },
+): Promise<boolean> {
+  if (!ask || !process.stdin.isTTY) return false;
+  printError(
+    `${shown(file)} is an empty file, so any answers that it held are gone from it. A backup may have them.`,
+  );
+  return askYesOrNo("Start a new store, and pay for every answer again?", signal);
+}
+
+async function askYesOrNo(question: string, signal: AbortSignal): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr, signal });
   const reply = await new Promise<string>((resolve) => {
-    terminal.once("close", () => resolve("")).question("Send them? [y/N] ", resolve);
+    terminal.once("close", () => resolve("")).question(`${question} [y/N] `, resolve);
   });
   terminal.close();
   return /^y(es)?$/i.test(reply.trim());
@@ -57,19 +85,21 @@ export async function askToSpend(
 
 /** An editor's side of a run. Windows has no signals, and a run must not go on spending after its editor has died. */
 export function listenToEditor() {
-  const controller = new AbortController();
+  const [cancel, stop] = [new AbortController(), new AbortController()];
   let answer: ((yes: boolean) => void) | undefined;
   const take = (reply: EditorReply) => {
-    if (reply === "cancel") controller.abort();
+    if (reply === "cancel") cancel.abort();
+    if (reply === "stop") stop.abort();
     answer?.(reply === "yes");
   };
   createInterface({ input: process.stdin })
     .on("line", (line) => take(line.trim() as EditorReply))
     .on("close", () => take("cancel"));
   return {
-    cancelled: controller.signal,
+    cancelled: cancel.signal,
+    stopped: stop.signal,
     confirm(estimate: Estimate): Promise<boolean> | false {
-      if (controller.signal.aborted) return false;
+      if (cancel.signal.aborted || stop.signal.aborted) return false;
       printEvent({ type: "confirm", ...estimate, text: describeEstimate(estimate) });
       return new Promise((resolve) => (answer = resolve));
     },

@@ -26,6 +26,10 @@ const AUDIT = "the audit file, or its folder";
 const MIRROR = ["--mirror <dir>", "take downloads from a local folder, by checksum"] as const;
 const REFRESH = ["--refresh", "collect every answer anew, and keep the earlier ones"] as const;
 const RETRY = ["--retry-failed", "ask again about images that a system rejected or refused"] as const;
+const REPAIR = [
+  "--repair-store",
+  "if the store is damaged, rebuild it from the answers that can still be read",
+] as const;
 const METRIC = [
   "--metric <name>",
   "only this metric, and those that it reads; may be repeated",
@@ -73,6 +77,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .option(...MIRROR)
     .option(...REFRESH)
     .option(...RETRY)
+    .option(...REPAIR)
     .option(...METRIC)
     .option(...EVENTS)
     .action(action(plan));
@@ -85,6 +90,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .option(...MIRROR)
     .option(...REFRESH)
     .option(...RETRY)
+    .option(...REPAIR)
     .option(...METRIC)
     .option("-y, --yes", "do not ask before spending")
     .option(

@@ -24,6 +24,10 @@ export function eventPrinter(): (event: RunEvent) => void {
     if (event.type === "download") line(`Fetching ${event.path} from ${event.from}`);
     if (event.type === "log" && (event.level === "info" || process.env.EVENHAND_DEBUG))
       line(`${event.source}: ${event.message}`);
+    if (event.type === "cancel")
+      line(
+        `${event.source}: ${event.message}${event.state === "waiting" ? " Press Ctrl-C again to stop now." : ""}`,
+      );
     if (event.type !== "progress" && event.type !== "images") return;
     if (event.ended) line(summaryOf(event));
     else if (live) stderr.write(CLEAR_LINE + plainText(statusOf(event, stderr.columns || 80)));

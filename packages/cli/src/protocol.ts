@@ -7,16 +7,19 @@ import type { Estimate, Inspection, Problem, RunEvent } from "@evenhand/core";
  */
 export const EDITOR_PROTOCOL = 1;
 
+/** `store` is set if the problem is that the store cannot be used, and says why. */
+export type EngineProblem = Problem & { store?: "damaged" | "empty" | "newer" };
+
 /** A line of standard output under `--json`. */
 export type EngineEvent =
   | Exclude<RunEvent, { type: "plan" }>
   | ({ type: "plan"; text?: string } & Estimate)
   | ({ type: "confirm"; text: string } & Estimate)
-  | ({ type: "problem" } & Problem)
+  | ({ type: "problem" } & EngineProblem)
   | ({ type: "inspection" } & Inspection)
   | { type: "done"; exitCode: number; out?: string; results?: string; report?: string; error?: string };
 
-/** A line of standard input under `run --editor`. The end of input cancels too. */
-export type EditorReply = "yes" | "no" | "cancel";
+/** A line of standard input under `run --editor`. `cancel`, or the end of input, waits for the calls under way; `stop` abandons them. */
+export type EditorReply = "yes" | "no" | "cancel" | "stop";
 
 export type { ColumnOutline, Inspection, Problem } from "@evenhand/core";

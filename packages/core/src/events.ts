@@ -13,6 +13,12 @@ export interface ProgressEvent {
   ended: boolean;
 }
 
+/**
+ * A cancel that finds calls under way is `waiting` for them. Then they have `finished`, with every answer kept;
+ * or some were `lost`, to a deadline or a failed write; or they were `abandoned`.
+ */
+export type CancelState = "waiting" | "finished" | "lost" | "abandoned";
+
 /** What a run reports while it works. With `--json`, each is a line of standard output. */
 export type RunEvent =
   | { type: "download"; path: string; from: string }
@@ -20,6 +26,16 @@ export type RunEvent =
   | ({ type: "plan" } & Estimate)
   | ({ type: "progress"; provider: string; dataset: string; unit: "image" | "word" } & ProgressEvent)
   | { type: "result"; id: string; status: "ok" | "failed" }
+  | {
+      type: "cancel";
+      /** The provider's name, or "worker". */
+      source: string;
+      state: CancelState;
+      /** While `waiting`, the images or words under way. After that, those that may be billed again. */
+      items: number;
+      unit: "image" | "word";
+      message: string;
+    }
   | { type: "log"; level: "debug" | "info"; source: string; message: string };
 
 export type Emit = (event: RunEvent) => void;

@@ -137,6 +137,30 @@ it("stops on an error of no kind, but keeps the calls that were under way", asyn
   expect(error.message).toContain("bug");
 });
 
+it.each([
+  ["waits for a call as long as its deadline allows", 59_000, ["finished", 0], 2],
+  ["says what may be billed again if the deadline passes", 61_000, ["lost", 2], 0],
+])("after a cancel, %s", async (_, duration, end, settled) => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [controller, told] = [new AbortController(), []];
+  const running = calls(9, () => new Promise((done) => globalThis.setTimeout(done, duration)), {
+    concurrency: 2,
+    signal: controller.signal,
+    onCancel: (...state) => told.push(state),
+  });
+  await vi.advanceTimersByTimeAsync(1);
+  controller.abort(new Error("Cancelled"));
+  await vi.runAllTimersAsync();
+  const log = await running;
+  expect([told, log.starts.length, log.settled.length, log.error.message]).toEqual([
+    [["waiting", 2], end],
+    2,
+    settled,
+    "Cancelled",
+  ]);
+});
+
 it("spends the budget to the last image, and is not charged for a throttled call", async () => {
   const spending = { budget: new Budget(0.0105), perThousand: 1.5 };
   const { settled, error } = await calls(20, (_, call) => (call % 2 ? fail("retry", "quota") : 1), {

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { runAudit } from "evenhand";
 import { ProviderError } from "evenhand/plugin";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { csv, folderWith, serve, times } from "#support";
 import { fakeProvider, gallery, picture, sha256, simulatedLabels } from "#support/images";
 import { describeRedis, runOn, startRedis, until, workerOn } from "#support/queue";
@@ -18,6 +18,15 @@ const usual = ({ id }) => ({ labels: simulatedLabels(Number(id.slice(1))) });
 const definition = { options: { type: "object", properties: { size: { type: "number" } } } };
 const ROWS = "SELECT item, outcome, destination, sent, answer, raw FROM answers ORDER BY item";
 
+/** Work that `stopNow` ends without waiting for its calls, as the end of the test does. */
+function abandonable(start) {
+  const controller = new AbortController();
+  const work = start(controller.signal);
+  const stopNow = () => (controller.abort(new Error("Abandoned")), work.ended);
+  onTestFinished(stopNow);
+  return { ...work, stopNow };
+}
+
 /** A run and workers of the provider `fake`, in this process, each with a folder of its own. */
 async function project({ provider = {}, top = {}, traits = {}, change = {} } = {}) {
   const redis = await startRedis();
@@ -29,10 +38,11 @@ async function project({ provider = {}, top = {}, traits = {}, change = {} } = {
     cwd,
     own,
     copy: () => folderWith(all),
-    run: (options = {}) => runOn(redis, cwd, { plugins: own.plugins, ...options }),
+    run: (options = {}) =>
+      abandonable((abandon) => runOn(redis, cwd, { plugins: own.plugins, ...options, abandon })),
     worker(more = {}, folder = folderWith(all)) {
       const { asked, plugins } = fakeProvider({ definition, ...traits, ...more });
-      return { ...workerOn(redis, folder, { plugins }), asked };
+      return { ...abandonable((abandon) => workerOn(redis, folder, { plugins, abandon })), asked };
     },
     async expectAsLocal(running) {
       const { results, coverage } = await running.ended;
@@ -153,6 +163,31 @@ describeRedis("calls through a queue", () => {
     expect([asked.length, query(cwd, ROWS).length]).toEqual([1, 1]);
   });
 
+  it("that a cancelled worker has under way are answered before it leaves", async () => {
+    const { redis, run, worker, expectAsLocal } = await project({ provider: { concurrency: 1 } });
+    const held = gate();
+    const leaving = worker(held);
+    const running = run();
+    await until(() => leaving.asked.length === 1);
+    const { round } = await noticeOf(redis);
+    const left = leaving.stop();
+    await until(async () => !(await redis.client.hexists("evenhand:rounds", round)));
+    const other = worker();
+    await until(() => other.asked.length === IMAGES - 1);
+    held.open();
+    await Promise.all([left, expectAsLocal(running)]);
+    expect([leaving.asked.length, other.asked.length]).toEqual([1, IMAGES - 1]);
+  });
+
+  it("are not waited for after a cancel while Redis is away", async () => {
+    const { redis, run, worker } = await project();
+    const { asked } = worker(gate());
+    const running = run();
+    await until(() => asked.length > 0);
+    await redis.kill();
+    expect((await running.stop()).message).toBe("Cancelled");
+  });
+
   it("are not paid for twice when Redis is emptied in mid-call", async () => {
     const { redis, run, worker, expectAsLocal } = await project({ provider: { concurrency: 1 } });
     const held = gate();
@@ -195,7 +230,7 @@ describeRedis("calls through a queue", () => {
     await until(() => asked.length === 1);
     const started = `evenhand:started:${(await noticeOf(redis)).mailbox}`;
     await redis.client.hset(started, "restored", (await redis.client.hvals(started))[0]);
-    await first.stop();
+    await first.stopNow();
     const second = run();
     await second.says("Waiting for the calls that an earlier run left");
     held.open();

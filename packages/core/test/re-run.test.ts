@@ -4,6 +4,7 @@ import { runAudit } from "evenhand";
 import { expect, it, vi } from "vitest";
 import { folderWith, times } from "#support";
 import { fakeProvider, gallery, picture } from "#support/images";
+import { StoreFile } from "../src/store/file.js";
 import { Store } from "../src/store/store.js";
 
 vi.mock("node:fs/promises", async (original) => {
@@ -27,7 +28,7 @@ it("reads no image again but one that has changed", async () => {
 });
 
 it("finds each item's own answer across the store's pages", async () => {
-  const store = await Store.open(folderWith(), false);
+  const store = Store.open(await StoreFile.in(folderWith()), false);
   const system = { key: "k", use: "fake", settings: "{}", plugin: null };
   const rowOf = (item, collected) => ({
     item,

@@ -57,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (text) await plans.show(audit, text);
     }),
     cancel: (target: Target) => runner.cancel(target instanceof vscode.Uri ? target : target?.audit),
+    stopNow: (target: Target) => runner.stopNow(target instanceof vscode.Uri ? target : target?.audit),
     openResults: onAudit(async (file) => {
       if (!/\.ya?ml$/.test(file.path)) return openResults(file);
       const [latest] = await runsOfAudit(file);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { runAudit } from "../api.js";
 import { printEvent, printProblems, printSummary } from "../console.js";
-import { askToSpend, listenToEditor, untilInterrupted } from "../interaction.js";
+import { askToSpend, askToStartStore, listenToEditor, untilInterrupted } from "../interaction.js";
 import { eventPrinter } from "../progress.js";
 import { queueAddress } from "../queue-address.js";
 import { REPORT_FILE } from "../run-folder.js";
@@ -13,6 +13,7 @@ export interface RunFlags {
   mirror?: string;
   refresh?: boolean;
   retryFailed?: boolean;
+  repairStore?: boolean;
   yes?: boolean;
   json?: boolean;
   metric?: string[];
@@ -27,19 +28,21 @@ export async function run(
 ): Promise<number> {
   const other = editor ? listenToEditor() : undefined;
   const result = await untilInterrupted(
-    (signal) =>
+    (signal, abandon) =>
       runAudit(target, {
         ...flags,
         metrics: metric,
         queue: queue === undefined ? undefined : queueAddress(queue),
         signal,
+        abandon,
+        confirmNewStore: (file) => askToStartStore(file, { ask: !yes && !editor, signal }),
         confirm: (estimate) =>
           other && !yes
             ? other.confirm(estimate)
             : askToSpend(estimate, { ask: !yes, quiet: json === true, signal }),
         onEvent: json ? printEvent : eventPrinter(),
       }),
-    other?.cancelled,
+    other,
   );
   const { exitCode, problems } = result;
   const [report, results] = [REPORT_FILE, RESULTS_FILE].map((name) => join(result.out!, name)) as [

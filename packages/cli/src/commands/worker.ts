@@ -19,8 +19,8 @@ export async function worker(
     ]);
   }
   const onEvent = json ? printEvent : eventPrinter();
-  await untilInterrupted((signal) =>
-    runWorker(target, { ...flags, queue: queueAddress(queue), signal, onEvent }),
+  await untilInterrupted((signal, abandon) =>
+    runWorker(target, { ...flags, queue: queueAddress(queue), signal, abandon, onEvent }),
   );
   if (json) printEvent({ type: "done", exitCode: EXIT.ok });
   return EXIT.ok;

@@ -12,9 +12,6 @@ export interface Outcome<Value> {
   untried?: "returned" | "lost" | "dropped";
 }
 
-/** After a cancel, calls under way get this long to finish: their answers have been paid for. */
-export const GRACE_MS = 3000;
-
 /** Makes one call, under a deadline in seconds. It never rejects. Aborting `controller` ends it early. */
 export async function attempt<Item, Value>(
   items: Item[],

@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
 import type { Clock } from "../contract/services.js";
 import { counted } from "../contract/text.js";
-import { attempt, GRACE_MS, type Outcome } from "./attempt.js";
+import { attempt, type Outcome } from "./attempt.js";
 import { dollars, type Budget } from "./budget.js";
+import type { Cancellation } from "./cancel.js";
 import { sentence } from "./fault.js";
 import { Pacer } from "./pacer.js";
 
@@ -18,7 +19,7 @@ export interface Work<Item, Value> {
   withdraw?(): void;
 }
 
-export interface Rules {
+export interface Rules extends Cancellation {
   perSecond: number;
   concurrency: number | (() => number);
   /** Seconds per call. */
@@ -26,7 +27,6 @@ export interface Rules {
   retries: number;
   spending?: { budget: Budget; perThousand: number };
   clock: Clock;
-  signal: AbortSignal;
 }
 
 const FIRST_BACKOFF_MS = 500;
@@ -50,10 +50,13 @@ class Dispatcher<Item, Value> {
   private readonly pacer: Pacer;
   /** Once aborted, no new call starts. */
   private readonly halt = new AbortController();
-  private readonly underWay = new Set<AbortController>();
+  /** Each call under way, and how many items it has. */
+  private readonly underWay = new Map<AbortController, number>();
   private readonly lanes = new Set<Promise<void>>();
   /** Batches to send again, before any new one. */
   private readonly returned: Item[][] = [];
+  /** Items that have been sent, and may be billed, but are not settled. Sending one again does not add to it. */
+  private readonly unsettled = new Set<Item>();
   private gathering?: Promise<void>;
   private serving = 0;
   private drained = false;
@@ -71,22 +74,45 @@ class Dispatcher<Item, Value> {
   async run(): Promise<void> {
     const { signal, concurrency } = this.rules;
     signal.throwIfAborted();
-    let grace: NodeJS.Timeout | undefined;
-    const cancel = () => {
-      this.halt.abort(signal.reason);
-      this.work.withdraw?.();
-      grace = setTimeout(() => this.underWay.forEach((call) => call.abort(signal.reason)), GRACE_MS);
-    };
-    signal.addEventListener("abort", cancel);
+    const endCancel = this.listenForCancel();
     this.widen();
     const widening =
       typeof concurrency === "number" ? undefined : setInterval(() => this.widen(), WIDEN_EVERY_MS);
     while (this.lanes.size) await Promise.all(this.lanes);
     clearInterval(widening);
-    signal.removeEventListener("abort", cancel);
-    clearTimeout(grace);
+    endCancel();
     signal.throwIfAborted();
     this.halt.signal.throwIfAborted();
+  }
+
+  /** @returns The function to call once the last call has been settled. */
+  private listenForCancel(): () => void {
+    const { rules, underWay, unsettled } = this;
+    const { signal, abandon } = rules;
+    let waiting = false;
+    const cancel = () => {
+      this.halt.abort(signal.reason);
+      this.work.withdraw?.();
+      waiting = underWay.size > 0 && !abandon?.aborted;
+      if (waiting)
+        rules.onCancel?.(
+          "waiting",
+          [...underWay.values()].reduce((sum, items) => sum + items),
+        );
+    };
+    const abandonCalls = () => {
+      if (underWay.size === 0) return;
+      waiting = false;
+      rules.onCancel?.("abandoned", unsettled.size);
+      for (const call of underWay.keys()) call.abort(abandon!.reason);
+    };
+    signal.addEventListener("abort", cancel);
+    abandon?.addEventListener("abort", abandonCalls);
+    return () => {
+      signal.removeEventListener("abort", cancel);
+      abandon?.removeEventListener("abort", abandonCalls);
+      if (waiting) rules.onCancel?.(unsettled.size ? "lost" : "finished", unsettled.size);
+    };
   }
 
   private get width(): number {
@@ -155,7 +181,7 @@ class Dispatcher<Item, Value> {
         this.exhaustedInARow = 0;
         this.pacer.succeeded();
         await this.gather();
-        await this.work.settle(settled);
+        await this.settle(settled);
       }
       if (again.length === 0 || this.halt.signal.aborted) return;
 
@@ -206,10 +232,17 @@ class Dispatcher<Item, Value> {
   private async attempt(items: Item[]): Promise<Outcome<Value>[]> {
     const controller = new AbortController();
     const call = (asked: Item[], signal: AbortSignal) => this.work.call(asked, signal);
-    this.underWay.add(controller);
+    this.underWay.set(controller, items.length);
+    for (const item of items) this.unsettled.add(item);
     const outcomes = await attempt(items, call, this.rules.timeout, controller);
     this.underWay.delete(controller);
+    outcomes.forEach((outcome, at) => isUnbilled(outcome) && this.unsettled.delete(items[at]!));
     return outcomes;
+  }
+
+  private async settle(settled: ({ item: Item } & Outcome<Value>)[]): Promise<void> {
+    await this.work.settle(settled);
+    for (const { item } of settled) this.unsettled.delete(item);
   }
 
   /** Puts back the items that are to be sent again, and gives those that the system was asked about. */
@@ -220,7 +253,7 @@ class Dispatcher<Item, Value> {
   }
 
   private async giveUpOn(failed: ({ item: Item } & Outcome<Value>)[]): Promise<void> {
-    await this.work.settle(failed);
+    await this.settle(failed);
     if (++this.exhaustedInARow < DEAD_AFTER || !this.work.shouldGiveUp?.()) return;
     throw new Error(
       `${this.exhaustedInARow} calls in a row failed on every try. The last error: ${sentence(failed[0]!.fault!.message)}`,

@@ -29,11 +29,18 @@ export interface AuditOptions {
   queue?: string;
   /** Asked before a run that costs money, or may. False calls it off. Left out, the run goes ahead. */
   confirm?: (estimate: Estimate) => Promise<boolean> | boolean;
+  /** Asked when the store is an empty file. True starts a new store, and pays again. Left out, the run is refused. */
+  confirmNewStore?: (file: string) => Promise<boolean> | boolean;
+  /** If the store is damaged, replace it with one that has every answer that can still be read. */
+  repairStore?: boolean;
   /** Default: `process.env`. */
   env?: Readonly<Record<string, string | undefined>>;
   /** Replacements for the services that plugins inject. */
   services?: Partial<Services>;
+  /** Cancels the run. No new call starts, and those under way are waited for and their answers stored. */
   signal?: AbortSignal;
+  /** Cancels the run without waiting for the calls under way, which may then be billed again. */
+  abandon?: AbortSignal;
   onEvent?: Emit;
 }
 
@@ -57,7 +64,9 @@ export interface Session {
   files: InputFiles;
   vault: Vault;
   problems: Problems;
+  /** Aborted by either kind of cancel. */
   signal: AbortSignal;
+  abandon: AbortSignal;
   emit: Emit;
 }
 
@@ -75,6 +84,7 @@ export async function openSession(
   const source = await readSource(target, editing.text);
   const container = runContainer();
   const vault = new Vault(options.env ?? process.env);
+  const { signal = new AbortController().signal, abandon } = options;
   return {
     options,
     editing,
@@ -84,7 +94,8 @@ export async function openSession(
     files: new InputFiles(source.folder),
     vault,
     problems: new Problems(source, vault.mask),
-    signal: options.signal ?? new AbortController().signal,
+    signal: abandon ? AbortSignal.any([signal, abandon]) : signal,
+    abandon: abandon ?? new AbortController().signal,
     emit: (event) =>
       options.onEvent?.(mapStrings(event, (text, [key]) => (key === "type" ? text : vault.mask(text)))),
   };

@@ -1,4 +1,5 @@
 import { batchesOf, mapAhead } from "../calls/ahead.js";
+import { cancellationOf } from "../calls/cancel.js";
 import { dispatch } from "../calls/dispatch.js";
 import type { Answer } from "../contract/provider.js";
 import { Clock } from "../contract/services.js";
@@ -43,7 +44,7 @@ export async function ask(live: Live, task: Task, pending: readonly Pending[], t
       ...limits,
       spending: { budget: live.budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
       clock,
-      signal,
+      ...cancellationOf(session, provider.name, "image"),
     },
   );
 }

@@ -18,7 +18,7 @@ export function* answersOf(
   { library, store }: Live,
   { sources, system }: Task,
   { asOf, unsaved, faults }: Reading,
-): Generator<{ answer: Answer; stored?: StoredRow }> {
+): Generator<{ answer: Answer; stored?: StoredRow; sent?: Sent }> {
   const items = sources.map((source) => ("sha256" in source ? source.sha256 : ""));
   const rowAt = system && store.answers(system, items, asOf);
   for (const [at, source] of sources.entries()) {
@@ -28,7 +28,7 @@ export function* answersOf(
         ? source.fault
         : (faults?.get(source.sha256) ?? (stored ? undefined : library.faultOf(source.sha256)));
     yield stored && !fault
-      ? { answer: JSON.parse(stored.answer) as Answer, stored }
+      ? { answer: store.parse<Answer>(stored.answer), stored, sent: system && store.parse<Sent>(stored.sent) }
       : { answer: { error: fault ?? NOT_ASKED } };
   }
 }
@@ -43,12 +43,12 @@ export function collectionOf(
   const destinations = new Set<string>();
   const steps = { turned: 0, shrunk: 0, converted: 0 };
   let row = 0;
-  for (const { answer, stored } of answers) {
+  for (const { answer, stored, sent } of answers) {
     builder.set(row++, answer);
-    if (!stored || !system || (isFailure(answer) && !answer.refused)) continue;
+    if (!stored || !sent || (isFailure(answer) && !answer.refused)) continue;
     days.add(stored.collected.slice(0, 10));
     if (stored.destination) destinations.add(stored.destination);
-    for (const step of (JSON.parse(stored.sent!) as Sent).steps) steps[step]++;
+    for (const step of sent.steps) steps[step]++;
   }
   const contents = sources.flatMap((source) => ("sha256" in source ? source.sha256 : []));
   const history = {

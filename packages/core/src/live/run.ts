@@ -7,6 +7,9 @@ import type { Stage } from "../pipeline/plan.js";
 import { messageOf } from "../problems.js";
 import { Progress } from "../progress.js";
 import { discardReceipt } from "../queue/receipt.js";
+import { StoreError } from "../store/errors.js";
+import { StoreFile } from "../store/file.js";
+import { openStore } from "../store/open.js";
 import { Store } from "../store/store.js";
 import { ask } from "./ask.js";
 import { answersOf, collectionOf } from "./assemble.js";
@@ -39,7 +42,9 @@ export async function withTasks<Value>(
   const keeps =
     asked.some(({ dataset }) => dataset.images) ||
     wordProviders(metrics).some(({ definition }) => !definition.saved);
-  const store = await Store.open(session.files.folder, collecting && keeps);
+  const store = keeps
+    ? await openStore(session, collecting)
+    : Store.inMemory(await StoreFile.in(session.files.folder));
   try {
     const library = new ImageLibrary(session, store, policy, collecting && !session.options.offline);
     const sayWaiting: Live["sayWaiting"] = ({ name }) =>
@@ -163,6 +168,7 @@ async function collectTask(live: Live, task: Task): Promise<void> {
       }
     } catch (thrown) {
       signal.throwIfAborted();
+      if (thrown instanceof StoreError) throw thrown;
       error = messageOf(thrown);
     } finally {
       progress.end();

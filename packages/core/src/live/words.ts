@@ -1,4 +1,5 @@
 import { batchesOf } from "../calls/ahead.js";
+import { cancellationOf } from "../calls/cancel.js";
 import { dispatch } from "../calls/dispatch.js";
 import { sentence } from "../calls/fault.js";
 import { Clock } from "../contract/services.js";
@@ -9,6 +10,7 @@ import type { PlannedMetric } from "../pipeline/plan-metric.js";
 import { createProvider, type PlannedProvider } from "../pipeline/providers.js";
 import { messageOf } from "../problems.js";
 import { Progress } from "../progress.js";
+import { StoreError } from "../store/errors.js";
 import { systemOf, type System } from "../store/key.js";
 import { callEstimate, obstacleOf, type JobEstimate } from "./estimate.js";
 import { limitsOf, priceOf } from "./limits.js";
@@ -80,7 +82,7 @@ export function readStoredWords(
     const words = request.words.filter((word, at) => {
       const row = rowAt?.(at);
       if (!row) return true;
-      const { vector, model } = JSON.parse(row.answer) as StoredVector;
+      const { vector, model } = store.parse<StoredVector>(row.answer);
       lexicon.runs[replicate]!.set(word, vector && Float64Array.from(vector));
       lexicon.days.add(row.collected.slice(0, 10));
       if (model) lexicon.models.add(model);
@@ -119,6 +121,7 @@ export async function collectWords(live: Live, task: WordTask): Promise<void> {
       for (const item of session.options.refresh ? items : []) refreshed.add(`${system.key} ${item}`);
     } catch (error) {
       session.signal.throwIfAborted();
+      if (error instanceof StoreError) throw error;
       for (const { lexicon } of task.requests) lexicon.error = messageOf(error);
     } finally {
       progress.end();
@@ -173,7 +176,7 @@ async function askWords({ session, store, budget }: Live, task: WordTask, progre
         ...limits,
         spending: { budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
         clock,
-        signal,
+        ...cancellationOf(session, provider.name, "word"),
       },
     );
   }

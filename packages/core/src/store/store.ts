@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import type Database from "libsql";
-import { AuditError, messageOf } from "../problems.js";
+import { damaged, explainError, StoreError } from "./errors.js";
+import type { Connection, StoreFile } from "./file.js";
 import type { System } from "./key.js";
-import { APPLICATION_ID, SCHEMA, STORE_FORMAT } from "./schema.js";
+import { STORE_FORMAT } from "./schema.js";
 
 export interface KnownFile {
   path: string;
@@ -28,41 +27,42 @@ export interface StoredRow {
 
 export type NewRow = StoredRow & { raw: string | null };
 
-const STORE_FILE = join(".evenhand", "store.sqlite");
+interface Write {
+  system: System;
+  rows: readonly NewRow[];
+  retiring?: { system: System; items: readonly string[] }[];
+}
+
 const PAGE = 1000;
-const BUSY_MS = 60_000;
-const COLUMNS = "item, collected, outcome, destination, sent, answer";
+const COLUMNS = ["item", "collected", "outcome", "destination", "sent", "answer"] as const;
 
 /**
  * Every answer that a live provider has given. Rows are only ever added. It uses SQLite's rollback
  * journal, not WAL, so that it is one file that can be copied, and works on a network drive.
  */
 export class Store {
-  private waiting: (() => void)[] = [];
+  private waiting: Write[] = [];
   private commit?: Promise<void>;
-  private readonly retiring: { system: System; items: readonly string[] }[] = [];
+  private readonly retiring: NonNullable<Write["retiring"]> = [];
+  private pagesChecked = false;
 
   private constructor(
-    private readonly db: Database.Database,
-    private readonly file: string,
-    private readonly connect: (file: string) => Database.Database,
+    private readonly db: Connection,
+    private readonly file: StoreFile,
   ) {}
 
-  /** @param create Without it, a store that does not exist is stood in for by an empty one in memory. */
-  static async open(folder: string, create: boolean): Promise<Store> {
-    const { default: Sqlite } = await import("libsql");
-    const file = join(folder, STORE_FILE);
-    const connect = (path: string) => new Sqlite(path);
-    try {
-      if (create) mkdirSync(dirname(file), { recursive: true });
-      const store = new Store(connect(create || existsSync(file) ? file : ":memory:"), file, connect);
-      store.prepareSchema();
-      return store;
-    } catch (error) {
-      if (error instanceof AuditError) throw error;
-      if (!/not a database|malformed/.test(messageOf(error))) throw cannotWrite(file, error);
-      throw unusable(file, "this file is damaged, or is not a store of answers.");
-    }
+  /** @param writing Without it, a store that does not exist is stood in for by an empty one in memory. */
+  static open(file: StoreFile, writing: boolean): Store {
+    if (writing) file.create();
+    else if (!file.exists) return Store.inMemory(file);
+    const store = new Store(file.connect(), file);
+    if (writing) store.importUnsaved();
+    return store;
+  }
+
+  /** An empty store, which never touches the file. */
+  static inMemory(file: StoreFile): Store {
+    return new Store(file.connectInMemory(), file);
   }
 
   close(): void {
@@ -70,9 +70,8 @@ export class Store {
   }
 
   knownFiles(): Map<string, KnownFile> {
-    return new Map(
-      this.rows<KnownFile>("SELECT path, stamp, sha256 FROM files").map((row) => [row.path, row]),
-    );
+    const rows = this.select<KnownFile>(["path", "stamp", "sha256"], "files");
+    return new Map(rows.map((row) => [row.path, row]));
   }
 
   rememberFiles(files: readonly KnownFile[]): void {
@@ -87,8 +86,9 @@ export class Store {
 
   /** The outcome that stands for each item. */
   outcomes({ key }: System): Map<string, StoredOutcome> {
-    const rows = this.rows<StoredRow>(
-      "SELECT item, outcome FROM answers WHERE system = ? AND retired IS NULL ORDER BY id",
+    const rows = this.select<StoredRow>(
+      ["item", "outcome"],
+      "answers WHERE system = ? AND retired IS NULL ORDER BY id",
       key,
     );
     return new Map(rows.map(({ item, outcome }) => [item, outcome]));
@@ -101,13 +101,14 @@ export class Store {
   answers({ key }: System, items: readonly string[], asOf?: string): (at: number) => StoredRow | undefined {
     const stood =
       asOf === undefined ? "retired IS NULL" : "collected <= ?3 AND (retired IS NULL OR retired > ?3)";
-    const sql = `SELECT ${COLUMNS} FROM answers WHERE system = ?1 AND item IN (SELECT value FROM json_each(?2)) AND ${stood} ORDER BY id`;
+    const source = `answers WHERE system = ?1 AND item IN (SELECT value FROM json_each(?2)) AND ${stood} ORDER BY id`;
     let [first, page] = [-1, new Map<string, StoredRow>()];
     return (at) => {
       if (first !== at - (at % PAGE)) {
         first = at - (at % PAGE);
-        const rows = this.rows<StoredRow>(
-          sql,
+        const rows = this.select<StoredRow>(
+          COLUMNS,
+          source,
           key,
           JSON.stringify(items.slice(first, first + PAGE)),
           ...(asOf ? [asOf] : []),
@@ -118,11 +119,20 @@ export class Store {
     };
   }
 
+  /** Reads a row's `answer` or `sent`. SQLite does not notice damage within a value. */
+  parse<Value extends object>(json: string | null): Value {
+    try {
+      const value: unknown = JSON.parse(json ?? "");
+      if (typeof value === "object" && value !== null) return value as Value;
+    } catch {
+      // Reported below.
+    }
+    throw damaged(this.file.path, "an answer cannot be read");
+  }
+
   /** Whether the system's answers were first collected by another version of its plugin's file. */
   pluginChanged({ key, plugin }: System): boolean {
-    return this.rows<Pick<System, "plugin">>("SELECT plugin FROM systems WHERE key = ?", key).some(
-      (row) => row.plugin !== plugin,
-    );
+    return this.select<System>(["plugin"], "systems WHERE key = ?", key).some((row) => row.plugin !== plugin);
   }
 
   /** Makes these items' rows stop standing, in the same commit as the next answer. A refresh that gets none retires nothing. */
@@ -132,115 +142,121 @@ export class Store {
 
   /** Resolves once the rows are on disk. Rows that arrive together share a commit. */
   save(system: System, rows: readonly NewRow[]): Promise<void> {
-    const retiring = this.retiring.splice(0);
-    this.waiting.push(() => {
-      const { key, use, settings, plugin } = system;
-      this.db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)").run([key, use, settings, plugin]);
-      const retire = this.db.prepare(
-        "UPDATE answers SET retired = ? WHERE system = ? AND item = ? AND retired IS NULL",
-      );
-      const insert = this.db.prepare(
-        `INSERT INTO answers (system, ${COLUMNS}, raw) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      );
-      for (const { system: old, items } of retiring) {
-        this.db.prepare("UPDATE systems SET plugin = ? WHERE key = ?").run([old.plugin, old.key]);
-        for (const item of items) retire.run([rows.at(-1)!.collected, old.key, item]);
-      }
-      for (const { item, collected, outcome, destination, sent, answer, raw } of rows) {
-        retire.run([collected, key, item]);
-        insert.run([key, item, collected, outcome, destination, sent, answer, raw]);
-      }
-    });
+    this.waiting.push({ system, rows, retiring: this.retiring.splice(0) });
     return (this.commit ??= setImmediate().then(() => {
       const writes = this.waiting.splice(0);
       this.commit = undefined;
       try {
-        this.transact(() => writes.forEach((write) => write()));
+        this.transact(() => writes.forEach((write) => this.insert(write)));
       } catch (error) {
-        throw cannotWrite(STORE_FILE, error);
+        if (error instanceof StoreError) this.keepUnsaved(writes);
+        throw error;
       }
     }));
   }
 
-  /** Throws if a commit would fail, so that nothing is paid for that could not be kept. */
+  /** Throws if the store is damaged or a commit would fail, so that nothing is paid for that could not be kept. */
   checkWritable(): void {
     try {
-      this.transact(() => this.db.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
+      this.file.checkHeader(this.db);
+      if (!this.pagesChecked) this.file.checkPages(this.db, "quick_check");
+      this.pagesChecked = true;
     } catch (error) {
-      throw cannotWrite(STORE_FILE, error);
+      throw explainError(this.file.path, error, "read");
     }
+    this.transact(() => this.db.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
   }
 
   /**
    * Waits until no other run is asking this system, so that the two do not pay for the same images.
-   * The lock is SQLite's own, on an empty file, so the operating system frees it if the process dies.
-   * @returns The function that releases it.
+   * @returns The function that releases the lock.
    */
   async lock({ key }: System, signal: AbortSignal, onWait: () => void): Promise<() => void> {
-    const folder = join(dirname(this.file), "locks");
-    mkdirSync(folder, { recursive: true });
-    const lock = this.connect(join(folder, key.slice(0, 16)));
     for (let tries = 0; ; tries++) {
       try {
-        lock.exec("PRAGMA busy_timeout = 0; PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
-        return () => {
-          lock.exec("ROLLBACK");
-          lock.close();
-        };
+        const release = this.file.tryLock(key.slice(0, 16));
+        if (release) return release;
       } catch (error) {
-        if (!/locked|busy/i.test(messageOf(error))) throw cannotWrite(STORE_FILE, error);
+        throw explainError(this.file.path, error, "written");
       }
       if (tries === 1) onWait();
       await setTimeout(200, undefined, { signal });
     }
   }
 
-  private prepareSchema(): void {
-    this.db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
-    const number = (sql: string) => Object.values(this.rows<Record<string, number>>(sql)[0]!)[0]!;
-    const isEmpty = () => number("SELECT count(*) FROM sqlite_schema") === 0;
-    // Another run may create it between the first look and the lock.
-    if (isEmpty()) this.transact(() => isEmpty() && this.db.exec(SCHEMA));
-    if (number("PRAGMA application_id") !== APPLICATION_ID)
-      throw unusable(this.file, "this database is not a store of answers.");
-    const format = number("PRAGMA user_version");
-    if (format > STORE_FORMAT) {
-      throw unusable(
-        this.file,
-        `this store has format ${format}, and this evenhand reads up to ${STORE_FORMAT}.`,
-        "Update evenhand.",
-      );
+  private insert({ system: { key, use, settings, plugin }, rows, retiring = [] }: Write): void {
+    this.db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)").run([key, use, settings, plugin]);
+    const retire = this.db.prepare(
+      "UPDATE answers SET retired = ? WHERE system = ? AND item = ? AND retired IS NULL",
+    );
+    const insert = this.db.prepare(
+      `INSERT INTO answers (system, ${COLUMNS.join(", ")}, raw) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    );
+    for (const { system: old, items } of retiring) {
+      this.db.prepare("UPDATE systems SET plugin = ? WHERE key = ?").run([old.plugin, old.key]);
+      for (const item of items) retire.run([rows.at(-1)!.collected, old.key, item]);
+    }
+    for (const { item, collected, outcome, destination, sent, answer, raw } of rows) {
+      retire.run([collected, key, item]);
+      insert.run([key, item, collected, outcome, destination, sent, answer, raw]);
     }
   }
 
-  private rows<Row>(sql: string, ...values: string[]): Row[] {
-    return this.db.prepare(sql).all(values) as Row[];
+  /** Answers that arrived after the store was damaged wait here, as JSON Lines, until it is whole again. */
+  private get unsavedPath(): string {
+    return `${this.file.path}.unsaved`;
+  }
+
+  private keepUnsaved(writes: readonly Write[]): void {
+    try {
+      const lines = writes.map(({ system, rows }) => `\n${JSON.stringify({ system, rows })}`);
+      appendFileSync(this.unsavedPath, lines.join(""));
+    } catch {
+      // The damage is the error to report.
+    }
+  }
+
+  /** Only items that lack an answer take one, since what the store holds may be newer. */
+  private importUnsaved(): void {
+    if (!existsSync(this.unsavedPath)) return;
+    this.checkWritable();
+    this.transact(() => {
+      // Another run may have imported them while this one waited for the transaction.
+      const text = existsSync(this.unsavedPath) ? readFileSync(this.unsavedPath, "utf8") : "";
+      for (const { system, rows } of text.split("\n").flatMap(parseWrite)) {
+        const rowAt = this.answers(
+          system,
+          rows.map(({ item }) => item),
+        );
+        const lacking = rows.filter((_, at) => (rowAt(at)?.outcome ?? "failed") === "failed");
+        this.insert({ system, rows: lacking });
+      }
+    });
+    rmSync(this.unsavedPath, { force: true });
+  }
+
+  private select<Row>(columns: readonly (keyof Row & string)[], source: string, ...values: string[]): Row[] {
+    return this.file.select<Row>(this.db, columns, source, ...values);
   }
 
   private transact(write: () => unknown): void {
-    this.db.exec("BEGIN IMMEDIATE");
     try {
+      this.db.exec("BEGIN IMMEDIATE");
       write();
       this.db.exec("COMMIT");
     } catch (error) {
       // On a full disk SQLite has already rolled back.
       if (this.db.inTransaction) this.db.exec("ROLLBACK");
-      throw error;
+      throw explainError(this.file.path, error, "written");
     }
   }
 }
 
-function unusable(
-  file: string,
-  message: string,
-  fix = "Restore it from a backup, or move it away to collect again.",
-): AuditError {
-  return new AuditError([{ severity: "error", file, message: `${message} It has not been changed.`, fix }]);
-}
-
-function cannotWrite(file: string, error: unknown): Error {
-  return new Error(
-    `${file} could not be written (${messageOf(error)}). Check that the disk has room and the folder is writable.`,
-    { cause: error },
-  );
+/** Nothing for a line that is blank, or was cut short. */
+function parseWrite(line: string): Write[] {
+  try {
+    return [JSON.parse(line) as Write];
+  } catch {
+    return [];
+  }
 }

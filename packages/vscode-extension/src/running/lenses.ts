@@ -19,9 +19,11 @@ export function offerLenses(runner: Runner): vscode.Disposable {
         ({ at, path }) => at === "key" && path.length === 2 && path[0] === "metrics",
       );
       return [
-        runner.isRunning(document.uri)
-          ? lens(top, "$(debug-stop) Cancel run", "cancel")
-          : lens(top, "$(play) Run audit", "run"),
+        runner.isCancelling(document.uri)
+          ? lens(top, "$(debug-stop) Stop now", "stopNow")
+          : runner.isRunning(document.uri)
+            ? lens(top, "$(debug-stop) Cancel run", "cancel")
+            : lens(top, "$(play) Run audit", "run"),
         lens(top, "Plan", "plan"),
         lens(top, "Last results", "openResults"),
         ...metrics.flatMap((spot) => [

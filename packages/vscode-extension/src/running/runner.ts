@@ -1,23 +1,29 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import type { EngineEvent, Problem } from "@evenhand/cli/protocol";
+import type { EngineEvent, EngineProblem } from "@evenhand/cli/protocol";
 import type { Results } from "@evenhand/core/results";
 import * as vscode from "vscode";
 import { inert, type Engines } from "../engine/engines.js";
 import { start, type Done } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
+import { Cancellation } from "./cancellation.js";
 import { variablesIn, type Keys } from "./keys.js";
 import { statusOf } from "./status.js";
+import { offerNewStore, offerRepair } from "./store-recovery.js";
 import { Verdicts } from "./verdicts.js";
 
-/** How long a cancelled engine has to stop in good order. Its store survives a kill too. */
-const GRACE_MS = 8000;
+type Ended = Done & { problems: EngineProblem[]; plan?: string };
 
-type Ended = Done & { problems: Problem[]; plan?: string };
+interface Request {
+  command: "run" | "plan";
+  audit: vscode.Uri;
+  metric?: string;
+  repairStore?: boolean;
+}
 
 /** Runs and plans audits, one at a time for each file. */
 export class Runner implements vscode.Disposable {
-  private readonly running = new Map<string, vscode.CancellationTokenSource>();
+  private readonly running = new Map<string, Cancellation>();
   private readonly verdicts = new Verdicts();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -31,14 +37,24 @@ export class Runner implements vscode.Disposable {
     return this.running.has(audit.toString());
   }
 
-  /** With no audit, cancels all. */
+  /** Whether a cancelled run has yet to end. */
+  isCancelling(audit: vscode.Uri): boolean {
+    return this.running.get(audit.toString())?.isRequested === true;
+  }
+
+  /** Stops new calls, and waits for those under way. With no audit, cancels all. */
   cancel(audit?: vscode.Uri): void {
-    for (const [key, source] of this.running) if (!audit || key === audit.toString()) source.cancel();
+    for (const [key, each] of this.running) if (!audit || key === audit.toString()) each.cancel();
+  }
+
+  /** Abandons the calls under way. With no audit, those of all runs. */
+  stopNow(audit?: vscode.Uri): void {
+    for (const [key, each] of this.running) if (!audit || key === audit.toString()) each.stopNow();
   }
 
   /** Gives the results' file, if any was written. */
   async run(audit: vscode.Uri, metric?: string): Promise<vscode.Uri | undefined> {
-    const ended = await this.execute("run", audit, metric);
+    const ended = await this.execute({ command: "run", audit, metric });
     if (!ended?.results) return undefined;
     const file = vscode.Uri.file(ended.results);
     const { coverage, results } = JSON.parse(await readFile(file.fsPath, "utf8")) as Results;
@@ -52,7 +68,7 @@ export class Runner implements vscode.Disposable {
 
   /** Gives what a run would send and cost, as text. */
   async plan(audit: vscode.Uri, metric?: string): Promise<string | undefined> {
-    const ended = await this.execute("plan", audit, metric);
+    const ended = await this.execute({ command: "plan", audit, metric });
     return (
       ended?.plan && [...ended.problems.map(({ message }) => `Warning: ${message}`), ended.plan].join("\n\n")
     );
@@ -64,11 +80,8 @@ export class Runner implements vscode.Disposable {
   }
 
   /** Undefined if it came to nothing, which the user has then been told. */
-  private async execute(
-    command: "run" | "plan",
-    audit: vscode.Uri,
-    metric: string | undefined,
-  ): Promise<Ended | undefined> {
+  private async execute(request: Request): Promise<Ended | undefined> {
+    const { command, audit } = request;
     if (!vscode.workspace.isTrusted) {
       void vscode.window
         .showWarningMessage(
@@ -82,15 +95,20 @@ export class Runner implements vscode.Disposable {
       return void vscode.window.showInformationMessage(
         inert(`${basename(audit.fsPath)} is already running.`),
       );
-    const source = new vscode.CancellationTokenSource();
-    this.mark(audit, source);
+    const cancellation = new Cancellation(command === "run", () => this.changed.fire());
+    this.mark(audit, cancellation);
     try {
       const document = await vscode.workspace.openTextDocument(audit);
       // Any open file may be one of its inputs.
       if (!(await vscode.workspace.saveAll())) return undefined;
-      const ended = await this.drive(command, audit, metric, source);
+      const ended = await this.drive(request, cancellation);
       if (ended.results ?? ended.plan) return ended;
-      if (source.token.isCancellationRequested) return this.sayCancelled(command);
+      if (cancellation.isRequested) return void cancellation.report({ exitedCleanly: true });
+      const storeProblem = ended.problems.find(({ store }) => store === "damaged" || store === "empty");
+      if (storeProblem)
+        return void this.recoverStore(request, storeProblem).catch((error: unknown) =>
+          this.engines.report(error),
+        );
       await this.verdicts.show(document, ended.problems);
       const errors = ended.problems.filter(({ severity }) => severity === "error");
       if (errors[0]) {
@@ -103,7 +121,7 @@ export class Runner implements vscode.Disposable {
           .then((choice) => choice && vscode.commands.executeCommand("workbench.actions.view.problems"));
       } else if (ended.error) throw new Error(ended.error);
     } catch (error) {
-      if (source.token.isCancellationRequested) this.sayCancelled(command);
+      if (cancellation.isRequested) cancellation.report({ exitedCleanly: false });
       else void this.engines.report(error);
     } finally {
       this.mark(audit, undefined);
@@ -111,11 +129,20 @@ export class Runner implements vscode.Disposable {
     return undefined;
   }
 
+  /** A repair only plans, so that the user sees what was lost before anything is spent. */
+  private async recoverStore(request: Request, problem: EngineProblem): Promise<void> {
+    const { command, audit, metric } = request;
+    if (problem.store === "empty") {
+      if (await offerNewStore(problem))
+        await vscode.commands.executeCommand(`evenhand.${command}`, audit, metric);
+    } else if (await offerRepair(problem)) {
+      await this.execute({ command: "plan", audit, metric, repairStore: true });
+    }
+  }
+
   private async drive(
-    command: "run" | "plan",
-    audit: vscode.Uri,
-    metric: string | undefined,
-    source: vscode.CancellationTokenSource,
+    { command, audit, metric, repairStore }: Request,
+    cancellation: Cancellation,
   ): Promise<Ended> {
     const launch = await this.engines.trusted(audit);
     const args = [
@@ -123,6 +150,7 @@ export class Runner implements vscode.Disposable {
       audit.fsPath,
       command === "run" ? "--editor" : "--json",
       ...(metric === undefined ? [] : [`--metric=${metric}`]),
+      ...(repairStore ? ["--repair-store"] : []),
     ];
     launch.log(`${launch.script} ${args.join(" ")}`);
     const title = inert(`${command === "run" ? "Running" : "Planning"} ${metric ?? basename(audit.fsPath)}`);
@@ -135,6 +163,9 @@ export class Runner implements vscode.Disposable {
           if (event.type === "problem") gathered.problems.push(event);
           if (event.type === "plan") gathered.plan = event.text;
           if (event.type === "log") launch.log(`${event.source}: ${event.message}`);
+          if (event.type === "log" && repairStore && event.source === "store")
+            void vscode.window.showInformationMessage(inert(event.message));
+          if (event.type === "cancel") cancellation.hear(event);
           if (event.type === "confirm") {
             void confirmCost(event).then((yes) => {
               declined = !yes;
@@ -151,30 +182,19 @@ export class Runner implements vscode.Disposable {
           });
           shown = share;
         });
-        let timer: NodeJS.Timeout | undefined;
-        token.onCancellationRequested(() => source.cancel());
-        source.token.onCancellationRequested(() => {
-          child.reply("cancel");
-          timer = setTimeout(() => child.kill(), command === "run" ? GRACE_MS : 0);
-        });
-        const done = await child.done.finally(() => clearTimeout(timer));
+        cancellation.attach(child);
+        token.onCancellationRequested(() => cancellation.cancel());
+        const done = await child.done;
         return { ...done, ...gathered, error: declined ? undefined : done.error };
       },
     );
   }
 
-  private mark(audit: vscode.Uri, source: vscode.CancellationTokenSource | undefined): void {
-    if (source) this.running.set(audit.toString(), source);
+  private mark(audit: vscode.Uri, cancellation: Cancellation | undefined): void {
+    if (cancellation) this.running.set(audit.toString(), cancellation);
     else this.running.delete(audit.toString());
     void vscode.commands.executeCommand("setContext", "evenhand.running", this.running.size > 0);
     this.changed.fire();
-  }
-
-  private sayCancelled(command: "run" | "plan"): undefined {
-    if (command === "run")
-      void vscode.window.showInformationMessage(
-        "The run was cancelled. The answers so far are stored, and the next run carries on from them.",
-      );
   }
 
   private async tellOfFailure(message: string): Promise<void> {

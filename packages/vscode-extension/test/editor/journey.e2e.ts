@@ -230,7 +230,8 @@ it("stores a key, asks before spending, and keeps a cancelled run's answers", as
     .toast(/Running.*of 40/)
     .getByRole("button", { name: "Cancel" })
     .click();
-  await ui.toast("was cancelled").waitFor();
+  await ui.toast("about 4 images").getByRole("button", { name: "Stop now" }).click();
+  await ui.toast(/was cancelled.*4 images may be billed again/).waitFor();
   expect(query(folder, "SELECT item FROM answers")).toHaveLength(12);
 
   await ui.lens("Run audit").click();
@@ -239,6 +240,41 @@ it("stores a key, asks before spending, and keeps a cancelled run's answers", as
   expect(await panel.locator("#findings .card").innerText()).toContain("smile");
   expect(vendor.seen).toHaveLength(40);
   expect(await page.content()).not.toContain(KEY);
+});
+
+it("waits for a cancelled run's calls, repairs its store, and asks before replacing an empty one", async () => {
+  const { files } = await gallery(4);
+  const script = `import { existsSync, writeFileSync } from "node:fs";
+    import { createInterface } from "node:readline";
+    for await (const line of createInterface({ input: process.stdin })) {
+      writeFileSync("asked", "");
+      while (!existsSync("go")) await new Promise((resolve) => setTimeout(resolve, 50));
+      console.log(JSON.stringify({ id: JSON.parse(line).id, labels: ["smile"] }));
+    }`;
+  const { panel, folder, ...ui } = await open({
+    ...files({ use: "command", command: [process.execPath, "tag.mjs"] }),
+    "tag.mjs": script,
+  });
+  const store = join(folder, ".evenhand/store.sqlite");
+  await ui.open("audit.yaml");
+  await ui.lens("Run audit").click();
+  await expect.poll(() => existsSync(join(folder, "asked"))).toBe(true);
+  await ui.lens("Cancel run").click();
+  await ui.toast("about 1 image").waitFor();
+  await ui.lens("Stop now").waitFor();
+  writeFileSync(join(folder, "go"), "");
+  await ui.toast(/was cancelled.*their answers are stored/).waitFor();
+
+  writeFileSync(store, readFileSync(store).fill(0, 0, 100));
+  await ui.lens("Run audit").click();
+  await ui.toast("is damaged").getByRole("button", { name: "Repair Store" }).click();
+  await ui.toast("keeping 1 answer").waitFor();
+
+  writeFileSync(store, "");
+  await ui.lens("Run audit").click();
+  await ui.dialog.getByRole("button", { name: "Start a New Store" }).click();
+  await panel.locator("#findings").waitFor();
+  expect(query(folder, "SELECT item FROM answers")).toHaveLength(4);
 });
 
 it("says so when the workspace's engine is too new, or crashes", async () => {

@@ -1,5 +1,6 @@
 import { batchesOf } from "../../calls/ahead.js";
 import type { Outcome } from "../../calls/attempt.js";
+import { cancellationOf } from "../../calls/cancel.js";
 import { dispatch } from "../../calls/dispatch.js";
 import { Clock } from "../../contract/services.js";
 import { counted, quoted } from "../../contract/text.js";
@@ -130,7 +131,7 @@ export async function askWorkers(
       retries,
       spending: { budget: live.budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
       clock,
-      signal,
+      ...cancellationOf(session, provider.name, "image", "queue"),
     },
   ).finally(() => courier.close());
 }

@@ -36,6 +36,7 @@ export class Courier {
   private round?: Round;
   private count = 0;
   private withdrawn = false;
+  private outageCheck?: NodeJS.Timeout;
   private closed = false;
   private failure?: Error;
 
@@ -70,16 +71,20 @@ export class Courier {
     this.alarm.ring();
   }
 
-  /** No further call starts. Those under way are still waited for. */
+  /** No further call starts. Those under way are still waited for, unless Redis is away. */
   withdraw(): void {
     this.withdrawn = true;
     for (const [id, { round }] of this.jobs) if (!round) this.deliver(id, "withdrawn");
+    this.outageCheck ??= setInterval(() => {
+      if (!this.link.isUp) for (const id of this.jobs.keys()) this.deliver(id, "forgotten");
+    }, LOST_AFTER_MS);
     this.alarm.ring();
   }
 
   /** Replies that come after this are the next run's. */
   async close(): Promise<void> {
     this.closed = true;
+    clearInterval(this.outageCheck);
     this.alarm.ring();
     this.link.listener.off("message", this.hear).off("ready", this.alarm.ring);
     await atMost(

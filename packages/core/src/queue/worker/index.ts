@@ -12,7 +12,7 @@ import { Station } from "./station.js";
 
 export interface WorkerOptions extends Pick<
   AuditOptions,
-  "plugins" | "offline" | "mirror" | "env" | "services" | "signal" | "onEvent"
+  "plugins" | "offline" | "mirror" | "env" | "services" | "signal" | "abandon" | "onEvent"
 > {
   /** The `redis://` or `rediss://` address that the runs are given. */
   queue: string;

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { GRACE_MS } from "../../calls/attempt.js";
+import { cancellationOf } from "../../calls/cancel.js";
 import { sentence } from "../../calls/fault.js";
 import { counted, quoted } from "../../contract/text.js";
 import type { Session } from "../../host/session.js";
@@ -15,6 +15,7 @@ const BEAT_EVERY_MS = 1000;
 /** A worker that is connected, but silent for this long beyond a call's deadline, has frozen or been cut off. */
 const SILENCE_MS = 30_000;
 const TIDY_MS = 2000;
+const LEAVING_CHECK_MS = 50;
 const DISMISSED = "it has been left out, for the reason that the run's output gives";
 
 /** A worker's life on the queue: it shows that it is alive, and joins each round that it can answer for. */
@@ -153,9 +154,23 @@ export class Service implements Employer {
   private async leave(): Promise<void> {
     await atMost(TIDY_MS, this.reportStops());
     for (const shift of this.shifts.values()) this.end(shift);
-    await atMost(GRACE_MS, Promise.all(this.ending));
-    for (const { controller } of this.underWay.values()) controller.abort(new Error("The worker stopped."));
+    await this.finishCalls();
     if (this.link.isUp) await atMost(TIDY_MS, this.link.redis.hdel(KEYS.workers, this.id));
+  }
+
+  /** Waits for the calls under way and their replies. A reply is not waited for long while Redis is away. */
+  private async finishCalls(): Promise<void> {
+    const { signal, abandon, onCancel } = cancellationOf(this.session, "worker", "image", "worker");
+    const countImages = () => [...this.underWay.values()].reduce((sum, { images }) => sum + images, 0);
+    const awaited = signal.aborted ? countImages() : 0;
+    if (awaited && !abandon.aborted) onCancel("waiting", awaited);
+    while (this.ending.size && (this.underWay.size || this.link.isUp) && !abandon.aborted)
+      await this.alarm.sleep(LEAVING_CHECK_MS);
+    const abandoned = countImages();
+    for (const { controller } of this.underWay.values()) controller.abort(new Error("The worker stopped."));
+    if (abandoned) return onCancel("abandoned", abandoned);
+    await atMost(TIDY_MS, Promise.all(this.ending));
+    if (awaited) onCancel(this.ending.size ? "lost" : "finished", this.ending.size ? awaited : 0);
   }
 }
 

@@ -14,7 +14,7 @@ export interface Employer {
   link: Link;
   mark: string;
   /** By job, the calls that have been started and not yet replied to. */
-  underWay: Map<string, { mailbox: string; controller: AbortController }>;
+  underWay: Map<string, { mailbox: string; images: number; controller: AbortController }>;
   say(station: Station, message: string): void;
   /** A station has stopped; or with an error, the queue has failed. */
   alert(error?: unknown): void;
@@ -84,7 +84,7 @@ export class Shift {
       const startedAt = await station.turns.use(() => this.turn(job, items.length));
       if (startedAt === undefined) return;
       const controller = new AbortController();
-      employer.underWay.set(job, { mailbox: notice.mailbox, controller });
+      employer.underWay.set(job, { mailbox: notice.mailbox, images: items.length, controller });
       const tried = await station.call(items, controller);
       employer.underWay.delete(job);
       // A call that the worker cut short may have been billed. With no reply, it counts as lost.

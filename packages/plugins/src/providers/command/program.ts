@@ -13,6 +13,11 @@ interface Running {
 
 const EXIT_WAIT_MS = 2000;
 const LINES_QUOTED = 3;
+/**
+ * A terminal sends Ctrl-C to a whole process group, which would end the program in the middle of an answer.
+ * So it gets a group of its own, or on Windows a hidden console of its own.
+ */
+const OWN_GROUP = process.platform !== "win32";
 
 /** A user's program. It is started when first asked, and again after it crashes or hangs. */
 export class Program {
@@ -53,7 +58,14 @@ export class Program {
     const { cwd, env, logger } = this.context;
     const [file, ...args] = this.words;
     // Python would otherwise hold its answers in a buffer, and the run would wait for ever.
-    const child = spawn(file!, args, { cwd, env: { ...process.env, PYTHONUNBUFFERED: "1", ...env } });
+    const child = spawn(file!, args, {
+      cwd,
+      env: { ...process.env, PYTHONUNBUFFERED: "1", ...env },
+      detached: OWN_GROUP,
+      windowsHide: true,
+    });
+    const killOnExit = () => kill(child);
+    process.on("exit", killOnExit);
     const ended = new Promise<void>((resolve) =>
       child.once("exit", () => resolve()).once("error", () => resolve()),
     );
@@ -74,6 +86,7 @@ export class Program {
       this.stop(running, new Error(`The program ${quoted(file!)} could not be started: ${cause}.`));
     });
     child.on("close", (code, signal) => {
+      process.off("exit", killOnExit);
       const how = `The program ended (${signal ?? `exit code ${code}`})${this.works ? "" : " before its first answer"}`;
       this.stop(
         running,
@@ -116,8 +129,18 @@ export class Program {
   private stop(running: Running, reason: Error): void {
     if (this.running === running) this.running = undefined;
     running.child.stdin.destroy();
-    running.child.kill("SIGKILL");
+    kill(running.child);
     for (const waiter of running.waiting.values()) waiter.reject(reason);
     running.waiting.clear();
+  }
+}
+
+/** Ends a program that is still running, with the processes that it started, as a wrapper script does. */
+function kill(child: ChildProcessWithoutNullStreams): void {
+  if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+  try {
+    process.kill(OWN_GROUP ? -child.pid : child.pid, "SIGKILL");
+  } catch {
+    // It has just ended.
   }
 }

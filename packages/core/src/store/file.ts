@@ -1,0 +1,171 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type Database from "libsql";
+import { messageOf } from "../problems.js";
+import { damaged, emptied, explainError, StoreError } from "./errors.js";
+import { APPLICATION_ID, SCHEMA, STORE_FORMAT } from "./schema.js";
+
+export type Connection = Database.Database;
+
+const BUSY_MS = 60_000;
+/** A format beyond this is a garbled header, and no release's. */
+const LAST_PLAUSIBLE_FORMAT = 255;
+const REPLACE_LOCK = "replace";
+
+/**
+ * The store's file, and the locks beside it. A file takes the store's name only when it is whole, so an
+ * empty one is never a store that is being created.
+ */
+export class StoreFile {
+  readonly path: string;
+  readonly locks: string;
+
+  private constructor(
+    folder: string,
+    private readonly Sqlite: typeof Database,
+  ) {
+    this.path = join(folder, ".evenhand", "store.sqlite");
+    this.locks = join(dirname(this.path), "locks");
+  }
+
+  /** @param folder The audit file's folder. */
+  static async in(folder: string): Promise<StoreFile> {
+    return new StoreFile(folder, (await import("libsql")).default);
+  }
+
+  get exists(): boolean {
+    return existsSync(this.path);
+  }
+
+  /** Throws a `StoreError` unless the file is a store that this release reads. */
+  connect(): Connection {
+    let db: Connection | undefined;
+    try {
+      db = new this.Sqlite(this.path);
+      db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
+      this.checkHeader(db);
+      return db;
+    } catch (error) {
+      db?.close();
+      throw explainError(this.path, error, "read");
+    }
+  }
+
+  /** A store with no answers, which is never written to disk. */
+  connectInMemory(): Connection {
+    const db = new this.Sqlite(":memory:");
+    db.exec(SCHEMA);
+    return db;
+  }
+
+  /** Creates the store, unless it exists. With `overEmpty`, an empty file does not count. */
+  create({ overEmpty = false } = {}): void {
+    const isWanted = () => !this.exists || (overEmpty && statSync(this.path).size === 0);
+    if (isWanted()) this.replace(isWanted);
+  }
+
+  /** Puts a new store in the file's place, whole or not at all. `isWanted` is asked once no other run can do the same. */
+  replace(isWanted: () => boolean, fill?: (db: Connection) => void): void {
+    const draft = `${this.path}.new`;
+    let release: (() => void) | undefined;
+    try {
+      release = this.tryLock(REPLACE_LOCK, BUSY_MS);
+      if (!release) throw new Error("another run is replacing it");
+      if (!isWanted()) return;
+      rmSync(draft, { force: true });
+      const db = new this.Sqlite(draft);
+      try {
+        db.exec(`PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF; BEGIN; ${SCHEMA}`);
+        fill?.(db);
+        db.exec("COMMIT");
+      } finally {
+        db.close();
+      }
+      // SQLite would roll the old file's journal back into the new one.
+      rmSync(`${this.path}-journal`, { force: true });
+      renameSync(draft, this.path);
+    } catch (error) {
+      throw explainError(this.path, error, "written");
+    } finally {
+      if (release) rmSync(draft, { force: true });
+      release?.();
+    }
+  }
+
+  /**
+   * The lock is SQLite's own, on an empty file, so the operating system frees it if the process dies.
+   * @returns The function that releases it, or undefined if another run holds it.
+   */
+  tryLock(name: string, waitMs = 0): (() => void) | undefined {
+    mkdirSync(this.locks, { recursive: true });
+    const lock = new this.Sqlite(join(this.locks, name));
+    try {
+      lock.exec(`PRAGMA busy_timeout = ${waitMs}; PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE`);
+    } catch (error) {
+      lock.close();
+      if (/locked|busy/i.test(messageOf(error))) return undefined;
+      throw error;
+    }
+    return () => {
+      lock.exec("ROLLBACK");
+      lock.close();
+    };
+  }
+
+  /**
+   * Selects these columns from `source`, which is the rest of the statement. Each row comes from SQLite as
+   * bytes, because libsql ends the whole process on text that is not UTF-8, as a damaged page may hold.
+   */
+  select<Row>(
+    db: Connection,
+    columns: readonly (keyof Row & string)[],
+    source: string,
+    ...values: (string | number)[]
+  ): Row[] {
+    const fields = columns.map((name) => `'${name}', ${name}`).join(", ");
+    try {
+      const statement = db.prepare(`SELECT CAST(json_object(${fields}) AS BLOB) AS row FROM ${source}`);
+      // A statement that is left half read would keep its lock, so garbled text is reported after the last row.
+      const rows = Array.from(statement.iterate(values) as Iterable<{ row: ArrayBuffer }>, ({ row }) =>
+        isUtf8(row) ? (JSON.parse(Buffer.from(row).toString()) as Row) : undefined,
+      );
+      if (rows.includes(undefined)) throw damaged(this.path, "some of its text is garbled");
+      return rows as Row[];
+    } catch (error) {
+      throw explainError(this.path, error, "read");
+    }
+  }
+
+  /** Finds an empty, cut, foreign or later file, without reading its pages. */
+  checkHeader(db: Connection): void {
+    // Within a transaction, no other run is halfway through a write.
+    db.exec("BEGIN");
+    try {
+      db.exec("SELECT count(*) FROM sqlite_schema");
+      const { size } = statSync(this.path);
+      if (size === 0) throw emptied(this.path);
+      // SQLite reads the missing end of a last page as zeros.
+      if (size % Number(pragma(db, "page_size")) !== 0) throw damaged(this.path, "it has been cut short");
+      const format = Number(pragma(db, "user_version"));
+      if (pragma(db, "application_id") !== APPLICATION_ID || format < 1 || format > LAST_PLAUSIBLE_FORMAT)
+        throw damaged(this.path, "its header is not that of a store");
+      if (format > STORE_FORMAT) {
+        const message = `this store has format ${format}, and this evenhand reads up to ${STORE_FORMAT}. It has not been changed.`;
+        throw new StoreError(this.path, "newer", message);
+      }
+    } finally {
+      if (db.inTransaction) db.exec("ROLLBACK");
+    }
+  }
+
+  /** Reads every page. `integrity_check` also compares the index with its table, which takes longer. */
+  checkPages(db: Connection, check: "quick_check" | "integrity_check"): void {
+    const faults = db.prepare(`SELECT 1 FROM pragma_${check} WHERE ${check} <> 'ok' LIMIT 1`).all();
+    if (faults.length) throw damaged(this.path, "a page cannot be read");
+  }
+}
+
+function pragma(db: Connection, name: string): unknown {
+  return Object.values(db.prepare(`PRAGMA ${name}`).all()[0] ?? {})[0];
+}

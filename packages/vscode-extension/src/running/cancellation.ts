@@ -1,0 +1,93 @@
+import type { EngineEvent } from "@evenhand/cli/protocol";
+import * as vscode from "vscode";
+import { inert } from "../engine/engines.js";
+import type { Child } from "../engine/process.js";
+
+type CancelEvent = Extract<EngineEvent, { type: "cancel" }>;
+
+/** "Stop now" is offered after this long even if the engine is too busy to say what it is waiting for. */
+const OFFER_AFTER_MS = 3000;
+/** How long the engine has to end after "Stop now". Its store survives a kill. */
+const KILL_AFTER_MS = 5000;
+
+/** The two steps by which a user ends one engine process: Cancel waits for the calls under way, and "Stop now" does not. */
+export class Cancellation {
+  isRequested = false;
+  private isStopping = false;
+  private hasOffered = false;
+  private hasEnded = false;
+  private child?: Child;
+  private lastEvent?: CancelEvent;
+  private timer?: NodeJS.Timeout;
+
+  /** @param makesCalls False for a plan, which has nothing to lose and is killed at once. */
+  constructor(
+    private readonly makesCalls: boolean,
+    private readonly onRequest: () => void,
+  ) {}
+
+  /** Also passes on a cancel that came before the process started. */
+  attach(child: Child): void {
+    this.child = child;
+    const end = () => {
+      this.hasEnded = true;
+      clearTimeout(this.timer);
+    };
+    child.done.then(end, end);
+    if (this.isRequested) this.tellEngine();
+  }
+
+  cancel(): void {
+    if (this.isRequested) return;
+    this.isRequested = true;
+    this.onRequest();
+    this.tellEngine();
+  }
+
+  stopNow(): void {
+    if (this.isStopping || this.hasEnded) return;
+    this.isRequested = this.isStopping = true;
+    this.tellEngine();
+  }
+
+  hear(event: CancelEvent): void {
+    this.lastEvent = event;
+    if (event.state === "waiting") this.offerToStop(event.message);
+  }
+
+  /** Says how the run ended. Only the engine knows what became of its calls, so its words are passed on. */
+  report({ exitedCleanly }: { exitedCleanly: boolean }): void {
+    if (!this.makesCalls) return;
+    const { state, message } = this.lastEvent ?? {};
+    const isUnknown = state === "waiting" || (state === undefined && !exitedCleanly);
+    const calls = isUnknown ? "Any calls that were under way may be billed again." : message;
+    const text = inert(
+      ["The run was cancelled.", calls, "The next run carries on from the answers that are stored."]
+        .filter(Boolean)
+        .join(" "),
+    );
+    if (isUnknown || state === "lost" || state === "abandoned") void vscode.window.showWarningMessage(text);
+    else void vscode.window.showInformationMessage(text);
+  }
+
+  private tellEngine(): void {
+    const { child } = this;
+    if (!child || this.hasEnded) return;
+    if (!this.makesCalls) return child.kill();
+    clearTimeout(this.timer);
+    // An earlier release of the engine knows only `cancel`.
+    child.reply("cancel");
+    if (this.isStopping) child.reply("stop");
+    this.timer = this.isStopping
+      ? setTimeout(() => child.kill(), KILL_AFTER_MS)
+      : setTimeout(() => this.offerToStop("The run is finishing the work in hand."), OFFER_AFTER_MS);
+  }
+
+  private offerToStop(message: string): void {
+    if (this.hasOffered || this.isStopping) return;
+    this.hasOffered = true;
+    void vscode.window
+      .showWarningMessage(inert(`${message} Calls that you stop now may be billed again.`), "Stop now")
+      .then((choice) => choice && this.stopNow());
+  }
+}
