@@ -59,5 +59,6 @@ it("finds each item's own answer across the store's pages", async () => {
     "2020item 0",
   ]);
   expect(answers("2022")).toEqual([undefined, ...asked.slice(1).map((item) => `2020${item}`)]);
+  expect([...store.outcomes(system).keys()].sort()).toEqual(stored.toSorted());
   store.close();
 });

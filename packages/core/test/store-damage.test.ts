@@ -4,7 +4,7 @@ import { exportAudit, planAudit, runAudit } from "evenhand";
 import { fakeClock, seededRandom } from "evenhand/testing";
 import Database from "libsql";
 import { describe, expect, it, vi } from "vitest";
-import { folderWith, study, times } from "#support";
+import { folderWith, ROOT, study, times } from "#support";
 import { fakeProvider, gallery, simulatedLabels } from "#support/images";
 import { query } from "#support/store";
 import { StoreFile } from "../src/store/file.js";
@@ -45,6 +45,7 @@ describe("a damaged store", () => {
   it.each([
     ["a bad header", filled(0x55, 0, 100), 0],
     ["a garbled format number", filled(0x55, 60, 4), 0],
+    ["a garbled schema", filled(0x78, whole.indexOf("outcome TEXT"), 2), 0],
     ["no first page", overwritten({ pageno: 1 }), 0],
     ["a damaged root page", overwritten(pagesOf("answers", "internal")[0], 0xff), 0],
     ["a damaged index", overwritten(pagesOf("answers_by_item", "leaf")[0]), 0],
@@ -142,6 +143,11 @@ describe("a repair", () => {
     const rows = query(folder, ROWS);
     expect(rows.map(({ answer }) => answer)).toEqual(wholeRows.map(({ answer }) => answer));
     expect(rows.filter(({ raw }) => raw === null)).toHaveLength(1);
+  });
+
+  it("finds no damage in a store of format 1", async () => {
+    const { folder } = projectWith(readFileSync(join(ROOT, "test/formats/store-1/store.sqlite")));
+    expect(repairStore(await StoreFile.in(folder))).toBeUndefined();
   });
 
   it("leaves alone a store that is whole, of a later format, or in use", async () => {

@@ -7,10 +7,12 @@ import { damaged, emptied, explainError, StoreError } from "./errors.js";
 import { APPLICATION_ID, SCHEMA, STORE_FORMAT } from "./schema.js";
 
 export type Connection = Database.Database;
+type Columns<Row> = readonly (keyof Row & string)[];
 
+const ROWS_AT_ONCE = 1000;
 const BUSY_MS = 60_000;
 /** A format beyond this is a garbled header, and no release's. */
-const LAST_PLAUSIBLE_FORMAT = 255;
+const LAST_PLAUSIBLE_FORMAT = 99;
 const REPLACE_LOCK = "replace";
 
 /**
@@ -114,27 +116,39 @@ export class StoreFile {
   }
 
   /**
-   * Selects these columns from `source`, which is the rest of the statement. Each row comes from SQLite as
-   * bytes, because libsql ends the whole process on text that is not UTF-8, as a damaged page may hold.
+   * Selects these columns from `source`, which is the rest of the statement. The rows come from SQLite as the
+   * bytes of one JSON array, because libsql ends the whole process on text that is not UTF-8, as damage may leave.
    */
-  select<Row>(
-    db: Connection,
-    columns: readonly (keyof Row & string)[],
-    source: string,
-    ...values: (string | number)[]
-  ): Row[] {
+  select<Row>(db: Connection, columns: Columns<Row>, source: string, ...values: unknown[]): Row[] {
     const fields = columns.map((name) => `'${name}', ${name}`).join(", ");
+    const sql = `SELECT CAST(json_group_array(json_object(${fields})) AS BLOB) AS json FROM (SELECT ${columns.join(", ")} FROM ${source})`;
     try {
-      const statement = db.prepare(`SELECT CAST(json_object(${fields}) AS BLOB) AS row FROM ${source}`);
-      // A statement that is left half read would keep its lock, so garbled text is reported after the last row.
-      const rows = Array.from(statement.iterate(values) as Iterable<{ row: ArrayBuffer }>, ({ row }) =>
-        isUtf8(row) ? (JSON.parse(Buffer.from(row).toString()) as Row) : undefined,
-      );
-      if (rows.includes(undefined)) throw damaged(this.path, "some of its text is garbled");
-      return rows as Row[];
+      const [{ json }] = db.prepare(sql).all(values) as [{ json: ArrayBuffer }];
+      if (!isUtf8(json)) throw damaged(this.path, "some of its text is garbled");
+      return JSON.parse(Buffer.from(json).toString()) as Row[];
     } catch (error) {
       throw explainError(this.path, error, "read");
     }
+  }
+
+  /** As `select`, for any number of rows: a batch at a time, in order of the first column. `source` ends in a condition. */
+  *selectAll<Row>(
+    db: Connection,
+    columns: Columns<Row>,
+    source: string,
+    ...values: unknown[]
+  ): Generator<Row> {
+    const key = columns[0]!;
+    const batch = `${source} AND ${key} > ? ORDER BY ${key} LIMIT ${ROWS_AT_ONCE}`;
+    const seen = new Set<unknown>();
+    for (let after: unknown = key === "id" ? 0 : ""; !seen.has(after);) {
+      seen.add(after);
+      const rows = this.select<Row>(db, columns, batch, ...values, after);
+      yield* rows;
+      if (rows.length < ROWS_AT_ONCE) return;
+      after = rows.at(-1)![key];
+    }
+    throw damaged(this.path, "its rows are out of order");
   }
 
   /** Finds an empty, cut, foreign or later file, without reading its pages. */

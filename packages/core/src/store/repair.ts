@@ -2,6 +2,7 @@ import { constants, copyFileSync, existsSync, readdirSync } from "node:fs";
 import { explainError, StoreError } from "./errors.js";
 import type { Connection, StoreFile } from "./file.js";
 import { scanRows, type FoundRow } from "./pages.js";
+import { SCHEMA } from "./schema.js";
 
 export interface Repair {
   /** Rows of `answers` in the new store. */
@@ -25,7 +26,6 @@ const ANSWER_COLUMNS = [
   "answer",
   "raw",
 ];
-const ROWS_AT_ONCE = 1000;
 const OUTCOMES: readonly Value[] = ["answered", "refused", "skipped", "failed"];
 
 /** Replaces a damaged store with one that has every row that can still be read. Undefined if it is not damaged. */
@@ -56,7 +56,7 @@ function isDamaged(file: StoreFile): boolean {
   try {
     db = file.connect();
     file.checkPages(db, "integrity_check");
-    return hasGarbledRow(file, db);
+    return hasGarbledSchema(file, db) || hasGarbledRow(file, db);
   } catch (error) {
     const explained = explainError(file.path, error, "read");
     if (explained instanceof StoreError && explained.fault === "damaged") return true;
@@ -66,22 +66,20 @@ function isDamaged(file: StoreFile): boolean {
   }
 }
 
+/** A user may have added tables or indexes, so only the store's own are compared. */
+function hasGarbledSchema(file: StoreFile, db: Connection): boolean {
+  const found = file.select<{ sql: string }>(db, ["sql"], "sqlite_schema").map(({ sql }) => sql);
+  return SCHEMA.match(/^CREATE [^;]+/gm)!.some((statement) => !found.includes(statement));
+}
+
 /** SQLite checks the structure of its pages, and not the text in them. Text that is not UTF-8 throws. */
 function hasGarbledRow(file: StoreFile, db: Connection): boolean {
   type Row = Record<string, Value>;
   file.select<Row>(db, ["key", "use", "settings", "plugin"], "systems");
-  file.select<Row>(db, ["path", "stamp", "sha256"], "files");
-  for (let after = 0; ;) {
-    const rows = file.select<Row>(
-      db,
-      ANSWER_COLUMNS,
-      `answers WHERE id > ? ORDER BY id LIMIT ${ROWS_AT_ONCE}`,
-      after,
-    );
-    if (rows.length === 0) return false;
-    if (rows.some((row) => !parseAnswer({ rowid: Number(row.id), values: Object.values(row) }))) return true;
-    after = Number(rows.at(-1)!.id);
-  }
+  Array.from(file.selectAll<Row>(db, ["path", "stamp", "sha256"], "files WHERE true"));
+  for (const row of file.selectAll<Row>(db, ANSWER_COLUMNS, "answers WHERE true"))
+    if (!parseAnswer({ rowid: Number(row.id), values: Object.values(row) })) return true;
+  return false;
 }
 
 /** The checksums of `files` are left out, as the next run works them out again. */

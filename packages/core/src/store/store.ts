@@ -70,8 +70,8 @@ export class Store {
   }
 
   knownFiles(): Map<string, KnownFile> {
-    const rows = this.select<KnownFile>(["path", "stamp", "sha256"], "files");
-    return new Map(rows.map((row) => [row.path, row]));
+    const rows = this.file.selectAll<KnownFile>(this.db, ["path", "stamp", "sha256"], "files WHERE true");
+    return new Map(Array.from(rows, (row) => [row.path, row]));
   }
 
   rememberFiles(files: readonly KnownFile[]): void {
@@ -86,12 +86,9 @@ export class Store {
 
   /** The outcome that stands for each item. */
   outcomes({ key }: System): Map<string, StoredOutcome> {
-    const rows = this.select<StoredRow>(
-      ["item", "outcome"],
-      "answers WHERE system = ? AND retired IS NULL ORDER BY id",
-      key,
-    );
-    return new Map(rows.map(({ item, outcome }) => [item, outcome]));
+    const source = "answers WHERE system = ? AND retired IS NULL";
+    const rows = this.file.selectAll<StoredRow>(this.db, ["item", "outcome"], source, key);
+    return new Map(Array.from(rows, ({ item, outcome }) => [item, outcome]));
   }
 
   /**
@@ -106,7 +103,8 @@ export class Store {
     return (at) => {
       if (first !== at - (at % PAGE)) {
         first = at - (at % PAGE);
-        const rows = this.select<StoredRow>(
+        const rows = this.file.select<StoredRow>(
+          this.db,
           COLUMNS,
           source,
           key,
@@ -132,7 +130,9 @@ export class Store {
 
   /** Whether the system's answers were first collected by another version of its plugin's file. */
   pluginChanged({ key, plugin }: System): boolean {
-    return this.select<System>(["plugin"], "systems WHERE key = ?", key).some((row) => row.plugin !== plugin);
+    return this.file
+      .select<System>(this.db, ["plugin"], "systems WHERE key = ?", key)
+      .some((row) => row.plugin !== plugin);
   }
 
   /** Makes these items' rows stop standing, in the same commit as the next answer. A refresh that gets none retires nothing. */
@@ -233,10 +233,6 @@ export class Store {
       }
     });
     rmSync(this.unsavedPath, { force: true });
-  }
-
-  private select<Row>(columns: readonly (keyof Row & string)[], source: string, ...values: string[]): Row[] {
-    return this.file.select<Row>(this.db, columns, source, ...values);
   }
 
   private transact(write: () => unknown): void {
