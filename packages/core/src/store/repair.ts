@@ -68,8 +68,9 @@ function isDamaged(file: StoreFile): boolean {
 
 /** A user may have added tables or indexes, so only the store's own are compared. */
 function hasGarbledSchema(file: StoreFile, db: Connection): boolean {
-  const found = file.select<{ sql: string }>(db, ["sql"], "sqlite_schema").map(({ sql }) => sql);
-  return SCHEMA.match(/^CREATE [^;]+/gm)!.some((statement) => !found.includes(statement));
+  const unspaced = (sql: string | null) => sql?.replace(/\s/g, "");
+  const found = file.select<{ sql: string }>(db, ["sql"], "sqlite_schema").map(({ sql }) => unspaced(sql));
+  return SCHEMA.match(/^CREATE [^;]+/gm)!.some((statement) => !found.includes(unspaced(statement)));
 }
 
 /** SQLite checks the structure of its pages, and not the text in them. Text that is not UTF-8 throws. */
