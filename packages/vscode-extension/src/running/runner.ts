@@ -164,7 +164,7 @@ export class Runner implements vscode.Disposable {
           if (event.type === "plan") gathered.plan = event.text;
           if (event.type === "log") launch.log(`${event.source}: ${event.message}`);
           if (event.type === "log" && repairStore && event.source === "store")
-            void vscode.window.showInformationMessage(inert(event.message));
+            return void vscode.window.showInformationMessage(inert(event.message));
           if (event.type === "cancel") cancellation.hear(event);
           if (event.type === "confirm") {
             void confirmCost(event).then((yes) => {

@@ -269,6 +269,7 @@ it("waits for a cancelled run's calls, repairs its store, and asks before replac
   await ui.lens("Run audit").click();
   await ui.toast("is damaged").getByRole("button", { name: "Repair Store" }).click();
   await ui.toast("keeping 1 answer").waitFor();
+  await ui.toast("Planning").waitFor({ state: "detached" });
 
   writeFileSync(store, "");
   await ui.lens("Run audit").click();
