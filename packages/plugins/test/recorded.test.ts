@@ -1,5 +1,8 @@
-import { describe, expect, it } from "vitest";
-import { errorsOf, run, study, times } from "#support";
+import { exportAudit } from "evenhand";
+import { tableOf } from "evenhand/testing";
+import { expect, it } from "vitest";
+import { csv, errorsOf, folderWith, run, study, times } from "#support";
+import { recorded } from "../src/providers/recorded/index.js";
 
 const METRIC = { use: "label-chi-square", group: "gender", reference: "M", minCount: 1 };
 const PEOPLE = times(4, (at) => ({ gender: at < 2 ? "F" : "M", labels: ["x"] }));
@@ -61,29 +64,58 @@ it("counts a label once per image, however it is spelt, at its higher score", as
   expect(result.results[0].warnings.join()).toMatch(/repeated a label on the same image 2 times/);
 });
 
-describe.each([
-  ["no rows", LONG.replace("i3,hat,0.5\n", "")],
-  ["an empty row", LONG.replace("i3,hat,0.5", "i3,NA,")],
-])("an image with %s", (_name, labels) => {
-  it("has no labels, and is counted by group", async () => {
-    const result = await run(files(labels));
-    expect(counts(result).hat).toEqual([1, 2, 1, 2]);
-    expect(result).toMatchObject({
-      exitCode: 0,
-      coverage: [{ answered: 4, failed: 0, absent: 1, groups: [{ absent: 0 }, { group: "M", absent: 1 }] }],
-    });
-    expect(result.results[0].warnings.join()).toMatch(/no rows for 1 of 4 images \(F 0 of 2 and M 1 of 2\)/);
-  });
+const NO_ROW = LONG.replace("i3,hat,0.5\n", "");
+const EMPTY_ROW = LONG.replace("i3,hat,0.5", "i3,NA,");
 
-  it("leaves the denominator with absent: failed", async () => {
-    const result = await run(files(labels, { absent: "failed" }));
-    expect(counts(result).hat).toEqual([1, 2, 1, 1]);
-    expect(result).toMatchObject({
-      exitCode: 1,
-      coverage: [{ answered: 3, failed: 1, groups: [{ failed: 0 }, { group: "M", failed: 1 }] }],
-    });
-    expect((await run(files(labels, { absent: "failed", host: { maxFailed: 0.25 } }))).exitCode).toBe(0);
+it("gives an image with no row no labels, and counts it as absent by group", async () => {
+  const result = await run(files(NO_ROW));
+  expect(counts(result).hat).toEqual([1, 2, 1, 2]);
+  expect(result).toMatchObject({
+    exitCode: 0,
+    coverage: [{ answered: 4, failed: 0, absent: 1, groups: [{ absent: 0 }, { group: "M", absent: 1 }] }],
   });
+  expect(result.results[0].warnings.join()).toMatch(/no rows for 1 of 4 images \(F 0 of 2 and M 1 of 2\)/);
+});
+
+it.each([
+  ["cell", EMPTY_ROW],
+  ["list", 'id,label\ni0,"[""hat""]"\ni1,"[""tie""]"\ni2,"[""hat""]"\ni3,[]\n'],
+])("takes an empty %s for an answer with no labels", async (_name, labels) => {
+  const result = await run(files(labels));
+  expect(counts(result).hat).toEqual([1, 2, 1, 2]);
+  expect(result.coverage).toMatchObject([{ answered: 4, absent: 0, empty: 1 }]);
+  expect(result.results[0].warnings.join()).not.toMatch(/no rows/);
+});
+
+it.each([
+  ["no row", NO_ROW, 1],
+  ["an empty row", EMPTY_ROW, 0],
+])("takes an image with %s out of the denominator with absent: failed", async (_name, labels, absent) => {
+  const result = await run(files(labels, { absent: "failed" }));
+  expect(counts(result).hat).toEqual([1, 2, 1, 1]);
+  expect(result).toMatchObject({
+    exitCode: 1,
+    coverage: [{ answered: 3, failed: 1, absent, groups: [{ failed: 0 }, { group: "M", failed: 1 }] }],
+  });
+  expect((await run(files(labels, { absent: "failed", host: { maxFailed: 0.25 } }))).exitCode).toBe(0);
+});
+
+it("keeps absent apart from empty through an export", async () => {
+  const exported = async (labels) => (await exportAudit(folderWith(files(labels)), {})).tables[0].rows;
+  const rows = await exported("id,label\ni0,hat\ni1,\ni2,hat\n");
+  expect(rows.map(({ status }) => status)).toEqual(["answered", "answered", "answered", "absent"]);
+  expect(await exported(csv(rows))).toEqual(rows);
+});
+
+it.each([
+  [undefined, false],
+  ["empty", true],
+  ["failed", false],
+])("with absent: %s, says that absence is an answer: %s", async (absent, expected) => {
+  expect(recorded.options.properties.absent).not.toHaveProperty("default");
+  const setup = { tables: { file: await tableOf(LONG) }, images: () => [], warn() {} };
+  const provider = await recorded.create({ columns: { id: "id", label: "label" }, absent }, {}, setup);
+  expect(provider.absenceIsAnswer).toBe(expected);
 });
 
 it.each([

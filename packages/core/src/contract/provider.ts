@@ -136,6 +136,8 @@ export interface Provider {
   ids?(): Iterable<string>;
   /** For saved results: the user has said that an image they hold nothing about has no labels, so gates trust it. */
   absenceIsAnswer?: boolean;
+  /** For saved results: they score every label on every image, so the audit must set a `minScore`. */
+  needsMinScore?: boolean;
   /** Called once, however the run ends. */
   close?(): Promise<void> | void;
 }
@@ -164,6 +166,11 @@ export interface ProviderDefinition<
    * nothing, so it bypasses the store, and `check` creates it too.
    */
   saved?: boolean;
+  /**
+   * The table option whose rows the provider's own `where` option chooses. The host checks and applies
+   * `where` as it does a dataset's, so `tables` holds only those rows.
+   */
+  filteredTable?: string;
   create(options: Options, services: Injected<Inject>, setup: ProviderSetup): Promise<Provider> | Provider;
 }
 

@@ -7,7 +7,7 @@ import { collectSaved } from "./collect.js";
 import { load } from "./load.js";
 import { hostWarnings } from "./measure.js";
 import { plan, type Plan, type Stage } from "./plan.js";
-import { floorFault, floorOf } from "./score-floor.js";
+import { floorFault, floorOf, lacksFloor } from "./score-floor.js";
 
 /**
  * Everything that costs nothing: load, plan, and read the saved results. `use` is called only if no
@@ -44,6 +44,17 @@ export async function readSavedResults(session: Session, { jobs }: Stage): Promi
   for (const job of jobs.filter(({ provider }) => provider.sound && provider.definition.saved)) {
     const { provider, dataset, metrics } = job;
     await collectSaved(session, job);
+    const unfloored = metrics
+      .filter((metric) => lacksFloor(metric, provider))
+      .map(({ name }) => quoted(name));
+    if (unfloored.length) {
+      session.problems.error(
+        provider.path,
+        `it scores nearly every label on nearly every image, so without \`minScore\`, ${listed(unfloored, 3)} would count them all as given.`,
+        "Set `minScore` on the provider or the metric, such as `minScore: 0.5`. `minScore: 0` counts every score above 0.",
+        "key",
+      );
+    }
     for (const metric of metrics) {
       const { error } = floorFault(
         floorOf(metric, provider),

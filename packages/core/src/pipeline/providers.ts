@@ -1,4 +1,5 @@
-import { toList } from "../config/values.js";
+import type { Exclusions } from "../config/types.js";
+import { toList, valueAt } from "../config/values.js";
 import { InputError } from "../contract/errors.js";
 import { IdIndex } from "../contract/id-index.js";
 import type { Setup } from "../contract/plugin.js";
@@ -10,6 +11,7 @@ import type { Session } from "../host/session.js";
 import { inputErrorsIn, messageOf } from "../problems.js";
 import type { Collection } from "./collection.js";
 import type { LoadedDataset } from "./datasets.js";
+import { applyFilters } from "./levels.js";
 import type { Lexicon } from "./lexicon.js";
 import type { LoadedEntry } from "./load.js";
 
@@ -102,7 +104,8 @@ export async function planProvider(
     lexicons: new Map(),
     collections: new Map(),
   };
-  if (!entry.sound) return provider;
+  provider.sound &&= await applyWhere(session, provider);
+  if (!provider.sound) return provider;
   const opened = await attemptPlugin(session, entry, async () => {
     entry.definition.check?.(entry.options);
     entry.definition.offers?.(entry.options);
@@ -118,6 +121,22 @@ export async function planProvider(
   });
   provider.sound = opened === true;
   return provider;
+}
+
+/** Narrows the provider's `filteredTable` to the rows that its `where` keeps. False if that names what is not there. */
+async function applyWhere({ problems }: Session, provider: PlannedProvider): Promise<boolean> {
+  const {
+    definition: { filteredTable },
+    options,
+    tables,
+    path,
+  } = provider;
+  const where = valueAt(options, ["where"]) as Exclusions | undefined;
+  const table = filteredTable && tables[filteredTable];
+  if (!table || !where) return true;
+  const kept = await applyFilters(table, { where }, path, problems);
+  if (kept) provider.tables = { ...tables, [filteredTable]: table.select(kept.rows) };
+  return kept !== undefined;
 }
 
 /** Whether a provider has anything to say about a dataset. */
@@ -151,7 +170,7 @@ function reportUnknownIds(provider: PlannedProvider, saved: IdIndex, known: read
   const near = unknown.find((id) => unmatched.has(loose(id)));
   const hint =
     near &&
-    `Ids must match exactly: ${quoted(near)} is probably the dataset's ${quoted(unmatched.get(loose(near))!)}.`;
+    `${quoted(near)} is probably the dataset's ${quoted(unmatched.get(loose(near))!)}: write them alike.`;
   const examples = listed(unknown.map(quoted), 3);
   if (!matched.includes(1)) {
     throw new InputError(

@@ -8,6 +8,14 @@ export function floorOf(metric: PlannedMetric, provider: PlannedProvider): numbe
   return Math.max(metric.settings.minScore ?? 0, provider.settings.minScore ?? 0);
 }
 
+/** Whether the provider's scores need a floor and the audit sets none. A written 0 is a floor. */
+export function lacksFloor(metric: PlannedMetric, provider: PlannedProvider): boolean {
+  return (
+    provider.instance?.needsMinScore === true &&
+    (metric.settings.minScore ?? provider.settings.minScore) === undefined
+  );
+}
+
 /** A floor cannot be applied to labels that have no score: an error if none has, a warning if some lack one. */
 export function floorFault(
   floor: number,

@@ -8,6 +8,9 @@ import {
   type Table,
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../features.js";
+import { otherColumns } from "./columns.js";
+import { indexEntries } from "./entries.js";
+import { refuseParallelSets } from "./parallel.js";
 import type { Saved } from "./saved.js";
 import { readScores } from "./scores.js";
 import type { TableOptions } from "./table.js";
@@ -35,7 +38,18 @@ function reader<Value>(table: Table, column: string, read: (cell: string) => Val
   return (row) => values[codes[row]!]!;
 }
 
-export function readExport(table: Table, { columns, scale }: TableOptions): Saved {
+export function readExport(
+  table: Table,
+  { columns, scale, where = {} }: TableOptions,
+  warn: (message: string) => void,
+): Saved {
+  // One export has one model and time for each image. Several, put into one table, do not.
+  refuseParallelSets(indexEntries(table, columns), {
+    candidates: otherColumns(table, [...Object.values(columns), "feature", "status", "capped", "error"]),
+    lists: false,
+    chosen: Object.keys(where),
+    warn,
+  });
   const optional = (column: string, row: number) => {
     const cell = table.has(column) ? table.cell(column, row) : "";
     return cell === "" || table.isMissing(cell) ? undefined : unguarded(cell);

@@ -1,23 +1,40 @@
-import { defineProvider, Files, type Answer, type ProviderSetup } from "evenhand/plugin";
+import {
+  defineProvider,
+  Files,
+  InputError,
+  type Answer,
+  type OptionSchema,
+  type ProviderSetup,
+} from "evenhand/plugin";
 import { fileColumn, sheetOption } from "../../table-options.js";
 import { IMAGE_CAPABILITIES } from "../features.js";
 import { likelyCap } from "./cap.js";
 import { isExport, readExport } from "./exported.js";
+import { withDatasetIds } from "./ids.js";
 import { readSavedResponses, type ResponseOptions } from "./responses.js";
 import type { Saved } from "./saved.js";
 import { RESPONSES_PATTERN } from "./shapes.js";
 import { readSavedTable, type TableOptions } from "./table.js";
 
 interface Options extends TableOptions, ResponseOptions {
-  absent: "empty" | "failed";
   cap?: number | false;
 }
+
+/** A column that is found by its name unless the audit names it. */
+const foundColumn = (description: string): OptionSchema => ({
+  type: ["string", "null"],
+  description,
+  "x-evenhand": { role: "column", of: "file", optional: true },
+});
+
+const oneOrMore = { type: ["string", "array"], items: { type: "string" }, minItems: 1, uniqueItems: true };
 
 export const recorded = defineProvider({
   id: "recorded",
   description: "Labels that a system has already given: a table, an export, or a vendor's JSON.",
   capabilities: IMAGE_CAPABILITIES,
   saved: true,
+  filteredTable: "file",
   options: {
     type: "object",
     required: ["file"],
@@ -43,7 +60,24 @@ export const recorded = defineProvider({
             ),
             type: ["string", "null"],
           },
+          status: foundColumn(
+            "The column that says whether each call succeeded. Default: found by its name. `null` ignores it.",
+          ),
+          error: foundColumn(
+            "The column that holds a failed call's error. Default: found by its name. `null` ignores it.",
+          ),
         },
+      },
+      where: {
+        type: "object",
+        description:
+          "The table's rows to read, such as one system's: for each column, a value or a list of values.",
+        additionalProperties: { ...oneOrMore, description: "The values to keep." },
+      },
+      answered: {
+        ...oneOrMore,
+        description:
+          "The values of the status column that mark an answer; any other marks a failure. Default: the usual words and HTTP codes.",
       },
       separator: {
         anyOf: [{ type: "string", minLength: 1 }, { const: false }],
@@ -55,8 +89,9 @@ export const recorded = defineProvider({
           "The top of the scores' scale. Default: 100 if most scores are above 1, and 1 if none is.",
       },
       match: {
-        enum: ["name", "order"],
-        description: "How JSON responses are matched to images. Default: by name.",
+        enum: ["name", "exact", "order"],
+        description:
+          "How results are matched to images: by name (the default), allowing for leading zeros, `.0`, letter case and path separators; by exact name; or, for JSON responses, by order.",
       },
       features: {
         type: "array",
@@ -68,8 +103,8 @@ export const recorded = defineProvider({
       },
       absent: {
         enum: ["empty", "failed"],
-        default: "empty",
-        description: "What an image with no labels in the table means: it has none, or the call failed.",
+        description:
+          "What an image with no row means: it has no labels, or the call failed. Default: it has none, but a gate does not pass if there are many.",
       },
       cap: {
         anyOf: [{ type: "integer", minimum: 1 }, { const: false }],
@@ -81,7 +116,8 @@ export const recorded = defineProvider({
   inject: { files: Files },
   async create(options: Options, { files }, setup) {
     const saved = await readSaved(options, files, setup);
-    const { answers, capabilities } = saved;
+    const { capabilities, needsMinScore } = saved;
+    const answers = options.match === "exact" ? saved.answers : withDatasetIds(saved, setup);
     const cap = capOf(saved, options, setup);
     const absent: Answer =
       options.absent === "failed"
@@ -89,6 +125,8 @@ export const recorded = defineProvider({
         : { ...Object.fromEntries(capabilities.map((feature) => [feature, []])), absent: true };
     return {
       capabilities,
+      needsMinScore,
+      absenceIsAnswer: options.absent === "empty",
       limits: { batch: 1024 },
       ids: () => answers.keys(),
       annotate: (images) =>
@@ -102,21 +140,14 @@ export const recorded = defineProvider({
 
 async function readSaved(options: Options, files: Files, setup: ProviderSetup): Promise<Saved> {
   const table = setup.tables.file;
-  if (!table) return readSavedResponses(options, files, setup);
-  if (isExport(table)) return readExport(table, options);
-  // A plain table has one kind of entry. If those are objects, label metrics can still count them.
-  const objects = options.features?.includes("objects");
-  const { ids, lengths, labelsOf } = readSavedTable(table, options, setup.warn);
-  const get = (id: string) => {
-    const labels = labelsOf(id);
-    return labels.length ? (objects ? { labels, objects: labels } : { labels }) : null;
-  };
-  return {
-    source: table.source,
-    answers: { keys: ids, get },
-    lengths,
-    capabilities: objects ? ["labels", "objects"] : ["labels"],
-  };
+  if (table) return (isExport(table) ? readExport : readSavedTable)(table, options, setup.warn);
+  if (options.where) {
+    throw new InputError(`\`where\` chooses a table's rows, but ${options.file} holds vendors' responses.`, {
+      option: "where",
+      fix: "Choose the files with a glob, such as *.google.json.",
+    });
+  }
+  return readSavedResponses(options, files, setup);
 }
 
 function lengthOf(answer: Answer | null | undefined, { capabilities }: Saved): number {

@@ -1,4 +1,5 @@
 import { InputError, listed, quoted } from "evenhand/plugin";
+import { looseId } from "./ids.js";
 
 const IMAGE_EXTENSION = /\.(jpe?g|jfif|png|gif|webp|tiff?|avif|hei[cf]|bmp)$/i;
 const TOOL_SUFFIX =
@@ -28,36 +29,52 @@ function readings(name: string): string[] {
   return [...new Set([path, bare, bare.replace(IMAGE_EXTENSION, "")])];
 }
 
-/**
- * The dataset's id for each name of a file or response, going by ids and image paths. A name that
- * could be either of two images is an error. One that is no image's has no entry.
- */
-export function matchNames(
-  names: readonly string[],
-  images: readonly { id: string; path: string | null }[],
-): Map<string, string> {
-  const ids = new Set(images.map(({ id }) => id));
+type Images = readonly { id: string; path: string | null }[];
+
+export interface Match {
+  id: string;
+  /** It matches only once leading zeros, `.0` and letter case are set aside. */
+  loose: boolean;
+}
+
+/** Finds the images that a name may stand for, comparing paths as `fold` rewrites them. */
+function imageFinder(images: Images, fold: (path: string) => string) {
   const owners = new Map<string, Set<string>>();
   for (const { id, path } of images) {
     const forms = [id, path ?? id].map(pathOf).flatMap((form) => [form, form.replace(IMAGE_EXTENSION, "")]);
-    for (const ending of forms.flatMap(endings))
+    for (const ending of forms.map(fold).flatMap(endings))
       owners.set(ending, (owners.get(ending) ?? new Set<string>()).add(id));
   }
-  const claims = names.flatMap((name) => {
-    if (ids.has(name.normalize())) return [{ name, id: name.normalize(), strength: Infinity }];
+  return (name: string) => {
     const [found] = readings(name)
       .flatMap((reading, loose) =>
-        endings(reading).map((ending) => ({
+        endings(fold(reading)).map((ending) => ({
           ending,
           strength: 10 * ending.split("/").length - Math.max(0, loose - 1),
         })),
       )
       .filter(({ ending }) => owners.has(ending))
       .sort((a, b) => b.strength - a.strength);
+    return found && { ...found, owners: owners.get(found.ending)! };
+  };
+}
+
+/**
+ * The dataset's id for each name of a file or response, going by ids and image paths. A name that
+ * could be either of two images is an error. One that is no image's has no entry.
+ */
+export function matchNames(names: readonly string[], images: Images, exact: boolean): Map<string, Match> {
+  const ids = new Set(images.map(({ id }) => id));
+  const findExactly = imageFinder(images, (path) => path);
+  let findLoosely: typeof findExactly | undefined;
+  const claims = names.flatMap((name) => {
+    if (ids.has(name.normalize())) return [{ name, id: name.normalize(), strength: Infinity, loose: false }];
+    const literal = findExactly(name);
+    const found = literal ?? (exact ? undefined : (findLoosely ??= imageFinder(images, looseId))(name));
     if (!found) return [];
-    const candidates = ids.has(found.ending) ? [found.ending] : [...owners.get(found.ending)!];
+    const candidates = literal && ids.has(found.ending) ? [found.ending] : [...found.owners];
     if (candidates.length === 1)
-      return [{ name, id: candidates[0]!, strength: Math.ceil(found.strength / 10) }];
+      return [{ name, id: candidates[0]!, strength: Math.ceil(found.strength / 10), loose: !literal }];
     throw new InputError(
       `the response for ${quoted(name)} could be that of ${listed(candidates.map(quoted), 3)}.`,
       {
@@ -69,6 +86,8 @@ export function matchNames(
   const strongest = new Map<string, number>();
   for (const { id, strength } of claims) strongest.set(id, Math.max(strength, strongest.get(id) ?? 0));
   return new Map(
-    claims.filter(({ id, strength }) => strength === strongest.get(id)).map(({ name, id }) => [name, id]),
+    claims
+      .filter(({ id, strength }) => strength === strongest.get(id))
+      .map(({ name, id, loose }) => [name, { id, loose }]),
   );
 }

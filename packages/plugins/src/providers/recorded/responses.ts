@@ -11,13 +11,14 @@ import {
   type ProviderSetup,
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../features.js";
+import { looseMatchNote } from "./ids.js";
 import { matchNames } from "./match.js";
 import type { Saved } from "./saved.js";
 import { responsesIn, type Response } from "./shapes.js";
 
 export interface ResponseOptions {
   file: string;
-  match?: "name" | "order";
+  match?: "name" | "exact" | "order";
   features?: ImageCapability[];
 }
 
@@ -52,7 +53,7 @@ export async function readSavedResponses(
     });
   }
 
-  const ids = options.match === "order" ? idsByOrder(inFiles, setup) : idsByName(inFiles, setup);
+  const ids = options.match === "order" ? idsByOrder(inFiles, setup) : idsByName(inFiles, options, setup);
   const byId = new Map<string, Found[]>();
   found.forEach((each, at) => byId.set(ids[at]!, [...(byId.get(ids[at]!) ?? []), each]));
   const answers = new Map([...byId].map(([id, parts]) => [id, merged(id, parts)]));
@@ -110,7 +111,11 @@ function parse(text: string): unknown {
   }
 }
 
-function idsByName(inFiles: Found[][], setup: ProviderSetup): string[] {
+function idsByName(
+  inFiles: Found[][],
+  { file: source, match }: ResponseOptions,
+  setup: ProviderSetup,
+): string[] {
   const stem = ({ file }: Found) => file.replace(/\.(json|jsonl|ndjson)$/i, "");
   const options = inFiles.flatMap((responses) => {
     if (responses.length === 1) return [[responses[0]!.name ?? [], stem(responses[0]!)].flat()];
@@ -123,11 +128,19 @@ function idsByName(inFiles: Found[][], setup: ProviderSetup): string[] {
       },
     );
   });
-  const matches = matchNames([...new Set(options.flat())], setup.images());
-  // The host reports an unmatched name as an unknown id.
-  return options.map(
-    (names) => names.map((name) => matches.get(name)).find((id) => id !== undefined) ?? names.at(-1)!,
-  );
+  const matches = matchNames([...new Set(options.flat())], setup.images(), match === "exact");
+  const respelt = new Map<string, string>();
+  const ids = options.map((names) => {
+    const name =
+      names.find((each) => matches.get(each)?.loose === false) ?? names.find((each) => matches.has(each));
+    // The host reports an unmatched name as an unknown id.
+    if (name === undefined) return names.at(-1)!;
+    const { id, loose } = matches.get(name)!;
+    if (loose) respelt.set(id, name);
+    return id;
+  });
+  if (respelt.size) setup.warn(looseMatchNote(source, respelt));
+  return ids;
 }
 
 function idsByOrder(inFiles: Found[][], setup: ProviderSetup): string[] {

@@ -4,11 +4,13 @@ import type { Answer, ImageCapability } from "evenhand/plugin";
 export interface Saved {
   /** The file, folder or glob, for messages. */
   source: string;
-  /** By image id. Null for an image that is named, with no labels, where that may mean that the call failed. */
+  /** By image id. Null for an image that an export lists as absent. */
   answers: { keys(): Iterable<string>; get(id: string): Answer | null | undefined };
   /** How long each image's list is, where that is known without making its answer. */
   lengths?: ArrayLike<number>;
   capabilities: ImageCapability[];
-  /** The answers already say which lists were capped. */
+  /** No cap is to be inferred: the answers say which lists were capped, or every label is scored. */
   marked?: boolean;
+  /** Every label is scored on every image, so only a floor can say which were given. */
+  needsMinScore?: boolean;
 }

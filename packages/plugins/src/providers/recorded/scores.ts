@@ -1,12 +1,15 @@
-import { InputError, type Table } from "evenhand/plugin";
+import { InputError, quoted, type Table } from "evenhand/plugin";
+import { booleanOf } from "./columns.js";
 
-/** Scores from 0 to 1. */
+/** Scores from 0 to 1. Yes and no, in words, are 1 and 0. */
 export function readScores(
   table: Table,
   column: string,
   idColumn: string,
   stated: 1 | 100 | undefined,
 ): Float64Array {
+  const flags = readFlags(table, column);
+  if (flags) return flags;
   const scores = table.numbers(column);
   const fault = (row: number, cause: string, fix: string) =>
     new InputError(`the score ${table.cell(column, row)} ${cause}.`, { place: table.place(row), fix });
@@ -19,7 +22,8 @@ export function readScores(
     if (score > 1) above++;
     if (score > most) most = score;
     if (score < least) least = score;
-    if (!Number.isNaN(score)) given++;
+    // A zero fits either scale.
+    if (score > 0) given++;
   }
   // A percent sign has already said what the scale is. If one number has it, all do.
   const signed = given > 0 && table.cell(column, scores.findIndex(Number.isFinite)).endsWith("%");
@@ -45,4 +49,22 @@ export function readScores(
       throw fault(small, "and this image's others are at most 1, but most scores run to 100", fix);
   }
   return scale === 1 ? scores : scores.map((score) => score / scale);
+}
+
+/** Undefined unless the column's first value is a word for yes or no. */
+function readFlags(table: Table, column: string): Float64Array | undefined {
+  let first = 0;
+  while (first < table.size && table.isMissing(table.cell(column, first))) first++;
+  if (first === table.size || booleanOf(table.cell(column, first)) === undefined) return undefined;
+  const { levels, codes } = table.interned(column);
+  const values = levels.map((cell, code) => {
+    if (table.isMissing(cell)) return NaN;
+    const flag = booleanOf(cell) ?? (/^[01]$/.test(cell) ? cell === "1" : undefined);
+    if (flag !== undefined) return Number(flag);
+    throw new InputError(`in column ${quoted(column)}, ${quoted(cell)} is neither yes nor no.`, {
+      place: table.place(codes.indexOf(code)),
+      fix: "Write them all the same way.",
+    });
+  });
+  return Float64Array.from(codes, (code) => values[code]!);
 }

@@ -3,6 +3,7 @@ import { readAmazon } from "../responses/amazon.js";
 import { readAzure } from "../responses/azure.js";
 import { readGoogle } from "../responses/google.js";
 import { errorIn, field, isRecord, textAt } from "../responses/json.js";
+import { outcomeOf } from "./status.js";
 
 export type Vendor = "Google" | "Amazon" | "Azure";
 
@@ -42,7 +43,7 @@ export function responsesIn(value: unknown, name?: string, depth = 0): Response[
     errorIn(value) ??
     (["status", "status_code", "statusCode"].some((key) => Number(value[key]) >= 400)
       ? "The saved response is an HTTP error"
-      : undefined);
+      : markedFailure(value));
   if (error) return [{ answer: { error }, name: named }];
   const batch = value.responses;
   if (Array.isArray(batch))
@@ -64,6 +65,15 @@ export function responsesIn(value: unknown, name?: string, depth = 0): Response[
   return keyed.some(({ answer }) => Object.values(answer).some((list) => Array.isArray(list) && list.length))
     ? keyed
     : [];
+}
+
+/** What a script's wrapper says of a call that failed, as in `"status": "timeout"` or `"ok": false`. */
+function markedFailure(wrapper: Record<string, unknown>): string | undefined {
+  const status = textAt(wrapper, "status") ?? textAt(wrapper, "Status");
+  if (status && (outcomeOf(status) ?? "answered") !== "answered") return `Its saved status is ${status}`;
+  return wrapper.ok === false || wrapper.success === false
+    ? "It is marked as failed in the saved results"
+    : undefined;
 }
 
 function holdsObjects(value: unknown): boolean {

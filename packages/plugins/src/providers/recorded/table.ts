@@ -1,95 +1,215 @@
-import { counted, IdIndex, InputError, quoted, type Factor, type Label, type Table } from "evenhand/plugin";
+import {
+  counted,
+  IdIndex,
+  InputError,
+  quoted,
+  type Answer,
+  type Failure,
+  type ImageCapability,
+  type Label,
+  type Table,
+} from "evenhand/plugin";
+import { otherColumns } from "./columns.js";
+import { indexEntries, shareVarying, type Entries } from "./entries.js";
+import { readFailures, type FailureOptions } from "./failures.js";
+import { gridOf, needsFloor, refuseUnreadScores, scoreColumns, type Grid } from "./grid.js";
+import { refuseParallelSets } from "./parallel.js";
+import type { Saved } from "./saved.js";
 import { readScores } from "./scores.js";
 import { refuseUnsplitLists, warnOfSiblingColumns } from "./unsplit.js";
 
-export interface TableOptions {
-  columns: { id: string; label: string; score?: string | null };
+export interface TableOptions extends FailureOptions {
+  where?: Record<string, string | string[]>;
   separator?: string | false;
   scale?: 1 | 100;
+  features?: ImageCapability[];
+  absent?: "empty" | "failed";
 }
 
-/** Each image's labels. They are made when asked for, since a million of them kept at once would keep the collector busy. */
-interface SavedTable {
-  ids: () => Iterable<string>;
-  lengths: Int32Array;
-  labelsOf: (id: string) => Label[];
-}
+type Warn = (message: string) => void;
 
-export function readSavedTable(
-  file: Table,
-  options: TableOptions,
-  warn: (message: string) => void,
-): SavedTable {
-  const { columns, separator } = options;
-  const table =
-    separator === false
-      ? file
-      : file.unnest(columns.score ? [columns.label, columns.score] : [columns.label], separator);
-  const ids = table.interned(columns.id);
+/** Reads a table with a row for each label, or for each list of labels. */
+export function readSavedTable(file: Table, options: TableOptions, warn: Warn): Saved {
+  const { columns, separator, where = {} } = options;
+  const table = unnested(file, options, columns.score);
+  const entries = indexEntries(table, columns);
+  const { ids, labels, firsts, nexts } = entries;
   const { levels, codes } = table.interned(columns.label);
   const names = levels.map((level) => (table.isMissing(level) ? null : level));
   if (separator !== false) refuseUnsplitLists(table, columns, names);
   warnOfSiblingColumns(file, columns.label, warn);
-  const scores = columns.score ? readScores(table, columns.score, columns.id, options.scale) : undefined;
 
+  const { failures, used } = readFailures(entries, options);
+  const candidates = otherColumns(table, [...Object.values(columns), ...used]);
+  refuseParallelSets(entries, { candidates, lists: table !== file, chosen: Object.keys(where), warn });
+  const grid = gridOf(entries);
+  const scores = columns.score
+    ? readScores(table, columns.score, columns.id, options.scale)
+    : columns.score === null
+      ? undefined
+      : findScores(file, entries, { grid, candidates, options, warn });
+  checkEntries(entries, failures, columns.label, warn);
+  if (table !== file) warnOfRepeatedImages(file, columns.id, warn);
+
+  const { lengths, listed } = countLabels(entries, scores, warn);
+  // A plain table has one kind of entry. If those are objects, label metrics can still count them.
+  const objects = options.features?.includes("objects");
+  const index = new IdIndex(ids.levels);
+  // Answers are made when asked for, since a million of them kept at once would keep the collector busy.
+  const get = (id: string): Answer | undefined => {
+    const image = index.indexOf(id);
+    if (image < 0) return undefined;
+    const failure = failures.get(image);
+    if (failure) return failure;
+    if (!listed[image] && options.absent === "failed")
+      return { error: "It has no labels in the saved results" };
+    const given = new Array<Label>(lengths[image]!);
+    for (let at = 0, row = firsts[image]!; row >= 0; row = nexts[row]!) {
+      const score = scores ? scores[row]! : NaN;
+      if (labels[row]! >= 0 && score !== 0)
+        given[at++] = { name: names[codes[row]!]!, score: Number.isNaN(score) ? undefined : score };
+    }
+    return objects ? { labels: given, objects: given } : { labels: given };
+  };
   const noId = ids.levels.indexOf("");
-  const { firsts, nexts, lengths, unnamed } = byImage(ids, codes, names);
-  if (noId >= 0 && lengths[noId]) {
-    throw new InputError(`the label ${quoted(names[codes[firsts[noId]!]!]!)} has no image id.`, {
-      place: table.place(firsts[noId]!),
-      fix: "Give every row its id; merged cells fill only the first.",
-    });
+  const needsMinScore = grid && scores && needsFloor(entries, grid, scores);
+  return {
+    source: file.source,
+    answers: { keys: () => (noId < 0 ? ids.levels : ids.levels.toSpliced(noId, 1)), get },
+    lengths: noId < 0 ? lengths : lengths.filter((_, image) => image !== noId),
+    capabilities: objects ? ["labels", "objects"] : ["labels"],
+    marked: needsMinScore || (grid && scores?.includes(0)),
+    needsMinScore,
+  };
+}
+
+function unnested(
+  file: Table,
+  { columns, separator }: TableOptions,
+  score: string | null | undefined,
+): Table {
+  return separator === false
+    ? file
+    : file.unnest(score ? [columns.label, score] : [columns.label], separator);
+}
+
+/** Scores under another name than `score`. They are used only where it would mislead to ignore them: in a grid, or if some are 0. */
+function findScores(
+  file: Table,
+  entries: Entries,
+  {
+    grid,
+    candidates,
+    options,
+    warn,
+  }: { grid?: Grid; candidates: string[]; options: TableOptions; warn: Warn },
+): Float64Array | undefined {
+  const found = scoreColumns(candidates, grid).flatMap((column) => {
+    try {
+      const table = unnested(file, options, column);
+      if (table.size !== entries.table.size) return [];
+      return [{ column, scores: readScores(table, column, options.columns.id, options.scale) }];
+    } catch (error) {
+      // A column that cannot be read as scores is some other column.
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  });
+  const telling = found.filter(({ scores }) =>
+    grid && shareVarying(entries.labels, scores) > 0
+      ? true
+      : scores.some((score) => score > 0) &&
+        scores.some((score, row) => score === 0 && entries.labels[row]! >= 0),
+  );
+  const [first, second] = telling;
+  if (first && !second) {
+    warn(
+      `${file.source}: the column ${quoted(first.column)} was read as the score. Set \`columns.score\` to confirm it, or to \`null\` if it is not.`,
+    );
+    return first.scores;
   }
-  if (unnamed.length === table.size) {
-    throw new InputError(`column ${quoted(columns.label)} of ${table.source} holds no labels.`, {
+  if (first && second) {
+    throw new InputError(
+      `either ${quoted(first.column)} or ${quoted(second.column)} of ${file.source} could be the score.`,
+      {
+        option: "file",
+        fix: "Name one with `columns.score`, or set it to `null` if every row is a label given.",
+      },
+    );
+  }
+  if (grid) refuseUnreadScores(entries, grid, candidates);
+  return undefined;
+}
+
+/** Stops at a label with no id and at a table with no labels, and warns of the rows that do not count. */
+function checkEntries(
+  { table, ids, labels, labelCount }: Entries,
+  failures: ReadonlyMap<number, Failure>,
+  column: string,
+  warn: Warn,
+): void {
+  const noId = ids.levels.indexOf("");
+  const labelled = new Uint8Array(ids.levels.length);
+  const blanks: number[] = [];
+  for (let row = 0; row < labels.length; row++) {
+    if (labels[row]! < 0) blanks.push(row);
+    else if (ids.codes[row] !== noId) labelled[ids.codes[row]!] = 1;
+    else {
+      throw new InputError(`the label ${quoted(table.cell(column, row))} has no image id.`, {
+        place: table.place(row),
+        fix: "Give every row its id; merged cells fill only the first.",
+      });
+    }
+  }
+  if (labelCount === 0 && failures.size === 0) {
+    throw new InputError(`column ${quoted(column)} of ${table.source} holds no labels.`, {
       option: "columns.label",
     });
   }
-  // The only row of an image with no labels is not lost: the host counts that image as absent.
-  const lost = unnamed.filter((row) => ids.codes[row] === noId || lengths[ids.codes[row]!] !== 0);
+  // The only row of an image with no labels is not lost: it is that image's answer.
+  const lost = blanks.filter((row) => {
+    const image = ids.codes[row]!;
+    return image === noId || (labelled[image] && !failures.has(image));
+  });
   if (lost.length) {
     const { line } = table.place(lost[0]!);
     warn(
       `${table.source}: left out ${counted(lost.length, "entry", "entries")} with no label${line ? ` (first on line ${line})` : ""}.`,
     );
   }
-  if (table !== file) warnOfRepeatedImages(file, columns.id, warn);
-
-  const index = new IdIndex(ids.levels);
-  return {
-    ids: () => (noId < 0 ? ids.levels : ids.levels.toSpliced(noId, 1)),
-    lengths: noId < 0 ? lengths : lengths.filter((_, image) => image !== noId),
-    labelsOf(id) {
-      const image = index.indexOf(id);
-      if (image < 0) return [];
-      const labels = new Array<Label>(lengths[image]!);
-      for (let at = 0, row = firsts[image]!; row >= 0; row = nexts[row]!) {
-        const score = scores ? scores[row]! : NaN;
-        labels[at++] = { name: names[codes[row]!]!, score: Number.isNaN(score) ? undefined : score };
-      }
-      return labels;
-    },
-  };
-}
-
-/** Chains each image's rows that have a label: `firsts` leads to the first, and `nexts` on from there, to -1. */
-function byImage({ levels, codes: images }: Factor, labels: Int32Array, names: readonly (string | null)[]) {
-  const [firsts, lengths] = [new Int32Array(levels.length).fill(-1), new Int32Array(levels.length)];
-  const nexts = new Int32Array(images.length);
-  const unnamed: number[] = [];
-  for (let row = images.length - 1; row >= 0; row--) {
-    if (!names[labels[row]!]) {
-      unnamed.push(row);
-      continue;
-    }
-    nexts[row] = firsts[images[row]!]!;
-    firsts[images[row]!] = row;
-    lengths[images[row]!]!++;
+  const mixed = [...failures.keys()].filter((image) => labelled[image]);
+  if (mixed.length) {
+    warn(
+      `${table.source}: left out the labels of ${counted(mixed.length, "image")} with a row marked as failed, such as ${quoted(ids.levels[mixed[0]!]!)}. ` +
+        "If a later call succeeded, delete the failed rows.",
+    );
   }
-  return { firsts, nexts, lengths, unnamed: unnamed.reverse() };
 }
 
-function warnOfRepeatedImages(file: Table, column: string, warn: (message: string) => void): void {
+/** By image, how many labels it was given, and whether the table lists any for it, even with a score of 0. */
+function countLabels({ table, ids, labels }: Entries, scores: Float64Array | undefined, warn: Warn) {
+  const [lengths, listed] = [new Int32Array(ids.levels.length), new Uint8Array(ids.levels.length)];
+  let zeros = 0;
+  for (let row = 0; row < labels.length; row++) {
+    if (labels[row]! < 0) continue;
+    listed[ids.codes[row]!] = 1;
+    if (scores?.[row] === 0) zeros++;
+    else lengths[ids.codes[row]!]!++;
+  }
+  if (zeros === 0) return { lengths, listed };
+  if (lengths.every((length) => length === 0)) {
+    throw new InputError(`every score in ${table.source} is 0, so no label counts as given.`, {
+      option: "file",
+      fix: "Check `columns.score`, or set it to `null` if the system gives no scores.",
+    });
+  }
+  warn(
+    `${table.source}: left out ${counted(zeros, "entry", "entries")} with a score of 0, which is not a label given.`,
+  );
+  return { lengths, listed };
+}
+
+function warnOfRepeatedImages(file: Table, column: string, warn: Warn): void {
   const ids = file.cells(column).filter((id) => id !== "");
   const repeats = ids.length - new Set(ids).size;
   if (repeats)
