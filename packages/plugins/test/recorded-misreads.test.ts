@@ -229,6 +229,11 @@ describe("a table that scores every label", () => {
     });
   });
 
+  it("stops at a cell that it cannot read in a column of scores with zeros", async () => {
+    const rowsOf = (at) => labelsOf(at).map((label, nth) => ({ label, prob: at ? nth / 4 : "about 1" }));
+    expect(await errors(rowsOf)).toMatch(/^saved.txt:2 .*"about 1" is not a number.*columns.score: null/);
+  });
+
   it("stops if every score is 0", async () => {
     expect(await errors(grid("score", 0, 0))).toMatch(/every score in saved.txt is 0/);
   });

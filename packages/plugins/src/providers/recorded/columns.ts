@@ -25,6 +25,7 @@ export type ColumnKind = keyof typeof KINDS;
 export function wordsOf(name: string): string[] {
   return (
     name
+      .normalize("NFKC")
       .replace(/(?<=\p{Ll})\p{Lu}/gu, " $&")
       .toLowerCase()
       .match(/\p{L}+/gu) ?? []

@@ -16,6 +16,7 @@ import { gridOf, needsFloor, refuseUnreadScores, scoreColumns, type Grid } from 
 import { refuseParallelSets } from "./parallel.js";
 import type { Saved } from "./saved.js";
 import { readScores } from "./scores.js";
+import { saysNo } from "./status.js";
 import { refuseUnsplitLists, warnOfSiblingColumns } from "./unsplit.js";
 
 export interface TableOptions extends FailureOptions {
@@ -110,17 +111,22 @@ function findScores(
       if (table.size !== entries.table.size) return [];
       return [{ column, scores: readScores(table, column, options.columns.id, options.scale) }];
     } catch (error) {
-      // A column that cannot be read as scores is some other column.
-      if (error instanceof InputError) return [];
-      throw error;
+      if (!(error instanceof InputError)) throw error;
+      // A column that cannot be read as scores is some other column, unless that would let its zeros count.
+      if (!entries.table.interned(column).levels.some(saysNo)) return [];
+      throw new InputError(`${error.message} The column ${quoted(column)} seems to hold the scores.`, {
+        place: error.place,
+        fix: `${error.fix ?? ""} If it does not hold them, set \`columns.score: null\`.`.trim(),
+      });
     }
   });
-  const telling = found.filter(({ scores }) =>
-    grid && shareVarying(entries.labels, scores) > 0
-      ? true
-      : scores.some((score) => score > 0) &&
-        scores.some((score, row) => score === 0 && entries.labels[row]! >= 0),
-  );
+  const { labels } = entries;
+  const telling = found.filter(({ scores }) => {
+    if (grid && shareVarying(labels, scores) > 0) return true;
+    const ofLabels = scores.filter((_, row) => labels[row]! >= 0);
+    // A column of nothing but zeros was never filled in, like `confidence` from Google's Python SDK.
+    return ofLabels.includes(0) && ofLabels.some((score) => score !== 0);
+  });
   const [first, second] = telling;
   if (first && !second) {
     warn(
