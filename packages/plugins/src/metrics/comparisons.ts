@@ -51,13 +51,16 @@ export function intervalColumns(format?: "percent"): Column[] {
   ];
 }
 
-export function smallGroupWarnings({ levels, sizes }: Pick<Groups, "levels" | "sizes">): string[] {
+export function smallGroupWarnings(
+  { levels, sizes }: Pick<Groups, "levels" | "sizes">,
+  noun = "image",
+): string[] {
   const small = levels.flatMap((level, at) =>
-    sizes[at]! < SMALL_GROUP ? [`${level} has only ${counted(sizes[at]!, "image")}`] : [],
+    sizes[at]! < SMALL_GROUP ? [`${level} has only ${counted(sizes[at]!, noun)}`] : [],
   );
   return small.length
     ? [
-        `${listed(small, 6)}. So few say little about a group: only a very large disparity could show, and one image can decide it.`,
+        `${listed(small, 6)}. So few say little about a group: only a very large disparity could show, and one ${noun} can decide it.`,
       ]
     : [];
 }

@@ -25,7 +25,7 @@ export function clusterSizes(
 export function clusterWarnings(dataset: Dataset, rows?: readonly number[]): string[] {
   const clusters = clustersOf(dataset);
   if (!clusters) return [];
-  const { name, groups } = dataset;
+  const { name, groups, noun } = dataset;
   const lacking = dataset.clusters!.codes.filter((code) => code < 0).length;
   const tallies = (groups?.levels ?? ["it"]).map((level) => ({ level, sizes: new Map<number, number>() }));
   for (const row of rows ?? clusters.keys()) {
@@ -43,18 +43,18 @@ export function clusterWarnings(dataset: Dataset, rows?: readonly number[]): str
   return [
     ...(few.length
       ? [
-          `Too few clusters in ${name}: ${listed(few, 6)}. More images of the same people add little, and with under ${FEW_CLUSTERS} the intervals are wide and only approximate.`,
+          `Too few clusters in ${name}: ${listed(few, 6)}. More ${noun}s in the same clusters add little, and with under ${FEW_CLUSTERS} the intervals are wide and only approximate.`,
         ]
       : []),
-    ...(lacking ? [`In ${name}, ${counted(lacking, "image")} with no cluster counted as independent.`] : []),
+    ...(lacking ? [`In ${name}, ${counted(lacking, noun)} with no cluster counted as independent.`] : []),
   ];
 }
 
 /** How gaps between rates were tested, for a methods section. */
 export function gapMethods(robust: boolean): string {
   return robust
-    ? "Tests and 95% intervals use cluster-robust errors (CR2) with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002). For a label held by few clusters, " +
-        "the interval is Newcombe's on the effective sample sizes, and p comes from permuting clusters, or where that cannot be done, from a chi-square test on those sizes."
+    ? "Each gap was tested with cluster-robust errors (CR2) and Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), and by a score test on the effective sample sizes, " +
+        "with a conditional mid-p test too where an expected count was below 10. We report the largest p, and a 95% interval that spans those of all these tests."
     : "Gaps have Newcombe's (1998) 95% intervals, and were tested by chi-square with Yates' correction, or by Fisher's exact test where an expected count was below 5.";
 }
 

@@ -1,6 +1,6 @@
-import { percent, type Column } from "evenhand/plugin";
+import type { Column } from "evenhand/plugin";
 import { DETAIL, ESTIMATE, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { CLEAR, comparisonColumns, intervalColumns } from "../comparisons.js";
 import { excludesZero } from "../wording.js";
 
 export const PERCENT = { format: "percent" } as const;
@@ -24,7 +24,7 @@ export const gapColumns: Column[] = [
   q,
   text(
     "test",
-    "What gave p: yates or fisher; with clusters or weights, cr2, permutation or rao-scott.",
+    "What gave p: yates or fisher; with clusters or weights, cr2, rao-scott or mid-p, whichever gave the largest.",
     DETAIL,
   ),
   ...robustColumns,
@@ -42,13 +42,19 @@ export const rateColumns = (what: string, of: string): Column[] => [
   reason,
 ];
 
-export function rateReason({ rate, low }: { rate: number | null; low: number | null }): string | null {
-  return rate === null ? "There are no such images." : low === null ? "They are all of one cluster." : null;
+export function rateReason(
+  { rate, low }: { rate: number | null; low: number | null },
+  noun = "image",
+): string | null {
+  return rate === null ? `There are no such ${noun}s.` : low === null ? "They are all of one cluster." : null;
 }
 
-export function gapReason({ difference, p }: { difference: number | null; p: number | null }): string | null {
+export function gapReason(
+  { difference, p }: { difference: number | null; p: number | null },
+  noun = "image",
+): string | null {
   return difference === null
-    ? "One of the groups has no such images."
+    ? `One of the groups has no such ${noun}s.`
     : p === null
       ? "One of the groups has only one cluster."
       : null;
@@ -61,22 +67,74 @@ export function points(proportion: number): string {
   );
 }
 
-type Gap = { group: string; reference: string } & Record<
-  "rate" | "referenceRate" | "difference" | "low" | "high",
-  number | null
->;
+type Bounds = Record<"low" | "high", number | null>;
+type Figures = Bounds & Record<"rate" | "referenceRate" | "difference", number | null>;
+type Gap = Figures & { group: string; reference: string };
 
-/** "76% of Female and 86% of Male images, a gap of 10 percentage points (95% interval 2 to 20)", with the interval facing the way of the gap. */
-export function gapPhrase(
-  { group, reference, rate, referenceRate, difference, low, high }: Gap,
-  noun = "images",
-): string {
-  const rates = `${percent(rate!)} of ${group} and ${percent(referenceRate!)} of ${reference} ${noun}`;
-  if (low === null) return rates;
-  const [from, to] = difference! < 0 ? [-high!, -low] : [low, high!];
-  return `${rates}, a gap of ${points(Math.abs(difference!))} percentage ${points(Math.abs(difference!)) === "1" ? "point" : "points"} (95% interval ${points(from)} to ${points(to)})`;
+const MOST_DECIMALS = 4;
+/** An interval that lies within this of zero is reported as a bound on the gap. */
+const TIGHT = 0.1;
+
+/**
+ * Two rates and their gap as text, at one precision, so that the printed gap is the difference of the printed rates.
+ * The interval faces the way of the gap. `gap` reads "a gap of 10.3 percentage points (95% interval 2.2 to 19.6)".
+ */
+export function gapFigures({ rate, referenceRate, difference, low, high }: Figures) {
+  const ends = low === null ? [] : difference! < 0 ? [-high!, -low] : [low, high!];
+  const size = Math.abs(difference!);
+  const round = (value: number, decimals: number) => Math.round(value * 10 ** (decimals + 2));
+  const printedGap = (decimals: number) => Math.abs(round(rate!, decimals) - round(referenceRate!, decimals));
+  const isEnough = (decimals: number) => {
+    const mustNotVanish = [
+      rate!,
+      referenceRate!,
+      1 - rate!,
+      1 - referenceRate!,
+      ...(decimals < 2 ? ends : []),
+    ];
+    if (mustNotVanish.some((value) => Math.abs(value) > 1e-9 && round(value, decimals) === 0)) return false;
+    if (decimals > 0) return printedGap(decimals) > 0 || !excludesZero({ low, high });
+    return printedGap(0) === round(size, 0) && (size >= 0.05 || size === 0);
+  };
+  let decimals = 0;
+  while (decimals < MOST_DECIMALS && !isEnough(decimals)) decimals++;
+  const print = (rounded: number) => (rounded / 10 ** decimals).toFixed(decimals);
+  const [from, to] = ends.map((end) => print(round(end, decimals)));
+  return {
+    rate: `${print(round(rate!, decimals))}%`,
+    referenceRate: `${print(round(referenceRate!, decimals))}%`,
+    gap: `a gap of ${print(printedGap(decimals))} percentage points${from ? ` (95% interval ${from} to ${to})` : ""}`,
+  };
 }
 
-/** For a gap that is not clear. Its interval may just miss zero, since the test is stricter and is adjusted. */
-export const couldBeChance = (row: Pick<Gap, "low" | "high">) =>
-  `${excludesZero(row) ? "Allowing for the number of tests, that" : "That"} could be chance, and does not show equal treatment.`;
+/** "76% of Female and 86% of Male images, a gap of 10 percentage points (95% interval 2 to 20)". */
+export function gapPhrase(row: Gap, plural = "images"): string {
+  const { rate, referenceRate, gap } = gapFigures(row);
+  const rates = `${rate} of ${row.group} and ${referenceRate} of ${row.reference} ${plural}`;
+  return row.low === null ? rates : `${rates}, ${gap}`;
+}
+
+/** The largest gap, either way, that an interval allows. */
+export const largestGap = ({ low, high }: Bounds) => Math.max(-low!, high!);
+
+export const isTight = (row: Bounds) => row.low !== null && largestGap(row) <= TIGHT;
+
+/** "at most 3.2 percentage points", rounded up so that it stays true. */
+export function atMost(gap: number): string {
+  const bound = Math.ceil(gap * 1000 - 1e-9) / 10;
+  return `at most ${bound} percentage ${bound === 1 ? "point" : "points"}`;
+}
+
+/**
+ * The verdict on a gap between rates that is not clear. A tight interval bounds the gap. Where the interval
+ * misses zero, it says why the gap is still not clear.
+ */
+export function couldBeChance(row: Bounds & { p?: number | null }): string {
+  const bound = isTight(row) && `Any real gap is ${atMost(largestGap(row))}.`;
+  if (!excludesZero(row)) return bound || "That could be chance, and does not show equal treatment.";
+  const why =
+    (row.p ?? 0) < CLEAR
+      ? "Allowing for the number of tests"
+      : "By the test, which is stricter than the interval";
+  return `${why}, that could be chance${bound ? `. ${bound}` : ", and does not show equal treatment."}`;
+}
