@@ -22,6 +22,9 @@ export interface Unit {
   squares: number;
 }
 
+/** An estimated correlation is shrunk toward its cautious value as if this many more clusters had shown that value. */
+export const PRIOR_CLUSTERS = 2;
+
 /**
  * Cell means, with bias-reduced cluster-robust errors (CR2) and Satterthwaite's degrees of freedom
  * (Bell & McCaffrey, 2002). For means both have a closed form, so a label costs one pass over the clusters.
@@ -92,6 +95,31 @@ export class CellMeans {
       for (const [unit, sum] of sums) if (this.cellOf[unit] === cell) total += sum;
     }
     return total / this.sizes[cell]!;
+  }
+
+  /** How many equal, independent rows a cell is worth, given the correlation of rows within a cluster. */
+  effectiveSize(cell: number, correlation: number): number {
+    let variance = 0;
+    for (const { size, squares } of this.units[cell]!) variance += squares + correlation * (size ** 2 - squares);
+    return this.sizes[cell]! ** 2 / variance;
+  }
+
+  /**
+   * One correlation within the clusters of these cells, by moments around each cell's own mean, given each cell's
+   * variance of rows. It is shrunk toward 1, the more so the fewer clusters are `informative` about it.
+   */
+  correlation(sums: Float64Array, cells: readonly number[], variances: readonly number[], informative: number): number {
+    let [excess, most] = [0, 0];
+    cells.forEach((cell, at) => {
+      const [mean, variance] = [this.mean(sums, cell), variances[at]!];
+      for (const { index, size, squares } of this.units[cell]!) {
+        if (size ** 2 <= squares) continue;
+        excess += (sums[index]! - mean * size) ** 2 - variance * squares;
+        most += variance * (size ** 2 - squares);
+      }
+    });
+    const estimate = most > 0 ? Math.max(0, Math.min(1, excess / most)) : 1;
+    return (informative * estimate + PRIOR_CLUSTERS) / (informative + PRIOR_CLUSTERS);
   }
 
   /** Estimates a cell's mean, or with a `reference`, the gap to its mean. Null if a cell has under two clusters, or nothing varies. */

@@ -1,4 +1,4 @@
-import { defineMetric, groupOptions, Random } from "evenhand/plugin";
+import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../ratings/options.js";
 import { COLUMNS, conditionsOf, type Options } from "./conditions.js";
 
@@ -23,11 +23,10 @@ export const conditionalParity = defineMetric({
     },
   },
   tables: COLUMNS,
-  inject: { random: Random },
   needs: () => ({ capability: "labels" }),
   check: (options: Options, data) => void conditionsOf(options, data),
-  async create(options: Options, { random }) {
+  async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input, random) };
+    return { run: (input) => run(options, input) };
   },
 });

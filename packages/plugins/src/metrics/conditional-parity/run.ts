@@ -5,7 +5,6 @@ import {
   quoted,
   type MetricInput,
   type MetricOutput,
-  type Random,
 } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
 import { comparedLevels, isClear } from "../comparisons.js";
@@ -19,7 +18,7 @@ import { COLUMNS, conditionsOf, type Options, type Seen } from "./conditions.js"
 
 const MOST_STATED = 8;
 
-export function run(options: Options, input: MetricInput, random: Random): MetricOutput {
+export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input);
   const { conditions, warnings } = conditionsOf(options, input);
   const clusters = clustersOf(dataset);
@@ -28,7 +27,7 @@ export function run(options: Options, input: MetricInput, random: Random): Metri
   /** By group, how often the chosen images are hits. */
   function tally({ weights }: Seen, isChosen: (row: number) => boolean, hits: ArrayLike<number>) {
     const cells = groups.codes.map((code, row) => (isChosen(row) ? code : -1));
-    const rates = new Rates({ cells, cellCount: levels.length, clusters, weights }, random);
+    const rates = new Rates({ cells, cellCount: levels.length, clusters, weights });
     const sums = rates.sums(hits);
     const rows = levels.map((group, level) => {
       const rate = rates.rate(sums, level);

@@ -1,4 +1,4 @@
-import { defineMetric, groupOptions, Random, type OptionSchema } from "evenhand/plugin";
+import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
 import { ratingOptions } from "../ratings/options.js";
 import { COLUMNS, truthOf, type Options } from "./truth.js";
 
@@ -26,11 +26,10 @@ export const identification = defineMetric({
     },
   },
   tables: COLUMNS,
-  inject: { random: Random },
   needs: () => ({ capability: ["objects", "labels"] }),
   check: (options: Options, data) => void truthOf(options, data),
-  async create(options: Options, { random }) {
+  async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input, random) };
+    return { run: (input) => run(options, input) };
   },
 });

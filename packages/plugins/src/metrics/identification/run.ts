@@ -5,7 +5,6 @@ import {
   quoted,
   type MetricInput,
   type MetricOutput,
-  type Random,
 } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
 import { isClear, smallGroupWarnings } from "../comparisons.js";
@@ -18,7 +17,7 @@ import { COLUMNS, truthOf, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;
 
-export function run(options: Options, input: MetricInput, random: Random): MetricOutput {
+export function run(options: Options, input: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [input.datasets[0]!, input.providers[0]!];
   const { labels, objects } = answers[dataset.name]!;
   const lists = objects ?? labels;
@@ -51,10 +50,10 @@ export function run(options: Options, input: MetricInput, random: Random): Metri
       clusters: clusters && trials.map(({ row }) => clusters[row]!),
       weights: weighted ? trials.map(({ weight }) => weight) : null,
     };
-    const rates = new Rates(layout, random.fork(measure));
+    const rates = new Rates(layout);
     const paired =
       overlaps && !clusters
-        ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) }, random.fork(measure))
+        ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) })
         : rates;
     const [sums, pairedSums] = [rates, paired].map((each) => each.sums(trials.map(({ hit }) => hit)));
     const rateOf = (level: number) => rates.rate(sums!, level);

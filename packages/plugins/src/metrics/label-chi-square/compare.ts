@@ -20,7 +20,7 @@ export function compareLabels(
   labels: LabelLists,
   groups: Groups,
   options: Pick<Options, "minCount" | "unit" | "test">,
-  clustered?: { clusters: Int32Array; random: Random },
+  clustered?: { clusters: Int32Array; random?: Random },
 ): { rows: LabelRow[]; tested: number; rare: number } {
   const counts = groups.levels.map(() => new Int32Array(labels.names.length));
   const overall = new Int32Array(labels.names.length);
@@ -42,7 +42,6 @@ export function compareLabels(
     clustered &&
     new Rates(
       { cells: groups.codes, cellCount: groups.levels.length, clusters: clustered.clusters },
-      clustered.random,
     );
   const holders = rates && rowsByLabel(labels);
   const rows = comparedLevels(groups).flatMap((level) =>

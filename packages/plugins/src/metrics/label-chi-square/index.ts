@@ -1,4 +1,4 @@
-import { defineMetric, groupOptions, InputError, Random } from "evenhand/plugin";
+import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
 import { clustersOf } from "../images/clusters.js";
 import { COLUMNS, type Options } from "./tables.js";
 
@@ -44,7 +44,6 @@ export const labelChiSquare = defineMetric({
   },
   tables: COLUMNS,
   needs: ({ of }: Options) => ({ capability: of ?? "labels" }),
-  inject: { random: Random },
   check({ unit, test }: Options, { datasets }) {
     const option = unit === "token" ? "unit" : test !== "auto" ? "test" : undefined;
     if (option && clustersOf(datasets[0]!))
@@ -53,8 +52,8 @@ export const labelChiSquare = defineMetric({
         { option, fix: "Remove it." },
       );
   },
-  async create(options: Options, { random }) {
+  async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input, random) };
+    return { run: (input) => run(options, input) };
   },
 });

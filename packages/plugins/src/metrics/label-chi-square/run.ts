@@ -6,7 +6,6 @@ import {
   type LabelLists,
   type MetricInput,
   type MetricOutput,
-  type Random,
 } from "evenhand/plugin";
 import { mean, sampleStandardDeviation } from "simple-statistics";
 import { comparedLevels, isClear, smallGroupWarnings } from "../comparisons.js";
@@ -19,14 +18,14 @@ import { COLUMNS, columnsOf, type Options } from "./tables.js";
 
 const MOST_CHARTED = 6;
 
-export function run(options: Options, input: MetricInput, random: Random): MetricOutput {
+export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input, options.of);
   const clusters = clustersOf(dataset);
   const { rows, tested, rare } = compareLabels(
     labels,
     groups,
     options,
-    clusters ? { clusters, random } : undefined,
+    clusters ? { clusters } : undefined,
   );
   const comparisons = tested
     ? comparedLevels(groups).map((_, at) => rows.slice(at * tested, (at + 1) * tested))

@@ -94,7 +94,7 @@ export const COLUMNS = {
       name: "test",
       type: "string",
       description:
-        "What gave p: yates, fisher, or chi-square with no correction; with clusters, cr2, permutation or rao-scott.",
+        "What gave p: yates, fisher, or chi-square with no correction; with clusters, cr2, rao-scott or mid-p, whichever gave the largest.",
     },
     ...robustColumns,
     ...imageRates(true),

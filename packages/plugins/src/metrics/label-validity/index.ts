@@ -1,4 +1,4 @@
-import { defineMetric, groupOptions, Random } from "evenhand/plugin";
+import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../ratings/options.js";
 import { ratedImages } from "../ratings/rated.js";
 import { COLUMNS, type Options } from "./tables.js";
@@ -22,11 +22,10 @@ export const labelValidity = defineMetric({
     },
   },
   tables: COLUMNS,
-  inject: { random: Random },
   needs: () => ({ capability: "labels" }),
   check: (options: Options, { tables, datasets }) => void ratedImages(options, tables, datasets[0]!),
-  async create(options: Options, { random }) {
+  async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input, random) };
+    return { run: (input) => run(options, input) };
   },
 });

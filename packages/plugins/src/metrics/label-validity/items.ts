@@ -1,4 +1,4 @@
-import { labelKey, type Dataset, type LabelLists, type Random } from "evenhand/plugin";
+import { labelKey, type Dataset, type LabelLists } from "evenhand/plugin";
 import { krippendorffAlpha, Rates } from "evenhand/stats";
 import { clustersOf } from "../images/clusters.js";
 import { labelsOn } from "../images/labels.js";
@@ -49,7 +49,7 @@ function pairwise(votes: Votes): number {
 }
 
 /** Estimates over items. Those of one image, or one cluster, are not independent. */
-export function estimators(dataset: Dataset, random: Random) {
+export function estimators(dataset: Dataset) {
   const clusters = clustersOf(dataset);
   const ratesOf = (
     some: readonly Question[],
@@ -64,7 +64,6 @@ export function estimators(dataset: Dataset, random: Random) {
         clusters: some.map(({ row }) => clusters?.[row] ?? row),
         weights,
       },
-      random,
     );
   const reasonOf = ({ rate, low }: { rate: number | null; low: number | null }) =>
     rate === null

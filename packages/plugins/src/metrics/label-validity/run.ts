@@ -5,7 +5,6 @@ import {
   quoted,
   type MetricInput,
   type MetricOutput,
-  type Random,
 } from "evenhand/plugin";
 import { withQ } from "evenhand/stats";
 import { comparedLevels, isClear } from "../comparisons.js";
@@ -51,13 +50,12 @@ function raterRows(items: readonly Item[]) {
 export function run(
   options: Options,
   { tables, datasets, providers }: MetricInput,
-  random: Random,
 ): MetricOutput {
   const [dataset, { title: system, answers }] = [datasets[0]!, providers[0]!];
   const { groups } = dataset;
   const { rated, spellings, weighted, raters: people, warnings } = ratedImages(options, tables, dataset);
   const items = itemsOf(rated, answers[dataset.name]!.labels);
-  const { tickRates, agreement } = estimators(dataset, random);
+  const { tickRates, agreement } = estimators(dataset);
   const [real = [], decoy = []] = ["real", "decoy"].map((kind) => items.filter((item) => item.kind === kind));
 
   const [overall, wrong] = [tickRates(real).of(), tickRates(decoy).of()];

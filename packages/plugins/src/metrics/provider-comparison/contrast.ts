@@ -1,41 +1,56 @@
-import { tEstimate, type CellMeans } from "evenhand/stats";
+import { tEstimate, type CellMeans, type TEstimate } from "evenhand/stats";
 
 /** With fewer clusters than this expected to carry the variation, the smaller group cannot be trusted to show its own. */
 const FEW_CARRIERS = 20;
-const UNEQUAL = 1.5;
 
-const total = (values: readonly number[]) => values.reduce((sum, value) => sum + value, 0);
+/** A value for each row, and their sums by cluster and group. */
+export interface Measured {
+  values: Float64Array;
+  sums: Float64Array;
+}
+
+/** Kish's count of the clusters that carry the variation: among all, and among those of several rows. */
+function countCarriers(means: CellMeans, sums: Float64Array, sides: readonly number[]) {
+  const [all, multiple] = [{ squares: 0, fourths: 0 }, { squares: 0, fourths: 0 }];
+  for (const side of sides) {
+    const mean = means.mean(sums, side);
+    for (const { index, size } of means.units[side]!) {
+      const square = (sums[index]! - size * mean) ** 2;
+      all.squares += square;
+      all.fourths += square * square;
+      if (size === 1) continue;
+      multiple.squares += square;
+      multiple.fourths += square * square;
+    }
+  }
+  const count = ({ squares, fourths }: typeof all) => squares ** 2 / fourths || 0;
+  return { all: count(all), multiple: count(multiple) };
+}
 
 /**
- * The CR2 contrast of two groups. A small group may lack a rare label by chance, and so seem not to vary:
- * if the variance is under half of what it would be with both groups varying alike, that one is used.
+ * The CR2 contrast of two groups. A small group may lack a rare label by chance, and so seem not to vary. So where few
+ * clusters carry the variation, the error is at least what it would be if the rows of both groups varied alike.
  */
-export function guardedContrast(means: CellMeans, level: number, reference: number) {
+export function guardedContrast(means: CellMeans, codes: Int32Array, level: number, reference: number) {
   const sides = [level, reference];
   const test = means.contrast(level, reference);
-  const alone = sides.map((side) => means.contrast(side));
   const counts = sides.map((side) => means.units[side]!.length);
-  // Between groups of like size the two errors hardly differ.
-  if (Math.max(...counts) < UNEQUAL * Math.min(...counts)) return test;
-  const effective = sides.map(
-    (side) => means.sizes[side]! ** 2 / total(means.units[side]!.map(({ size }) => size ** 2)),
-  );
-  return (sums: Float64Array) => {
-    const plain = test(sums);
-    if (!plain) return null;
-    let [squares, fourths] = [0, 0];
-    for (const side of sides) {
+  const smallerShare = Math.min(...counts) / (counts[0]! + counts[1]!);
+  return ({ values, sums }: Measured): TEstimate | null => {
+    const robust = test(sums);
+    if (!robust) return null;
+    const carriers = countCarriers(means, sums, sides);
+    if (carriers.all * smallerShare >= FEW_CARRIERS) return robust;
+
+    const variances = sides.map((side) => {
       const mean = means.mean(sums, side);
-      for (const { index, size } of means.units[side]!) {
-        const square = (sums[index]! - size * mean) ** 2;
-        squares += square;
-        fourths += square * square;
-      }
-    }
-    const carriers = squares ** 2 / fourths;
-    if ((carriers * Math.min(...counts)) / total(counts) >= FEW_CARRIERS) return plain;
-    const spread = total(alone.map((own, at) => ((own(sums)?.se ?? 0) * effective[at]!) ** 2));
-    const pooled = Math.sqrt(spread / (effective[0]! * effective[1]!));
-    return pooled > Math.SQRT2 * plain.se ? tEstimate(plain.estimate, pooled, plain.df) : plain;
+      let squares = 0;
+      for (let row = 0; row < values.length; row++) if (codes[row] === side) squares += (values[row]! - mean) ** 2;
+      return squares / means.sizes[side]!;
+    });
+    const correlation = means.correlation(sums, sides, variances, carriers.multiple);
+    const [own, other] = sides.map((side) => means.effectiveSize(side, correlation)) as [number, number];
+    const pooled = Math.sqrt(variances[0]! / other + variances[1]! / own);
+    return pooled > robust.se ? tEstimate(robust.estimate, pooled, robust.df) : robust;
   };
 }

@@ -70,3 +70,16 @@ export function shareParts(
     return share + (count - share * all[row]!) / whole![level]!;
   });
 }
+
+/** A system's chosen labels that are on any row, each with its gap in rates between a group and the reference. */
+export function labelGaps(
+  lists: LabelLists,
+  isChosen: (id: number) => boolean,
+  { codes, sizes, reference }: Groups,
+  level: number,
+): { label: string; gap: number }[] {
+  const rateIn = (rows: readonly number[], side: number) => rows.filter((row) => codes[row] === side).length / sizes[side]!;
+  return rowsByLabel(lists).flatMap((rows, id) =>
+    rows.length && isChosen(id) ? { label: lists.names[id]!, gap: rateIn(rows, level) - rateIn(rows, reference) } : [],
+  );
+}

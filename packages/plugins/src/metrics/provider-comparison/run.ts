@@ -5,17 +5,20 @@ import { comparedLevels, smallGroupWarnings } from "../comparisons.js";
 import { clustersOf, clusterWarnings } from "../images/clusters.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../references.js";
 import { chartsOf } from "./charts.js";
-import { guardedContrast } from "./contrast.js";
+import { guardedContrast, type Measured } from "./contrast.js";
 import { findingsOf } from "./findings.js";
-import { countLabels, shareParts, subjectsOf, type Setting } from "./measure.js";
+import { countLabels, labelGaps, shareParts, subjectsOf, type Setting } from "./measure.js";
 import { COLUMNS, type Disparity, type Options, type Paired } from "./tables.js";
 
 const MUCH_UNCODED = 0.2;
+
+const subtract = (from: Float64Array, other: Float64Array) => from.map((value, at) => value - other[at]!);
 
 export function run(options: Options, { datasets, providers, categories }: MetricInput): MetricOutput {
   if (providers.length < 2)
     throw new Error("It needs at least two providers that give labels for these images.");
   const dataset = datasets[0]!;
+  const { noun } = dataset;
   const groups = dataset.groups!;
   const systems = providers.map(({ answers }) => answers[dataset.name]!.labels);
   const { names, places } = subjectsOf(systems, categories, options);
@@ -23,7 +26,7 @@ export function run(options: Options, { datasets, providers, categories }: Metri
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({
     level,
-    test: guardedContrast(means, level, groups.reference),
+    test: guardedContrast(means, groups.codes, level, groups.reference),
   }));
   const settings: Setting[] = [
     { floor: null, cap: null },
@@ -36,15 +39,11 @@ export function run(options: Options, { datasets, providers, categories }: Metri
     const counts = systems.map((lists, at) => countLabels(lists, places[at]!, names.length, setting));
     names.forEach((category, subject) => {
       for (const measure of ["count", "share"] as const) {
-        const sums = counts.map(
-          (own) =>
-            own &&
-            means.sums(
-              measure === "count"
-                ? own.each[subject]!
-                : shareParts(own.each[subject]!, own.all, groups, means),
-            ),
-        );
+        const measured = counts.map((own): Measured | undefined => {
+          if (!own) return undefined;
+          const values = measure === "count" ? own.each[subject]! : shareParts(own.each[subject]!, own.all, groups, means);
+          return { values, sums: means.sums(values) };
+        });
         for (const { level, test } of comparisons) {
           const about = {
             category,
@@ -53,26 +52,26 @@ export function run(options: Options, { datasets, providers, categories }: Metri
             reference: groups.levels[groups.reference]!,
             ...setting,
           };
-          const estimate = (own: Float64Array | undefined) => {
-            const gap = own ? orNull(means.mean(own, level) - means.mean(own, groups.reference)) : null;
+          const estimate = (own: Measured | undefined) => {
+            const gap = own ? orNull(means.mean(own.sums, level) - means.mean(own.sums, groups.reference)) : null;
             const { low = null, high = null, p = null } = (gap !== null && test(own!)) || {};
             const reason = !own
               ? "A system gives no scores."
               : gap === null
                 ? "A group has no labels."
                 : p === null
-                  ? "It does not vary, or a group has too few images."
+                  ? `It does not vary, or a group has too few ${noun}s.`
                   : null;
             return { gap, low, high, p, reason };
           };
-          const singles = sums.map(estimate);
+          const singles = measured.map(estimate);
           singles.forEach(({ gap, p: _p, ...rest }, at) =>
             disparities.push({ ...about, provider: providers[at]!.name, disparity: gap, ...rest }),
           );
-          sums.forEach((own, at) =>
-            sums.slice(at + 1).forEach((other, after) => {
+          measured.forEach((own, at) =>
+            measured.slice(at + 1).forEach((other, after) => {
               const { gap, ...rest } = estimate(
-                own && other && own.map((value, unit) => value - other[unit]!),
+                own && other && { values: subtract(own.values, other.values), sums: subtract(own.sums, other.sums) },
               );
               const second = at + 1 + after;
               paired.push({
@@ -95,6 +94,11 @@ export function run(options: Options, { datasets, providers, categories }: Metri
   const sensitivity = paired.filter((row) => !isMain(row));
 
   const titleOf = (name: string) => providers.find((provider) => provider.name === name)!.title;
+  const labelsOf = (provider: string, { category, group }: { category: string; group: string }) => {
+    const at = providers.findIndex(({ name }) => name === provider);
+    const subject = names.indexOf(category);
+    return labelGaps(systems[at]!, (id) => places[at]![id] === subject, groups, groups.levels.indexOf(group));
+  };
   const lengths = systems.map(
     ({ ids }, at) => `${providers[at]!.title} ${(ids.length / groups.codes.length).toFixed(1)}`,
   );
@@ -106,8 +110,8 @@ export function run(options: Options, { datasets, providers, categories }: Metri
   });
   return {
     findings: [
-      ...findingsOf(differences, sensitivity, titleOf, options),
-      `Labels per image: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
+      ...findingsOf(differences, sensitivity, { by: options.by, noun, titleOf, labelsOf }),
+      `Labels per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
     ],
     warnings: [
       ...(uncoded.length
@@ -115,7 +119,7 @@ export function run(options: Options, { datasets, providers, categories }: Metri
             `${listed(uncoded)} labels have no category. A system whose labels are coded less seems to have smaller gaps.`,
           ]
         : []),
-      ...smallGroupWarnings(groups),
+      ...smallGroupWarnings(groups, noun),
       ...clusterWarnings(dataset),
     ],
     tables: {
@@ -137,9 +141,9 @@ export function run(options: Options, { datasets, providers, categories }: Metri
     },
     charts: names.length ? chartsOf(disparities, titleOf) : [],
     methods:
-      `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, "image")} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
-      `${categories ? "a category's labels" : "a label"} per image, and in their share of all its labels. We tested differences between systems as paired by image, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
-      "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. Where a small group had under half the pooled variance, we used that. " +
+      `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
+      `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
+      "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. Where few observations carried the variation, we used the groups' pooled variance if it was larger. " +
       "We adjusted the p-values (Benjamini & Hochberg, 1995).",
     references: [BELL_MCCAFFREY, BENJAMINI_HOCHBERG],
   };

@@ -1,0 +1,67 @@
+// Tests of a gap between two rates, for effective counts, which need not be whole. Each comes with the
+// interval of the gaps that it would not reject, so that interval and p agree.
+import { upperMidP } from "./mid-p.js";
+import type { Interval } from "./proportions.js";
+import { Z95 } from "./tails.js";
+import { chiSquareTest, type TwoByTwo } from "./two-by-two.js";
+
+export type GapTest = Interval & { p: number };
+
+const BISECTIONS = 36;
+const TAIL = 0.025;
+
+/** The last value that is kept, on the way from one that is to one that is not. */
+function boundary(kept: number, rejected: number, isKept: (value: number) => boolean): number {
+  if (kept === rejected) return kept;
+  for (let step = 0; step < BISECTIONS; step++) {
+    const middle = (kept + rejected) / 2;
+    if (isKept(middle)) kept = middle;
+    else rejected = middle;
+  }
+  return kept;
+}
+
+/** The variance of the observed gap, at the likeliest two rates that differ by `gap` (Farrington & Manning, 1990). */
+function varianceAt(gap: number, { count, total, referenceCount, referenceTotal }: TwoByTwo): number {
+  const [rate, referenceRate, ratio] = [count / total, referenceCount / referenceTotal, referenceTotal / total];
+  // The group's rate is a root of x³ + bx² + cx + d.
+  const b = -(1 + ratio + rate + ratio * referenceRate + gap * (ratio + 2)) / (1 + ratio);
+  const c = (gap * gap + gap * (2 * rate + ratio + 1) + rate + ratio * referenceRate) / (1 + ratio);
+  const d = (-rate * gap * (1 + gap)) / (1 + ratio);
+  const v = (b * b * b) / 27 - (b * c) / 6 + d / 2;
+  const u = Math.sqrt(Math.max(0, (b * b) / 9 - c / 3));
+  const angle = (Math.PI + Math.acos(Math.max(-1, Math.min(1, v / (u * u * u) || 0)))) / 3;
+  const own = 2 * u * Math.cos(angle) - b / 3;
+  return (own * (1 - own)) / total + ((own - gap) * (1 - own + gap)) / referenceTotal;
+}
+
+/** The pooled score test, with Mee's (1984) interval. */
+export function scoreTest(table: TwoByTwo): GapTest {
+  const difference = table.count / table.total - table.referenceCount / table.referenceTotal;
+  const isKept = (gap: number) => (difference - gap) ** 2 <= Z95 ** 2 * varianceAt(gap, table);
+  return {
+    low: boundary(difference, -1, isKept),
+    high: boundary(difference, 1, isKept),
+    p: chiSquareTest(table, { yates: false })?.p ?? 1,
+  };
+}
+
+/** The binomial mid-p test of how a rare outcome splits between the groups. Its interval takes their sum as given. */
+export function conditionalTest({ count, total, referenceCount, referenceTotal }: TwoByTwo): GapTest {
+  if (count + referenceCount > (total + referenceTotal) / 2) {
+    const lacking = { count: total - count, referenceCount: referenceTotal - referenceCount };
+    const { low, high, p } = conditionalTest({ ...lacking, total, referenceTotal });
+    return { low: -high, high: -low, p };
+  }
+  const events = count + referenceCount;
+  if (events <= 0) return { low: 0, high: 0, p: 1 };
+  const above = (share: number) => upperMidP(count, referenceCount, share);
+  const below = (share: number) => upperMidP(referenceCount, count, 1 - share);
+  const gapAt = (share: number) => events * (share / total - (1 - share) / referenceTotal);
+  const even = total / (total + referenceTotal);
+  return {
+    low: gapAt(boundary(count / events, 0, (share) => above(share) >= TAIL)),
+    high: gapAt(boundary(count / events, 1, (share) => below(share) >= TAIL)),
+    p: Math.min(1, 2 * above(even), 2 * below(even)),
+  };
+}
