@@ -55,8 +55,10 @@ export function conditionalTest({ count, total, referenceCount, referenceTotal }
   }
   const events = count + referenceCount;
   if (events <= 0) return { low: 0, high: 0, p: 1 };
-  const above = (share: number) => upperMidP(count, referenceCount, share);
-  const below = (share: number) => upperMidP(referenceCount, count, 1 - share);
+  // A binomial split varies more than the true, hypergeometric one. Scaling the counts makes the variances equal.
+  const scale = 1 / (1 - events / (total + referenceTotal));
+  const above = (share: number) => upperMidP(scale * count, scale * referenceCount, share);
+  const below = (share: number) => upperMidP(scale * referenceCount, scale * count, 1 - share);
   const gapAt = (share: number) => events * (share / total - (1 - share) / referenceTotal);
   const even = total / (total + referenceTotal);
   return {
