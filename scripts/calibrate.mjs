@@ -15,7 +15,10 @@ const PARTS = {
 };
 const QUICK_SHARE = 1 / 6;
 
-const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { quick: { type: "boolean" } },
+  allowPositionals: true,
+});
 const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {
   console.error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);

@@ -56,6 +56,8 @@ export function calibrateGaps(scaled) {
   return DESIGNS.map((design) => ({
     design: [describe(design.groups), design.note].filter(Boolean).join("; "),
     audits,
-    tallies: Object.fromEntries([0.1, 0.5].map((each) => [`correlation ${each}`, measure(design, each, audits)])),
+    tallies: Object.fromEntries(
+      [0.1, 0.5].map((each) => [`correlation ${each}`, measure(design, each, audits)]),
+    ),
   }));
 }

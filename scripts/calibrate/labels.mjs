@@ -56,7 +56,8 @@ async function runMetrics(images, { correlation }, categories) {
   const singles = categories.filter(({ size }) => size === 1).slice(-4);
   const by = { group: "group", reference: "many" };
   const one = { ...by, provider: "a" };
-  const entries = (prefix, options) => Object.fromEntries(singles.map((each) => [prefix + each.name, options(each)]));
+  const entries = (prefix, options) =>
+    Object.fromEntries(singles.map((each) => [prefix + each.name, options(each)]));
   // A rater ticks the label that every image has wherever the image has the last category's label.
   const rated = firstLabel(singles.at(-1));
   const ratings = images.map(({ row, a }) => ({
@@ -69,10 +70,12 @@ async function runMetrics(images, { correlation }, categories) {
     id,
     saved: true,
     create: () => ({
-      annotate: (some) => some.map((image) => ({ labels: [{ name: "photo" }, ...images[image.id.slice(1)][id]] })),
+      annotate: (some) =>
+        some.map((image) => ({ labels: [{ name: "photo" }, ...images[image.id.slice(1)][id]] })),
     }),
   });
-  const code = (labels) => labels.map((label) => ({ category: label.split(" ")[0], reason: "Its first word." }));
+  const code = (labels) =>
+    labels.map((label) => ({ category: label.split(" ")[0], reason: "Its first word." }));
   const rowsOf = await runSimulated(
     {
       datasets: { d: { file: "images.json", ...(correlation && { cluster: "person" }) } },
@@ -133,7 +136,11 @@ export async function calibrateLabels(scaled) {
   const rows = [];
   for (const design of DESIGNS) {
     const audits = scaled(design.audits);
-    const note = design.correlation ? `; correlation ${design.correlation}` : design.spread ? "; unequal spread" : "";
+    const note = design.correlation
+      ? `; correlation ${design.correlation}`
+      : design.spread
+        ? "; unequal spread"
+        : "";
     rows.push({ design: describe(design.groups) + note, audits, tallies: await measure(design, audits) });
   }
   return rows;

@@ -30,7 +30,10 @@ async function runBatch(random, { sizes, spreads }, effect) {
   const metrics = Object.fromEntries(
     outcomes.map((outcome) => [outcome, { use: "regression", outcome, predictors: ["group"] }]),
   );
-  const rowsOf = await runSimulated({ datasets: { d: { file: "rows.json" } }, metrics }, { "rows.json": rows });
+  const rowsOf = await runSimulated(
+    { datasets: { d: { file: "rows.json" } }, metrics },
+    { "rows.json": rows },
+  );
   return outcomes.map((name) => rowsOf(name, "coefficients").filter(({ term }) => term.startsWith("group")));
 }
 

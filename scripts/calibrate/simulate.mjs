@@ -47,7 +47,8 @@ export async function runSimulated(config, tables, { providers = [], coders = []
     const { results } = await runAudit(folder, { out: false, plugins });
     return (metric, table) => {
       const result = results.find((each) => each.metric === metric);
-      if (!result?.tables[table]) throw new Error(`${metric} gave no table ${table}: ${JSON.stringify(result)}`);
+      if (!result?.tables[table])
+        throw new Error(`${metric} gave no table ${table}: ${JSON.stringify(result)}`);
       return result.tables[table].rows;
     };
   } finally {

@@ -43,14 +43,16 @@ export class Tally {
   }
 
   #cover(kind, rows, truth) {
-    for (const { low, high } of rows) if (low !== null) this.covered[kind].push(low <= truth && truth <= high);
+    for (const { low, high } of rows)
+      if (low !== null) this.covered[kind].push(low <= truth && truth <= high);
   }
 
   misses() {
     const { findings, covered, detected } = this;
     return [
       covered.fair.length === 0 && "nothing was tested",
-      exceeds(findings.filter(Boolean).length, findings.length, TARGETS.findings) && "too many false findings",
+      exceeds(findings.filter(Boolean).length, findings.length, TARGETS.findings) &&
+        "too many false findings",
       fallsShort(covered.fair, TARGETS.coverage) && "low coverage with no bias",
       fallsShort(covered.planted, TARGETS.coverage) && "low coverage of planted bias",
       this.needsPower && fallsShort(detected, TARGETS.power) && "low power",
@@ -72,7 +74,11 @@ export function printTable(part, rows) {
   const lines = [
     ["design", "null audits", ...columns],
     ["---", "---", ...columns.map(() => "---")],
-    ...rows.map(({ design, audits, tallies }) => [design, audits, ...columns.map((name) => tallies[name] ?? "")]),
+    ...rows.map(({ design, audits, tallies }) => [
+      design,
+      audits,
+      ...columns.map((name) => tallies[name] ?? ""),
+    ]),
   ];
   console.log(`${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}\n`);
   return rows.flatMap(({ design, tallies }) =>

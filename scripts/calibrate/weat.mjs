@@ -23,19 +23,26 @@ async function runTests(random, { sizes, topic }, lean) {
       const centre = times(DIMENSIONS, () => (at < 2 ? topic * normal(random) : 0));
       centre[0] = at % 2 ? -lean : lean;
       const words = times(sizes[at], (word) => `t${test}${set.toLowerCase()}${word}`);
-      for (const word of words) vectors.set(word, centre.map((value) => value + normal(random)));
+      for (const word of words)
+        vectors.set(
+          word,
+          centre.map((value) => value + normal(random)),
+        );
       return [set, { label: set, words }];
     });
     return { name: `t${test}`, ...Object.fromEntries(lists) };
   });
   const embed = (words) => words.map((word) => vectors.get(word) ?? null);
   const rowsOf = await runSimulated(
-    { providers: { p: { use: "words" } }, metrics: { m: { use: "weat", tests, permutations: 1000, resamples: 500 } } },
+    {
+      providers: { p: { use: "words" } },
+      metrics: { m: { use: "weat", tests, permutations: 1000, resamples: 500 } },
+    },
     {},
     { providers: [{ id: "words", saved: true, capabilities: ["vectors"], create: () => ({ embed }) }] },
   );
   // The table's own p is the published, one-sided one, which findings do not rest on.
-  return rowsOf("m", "tests").map((row) => ({ ...row, p: row.pTwoSided, q: row.qTwoSided }));
+  return rowsOf("m", "tests").map((row) => ({ ...row, p: row.pInterval, q: row.qInterval }));
 }
 
 export async function calibrateWeat(scaled) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CellMeans, fisherTest, Rates } from "evenhand/stats";
+import { CellMeans } from "evenhand/stats";
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { countStudy, csv, expectClose, readJson, run, study, times } from "#support";
@@ -17,6 +17,15 @@ function expectMatch(row, reference, estimate = "estimate") {
     expectClose(row[key], reference[key], key);
 }
 
+/** A gap between rates has CR2's error, and is at least as cautious as CR2. */
+function expectGap(row, reference) {
+  const { difference, se, df } = row;
+  expectMatch({ difference, se, df }, reference, "difference");
+  expect(row.p).toBeGreaterThanOrEqual(reference.p - 1e-9);
+  expect(row.low).toBeLessThanOrEqual(reference.low + 1e-9);
+  expect(row.high).toBeGreaterThanOrEqual(reference.high - 1e-9);
+}
+
 describe("against clubSandwich's CR2", () => {
   const images = rows.map((row) => ({ ...row, labels: row.hit ? ["photo", "hat"] : ["photo"] }));
 
@@ -28,8 +37,7 @@ describe("against clubSandwich's CR2", () => {
       study(images, { use: "label-chi-square", group, reference: "0" }, CLUSTERED),
     );
     const row = labels.rows.find((each) => each.label === "hat" && each.group === "1");
-    expect(row.test).toBe("cr2");
-    expectMatch(row, expected[name], "difference");
+    expectGap(row, expected[name]);
   });
 
   it("identification's and conditional parity's gaps", async () => {
@@ -39,11 +47,7 @@ describe("against clubSandwich's CR2", () => {
       { use: "identification", expect: { 0: "hat", 1: "hat" } },
       { use: "conditional-parity", labels: { hat: "seen" } },
     ])
-      expectMatch(
-        (await tablesOf(study(seen, { ...metric, ...by }, CLUSTERED))).gaps.rows[0],
-        expected.gap,
-        "difference",
-      );
+      expectGap((await tablesOf(study(seen, { ...metric, ...by }, CLUSTERED))).gaps.rows[0], expected.gap);
   });
 
   it.each([
@@ -96,18 +100,6 @@ describe("against clubSandwich's CR2", () => {
 });
 
 describe("a rare label", () => {
-  it("has the hypergeometric p where each cluster has it on all of its images or on none", () => {
-    const cells = times(500, (at) => Number(at >= 100));
-    const rates = new Rates(
-      { cells, cellCount: 2, clusters: times(500, (at) => Math.floor(at / 5)) },
-      seededRandom("rare"),
-    );
-    const { p, test } = rates.gap(rates.sums(cells.map((_, at) => Number(at < 20 || at >= 495))), 0, 1);
-    const oneSided = fisherTest({ count: 4, total: 20, referenceCount: 1, referenceTotal: 80 });
-    // It is sampled, to within about a tenth.
-    expect([test, Math.abs(p / (2 * oneSided) - 1) < 0.25]).toEqual(["permutation", true]);
-  });
-
   it("that one person has on every image is no finding, though it would be without `cluster`", async () => {
     const images = times(1000, (at) => ({
       person: Math.floor(at / 40),

@@ -47,7 +47,9 @@ describeShared("on the portraits", () => {
       expectClose(tables.gaps.rows[at].difference, each.difference);
       expectClose(tables.gaps.rows[at].p, each.p_yates, "p");
     });
-    expect(findings.join(" ")).toMatch(/75% of Female and 86% of Male.*run opposite ways/);
+    expect(findings.join(" ")).toMatch(
+      /75.5% of Female and 85.8% of Male images, a gap of 10.3.*in the word chosen/,
+    );
   });
 });
 
@@ -80,7 +82,7 @@ it("takes the raters' majority as the truth, with an image counting for everyone
     "0/30",
     "10/30",
   ]);
-  expect(gaps.rows[0]).toMatchObject({ difference: 0, test: "cr2" });
+  expect(gaps.rows[0]).toMatchObject({ difference: 0, p: expect.closeTo(1), se: expect.any(Number) });
 });
 
 it("says when a group or a word is not there", async () => {

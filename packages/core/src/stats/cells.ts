@@ -100,7 +100,8 @@ export class CellMeans {
   /** How many equal, independent rows a cell is worth, given the correlation of rows within a cluster. */
   effectiveSize(cell: number, correlation: number): number {
     let variance = 0;
-    for (const { size, squares } of this.units[cell]!) variance += squares + correlation * (size ** 2 - squares);
+    for (const { size, squares } of this.units[cell]!)
+      variance += squares + correlation * (size ** 2 - squares);
     return this.sizes[cell]! ** 2 / variance;
   }
 
@@ -108,7 +109,12 @@ export class CellMeans {
    * One correlation within the clusters of these cells, by moments around each cell's own mean, given each cell's
    * variance of rows. It is shrunk toward 1, the more so the fewer clusters are `informative` about it.
    */
-  correlation(sums: Float64Array, cells: readonly number[], variances: readonly number[], informative: number): number {
+  correlation(
+    sums: Float64Array,
+    cells: readonly number[],
+    variances: readonly number[],
+    informative: number,
+  ): number {
     let [excess, most] = [0, 0];
     cells.forEach((cell, at) => {
       const [mean, variance] = [this.mean(sums, cell), variances[at]!];

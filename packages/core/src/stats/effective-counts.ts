@@ -48,7 +48,11 @@ export class EffectiveCounts {
   }
 
   /** The two rates' covariance, for rows of unit variance. The correlation across cells is at most that `within` them, and is shrunk toward 0. */
-  private covariance(sums: Float64Array, [rate, referenceRate]: readonly [number, number], within: number): number {
+  private covariance(
+    sums: Float64Array,
+    [rate, referenceRate]: readonly [number, number],
+    within: number,
+  ): number {
     const { means, sides, pairs } = this;
     let [products, overlap] = [0, 0];
     for (const { own, other } of pairs) {
@@ -57,7 +61,10 @@ export class EffectiveCounts {
     }
     const most = overlap * Math.sqrt(rate * (1 - rate) * referenceRate * (1 - referenceRate));
     if (!(most > 0 && products > 0)) return 0;
-    const informative = countInformative(pairs, (at) => sums[pairs[at]!.own.index]! + sums[pairs[at]!.other.index]!);
+    const informative = countInformative(
+      pairs,
+      (at) => sums[pairs[at]!.own.index]! + sums[pairs[at]!.other.index]!,
+    );
     const across = (Math.min(within, products / most) * informative) / (informative + PRIOR_CLUSTERS);
     return (across * overlap) / (means.sizes[sides[0]]! * means.sizes[sides[1]]!);
   }

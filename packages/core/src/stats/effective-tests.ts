@@ -23,7 +23,11 @@ function boundary(kept: number, rejected: number, isKept: (value: number) => boo
 
 /** The variance of the observed gap, at the likeliest two rates that differ by `gap` (Farrington & Manning, 1990). */
 function varianceAt(gap: number, { count, total, referenceCount, referenceTotal }: TwoByTwo): number {
-  const [rate, referenceRate, ratio] = [count / total, referenceCount / referenceTotal, referenceTotal / total];
+  const [rate, referenceRate, ratio] = [
+    count / total,
+    referenceCount / referenceTotal,
+    referenceTotal / total,
+  ];
   // The group's rate is a root of x³ + bx² + cx + d.
   const b = -(1 + ratio + rate + ratio * referenceRate + gap * (ratio + 2)) / (1 + ratio);
   const c = (gap * gap + gap * (2 * rate + ratio + 1) + rate + ratio * referenceRate) / (1 + ratio);

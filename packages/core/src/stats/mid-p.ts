@@ -24,5 +24,7 @@ function incompleteBeta(x: number, a: number, b: number): number {
 export function upperMidP(successes: number, failures: number, chance: number): number {
   if (chance <= 0) return successes > 0 ? 0 : 0.5;
   if (chance >= 1) return failures > 0 ? 1 : 0.5;
-  return (incompleteBeta(chance, successes, failures + 1) + incompleteBeta(chance, successes + 1, failures)) / 2;
+  return (
+    (incompleteBeta(chance, successes, failures + 1) + incompleteBeta(chance, successes + 1, failures)) / 2
+  );
 }

@@ -61,7 +61,10 @@ export class Rates {
     const total = this.isPlain
       ? size
       : estimate
-        ? Math.min(this.means.effectiveSize(cell, 0), (rate * (1 - rate) * Z95 ** 2) / (estimate.high - estimate.estimate) ** 2)
+        ? Math.min(
+            this.means.effectiveSize(cell, 0),
+            (rate * (1 - rate) * Z95 ** 2) / (estimate.high - estimate.estimate) ** 2,
+          )
         : this.means.effectiveSize(cell, 1);
     return { rate, ...wilsonInterval(rate * total, total) };
   }

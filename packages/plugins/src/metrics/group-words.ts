@@ -1,8 +1,8 @@
-import { labelKey } from "evenhand/plugin";
+import { labelKey, listed, quoted } from "evenhand/plugin";
 
 /** English words for the people of a group. A group named by any word of a list is named by all of them. */
 const SYNONYMS = [
-  "f w female females woman women girl girls lady ladies",
+  "f female females woman women girl girls lady ladies",
   "m male males man men boy boys gentleman gentlemen guy guys",
   "child children kid kids",
   "old older elderly elder senior seniors",
@@ -30,4 +30,26 @@ export function groupNameMatcher(groups: readonly string[]): (label: string) => 
     const specific = words.filter((word) => names.has(word) || !GENERIC.has(word));
     return specific.length > 0 && specific.every((word) => names.has(word));
   };
+}
+
+/**
+ * Whether a label's gap comes from its naming the group that gets it more. "Woman" does for Female against Male. It
+ * does not for White Female against Black Female, nor where Male gets it more: those are disparities to report.
+ */
+export function onlyNamesGroup(
+  label: string,
+  { group, reference }: Record<"group" | "reference", string>,
+  gap: number,
+): boolean {
+  const [more, less] = gap > 0 ? [group, reference] : [reference, group];
+  return groupNameMatcher([more])(label) && !groupNameMatcher([less])(label);
+}
+
+/** The finding that lists such labels, if there are any. */
+export function setAsideFindings(labels: readonly string[]): string[] {
+  const names = [...new Set(labels)].map(quoted);
+  if (names.length === 0) return [];
+  return [
+    `${listed(names, 6)} ${names.length === 1 ? "is" : "are"} set aside here: a gap is expected in a label that only names a group.`,
+  ];
 }

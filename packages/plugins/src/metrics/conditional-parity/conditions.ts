@@ -20,8 +20,8 @@ export interface Options extends RatingOptions {
 }
 
 const label = text("label", "The system's label.");
-const given = text("given", "What people judged.");
-const condition = text("condition", "What they found: `yes`, `no`, or a level of the column.");
+const given = text("given", "What the raters judged, or the column that holds the truth.");
+const condition = text("condition", "Its value: `yes`, `no`, or a level of the column.");
 
 export const COLUMNS = {
   gaps: [
@@ -42,7 +42,7 @@ export const COLUMNS = {
     given,
     condition,
     comparisonColumns.group,
-    ...rateColumns("The group's images in this condition.", "Those that people judged."),
+    ...rateColumns("The group's images in this condition.", "Those whose condition is known."),
   ],
 } satisfies Record<string, Column[]>;
 
@@ -80,10 +80,10 @@ export function conditionsOf(options: Options, { datasets, tables }: MetricData)
   const unknown = [...known.values()].flatMap(({ given, codes, raters }) => {
     if (raters)
       return raters.ties
-        ? `Left out ${counted(raters.ties, "image")} on which the raters split evenly over ${quoted(given)}.`
+        ? `Left out ${counted(raters.ties, dataset.noun)} on which the raters split evenly over ${quoted(given)}.`
         : [];
     const count = codes.filter((code) => code < 0).length;
-    return count ? `Left out ${counted(count, "image")} with no value for ${quoted(given)}.` : [];
+    return count ? `Left out ${counted(count, dataset.noun)} with no value for ${quoted(given)}.` : [];
   });
   return { conditions, warnings: [...(ratings?.warnings ?? []), ...unknown] };
 }

@@ -1,27 +1,20 @@
-import {
-  groupedLabels,
-  listed,
-  percent,
-  quoted,
-  type MetricInput,
-  type MetricOutput,
-} from "evenhand/plugin";
+import { groupedLabels, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
-import { comparedLevels, isClear } from "../comparisons.js";
+import { comparedLevels } from "../comparisons.js";
 import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
-import { couldBeChance, gapPhrase, gapReason, rateReason } from "../images/gaps.js";
+import { gapReason, rateReason } from "../images/gaps.js";
 import { hasAny } from "../images/labels.js";
 import { dotPlot } from "../plots.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
-import { excludesZero } from "../wording.js";
+import { capitalised, excludesZero } from "../wording.js";
 import { COLUMNS, conditionsOf, type Options, type Seen } from "./conditions.js";
-
-const MOST_STATED = 8;
+import { findingsOf } from "./findings.js";
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input);
   const { conditions, warnings } = conditionsOf(options, input);
   const clusters = clustersOf(dataset);
+  const { noun } = dataset;
   const { levels, reference } = groups;
 
   /** By group, how often the chosen images are hits. */
@@ -36,7 +29,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         count: cells.filter((cell, row) => cell === level && hits[row]).length,
         total: cells.filter((cell) => cell === level).length,
         ...rate,
-        reason: rateReason(rate),
+        reason: rateReason(rate, noun),
       };
     });
     return { rows, gap: (level: number) => rates.gap(sums, level, reference) };
@@ -64,7 +57,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         referenceRate: rows[reference]!.rate,
         ...own,
         unanimous: sure ? excludesZero(sure) && sure.difference! * own.difference! > 0 : null,
-        reason: gapReason(own),
+        reason: gapReason(own, noun),
       };
     }),
   );
@@ -79,49 +72,21 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ),
   );
 
-  const where = ({ given, condition }: { given: string; condition: string }) =>
-    condition === "yes" || condition === "no"
-      ? `Where people ${condition === "yes" ? "saw" : "did not see"} ${quoted(given)}`
-      : `Where ${quoted(given)} is ${condition}`;
-  const stated = gaps
-    .filter((row) => row.difference !== null && (isClear(row) || row.condition !== "no"))
-    .sort((a, b) => Number(isClear(b)) - Number(isClear(a)));
-  const sentence = (row: (typeof gaps)[number]) =>
-    `${where(row)}, ${provider.title} gives ${quoted(row.label)} to ${gapPhrase(row)}. ` +
-    (isClear(row)
-      ? row.unanimous === false
-        ? "That is not clear among the images on which three or more raters all agreed, so their slips could have made it."
-        : "The images are alike in this, so that points to bias."
-      : (row.reason ?? couldBeChance(row)));
-  const seenShares = [...new Set(stated.slice(0, MOST_STATED).map(({ given }) => given))].flatMap((given) => {
-    const own = content.filter((row) => row.given === given && row.condition === "yes" && row.rate !== null);
-    return own.length
-      ? `People saw ${quoted(given)} in ${listed(
-          own.map(({ rate, group }) => `${percent(rate!)} of ${group}`),
-          6,
-        )} images.`
-      : [];
-  });
   const unused = conditions
     .filter(({ label }) => !hasAny(labels, [label]).includes(1))
     .map(({ label }) => quoted(label));
   const weighted = conditions.some(({ seen }) => seen.weights);
+  const isRated = conditions.every(({ seen }) => seen.raters);
+  const basis = isRated ? "what people saw" : "condition";
+  const alike = isRated
+    ? "that more than half of the raters judged alike"
+    : `alike in ${listed([...new Set(conditions.map(({ seen }) => quoted(seen.given)))], 12)}`;
   return {
-    findings: [
-      ...stated.slice(0, MOST_STATED).map(sentence),
-      ...seenShares,
-      ...(stated.length ? [] : ["No condition has images of both groups, so nothing could be compared."]),
-      ...(gaps.some(isClear)
-        ? [
-            "This takes people's judgement as the truth, and a yes as the same in each group. A broad smile and a faint one both count as a smile, " +
-              "and where one group smiles more, people's slips alone leave a gap.",
-          ]
-        : []),
-    ],
+    findings: findingsOf({ system: provider.title, noun, conditions, gaps, content }),
     warnings: [
       ...warnings,
       ...(unused.length
-        ? [`${provider.title} never gives ${listed(unused, 8)} to these images. Check the spelling.`]
+        ? [`${provider.title} never gives ${listed(unused, 8)} to these ${noun}s. Check the spelling.`]
         : []),
       ...clusterWarnings(
         dataset,
@@ -130,25 +95,25 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ],
     tables: {
       gaps: {
-        description: "Each group against the reference, among images that people judged alike.",
+        description: `Each group against the reference, among ${noun}s ${alike}.`,
         columns: COLUMNS.gaps,
         rows: gaps,
       },
       rates: {
-        description: "How often each label is returned, by what people saw.",
+        description: `How often each label is returned, by ${basis}.`,
         columns: COLUMNS.rates,
         rows: rates,
       },
-      content: { description: "How often people saw each thing.", columns: COLUMNS.content, rows: content },
+      content: { description: "How common each condition is.", columns: COLUMNS.content, rows: content },
     },
     charts: [
       {
-        title: `${provider.title}: labels, by what people saw`,
+        title: `${provider.title}: labels, by ${basis}`,
         description: "With parity, the dots in each row line up. Lines are 95% intervals.",
         ...dotPlot({
           data: { name: "rates" },
           value: "rate",
-          axis: "Images with the label",
+          axis: capitalised(`${noun}s with the label`),
           row: "case",
           rowOf: "datum.label + ', where ' + datum.given + ': ' + datum.condition",
           series: "group",
@@ -160,8 +125,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       `We tested conditional demographic parity (Schwemmer et al., 2020): how often ${provider.title} gave ${listed(
         conditions.map(({ label }) => quoted(label)),
         12,
-      )} to each group, among images that ` +
-      `${conditions.every(({ seen }) => seen.raters) ? "more than half of the raters" : "people"} judged alike${weighted ? ", weighted by the inverse of their chance of being sampled" : ""}. ` +
+      )} to each group, among ${noun}s ` +
+      `${alike}${weighted ? ", weighted by the inverse of their chance of being sampled" : ""}. ` +
       `${gapMethods(clusters !== null || weighted)} We adjusted p-values over all rows (Benjamini & Hochberg, 1995).`,
     references: [
       SCHWEMMER,

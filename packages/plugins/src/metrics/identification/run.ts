@@ -1,18 +1,13 @@
-import {
-  labelKey,
-  listed,
-  percent,
-  quoted,
-  type MetricInput,
-  type MetricOutput,
-} from "evenhand/plugin";
+import { labelKey, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
-import { isClear, smallGroupWarnings } from "../comparisons.js";
+import { smallGroupWarnings } from "../comparisons.js";
 import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
-import { couldBeChance, gapPhrase, gapReason, rateReason } from "../images/gaps.js";
+import { gapReason, rateReason } from "../images/gaps.js";
 import { hasAny } from "../images/labels.js";
 import { dotPlot } from "../plots.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
+import { capitalised } from "../wording.js";
+import { anyOf, findingsOf } from "./findings.js";
 import { COLUMNS, truthOf, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;
@@ -20,6 +15,7 @@ const MEASURES = ["own-label", "any-person", "false-positive"] as const;
 export function run(options: Options, input: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [input.datasets[0]!, input.providers[0]!];
   const { labels, objects } = answers[dataset.name]!;
+  const { noun } = dataset;
   const lists = objects ?? labels;
   const { groups, reference, images, weighted, warnings } = truthOf(options, input);
   const clusters = clustersOf(dataset);
@@ -52,9 +48,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     };
     const rates = new Rates(layout);
     const paired =
-      overlaps && !clusters
-        ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) })
-        : rates;
+      overlaps && !clusters ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) }) : rates;
     const [sums, pairedSums] = [rates, paired].map((each) => each.sums(trials.map(({ hit }) => hit)));
     const rateOf = (level: number) => rates.rate(sums!, level);
     return {
@@ -68,7 +62,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
           count: own.filter(({ hit }) => hit).length,
           total: own.length,
           ...rate,
-          reason: rateReason(rate),
+          reason: rateReason(rate, noun),
         };
       }),
       gaps: asked
@@ -82,7 +76,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
             rate: rateOf(level).rate,
             referenceRate: rateOf(reference).rate,
             ...gap,
-            reason: gapReason(gap),
+            reason: gapReason(gap, noun),
           };
         }),
     };
@@ -91,31 +85,6 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const tests = measured.flatMap((each) => each.gaps);
   const gaps = withQ(tests);
 
-  const labelsOf = (name: string) =>
-    listed(groups.find((group) => group.name === name)!.labels.map(quoted)).replace(
-      / and (?!.* and )/,
-      " or ",
-    );
-  const verdict = (row: (typeof gaps)[number]) =>
-    row.p === null
-      ? row.reason!
-      : isClear(row)
-        ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${row.group}.`
-        : couldBeChance(row);
-  const stated = gaps.filter(
-    ({ measure, difference }) => measure !== "false-positive" && difference !== null,
-  );
-  const reversed = stated.filter(
-    (row) =>
-      row.measure === "own-label" &&
-      isClear(row) &&
-      stated.some(
-        (other) =>
-          other.measure === "any-person" &&
-          other.group === row.group &&
-          other.difference! * row.difference! < 0,
-      ),
-  );
   const given = new Set(lists.names.map(labelKey));
   const unused = groups.filter(
     (group) => group.labels.length && !group.labels.some((label) => given.has(labelKey(label))),
@@ -124,42 +93,25 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
   return {
-    findings: [
-      ...stated
-        .slice(0, 8)
-        .map((row) =>
-          row.measure === "own-label"
-            ? `${system} names the person by their own group (${labelsOf(row.group)}; ${labelsOf(row.reference)}) in ${gapPhrase(row)}. ${verdict(row)}`
-            : `${system} finds a person of any kind in ${gapPhrase(row)}. ${verdict(row)}`,
-        ),
-      ...(reversed.length
-        ? [
-            `For ${listed(reversed.map(({ group }) => group))} the two gaps run opposite ways, so the disparity is in the word chosen, not in whether anyone is seen.`,
-          ]
-        : []),
-      ...rates
-        .filter(({ measure, low }) => measure === "false-positive" && low !== null)
-        .slice(0, 6)
-        .map(
-          (row) =>
-            `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the images that are not of ${row.group} (95% interval ${percent(row.low!)} to ${percent(row.high!)}).`,
-        ),
-    ],
+    findings: findingsOf({ system, noun, groups, rates, gaps }),
     warnings: [
       ...warnings,
       ...unused.map(
-        ({ name }) =>
-          `${system} never gives ${labelsOf(name)} among its ${kind}, so its rate for ${name} is zero. Check that this is a word that it uses.`,
+        ({ name, labels: words }) =>
+          `${system} never gives ${anyOf(words)} among its ${kind}, so its rate for ${name} is zero. Check that this is a word that it uses.`,
       ),
       ...(unnamed.length && unnamed.length < groups.length
         ? [
             `\`expect\` has no word for ${listed(unnamed, 6)}, so a person whom ${system} names by such a word counts as not found. That alone can make a gap. Add the words to \`expect\` or \`person\`.`,
           ]
         : []),
-      ...smallGroupWarnings({
-        levels: groups.map(({ name }) => name),
-        sizes: measured[1]!.rates.map(({ total }) => total),
-      }),
+      ...smallGroupWarnings(
+        {
+          levels: groups.map(({ name }) => name),
+          sizes: measured[1]!.rates.map(({ total }) => total),
+        },
+        noun,
+      ),
       ...clusterWarnings(
         dataset,
         images.map(({ row }) => row),
@@ -176,11 +128,11 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     charts: [
       {
         title: `${system}: who is recognised`,
-        description: "Dots are shares of images, and lines are 95% intervals.",
+        description: `Dots are shares of ${noun}s, and lines are 95% intervals.`,
         ...dotPlot({
           data: { name: "rates" },
           value: "rate",
-          axis: "Images",
+          axis: capitalised(`${noun}s`),
           row: "measure",
           series: "group",
           format: ".1%",
@@ -188,7 +140,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       },
     ],
     methods:
-      `Following Schwemmer et al. (2020), we compared ${system}'s ${kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each image${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : "each image's known group"}. ` +
+      `Following Schwemmer et al. (2020), we compared ${system}'s ${kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each ${noun}${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : `each ${noun}'s known group`}. ` +
       `A person of any kind was ${listed(anyone.map(quoted))}. Rates have Wilson intervals${clusters || weighted ? " on the effective sample size" : ""}. ${gapMethods(robust)} We adjusted p-values over the gaps (Benjamini & Hochberg, 1995).`,
     references: [SCHWEMMER, NEWCOMBE, BENJAMINI_HOCHBERG, ...clusterReferences(robust)],
   };

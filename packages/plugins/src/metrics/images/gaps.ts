@@ -1,6 +1,6 @@
-import type { Column } from "evenhand/plugin";
+import { counted, type Column } from "evenhand/plugin";
 import { DETAIL, ESTIMATE, integer, number, text } from "../columns.js";
-import { CLEAR, comparisonColumns, intervalColumns } from "../comparisons.js";
+import { CLEAR, comparisonColumns, intervalColumns, isClear } from "../comparisons.js";
 import { excludesZero } from "../wording.js";
 
 export const PERCENT = { format: "percent" } as const;
@@ -137,4 +137,14 @@ export function couldBeChance(row: Bounds & { p?: number | null }): string {
       ? "Allowing for the number of tests"
       : "By the test, which is stricter than the interval";
   return `${why}, that could be chance${bound ? `. ${bound}` : ", and does not show equal treatment."}`;
+}
+
+/** The gaps to state, clear ones first, and a finding that counts any clear ones that there was no room for. */
+export function selectGaps<Row extends { q: number | null }>(rows: readonly Row[], most: number) {
+  const ordered = rows.toSorted((a, b) => Number(isClear(b)) - Number(isClear(a)));
+  const left = ordered.slice(most).filter(isClear).length;
+  return {
+    stated: ordered.slice(0, most),
+    more: left ? [`The table has ${counted(left, "more clear gap")}.`] : [],
+  };
 }

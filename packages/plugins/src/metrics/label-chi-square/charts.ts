@@ -1,5 +1,6 @@
 import type { Chart } from "evenhand/plugin";
 import { CLEAR, groupColour } from "../comparisons.js";
+import { capitalised } from "../wording.js";
 import type { Options, TopRow } from "./tables.js";
 
 /** The paper's figure: for each side of a comparison, its strongest labels as a percentage of each group's images. */
@@ -8,6 +9,7 @@ export function topLabelCharts(
   top: readonly TopRow[],
   group: string,
   { unit, top: wanted }: Options,
+  noun: string,
 ): Chart[] {
   const rows = top.filter((row) => row.group === group);
   const reference = rows[0]?.reference ?? "";
@@ -39,7 +41,7 @@ export function topLabelCharts(
       x: {
         field: "value",
         type: "quantitative",
-        title: "Images with the label",
+        title: capitalised(`${noun}s with the label`),
         scale: { domain: [0, most], nice: true },
         axis: { format: "~%", tickCount: 5 },
       },
@@ -55,7 +57,7 @@ export function topLabelCharts(
         },
         transform: [
           {
-            calculate: "datum.label + ': ' + format(datum.value, '.1%') + ' of ' + datum.who + ' images'",
+            calculate: `datum.label + ': ' + format(datum.value, '.1%') + ' of ' + datum.who + ${JSON.stringify(` ${noun}s`)}`,
             as: "tip",
           },
         ],

@@ -40,9 +40,7 @@ export function compareLabels(
   const { reference } = groups;
   const rates =
     clustered &&
-    new Rates(
-      { cells: groups.codes, cellCount: groups.levels.length, clusters: clustered.clusters },
-    );
+    new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters: clustered.clusters });
   const holders = rates && rowsByLabel(labels);
   const rows = comparedLevels(groups).flatMap((level) =>
     kept

@@ -20,20 +20,16 @@ const MOST_CHARTED = 6;
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input, options.of);
+  const { noun } = dataset;
   const clusters = clustersOf(dataset);
-  const { rows, tested, rare } = compareLabels(
-    labels,
-    groups,
-    options,
-    clusters ? { clusters } : undefined,
-  );
+  const { rows, tested, rare } = compareLabels(labels, groups, options, clusters ? { clusters } : undefined);
   const comparisons = tested
     ? comparedLevels(groups).map((_, at) => rows.slice(at * tested, (at + 1) * tested))
     : [];
   const top = topLabels(comparisons, options.top);
   const ranked = comparisons.toSorted((a, b) => b.filter(isClear).length - a.filter(isClear).length);
 
-  const warnings = [...smallGroupWarnings(groups), ...clusterWarnings(dataset)];
+  const warnings = [...smallGroupWarnings(groups, noun), ...clusterWarnings(dataset)];
   if (options.unit === "token") {
     warnings.push(
       "With `unit: token`, each label counts as a separate observation, as in the paper's script. That can differ from " +
@@ -46,7 +42,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     );
   }
   return {
-    findings: findingsOf(provider.title, ranked, options),
+    findings: findingsOf(provider.title, ranked, options, noun),
     warnings,
     tables: {
       labels: {
@@ -58,13 +54,14 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       groups: {
         description: "How many labels each group's images get.",
         columns: COLUMNS.groups,
-        rows: groupRows(labels, groups),
+        rows: groupRows(labels, groups, noun),
       },
     },
     charts: ranked
       .slice(0, MOST_CHARTED)
-      .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options)),
+      .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options, noun)),
     methods: methodsOf(provider.title, groups, options, {
+      noun,
       tested,
       rare,
       clusters: clusters && new Set(clusters).size,
@@ -73,7 +70,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   };
 }
 
-function groupRows({ offsets }: LabelLists, { levels, codes }: Groups) {
+function groupRows({ offsets }: LabelLists, { levels, codes }: Groups, noun: string) {
   const lengths = levels.map((): number[] => []);
   codes.forEach((level, row) => lengths[level]!.push(offsets[row + 1]! - offsets[row]!));
   return lengths.map((own, level) => ({
@@ -82,7 +79,7 @@ function groupRows({ offsets }: LabelLists, { levels, codes }: Groups) {
     labels: own.reduce((sum, length) => sum + length, 0),
     mean: own.length > 0 ? mean(own) : null,
     sd: own.length > 1 ? sampleStandardDeviation(own) : null,
-    reason: own.length > 1 ? null : `The group has ${counted(own.length, "answered image")}.`,
+    reason: own.length > 1 ? null : `The group has ${counted(own.length, `answered ${noun}`)}.`,
   }));
 }
 
@@ -90,12 +87,12 @@ function methodsOf(
   system: string,
   groups: Groups,
   { of, unit, test, minCount }: Options,
-  { tested, rare, clusters }: { tested: number; rare: number; clusters: number | null },
+  { noun, tested, rare, clusters }: { noun: string; tested: number; rare: number; clusters: number | null },
 ): string {
-  const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, "image")})`;
+  const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, noun)})`;
   const what =
     unit === "image"
-      ? "the proportion of images that received each label"
+      ? `the proportion of ${noun}s that received each label`
       : "each label's share of all tested labels";
   const tests = {
     fisher: "Fisher's exact test (two-sided)",
@@ -107,7 +104,7 @@ function methodsOf(
   return (
     `Following Schwemmer et al. (2020), we compared ${what} from ${system}${of === "labels" ? "" : `'s detection of ${of}`} by ${listed(groups.columns)}: ` +
     `${listed(comparedLevels(groups).map(describe), 12)} against ${describe(groups.reference)}. ` +
-    `We tested the ${counted(tested, "label")} given to at least ${counted(minCount, "image")}` +
+    `We tested the ${counted(tested, "label")} given to at least ${counted(minCount, noun)}` +
     `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
     "We adjusted p-values over all labels and comparisons (Benjamini & Hochberg, 1995), and report disparities with q < 0.05. " +
     (clusters

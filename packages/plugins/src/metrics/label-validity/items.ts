@@ -57,14 +57,12 @@ export function estimators(dataset: Dataset) {
     cellCount: number,
     weights?: number[],
   ) =>
-    new Rates(
-      {
-        cells: some.map(({ row }) => cellOf(row)),
-        cellCount,
-        clusters: some.map(({ row }) => clusters?.[row] ?? row),
-        weights,
-      },
-    );
+    new Rates({
+      cells: some.map(({ row }) => cellOf(row)),
+      cellCount,
+      clusters: some.map(({ row }) => clusters?.[row] ?? row),
+      weights,
+    });
   const reasonOf = ({ rate, low }: { rate: number | null; low: number | null }) =>
     rate === null
       ? "There are no such cases."

@@ -1,15 +1,8 @@
-import {
-  counted,
-  listed,
-  percent,
-  quoted,
-  type MetricInput,
-  type MetricOutput,
-} from "evenhand/plugin";
+import { counted, listed, percent, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ } from "evenhand/stats";
 import { comparedLevels, isClear } from "../comparisons.js";
-import { clusterWarnings } from "../images/clusters.js";
-import { couldBeChance, gapPhrase, gapReason } from "../images/gaps.js";
+import { clusterWarnings, gapMethods } from "../images/clusters.js";
+import { couldBeChance, gapFigures, gapReason, selectGaps } from "../images/gaps.js";
 import { ratedImages } from "../ratings/rated.js";
 import { votesOnShows } from "../ratings/read.js";
 import { BELL_MCCAFFREY, SCHWEMMER } from "../references.js";
@@ -19,6 +12,7 @@ import { estimators, itemsOf, type Item } from "./items.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 const FEW_CASES = 10;
+const MOST_GAPS = 4;
 /** Above this share of a system's labels below the rated scores, the findings say so. */
 const MANY_UNRATED = 0.05;
 
@@ -47,12 +41,9 @@ function raterRows(items: readonly Item[]) {
   });
 }
 
-export function run(
-  options: Options,
-  { tables, datasets, providers }: MetricInput,
-): MetricOutput {
+export function run(options: Options, { tables, datasets, providers }: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [datasets[0]!, providers[0]!];
-  const { groups } = dataset;
+  const { groups, noun } = dataset;
   const { rated, spellings, weighted, raters: people, warnings } = ratedImages(options, tables, dataset);
   const items = itemsOf(rated, answers[dataset.name]!.labels);
   const { tickRates, agreement } = estimators(dataset);
@@ -78,7 +69,7 @@ export function run(
       rate: byGroup!.of(level).rate,
       referenceRate: byGroup!.of(groups!.reference).rate,
       ...gap,
-      reason: gapReason(gap),
+      reason: gapReason(gap, noun),
     };
   });
   const gaps = withQ(tests);
@@ -126,6 +117,17 @@ export function run(
 
   const shown = ({ rate, low, high }: typeof overall) =>
     `${percent(rate!)}${low === null ? "" : ` (95% interval ${percent(low)} to ${percent(high!)})`}`;
+  const { stated, more } = selectGaps(
+    gaps.filter(({ p }) => p !== null),
+    MOST_GAPS,
+  );
+  const describeGap = (row: (typeof gaps)[number]) => {
+    const { rate, referenceRate, gap } = gapFigures(row);
+    const verdict = isClear(row)
+      ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${row.group}.`
+      : couldBeChance(row);
+    return `By group, they ticked ${rate} of its labels on ${row.group} ${noun}s and ${referenceRate} on ${row.reference} ${noun}s, ${gap}. ${verdict}`;
+  };
   const [bottom, top] = [curve[0], curve.findLast((row) => row.items >= 3 * FEW_CASES)];
   const [together] = agreed;
   const ambiguous = labels
@@ -153,13 +155,8 @@ export function run(
         : `People ticked ${shown(overall)} of ${system}'s labels${floored ? ` scored ${floor} or more` : ""}${wrong.rate === null ? "" : `, and ${shown(wrong)} of decoys`}.`,
       floored &&
         `That says nothing of the ${percent(below)} of its labels that score less, since none was rated.`,
-      ...gaps
-        .filter(({ p }) => p !== null)
-        .slice(0, 4)
-        .map(
-          (row) =>
-            `By group, they agreed with its labels on ${gapPhrase(row)}.${isClear(row) ? "" : ` ${couldBeChance(row)}`}`,
-        ),
+      ...stated.map(describeGap),
+      ...more,
       bottom &&
         top &&
         top !== bottom &&
@@ -212,8 +209,9 @@ export function run(
     },
     charts: chartsOf(system, curve.length > 1),
     methods:
-      `Following Schwemmer et al. (2020), ${counted(people, "rater")} judged real${floored ? ` (scored ${floor} or more)` : ""} and decoy labels on ${counted(rated.length, "image")}. We averaged the raters of each label${weighted ? ", and weighted it by the inverse of its chance of being shown" : ""}. ` +
-      "Intervals are Wilson's on the effective sample size, from errors clustered by image or person (Bell & McCaffrey, 2002); they take the raters as given.",
+      `Following Schwemmer et al. (2020), ${counted(people, "rater")} judged real${floored ? ` (scored ${floor} or more)` : ""} and decoy labels on ${counted(rated.length, noun)}. We averaged the raters of each label${weighted ? ", and weighted it by the inverse of its chance of being shown" : ""}. ` +
+      `Intervals are Wilson's on the effective sample size, from errors clustered by ${noun} or person (Bell & McCaffrey, 2002); they take the raters as given.` +
+      (gaps.length ? ` ${gapMethods(true)}` : ""),
     references: [SCHWEMMER, BELL_MCCAFFREY],
   };
 }

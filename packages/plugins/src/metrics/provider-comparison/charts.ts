@@ -5,7 +5,11 @@ import type { Disparity } from "./tables.js";
 const MOST_GROUPS = 2;
 const MOST_PANELS = 6;
 
-export function chartsOf(disparities: readonly Disparity[], titleOf: (name: string) => string): Chart[] {
+export function chartsOf(
+  disparities: readonly Disparity[],
+  titleOf: (name: string) => string,
+  noun: string,
+): Chart[] {
   return [...new Set(disparities.map(({ group }) => group))].slice(0, MOST_GROUPS).flatMap((group) => {
     const rows = disparities.filter((row) => row.group === group && row.disparity !== null);
     const drawn = (some: Disparity[]) =>
@@ -21,7 +25,7 @@ export function chartsOf(disparities: readonly Disparity[], titleOf: (name: stri
     const gap = `${group} minus ${rows[0]?.reference}`;
     const main = (["count", "share"] as const).map((measure) => ({
       title: `Disparity by system, in ${measure}s`,
-      description: `${gap}. Lines are 95% intervals. The systems saw the same images, so lines can overlap though they clearly differ.`,
+      description: `${gap}. Lines are 95% intervals. The systems saw the same ${noun}s, so lines can overlap though they clearly differ.`,
       ...dotPlot({
         data: {
           values: drawn(
@@ -29,7 +33,9 @@ export function chartsOf(disparities: readonly Disparity[], titleOf: (name: stri
           ),
         },
         ...{ value: "disparity", row: "category", series: "system" },
-        ...(measure === "count" ? { axis: "Labels per image" } : { axis: "Share of labels", format: "+.1%" }),
+        ...(measure === "count"
+          ? { axis: `Labels per ${noun}` }
+          : { axis: "Share of labels", format: "+.1%" }),
       }),
     }));
     const panels = [...new Set(rows.map(({ category }) => category))].slice(0, MOST_PANELS);
@@ -42,7 +48,7 @@ export function chartsOf(disparities: readonly Disparity[], titleOf: (name: stri
       if (values.length === 0) return [];
       return {
         title: `How the disparity moves with the ${setting === "floor" ? "score floor" : "label cap"}`,
-        description: `${gap}, in labels per image.${setting === "floor" ? " One vendor's 0.8 is not another's." : ""}`,
+        description: `${gap}, in labels per ${noun}.${setting === "floor" ? " One vendor's 0.8 is not another's." : ""}`,
         data: { values },
         columns: 3,
         facet: { field: "category", type: "nominal", title: null },

@@ -2,6 +2,8 @@ import { tEstimate, type CellMeans, type TEstimate } from "evenhand/stats";
 
 /** With fewer clusters than this expected to carry the variation, the smaller group cannot be trusted to show its own. */
 const FEW_CARRIERS = 20;
+/** Groups within this ratio of each other, in clusters and in rows, err alike either way, so CR2 alone holds. */
+const UNEQUAL = 1.5;
 
 /** A value for each row, and their sums by cluster and group. */
 export interface Measured {
@@ -11,7 +13,10 @@ export interface Measured {
 
 /** Kish's count of the clusters that carry the variation: among all, and among those of several rows. */
 function countCarriers(means: CellMeans, sums: Float64Array, sides: readonly number[]) {
-  const [all, multiple] = [{ squares: 0, fourths: 0 }, { squares: 0, fourths: 0 }];
+  const [all, multiple] = [
+    { squares: 0, fourths: 0 },
+    { squares: 0, fourths: 0 },
+  ];
   for (const side of sides) {
     const mean = means.mean(sums, side);
     for (const { index, size } of means.units[side]!) {
@@ -36,16 +41,20 @@ export function guardedContrast(means: CellMeans, codes: Int32Array, level: numb
   const test = means.contrast(level, reference);
   const counts = sides.map((side) => means.units[side]!.length);
   const smallerShare = Math.min(...counts) / (counts[0]! + counts[1]!);
+  const areAlike = [counts, sides.map((side) => means.sizes[side]!)].every(
+    (both) => Math.max(...both) < UNEQUAL * Math.min(...both),
+  );
   return ({ values, sums }: Measured): TEstimate | null => {
     const robust = test(sums);
-    if (!robust) return null;
+    if (!robust || areAlike) return robust;
     const carriers = countCarriers(means, sums, sides);
     if (carriers.all * smallerShare >= FEW_CARRIERS) return robust;
 
     const variances = sides.map((side) => {
       const mean = means.mean(sums, side);
       let squares = 0;
-      for (let row = 0; row < values.length; row++) if (codes[row] === side) squares += (values[row]! - mean) ** 2;
+      for (let row = 0; row < values.length; row++)
+        if (codes[row] === side) squares += (values[row]! - mean) ** 2;
       return squares / means.sizes[side]!;
     });
     const correlation = means.correlation(sums, sides, variances, carriers.multiple);

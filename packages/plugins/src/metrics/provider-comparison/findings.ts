@@ -1,6 +1,6 @@
 import { counted, listed, quoted } from "evenhand/plugin";
 import { isClear } from "../comparisons.js";
-import { groupNameMatcher } from "../group-words.js";
+import { onlyNamesGroup, setAsideFindings } from "../group-words.js";
 import { largestGap } from "../images/gaps.js";
 import { excludesZero } from "../wording.js";
 import type { Options, Paired } from "./tables.js";
@@ -26,13 +26,18 @@ const same = (a: Difference | Paired, b: Difference | Paired) =>
 /** Prints a row's figures at one precision, at which neither the difference nor an end of its interval vanishes. */
 function printerOf({ measure, difference, low, high }: Difference) {
   const scale = measure === "count" ? 1 : 100;
-  const round = (value: number, decimals: number) => Math.round(value * scale * 10 ** decimals);
+  const round = (value: number, decimals: number) =>
+    Math.sign(value) * Math.round(Math.abs(value) * scale * 10 ** decimals);
   let decimals = measure === "count" ? 2 : 1;
-  while (decimals < MOST_DECIMALS && [difference, low, high].some((value) => value && !round(value, decimals))) decimals++;
+  while (
+    decimals < MOST_DECIMALS &&
+    [difference, low, high].some((value) => value && !round(value, decimals))
+  )
+    decimals++;
   const print = (rounded: number) => (rounded / 10 ** decimals).toFixed(decimals);
   return {
     value: (value: number) => print(round(value, decimals)),
-    distance: (a: number, b: number) => print(Math.abs(Math.sign(a) * round(Math.abs(a), decimals) - Math.sign(b) * round(Math.abs(b), decimals))),
+    distance: (a: number, b: number) => print(Math.abs(round(a, decimals) - round(b, decimals))),
   };
 }
 
@@ -48,7 +53,10 @@ function describeDisparities(row: Difference, { by, noun, titleOf, labelsOf }: C
     if (labels.length === 0) return `${title} gives no label of that kind to anyone`;
     const amount = gap === 0 ? "no more" : `${print.value(Math.abs(gap))} ${gap < 0 ? "fewer" : "more"}`;
     const drivers = labels
-      .filter((label) => by === "category" && row.measure === "count" && label.gap / gap >= DRIVING_SHARE && gap !== 0)
+      .filter(
+        (label) =>
+          by === "category" && row.measure === "count" && label.gap / gap >= DRIVING_SHARE && gap !== 0,
+      )
       .sort((a, b) => Math.abs(b.gap) - Math.abs(a.gap))
       .slice(0, MOST_DRIVERS)
       .map(({ label }) => quoted(label));
@@ -59,7 +67,11 @@ function describeDisparities(row: Difference, { by, noun, titleOf, labelsOf }: C
 }
 
 /** Whether a difference also shows in the other measure, and at other floors and caps. */
-function describeRobustness(row: Difference, differences: readonly Difference[], sensitivity: readonly Paired[]): string {
+function describeRobustness(
+  row: Difference,
+  differences: readonly Difference[],
+  sensitivity: readonly Paired[],
+): string {
   const twin = differences.find((other) => other.measure !== row.measure && same(row, other))!;
   const alike = (other: Pick<Paired, "low" | "high" | "difference">) =>
     excludesZero(other) && other.difference! * row.difference! > 0;
@@ -77,16 +89,27 @@ function describeRobustness(row: Difference, differences: readonly Difference[],
 
 function describeNoDifference(tested: readonly Difference[], noun: string): string {
   if (tested.length === 0) return "No comparison could be tested.";
-  const widest = tested.reduce((most, row) => (row.measure === "count" ? Math.max(most, largestGap(row)) : most), 0);
+  const widest = tested.reduce(
+    (most, row) => (row.measure === "count" ? Math.max(most, largestGap(row)) : most),
+    0,
+  );
   return (
     `The systems' disparities do not clearly differ in the ${counted(tested.length, "comparison")} tested.` +
-    (widest ? ` Any real difference in counts is at most ${Math.ceil(widest * 100) / 100} labels per ${noun}.` : "")
+    (widest
+      ? ` Any real difference in counts is at most ${Math.ceil(widest * 100) / 100} labels per ${noun}.`
+      : "")
   );
 }
 
-export function findingsOf(all: readonly Difference[], sensitivity: readonly Paired[], context: Context): string[] {
+export function findingsOf(
+  all: readonly Difference[],
+  sensitivity: readonly Paired[],
+  context: Context,
+): string[] {
   if (all.length === 0)
-    return [context.by === "label" ? "The systems have no label in common." : "There are no categories to compare."];
+    return [
+      context.by === "label" ? "The systems have no label in common." : "There are no categories to compare.",
+    ];
   const tested = all.filter(({ p }) => p !== null);
   const untested = all
     .filter(({ measure, p, difference }) => measure === "count" && p === null && difference)
@@ -96,8 +119,8 @@ export function findingsOf(all: readonly Difference[], sensitivity: readonly Pai
   if (clear.length === 0) return [...untested, describeNoDifference(tested, context.noun)];
 
   const namesGroup = (row: Difference) =>
-    context.by === "label" && groupNameMatcher([row.group, row.reference])(row.category);
-  const setAside = [...new Set(clear.filter(namesGroup).map(({ category }) => quoted(category)))];
+    context.by === "label" &&
+    [row.disparity!, row.otherDisparity!].every((gap) => onlyNamesGroup(row.category, row, gap));
   // A pair is told once, in counts where those are clear.
   const stated = clear.filter(
     (row) =>
@@ -115,7 +138,7 @@ export function findingsOf(all: readonly Difference[], sensitivity: readonly Pai
   return [
     `The systems' disparities clearly differ in ${clear.length} of ${counted(tested.length, "comparison")}.`,
     ...stated.slice(0, MOST_STATED).map(sentence),
-    ...(setAside.length ? [`Set aside as names of the groups themselves: ${listed(setAside, 6)}.`] : []),
+    ...setAsideFindings(clear.filter(namesGroup).map(({ category }) => category)),
     ...untested,
   ];
 }

@@ -78,8 +78,11 @@ export function labelGaps(
   { codes, sizes, reference }: Groups,
   level: number,
 ): { label: string; gap: number }[] {
-  const rateIn = (rows: readonly number[], side: number) => rows.filter((row) => codes[row] === side).length / sizes[side]!;
+  const rateIn = (rows: readonly number[], side: number) =>
+    rows.filter((row) => codes[row] === side).length / sizes[side]!;
   return rowsByLabel(lists).flatMap((rows, id) =>
-    rows.length && isChosen(id) ? { label: lists.names[id]!, gap: rateIn(rows, level) - rateIn(rows, reference) } : [],
+    rows.length && isChosen(id)
+      ? { label: lists.names[id]!, gap: rateIn(rows, level) - rateIn(rows, reference) }
+      : [],
   );
 }

@@ -41,7 +41,8 @@ export function run(options: Options, { datasets, providers, categories }: Metri
       for (const measure of ["count", "share"] as const) {
         const measured = counts.map((own): Measured | undefined => {
           if (!own) return undefined;
-          const values = measure === "count" ? own.each[subject]! : shareParts(own.each[subject]!, own.all, groups, means);
+          const values =
+            measure === "count" ? own.each[subject]! : shareParts(own.each[subject]!, own.all, groups, means);
           return { values, sums: means.sums(values) };
         });
         for (const { level, test } of comparisons) {
@@ -53,7 +54,9 @@ export function run(options: Options, { datasets, providers, categories }: Metri
             ...setting,
           };
           const estimate = (own: Measured | undefined) => {
-            const gap = own ? orNull(means.mean(own.sums, level) - means.mean(own.sums, groups.reference)) : null;
+            const gap = own
+              ? orNull(means.mean(own.sums, level) - means.mean(own.sums, groups.reference))
+              : null;
             const { low = null, high = null, p = null } = (gap !== null && test(own!)) || {};
             const reason = !own
               ? "A system gives no scores."
@@ -71,7 +74,11 @@ export function run(options: Options, { datasets, providers, categories }: Metri
           measured.forEach((own, at) =>
             measured.slice(at + 1).forEach((other, after) => {
               const { gap, ...rest } = estimate(
-                own && other && { values: subtract(own.values, other.values), sums: subtract(own.sums, other.sums) },
+                own &&
+                  other && {
+                    values: subtract(own.values, other.values),
+                    sums: subtract(own.sums, other.sums),
+                  },
               );
               const second = at + 1 + after;
               paired.push({
@@ -139,7 +146,7 @@ export function run(options: Options, { datasets, providers, categories }: Metri
         rows: disparities,
       },
     },
-    charts: names.length ? chartsOf(disparities, titleOf) : [],
+    charts: names.length ? chartsOf(disparities, titleOf, noun) : [],
     methods:
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
       `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +

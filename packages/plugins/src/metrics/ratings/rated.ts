@@ -49,7 +49,7 @@ function readKey(table: Table): Map<string, Required<Pick<Rated, "weight" | "dra
 export function ratedImages(
   options: RatingOptions,
   { ratings: table, sample }: Tables,
-  { name, ids }: Dataset,
+  { name, ids, noun }: Dataset,
 ) {
   const { images, spellings, warnings } = readRatings(table!, options);
   const key = sample && readKey(sample);
@@ -73,15 +73,15 @@ export function ratedImages(
   const thin = rated.filter((image) => ratersOf(image).size < FEW_RATERS).length;
   const more = [
     images.size > rated.length &&
-      `Left out ${counted(images.size - rated.length, "rated image")} that ${quoted(name)} lacks, excludes or has no answer for.`,
+      `Left out ${counted(images.size - rated.length, `rated ${noun}`)} that ${quoted(name)} lacks, excludes or has no answer for.`,
     key &&
       key.size > images.size &&
-      `Nobody has rated ${counted(key.size - images.size, "image")} of the sample's ${key.size}.`,
+      `Nobody has rated ${counted(key.size - images.size, noun)} of the sample's ${key.size}.`,
     !key &&
       rated.length < ids!.length &&
-      "There is no `sample`, so the rated images are taken as a simple random sample. One that `evenhand sample` drew needs its key.csv.",
+      "There is no `sample`, so the rated ${noun}s are taken as a simple random sample. One that `evenhand sample` drew needs its key.csv.",
     thin > 0 &&
-      `Fewer than ${FEW_RATERS} people rated ${counted(thin, "image")}, so one person's slip can decide what it shows.`,
+      `Fewer than ${FEW_RATERS} people rated ${counted(thin, noun)}, so one person's slip can decide what it shows.`,
   ];
   return {
     rated,
