@@ -130,6 +130,8 @@ export function findingsOf(
   const sentence = (row: Difference) => {
     const print = printerOf(row);
     const [low, high] = row.difference! < 0 ? [-row.high!, -row.low!] : [row.low!, row.high!];
+    if ([row.provider, row.other].some((provider) => context.labelsOf(provider, row).length === 0))
+      return `${describeDisparities(row, context)} So they differ in the labels that they use, and the second shows nothing about equal treatment.`;
     return (
       `${describeDisparities(row, context)} They differ by ${print.distance(row.disparity!, row.otherDisparity!)} ` +
       `(95% interval ${print.value(low)} to ${print.value(high)}). ${describeRobustness(row, all, sensitivity)}`
