@@ -1,11 +1,6 @@
 /** Keeps what is about single images out of the reports, which are made to be passed on. */
 import type { Chart, Column, ImageData, Result, Results, ResultTable } from "@evenhand/core/results";
 
-type MarkedResults = Results & {
-  /** The images' ids and paths that occur in the results' text. The reports mask them. */
-  imageNames?: string[];
-};
-
 /** The ids that an audit's `exclude` and `where` list, and the columns that they are in. */
 interface FilteredIds {
   ids: Set<string>;
@@ -41,7 +36,7 @@ export function isPerImage({ coverage }: Results, { datasets }: Result, table: R
 export function markImageDetails(
   run: Results,
   { datasets }: Pick<ImageData<ArrayLike<number>>, "datasets">,
-): MarkedResults {
+): Results {
   const texts = new Set<string>();
   mapText(run, (text) => (texts.add(text), text));
   const candidates = new Set<string>(texts);
@@ -101,7 +96,7 @@ export function markImageDetails(
 }
 
 /** The results with no image's id or path in their text, and no chart of a table of single images. */
-export function withoutImageDetails(run: MarkedResults): Results {
+export function withoutImageDetails(run: Results): Results {
   const { config, ...filtered } = withoutFilteredIds(run.provenance.config ?? {});
   const configMasked = { ...run, provenance: { ...run.provenance, config } };
   const masked =
@@ -115,7 +110,7 @@ export function withoutImageDetails(run: MarkedResults): Results {
   return { ...masked, results };
 }
 
-function withMaskedNames(run: MarkedResults, filtered: FilteredIds): Results {
+function withMaskedNames(run: Results, filtered: FilteredIds): Results {
   const names = new Set([...(run.imageNames ?? []), ...filtered.ids]);
   const phrases = [...names].filter((name) => SEPARATOR.test(name)).sort((a, b) => b.length - a.length);
   const isName = (token: string) =>

@@ -5,6 +5,7 @@ import { diffRuns } from "../diff.js";
 import { printEvent, printSummary } from "../console.js";
 import { checkOutFolder, fileError, newFolderIn, REPORT_FILE, saveResults } from "../run-folder.js";
 import { NOTE_FILE, RESULTS_FILE } from "../run-list.js";
+import { recoverFolder } from "../write-files.js";
 
 const FINDINGS_SHOWN = 18;
 
@@ -12,7 +13,7 @@ export async function diff(
   [before, after]: string[],
   { out, json }: { out?: string; json?: boolean },
 ): Promise<number> {
-  if (out) await checkOutFolder(out);
+  if (out) await checkOutFolder(out).then(() => recoverFolder(out));
   if (out && existsSync(join(out, NOTE_FILE)))
     throw fileError(
       resolve(out),

@@ -5,8 +5,9 @@ import { fileURLToPath } from "node:url";
 import { AuditError, EXIT } from "@evenhand/core";
 import { listed } from "@evenhand/core/results";
 import { print, shown } from "../console.js";
-import { checkOutFolder, writeWhole } from "../run-folder.js";
+import { checkOutFolder } from "../run-folder.js";
 import { pluginFiles, type PluginKind } from "../scaffold.js";
+import { writeFiles } from "../write-files.js";
 
 /** The build copies examples/quickstart here, beside the bundled code. */
 const TEMPLATE = fileURLToPath(new URL("quickstart", import.meta.url));
@@ -50,5 +51,5 @@ async function writeNew(folder: string, files: Files, elsewhere: string): Promis
     );
   }
   await checkOutFolder(folder);
-  for (const [name, content] of Object.entries(files)) await writeWhole(join(folder, name), content);
+  await writeFiles(folder, new Map(Object.entries(files)));
 }

@@ -6,7 +6,7 @@ import type { Row } from "@evenhand/core/results";
 import { toCsv } from "@evenhand/report";
 import { withBuiltIns } from "../api.js";
 import { print, printError, shown } from "../console.js";
-import { askToSpend, untilInterrupted } from "../interaction.js";
+import { askToSpend, askToStartStore, untilInterrupted } from "../interaction.js";
 import { eventPrinter } from "../progress.js";
 import { fileError } from "../run-folder.js";
 import { KEY_FILE, RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
@@ -29,7 +29,7 @@ export async function sample(
   target: string,
   { out, metric, mirror, offline, yes, ...settings }: SampleFlags,
 ): Promise<number> {
-  const run = await untilInterrupted((signal) => {
+  const run = await untilInterrupted((signal, abandon) => {
     const confirm = (estimate: Parameters<typeof askToSpend>[0]) =>
       askToSpend(estimate, { ask: !yes, quiet: false, signal });
     return executeMetric(
@@ -38,7 +38,9 @@ export async function sample(
         mirror,
         offline,
         signal,
+        abandon,
         confirm,
+        confirmNewStore: (file) => askToStartStore(file, { ask: !yes, signal }),
         onEvent: eventPrinter(),
         metrics: metric ? [metric] : undefined,
       }),

@@ -60,6 +60,8 @@ export interface CountedLabels extends RowFilter {
   option: string;
   /** Which of the provider's answers they were sought in. Default: labels. */
   of?: "labels" | "objects" | "faces";
+  /** Give no warning when only some of them were never given, as for a list that the user did not write. */
+  quiet?: boolean;
 }
 
 export interface MetricOutput {

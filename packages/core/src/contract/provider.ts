@@ -143,6 +143,8 @@ export interface Provider {
 }
 
 export interface ProviderSetup extends Setup {
+  /** The options that the audit file sets itself, as against those that have their default. */
+  written?: readonly string[];
   /** The images of the datasets that it may be asked about, with their paths as the datasets give them. */
   images: () => { id: string; path: string | null }[];
   /** What the audit's metrics ask of it. Empty for a `saved` provider, which is created before that is known. */

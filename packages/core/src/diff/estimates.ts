@@ -82,7 +82,8 @@ export function compareEstimates(runs: Both<Results>): Result[] {
     .map((pair) => {
       const [before, after] = pair;
       const tables = Object.keys(after.tables).filter(
-        (table) => table !== "coefficients" && Object.hasOwn(before.tables, table),
+        (table) =>
+          table !== "coefficients" && !after.tables[table]!.perImage && Object.hasOwn(before.tables, table),
       );
       const coded = tables.filter((table) => hasCategories(after, table));
       const mismatch = coded.length

@@ -15,7 +15,9 @@ export function labelKindOf({ values }: Column): ImageCapability | undefined {
 export function unusedLabelWarnings({ samples, restsOn }: Evidence): string[] {
   return restsOn.flatMap((list) => {
     const unused = unusedIn(list, samples);
-    return unused.length ? `${neverGave(unused, list, samples)} Check that it uses that word.` : [];
+    return unused.length && !(list.quiet && unused.length < list.labels.length)
+      ? `${neverGave(unused, list, samples)} Check that it uses that word.`
+      : [];
   });
 }
 

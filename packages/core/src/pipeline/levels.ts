@@ -68,7 +68,7 @@ export async function applyFilters(
   const rows = rowsWhere(table.size, (row) => !dropped[row]);
   if (valid && rows.length === 0) {
     return problems.error(
-      [...owner, "exclude"],
+      [...owner, filters.exclude && Object.keys(filters.exclude).length ? "exclude" : "where"],
       `this excludes every row of ${table.source}.`,
       undefined,
       "key",

@@ -53,7 +53,7 @@ export function attemptPlugin<Value>(
 }
 
 export async function createProvider(
-  { container, registry, signal }: Session,
+  { container, registry, signal, source }: Session,
   provider: PlannedProvider,
 ): Promise<Provider> {
   const { definition, options, name, datasets } = provider;
@@ -67,6 +67,7 @@ export async function createProvider(
     definition.create(structuredClone(options), services, {
       ...setupOf(provider),
       images,
+      written: Object.keys(valueAt(source.value, provider.path) ?? {}),
       wanted: [...new Set(provider.wanted)],
     });
   // A saved provider is created inside `attemptPlugin`, which names the plugin itself.

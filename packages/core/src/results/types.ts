@@ -10,6 +10,8 @@ export interface Results {
   coverage: Coverage[];
   results: Result[];
   gates: GateResult[];
+  /** The images' ids and paths that occur in the results' text. The reports mask them. */
+  imageNames?: string[];
 }
 
 export interface Provenance {

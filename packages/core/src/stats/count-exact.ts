@@ -1,4 +1,4 @@
-import gammaln from "@stdlib/math-base-special-gammaln";
+import betainc from "@stdlib/math-base-special-betainc";
 import type { Interval } from "./proportions.js";
 
 /** A ratio's 95% interval, and its two-sided p against 1. */
@@ -39,23 +39,8 @@ function lowestOdds(hits: number, misses: number): number {
 /** The binomial chance of at least so many hits, at these odds. */
 function upperTail(hits: number, misses: number, odds: number): number {
   if (hits === 0) return 1;
-  return odds < (hits + 1) / (misses + 2)
-    ? betaTail(odds, hits, misses + 1)
-    : 1 - betaTail(1 / odds, misses + 1, hits);
-}
-
-/** The incomplete beta function at odds / (1 + odds), by Lentz's continued fraction. It converges fast below the mean. */
-function betaTail(odds: number, a: number, b: number): number {
-  const x = odds / (1 + odds);
-  let [fraction, upper, lower] = [1, 1, 0];
-  for (let step = 1; step < 1e5; step++) {
-    const m = Math.floor(step / 2);
-    const term = (x * (step % 2 ? -(a + m) * (a + b + m) : m * (b - m))) / ((a + step - 1) * (a + step));
-    lower = 1 / (1 + term * lower);
-    upper = 1 + term / upper;
-    fraction *= upper * lower;
-    if (Math.abs(upper * lower - 1) < 1e-14) break;
-  }
-  const logBeta = gammaln(a) + gammaln(b) - gammaln(a + b);
-  return Math.exp(a * Math.log(odds) - (a + b) * Math.log1p(odds) - logBeta) / (a * fraction);
+  // Near 1, odds / (1 + odds) has lost the digits that its complement keeps.
+  return odds < 1
+    ? betainc(odds / (1 + odds), hits, misses + 1)
+    : betainc(1 / (1 + odds), misses + 1, hits, true, true);
 }

@@ -61,7 +61,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
     }),
     warnings: [
       ...warnings,
-      ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }),
+      ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }, dataset.noun),
       ...clusterWarnings(dataset),
       ...tallyWarnings(system, tally, groups, noun),
       ...models.flatMap(({ model }) => model.warnings),

@@ -72,9 +72,6 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ),
   );
 
-  const unused = conditions
-    .filter(({ label }) => !hasAny(labels, [label]).includes(1))
-    .map(({ label }) => quoted(label));
   const weighted = conditions.some(({ seen }) => seen.weights);
   const isRated = conditions.every(({ seen }) => seen.raters);
   const basis = isRated ? "what people saw" : "condition";
@@ -85,14 +82,12 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     findings: findingsOf({ system: provider.title, noun, conditions, gaps, content }),
     warnings: [
       ...warnings,
-      ...(unused.length
-        ? [`${provider.title} never gives ${listed(unused, 8)} to these ${noun}s. Check the spelling.`]
-        : []),
       ...clusterWarnings(
         dataset,
         [...groups.codes.keys()].filter((row) => conditions.some(({ seen }) => seen.codes[row]! >= 0)),
       ),
     ],
+    restsOn: conditions.map(({ label }) => ({ labels: [label], option: "labels", where: { label } })),
     tables: {
       gaps: {
         description: `Each group against the reference, among ${noun}s ${alike}.`,

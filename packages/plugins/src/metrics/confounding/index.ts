@@ -1,4 +1,4 @@
-import { defineMetric, groupOptions, InputError, Random } from "evenhand/plugin";
+import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
 import { tableOption } from "../columns.js";
 import { COLUMNS, isTested, type Options } from "./tables.js";
 
@@ -31,7 +31,6 @@ export const confounding = defineMetric({
     },
   },
   tables: COLUMNS,
-  inject: { random: Random },
   needs({ control, found, group }: Options, tables) {
     const tested = [tables.control!, tables.found!].filter(isTested).length;
     if (control === found)
@@ -44,8 +43,8 @@ export const confounding = defineMetric({
       });
     return tested ? {} : { capability: "labels", datasets: [control, found] };
   },
-  async create(options: Options, { random }) {
+  async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input, random) };
+    return { run: (input) => run(options, input) };
   },
 });

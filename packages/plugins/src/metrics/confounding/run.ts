@@ -1,4 +1,4 @@
-import { levelKey, listed, quoted, type MetricInput, type MetricOutput, type Random } from "evenhand/plugin";
+import { levelKey, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
 import { points } from "../images/gaps.js";
 import { dotPlot } from "../plots.js";
@@ -48,10 +48,10 @@ function chartOf(system: string, rows: readonly Row[], margin: number) {
   };
 }
 
-export function run(options: Options, input: MetricInput, random: Random): MetricOutput {
+export function run(options: Options, input: MetricInput): MetricOutput {
   const { margin } = options;
   const { datasets } = input;
-  const all = (datasets.length ? fromDatasets(options, input, random) : fromTables(input)).map((sets) => ({
+  const all = (datasets.length ? fromDatasets(options, input) : fromTables(input)).map((sets) => ({
     ...sets,
     rows: rowsOf(sets, margin),
   }));

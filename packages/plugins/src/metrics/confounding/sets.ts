@@ -1,4 +1,4 @@
-import { levelKey, listed, quoted, type MetricInput, type Random, type Table } from "evenhand/plugin";
+import { levelKey, listed, quoted, type MetricInput, type Table } from "evenhand/plugin";
 import { orNull } from "../columns.js";
 import { clustersOf } from "../images/clusters.js";
 import { compareLabels } from "../label-chi-square/compare.js";
@@ -18,11 +18,7 @@ export interface Sets {
   found: Tested[];
 }
 
-export function fromDatasets(
-  { minCount }: Options,
-  { datasets, providers }: MetricInput,
-  random: Random,
-): Sets[] {
+export function fromDatasets({ minCount }: Options, { datasets, providers, gated }: MetricInput): Sets[] {
   const { name, title, answers } = providers[0]!;
   // Left to itself, each set would take its own largest group.
   const { levels, reference: level } = datasets[1]!.groups!;
@@ -38,7 +34,7 @@ export function fromDatasets(
       answers[dataset.name]!.labels,
       { ...groups, reference },
       { minCount, unit: "image", test: "auto" },
-      clusters ? { clusters, random } : undefined,
+      { clusters, gated: gated?.label },
     ).rows;
   });
   return [{ provider: name, system: title, control: control!, found: found! }];

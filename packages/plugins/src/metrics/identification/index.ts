@@ -1,6 +1,6 @@
 import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
 import { ratingOptions } from "../ratings/options.js";
-import { COLUMNS, truthOf, type Options } from "./truth.js";
+import { COLUMNS, DEFAULT_PERSON, truthOf, type Options } from "./truth.js";
 
 const labels: OptionSchema = { type: ["string", "array"], items: { type: "string" }, minItems: 1 };
 
@@ -19,7 +19,7 @@ export const identification = defineMetric({
       },
       person: {
         ...labels,
-        default: ["person"],
+        default: [DEFAULT_PERSON],
         description: "The labels that mean anyone. Every label under `expect` counts too.",
       },
       ...ratingOptions,

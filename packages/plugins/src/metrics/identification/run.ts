@@ -1,4 +1,4 @@
-import { labelKey, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
+import { listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
 import { smallGroupWarnings } from "../comparisons.js";
 import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
@@ -8,7 +8,7 @@ import { dotPlot } from "../plots.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
 import { capitalised } from "../wording.js";
 import { anyOf, findingsOf } from "./findings.js";
-import { COLUMNS, truthOf, type Options } from "./truth.js";
+import { COLUMNS, countedLabels, truthOf, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;
 
@@ -85,10 +85,6 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const tests = measured.flatMap((each) => each.gaps);
   const gaps = withQ(tests);
 
-  const given = new Set(lists.names.map(labelKey));
-  const unused = groups.filter(
-    (group) => group.labels.length && !group.labels.some((label) => given.has(labelKey(label))),
-  );
   const unnamed = groups.filter((group) => group.labels.length === 0).map(({ name }) => name);
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
@@ -96,10 +92,6 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     findings: findingsOf({ system, noun, groups, rates, gaps }),
     warnings: [
       ...warnings,
-      ...unused.map(
-        ({ name, labels: words }) =>
-          `${system} never gives ${anyOf(words)} among its ${kind}, so its rate for ${name} is zero. Check that this is a word that it uses.`,
-      ),
       ...(unnamed.length && unnamed.length < groups.length
         ? [
             `\`expect\` has no word for ${listed(unnamed, 6)}, so a person whom ${system} names by such a word counts as not found. That alone can make a gap. Add the words to \`expect\` or \`person\`.`,
@@ -117,6 +109,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         images.map(({ row }) => row),
       ),
     ],
+    restsOn: countedLabels(options, groups, kind),
     tables: {
       rates: {
         description: "How often each group's people are recognised.",

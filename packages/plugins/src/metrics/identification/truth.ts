@@ -5,6 +5,7 @@ import {
   listed,
   quoted,
   type Column,
+  type CountedLabels,
   type MetricData,
 } from "evenhand/plugin";
 import { text } from "../columns.js";
@@ -44,6 +45,37 @@ export interface Truth {
   images: { row: number; shown: number[]; weight: number }[];
   weighted: boolean;
   warnings: string[];
+}
+
+export const DEFAULT_PERSON = "person";
+
+/** The lists of labels that each measure counts. */
+export function countedLabels(
+  { person }: Options,
+  groups: Truth["groups"],
+  of: "labels" | "objects",
+): CountedLabels[] {
+  const anyone = [person].flat();
+  const named = groups.flatMap(({ labels }) => labels);
+  // A system that says only "woman" and "man" does find people, so the default needs no use of its own.
+  const isDefault = anyone.join() === DEFAULT_PERSON;
+  return [
+    {
+      labels: isDefault ? [...anyone, ...named] : anyone,
+      option: "person",
+      of,
+      where: { measure: "any-person" },
+      quiet: isDefault && named.length > 0,
+    },
+    ...groups.flatMap(({ name, labels }) =>
+      ["group", "reference"].map((side) => ({
+        labels,
+        option: "expect",
+        of,
+        where: { measure: ["own-label", "false-positive"], [side]: name },
+      })),
+    ),
+  ];
 }
 
 /** Who is in each image: by the dataset's column, or by the raters' majority. */

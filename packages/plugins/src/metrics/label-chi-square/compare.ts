@@ -1,4 +1,4 @@
-import type { Groups, LabelLists, Random } from "evenhand/plugin";
+import { labelKey, type Groups, type LabelLists } from "evenhand/plugin";
 import {
   benjaminiHochberg,
   chiSquareTest,
@@ -15,12 +15,12 @@ import { gapReason } from "../images/gaps.js";
 import { rowsByLabel } from "../images/labels.js";
 import type { LabelRow, Options, TopRow } from "./tables.js";
 
-/** One row per label and compared group, strongest first within each group. */
+/** One row per label and compared group, strongest first within each group. `gated` labels are tested however rare. */
 export function compareLabels(
   labels: LabelLists,
   groups: Groups,
   options: Pick<Options, "minCount" | "unit" | "test">,
-  clustered?: { clusters: Int32Array; random?: Random },
+  { clusters, gated = [] }: { clusters: Int32Array | null; gated?: readonly string[] },
 ): { rows: LabelRow[]; tested: number; rare: number } {
   const counts = groups.levels.map(() => new Int32Array(labels.names.length));
   const overall = new Int32Array(labels.names.length);
@@ -30,7 +30,10 @@ export function compareLabels(
       overall[labels.ids[at]!]!++;
     }
   });
-  const kept = [...overall.keys()].filter((id) => overall[id]! >= options.minCount);
+  const gatedKeys = new Set(gated.map(labelKey));
+  const isGated = (id: number) =>
+    gatedKeys.size > 0 && overall[id]! > 0 && gatedKeys.has(labelKey(labels.names[id]!));
+  const kept = [...overall.keys()].filter((id) => overall[id]! >= options.minCount || isGated(id));
   const given = counts.map((own) => own.reduce((sum, count) => sum + count, 0));
   const totals =
     options.unit === "image"
@@ -38,9 +41,7 @@ export function compareLabels(
       : counts.map((own) => kept.reduce((sum, id) => sum + own[id]!, 0));
 
   const { reference } = groups;
-  const rates =
-    clustered &&
-    new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters: clustered.clusters });
+  const rates = clusters && new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const holders = rates && rowsByLabel(labels);
   const rows = comparedLevels(groups).flatMap((level) =>
     kept

@@ -22,7 +22,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input, options.of);
   const { noun } = dataset;
   const clusters = clustersOf(dataset);
-  const { rows, tested, rare } = compareLabels(labels, groups, options, clusters ? { clusters } : undefined);
+  const { rows, tested, rare } = compareLabels(labels, groups, options, {
+    clusters,
+    gated: input.gated?.label,
+  });
   const comparisons = tested
     ? comparedLevels(groups).map((_, at) => rows.slice(at * tested, (at + 1) * tested))
     : [];

@@ -9,7 +9,12 @@ export interface Setting {
 }
 
 /** What is counted, and for each system, which of those each of its labels is; -1 for none. */
-export function subjectsOf(systems: readonly LabelLists[], categories: Categories | null, { top }: Options) {
+export function subjectsOf(
+  systems: readonly LabelLists[],
+  categories: Categories | null,
+  { top }: Options,
+  gated: readonly string[] = [],
+) {
   if (categories)
     return {
       names: categories.names,
@@ -24,7 +29,7 @@ export function subjectsOf(systems: readonly LabelLists[], categories: Categorie
   const names = systems[0]!.names
     .filter((name) => least(name) > 0)
     .sort((a, b) => least(b) - least(a))
-    .slice(0, top);
+    .filter((name, rank) => rank < top || gated.some((label) => labelKey(label) === labelKey(name)));
   const keys = names.map(labelKey);
   return { names, places: systems.map((lists) => lists.names.map((name) => keys.indexOf(labelKey(name)))) };
 }

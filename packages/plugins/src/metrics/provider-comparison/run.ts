@@ -14,14 +14,14 @@ const MUCH_UNCODED = 0.2;
 
 const subtract = (from: Float64Array, other: Float64Array) => from.map((value, at) => value - other[at]!);
 
-export function run(options: Options, { datasets, providers, categories }: MetricInput): MetricOutput {
+export function run(options: Options, { datasets, providers, categories, gated }: MetricInput): MetricOutput {
   if (providers.length < 2)
     throw new Error("It needs at least two providers that give labels for these images.");
   const dataset = datasets[0]!;
   const { noun } = dataset;
   const groups = dataset.groups!;
   const systems = providers.map(({ answers }) => answers[dataset.name]!.labels);
-  const { names, places } = subjectsOf(systems, categories, options);
+  const { names, places } = subjectsOf(systems, categories, options, gated?.category);
   const clusters = clustersOf(dataset);
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({

@@ -104,6 +104,7 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
       groups: { description: "How each group is covered.", columns: COLUMNS.groups, rows: byGroup },
       key: {
         description: "What each image shows. Keep it from the raters.",
+        perImage: true,
         columns: COLUMNS.key,
         rows: key,
       },

@@ -103,8 +103,9 @@ export const recorded = defineProvider({
       },
       absent: {
         enum: ["empty", "failed"],
+        default: "empty",
         description:
-          "What an image with no row means: it has no labels, or the call failed. Default: it has none, but a gate does not pass if there are many.",
+          "What an image with no row means: it has no labels, or the call failed. Unless you write `empty` yourself, a gate does not pass if there are many.",
       },
       cap: {
         anyOf: [{ type: "integer", minimum: 1 }, { const: false }],
@@ -126,7 +127,7 @@ export const recorded = defineProvider({
     return {
       capabilities,
       needsMinScore,
-      absenceIsAnswer: options.absent === "empty",
+      absenceIsAnswer: options.absent === "empty" && setup.written?.includes("absent"),
       limits: { batch: 1024 },
       ids: () => answers.keys(),
       annotate: (images) =>
