@@ -104,7 +104,11 @@ function explain(
   doubts: readonly string[],
 ): { sentences: string[]; moreImages?: number } {
   const margin = `${within[0]} to ${within[1]}`;
-  const quotedDoubts = doubts.slice(0, MOST_DOUBTS_QUOTED);
+  // Advice that several doubts share is given once, after the last of them.
+  const quotedDoubts = doubts
+    .slice(0, MOST_DOUBTS_QUOTED)
+    .flatMap((doubt) => doubt.split(/(?<=\.) (?=[A-Z])/))
+    .filter((sentence, at, all) => all.lastIndexOf(sentence) === at);
   if (doubts.length > MOST_DOUBTS_QUOTED)
     quotedDoubts.push(`results.json has ${counted(doubts.length - MOST_DOUBTS_QUOTED, "more reason")}.`);
   if (verdict === "fail")
