@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { cli, describeShared, folderWith, ROOT } from "#support";
-import { LIMITS } from "../packages/core/src/limits.js";
+import { LIMITS } from "../packages/core/src/base/limits.js";
 import { allFiles, startVendors } from "./manual/fixtures.js";
 import { anchorsOf, blocksOf, linksOf, PAGES, read, sectionsOf } from "./manual/pages.js";
 import { Reader } from "./manual/reader.js";

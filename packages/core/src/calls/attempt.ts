@@ -1,4 +1,4 @@
-import { faultOf, type Fault } from "./fault.js";
+import { faultOf, type Fault } from "../base/fault.js";
 
 export interface Outcome<Value> {
   value?: Value;

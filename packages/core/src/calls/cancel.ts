@@ -1,5 +1,5 @@
+import type { CancelState } from "../base/events.js";
 import { counted } from "../contract/text.js";
-import type { CancelState } from "../events.js";
 import type { Session } from "../host/session.js";
 
 /** The two steps of a cancel, as the code that makes calls sees them. */

@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
+import { sentence } from "../base/fault.js";
 import type { Clock } from "../contract/services.js";
 import { counted } from "../contract/text.js";
 import { attempt, type Outcome } from "./attempt.js";
 import { dollars, type Budget } from "./budget.js";
 import type { Cancellation } from "./cancel.js";
-import { sentence } from "./fault.js";
 import { Pacer } from "./pacer.js";
 
 export interface Work<Item, Value> {

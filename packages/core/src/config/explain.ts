@@ -1,9 +1,8 @@
 import type { ErrorObject } from "ajv";
+import { suggest } from "../base/suggest.js";
+import { toList, type Path } from "../base/values.js";
 import type { OptionSchema } from "../contract/options.js";
 import { listed, quoted } from "../contract/text.js";
-import { suggest } from "../suggest.js";
-import type { Path } from "./source.js";
-import { toList } from "./values.js";
 
 export interface Explanation {
   path: Path;

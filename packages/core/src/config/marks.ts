@@ -1,6 +1,5 @@
+import { isObject, type Path } from "../base/values.js";
 import type { OptionMark, OptionSchema } from "../contract/options.js";
-import type { Path } from "./source.js";
-import { isObject } from "./values.js";
 
 export interface Marked<Role extends OptionMark["role"] = OptionMark["role"]> {
   mark: Extract<OptionMark, { role: Role }>;

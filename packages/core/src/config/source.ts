@@ -2,26 +2,13 @@ import { stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
 import type { CST, Document, Node, YAMLError } from "yaml";
+import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
+import type { AuditSource } from "../base/problems.js";
+import { readLimited } from "../base/read-file.js";
+import type { Path } from "../base/values.js";
 import { InputError, type Place } from "../contract/errors.js";
 import { grouped } from "../contract/text.js";
-import { readLimited } from "../host/files.js";
-import { LIMITS, megabytes, pastLimit } from "../limits.js";
 import { decodeText } from "../tables/decode.js";
-
-/** Keys and indices from the top of the audit file. */
-export type Path = readonly (string | number)[];
-
-/** The audit file as plain values that can be traced back to their lines. */
-export interface AuditSource {
-  /** Absolute. */
-  file: string;
-  folder: string;
-  value: unknown;
-  /** Where a path is written; failing that, the nearest key above it. */
-  locate(path: Path, at: "key" | "value"): Place;
-  /** A scalar as it was typed, before YAML made a number of `007` or `1.10`. */
-  typed(path: Path): string | undefined;
-}
 
 /** A command takes an audit file or its folder. */
 export async function findAuditFile(target: string): Promise<string> {

@@ -1,8 +1,7 @@
+import type { Path } from "../base/values.js";
 import type { CoderDefinition } from "../contract/coder.js";
 import type { MetricDefinition } from "../contract/metric.js";
 import type { ProviderDefinition } from "../contract/provider.js";
-import type { ImagePolicy } from "../images/policy.js";
-import type { Path } from "./source.js";
 
 export interface Definitions {
   provider: ProviderDefinition<unknown>;
@@ -111,11 +110,17 @@ export interface Entry<K extends Kind> {
   settings: HostSettings[K];
   options: Record<string, unknown>;
   /** False when a key was wrong and has been dropped. The rest is still checked, but the plugin is not called. */
-  sound: boolean;
+  isValid: boolean;
 }
 
 /** An entry too broken to check further is undefined. Its name stays, so that others may refer to it. */
 export type Section<Item> = Map<string, Item | undefined>;
+
+/** One policy for every group and provider, so that no difference between them comes from how images were sent. */
+export interface ImagePolicy {
+  maxSide: number;
+  minSide: number;
+}
 
 export interface Audit {
   title: string;

@@ -1,9 +1,8 @@
 import { Ajv, type ErrorObject } from "ajv";
+import type { AuditSource, Problems } from "../base/problems.js";
+import { isObject, replaceAt, toList, type Path } from "../base/values.js";
 import type { OptionSchema } from "../contract/options.js";
-import type { Problems } from "../problems.js";
 import { explain, pathOf } from "./explain.js";
-import type { AuditSource, Path } from "./source.js";
-import { isObject, replaceAt, toList } from "./values.js";
 
 /** Checks parts of the audit file against their schemas, filling in defaults. */
 export class Validator {

@@ -1,4 +1,4 @@
-import { isObject, toList, valueAt } from "../config/values.js";
+import { isObject, toList, valueAt } from "../base/values.js";
 import { labelKey, listed, quoted } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
 import { both, type Both } from "./pairs.js";

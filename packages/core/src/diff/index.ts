@@ -1,5 +1,5 @@
+import { VERSION } from "../base/version.js";
 import { RESULTS_FORMAT, type Result, type Results } from "../results/types.js";
-import { VERSION } from "../version.js";
 import { compareEstimates } from "./estimates.js";
 import { compareLabels } from "./labels.js";
 import { both, ORDINALS, paired, type Both, type SavedRun } from "./pairs.js";

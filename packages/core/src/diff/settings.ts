@@ -1,4 +1,4 @@
-import { isObject } from "../config/values.js";
+import { isObject } from "../base/values.js";
 import type { Results } from "../results/types.js";
 
 /** Every setting by its path. A file stands as its checksum, so that moving it is no change, and editing it is one. */

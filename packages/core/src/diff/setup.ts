@@ -1,4 +1,4 @@
-import { valueAt } from "../config/values.js";
+import { valueAt } from "../base/values.js";
 import { listed, quoted } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
 import { text } from "./columns.js";

@@ -1,4 +1,4 @@
-import { valueAt } from "../config/values.js";
+import { valueAt } from "../base/values.js";
 import { labelKey, levelKey } from "../contract/text.js";
 import type { ImageData, Results } from "../results/types.js";
 import { codingOf, type Coding } from "./coders.js";

@@ -1,6 +1,7 @@
 import "reflect-metadata";
 import { setTimeout } from "node:timers/promises";
 import { container, type DependencyContainer } from "tsyringe";
+import type { Emit } from "../base/events.js";
 import {
   Clock,
   Files,
@@ -11,7 +12,6 @@ import {
   type Injected,
   type Injection,
 } from "../contract/services.js";
-import type { Emit } from "../events.js";
 import { seededRandom } from "./random.js";
 
 export interface Services {

@@ -1,17 +1,16 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
-import { open, readFile, stat } from "node:fs/promises";
-import { basename, dirname, extname, relative, resolve, sep } from "node:path";
-import { InputError } from "../contract/errors.js";
+import { existsSync } from "node:fs";
+import { stat } from "node:fs/promises";
+import { extname, relative, resolve, sep } from "node:path";
+import { checksumOf, SAMPLED_ABOVE, sha256Of } from "../base/checksum.js";
+import { LIMITS } from "../base/limits.js";
+import { headOf, readLimited, sizeOf, unreadable } from "../base/read-file.js";
 import type { Files, FoundFile } from "../contract/services.js";
-import { compareText, counted, quoted } from "../contract/text.js";
-import { LIMITS, megabytes, pastLimit } from "../limits.js";
+import { compareText, counted } from "../contract/text.js";
 import type { InputRecord } from "../results/types.js";
-import { nearest } from "../suggest.js";
 import { decodeText } from "../tables/decode.js";
 import type { ReadOptions } from "../tables/grid.js";
 import { readTable, type TableRead } from "../tables/read.js";
-import { checksumOf, SAMPLED_ABOVE, sha256Of } from "./checksum.js";
 import { filesMatching, filesUnder, isFolder } from "./listing.js";
 
 /** The audit's input files: finds them, reads them, and keeps the list that goes into the provenance. */
@@ -121,40 +120,4 @@ export class InputFiles implements Files {
     const name = this.name(path);
     if (!this.records.has(name)) this.records.set(name, { path: name, bytes, sha256: sha256(), notes });
   }
-}
-
-export async function headOf(file: string, length: number): Promise<Buffer> {
-  const handle = await open(file);
-  try {
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, 0);
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await handle.close();
-  }
-}
-
-export async function readLimited(file: string, name: string, limit: number): Promise<Buffer> {
-  const size = await sizeOf(file, name);
-  if (size > limit) throw pastLimit(`the file is ${megabytes(size)}`, megabytes(limit), { file: name });
-  return readFile(file).catch((error: unknown) => Promise.reject(unreadable(error, file, name)));
-}
-
-async function sizeOf(file: string, name: string): Promise<number> {
-  const stats = await stat(file).catch((error: unknown) => Promise.reject(unreadable(error, file, name)));
-  if (stats.isFile()) return stats.size;
-  throw new InputError(
-    `${name || "."} is ${stats.isDirectory() ? "a folder" : "a device or pipe"}, not a file.`,
-  );
-}
-
-function unreadable(error: unknown, file: string, name: string): InputError {
-  const { code } = error as NodeJS.ErrnoException;
-  if (code !== "ENOENT" && code !== "ENOTDIR") {
-    return new InputError(`${name} cannot be read (${code === "EACCES" ? "permission denied" : code}).`);
-  }
-  const beside = code === "ENOENT" && existsSync(dirname(file)) ? readdirSync(dirname(file)) : [];
-  const near = nearest(basename(file), beside);
-  return new InputError(`the file ${name} does not exist.`, {
-    fix: near ? `Did you mean ${quoted(near)}?` : "Paths are relative to the audit file.",
-  });
 }

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { sentence } from "../calls/fault.js";
-import { valueAt } from "../config/values.js";
+import { sha256Of } from "../base/checksum.js";
+import { sentence } from "../base/fault.js";
+import { messageOf } from "../base/problems.js";
+import { valueAt } from "../base/values.js";
 import { InputError } from "../contract/errors.js";
 import { quoted } from "../contract/text.js";
-import { messageOf } from "../problems.js";
-import { sha256Of } from "./checksum.js";
 import { importModule } from "./import-module.js";
 
 /** The default export of a package or local file, looked for from the audit file's folder. */

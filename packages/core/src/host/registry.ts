@@ -1,11 +1,11 @@
 import type { DependencyContainer } from "tsyringe";
+import { suggest } from "../base/suggest.js";
+import { isObject } from "../base/values.js";
 import { HOST_KEYS } from "../config/host-schema.js";
 import { KINDS, type Definitions, type Kind } from "../config/types.js";
-import { isObject } from "../config/values.js";
 import { InputError } from "../contract/errors.js";
 import { API_VERSION, type Definition, type Plugin } from "../contract/plugin.js";
 import { listed, quoted } from "../contract/text.js";
-import { suggest } from "../suggest.js";
 import { SERVICE_NAMES } from "./container.js";
 
 const CAPABILITIES = ["labels", "objects", "faces", "vectors"];

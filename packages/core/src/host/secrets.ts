@@ -8,7 +8,7 @@ const SHORTEST_SECRET = 6;
 export const CREDENTIAL_NAME = /^[A-Z\d_]*(TOKEN|KEY|SECRET|PASSWORD)(_[A-Z\d]+)*$/;
 
 /** Hands out environment variables, and remembers them so that they can be kept out of all output. */
-export class Vault implements Secrets {
+export class SecretMasker implements Secrets {
   private readonly hidden = new Map<string, string>();
   private readonly credentials = new Set<string>();
 

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import type { DependencyContainer } from "tsyringe";
-import { findAuditFile, readAuditSource, type AuditSource } from "../config/source.js";
-import { mapStrings } from "../config/values.js";
+import type { Estimate } from "../base/estimate.js";
+import type { Emit } from "../base/events.js";
+import { AuditError, inputErrorsIn, Problems, type AuditSource } from "../base/problems.js";
+import { mapStrings } from "../base/values.js";
+import { findAuditFile, readAuditSource } from "../config/source.js";
 import type { Plugin } from "../contract/plugin.js";
 import type { Table } from "../contract/table.js";
-import type { Emit } from "../events.js";
-import type { Estimate } from "../live/estimate.js";
-import { AuditError, inputErrorsIn, Problems } from "../problems.js";
 import { runContainer, type Services } from "./container.js";
 import { InputFiles } from "./files.js";
 import { Registry } from "./registry.js";
-import { Vault } from "./secrets.js";
+import { SecretMasker } from "./secrets.js";
 
 export interface AuditOptions {
   /** Plugins to load besides those that the audit file names. */
@@ -62,7 +62,7 @@ export interface Session {
   container: DependencyContainer;
   registry: Registry;
   files: InputFiles;
-  vault: Vault;
+  secrets: SecretMasker;
   problems: Problems;
   /** Aborted by either kind of cancel. */
   signal: AbortSignal;
@@ -83,7 +83,7 @@ export async function openSession(
 ): Promise<Session> {
   const source = await readSource(target, editing.text);
   const container = runContainer();
-  const vault = new Vault(options.env ?? process.env);
+  const secrets = new SecretMasker(options.env ?? process.env);
   const { signal = new AbortController().signal, abandon } = options;
   return {
     options,
@@ -92,12 +92,12 @@ export async function openSession(
     container,
     registry: createRegistry(options.plugins, container),
     files: new InputFiles(source.folder),
-    vault,
-    problems: new Problems(source, vault.mask),
+    secrets,
+    problems: new Problems(source, secrets.mask),
     signal: abandon ? AbortSignal.any([signal, abandon]) : signal,
     abandon: abandon ?? new AbortController().signal,
     emit: (event) =>
-      options.onEvent?.(mapStrings(event, (text, [key]) => (key === "type" ? text : vault.mask(text)))),
+      options.onEvent?.(mapStrings(event, (text, [key]) => (key === "type" ? text : secrets.mask(text)))),
   };
 }
 

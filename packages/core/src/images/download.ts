@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { faultOf } from "../base/fault.js";
+import { LIMITS } from "../base/limits.js";
+import { messageOf } from "../base/problems.js";
+import { VERSION } from "../base/version.js";
 import { dispatch } from "../calls/dispatch.js";
-import { faultOf } from "../calls/fault.js";
 import { httpError, ProviderError } from "../contract/provider-error.js";
 import { Clock, Http } from "../contract/services.js";
 import type { Session } from "../host/session.js";
-import { LIMITS } from "../limits.js";
-import { messageOf } from "../problems.js";
-import { VERSION } from "../version.js";
 import { TOO_HEAVY } from "./policy.js";
 import { formatFault } from "./sniff.js";
 

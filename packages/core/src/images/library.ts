@@ -1,14 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { sha256 } from "../base/checksum.js";
+import { LIMITS } from "../base/limits.js";
 import { mapAhead } from "../calls/ahead.js";
-import { sha256 } from "../host/checksum.js";
+import type { ImagePolicy } from "../config/types.js";
+import { Progress } from "../host/progress.js";
 import type { Session } from "../host/session.js";
-import { LIMITS } from "../limits.js";
-import { Progress } from "../progress.js";
 import type { KnownFile, Store } from "../store/store.js";
 import { downloadImages } from "./download.js";
 import { fileOfImage, isUrl } from "./locate.js";
-import { ImageFault, inspect, normalise, TOO_HEAVY, type ImagePolicy, type Sent } from "./policy.js";
+import { ImageFault, inspect, normalise, TOO_HEAVY, type Sent } from "./policy.js";
 
 /** An image that has been found, and is known by its content. */
 export interface Found {

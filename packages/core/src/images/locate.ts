@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { sha256 } from "../host/checksum.js";
+import { sha256 } from "../base/checksum.js";
 import type { InputFiles } from "../host/files.js";
 
 const SAMPLED = 200;

@@ -1,12 +1,7 @@
 import type { Metadata, Sharp } from "sharp";
-import { LIMITS, megabytes } from "../limits.js";
+import { LIMITS, megabytes } from "../base/limits.js";
+import type { ImagePolicy } from "../config/types.js";
 import { formatFault } from "./sniff.js";
-
-/** One policy for every group and provider, so that no difference between them comes from how images were sent. */
-export interface ImagePolicy {
-  maxSide: number;
-  minSide: number;
-}
 
 /** Part of every stored answer's key. Raise it only if the same policy would give a different picture. */
 export const POLICY_VERSION = 1;

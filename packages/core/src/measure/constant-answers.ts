@@ -1,8 +1,8 @@
+import { ABSENT, FAILED } from "../answers/collection.js";
 import type { LabelLists, ProviderInput } from "../contract/metric.js";
 import { counted, listed, quoted } from "../contract/text.js";
-import { ABSENT, FAILED } from "../pipeline/collection.js";
-import type { PlannedProvider } from "../pipeline/providers.js";
-import { nounOf, type Selection } from "../pipeline/selection.js";
+import { nounOf, type Selection } from "../datasets/selection.js";
+import type { PlannedProvider } from "../plan/providers.js";
 
 /** Fewer inputs than this may well get the same answer from a system that looked at them. */
 const MIN_INPUTS = 20;

@@ -1,8 +1,8 @@
+import { toList } from "../base/values.js";
 import type { GateConfig } from "../config/types.js";
-import { toList } from "../config/values.js";
 import type { Column, Row, RowFilter } from "../contract/output.js";
 import { quoted } from "../contract/text.js";
-import { isSameValue, unmatchedValues } from "../pipeline/check-gate.js";
+import { isSameValue, unmatchedValues } from "../plan/gates.js";
 import type { Verdict } from "../results/types.js";
 import { wilsonInterval } from "../stats/proportions.js";
 import type { AnsweredSample, Measured } from "./evidence.js";

@@ -1,8 +1,8 @@
+import type { Problems } from "../base/problems.js";
+import { toList } from "../base/values.js";
 import type { GateConfig } from "../config/types.js";
-import { toList } from "../config/values.js";
 import { counted, listed, quoted } from "../contract/text.js";
-import { findEstimateColumn, reportUnmatchedValues } from "../pipeline/check-gate.js";
-import type { Problems } from "../problems.js";
+import { findEstimateColumn, reportUnmatchedValues } from "../plan/gates.js";
 import type { GateResult, Verdict } from "../results/types.js";
 import type { Measured } from "./evidence.js";
 import { isOutside, judgeRows, verdictOf, type JudgedRow, type Judgement } from "./gate-rows.js";

@@ -1,10 +1,10 @@
+import { ABSENT, FAILED, REFUSED } from "../answers/collection.js";
+import { MAX_FAILED } from "../collect/limits.js";
 import { marked } from "../config/marks.js";
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
-import { MAX_FAILED } from "../live/limits.js";
-import { ABSENT, FAILED, REFUSED } from "../pipeline/collection.js";
-import type { PlannedMetric } from "../pipeline/plan-metric.js";
-import type { PlannedProvider } from "../pipeline/providers.js";
-import { nounOf, type Selection } from "../pipeline/selection.js";
+import { nounOf, type Selection } from "../datasets/selection.js";
+import type { PlannedMetric } from "../plan/metrics.js";
+import type { PlannedProvider } from "../plan/providers.js";
 
 /** Rows that an audit meant to measure and could not. They might have changed its result. */
 export interface LostRows {

@@ -1,7 +1,7 @@
+import { nearest } from "../base/suggest.js";
 import type { Column, CountedLabels, Doubt, Row } from "../contract/output.js";
 import type { ImageCapability } from "../contract/provider.js";
 import { labelKey, listed, quoted } from "../contract/text.js";
-import { nearest } from "../suggest.js";
 import type { AnsweredSample, Evidence } from "./evidence.js";
 
 export const ABSENT_PASS = "If it should never appear, give the gate `absent: pass`.";

@@ -1,5 +1,5 @@
+import { AuditError } from "../base/problems.js";
 import type { Session } from "../host/session.js";
-import { AuditError } from "../problems.js";
 
 export interface Address {
   host: string;
@@ -16,7 +16,7 @@ const FORM =
   "Give it as redis://[user:password@]host[:port][/database], or with rediss:// for TLS, and percent-encode any / ? # or % in the password.";
 
 /** Reads a queue's URL. No error quotes it, since a URL that is wrong may have its password anywhere. */
-export function addressOf({ source, vault }: Pick<Session, "source" | "vault">, text: string): Address {
+export function addressOf({ source, secrets }: Pick<Session, "source" | "secrets">, text: string): Address {
   const wrong = (fault: string) =>
     new AuditError([
       { severity: "error", file: source.file, message: `the queue's address ${fault}.`, fix: FORM },
@@ -35,7 +35,7 @@ export function addressOf({ source, vault }: Pick<Session, "source" | "vault">, 
     }
   };
   // A provider's program inherits the environment, and may quote it. The password alone could be any word.
-  if (url.password) vault.hide(text.trim(), "[queue]", false);
+  if (url.password) secrets.hide(text.trim(), "[queue]", false);
   const port = Number(url.port || 6379);
   return {
     host: url.hostname.replace(/^\[|\]$/g, ""),

@@ -1,8 +1,8 @@
-import { sha256 } from "../host/checksum.js";
-import type { ImagePolicy } from "../images/policy.js";
-import type { PlannedProvider } from "../pipeline/providers.js";
+import { sha256 } from "../base/checksum.js";
+import { VERSION } from "../base/version.js";
+import type { ImagePolicy } from "../config/types.js";
+import type { PlannedProvider } from "../plan/providers.js";
 import type { System } from "../store/key.js";
-import { VERSION } from "../version.js";
 
 /** Which system a run asks, or a worker runs. But for `use` and `version`, it holds only checksums. */
 export interface Identity {

@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import type * as BullMQ from "bullmq";
 import type { Redis } from "ioredis";
-import { sentence } from "../calls/fault.js";
+import { sentence } from "../base/fault.js";
+import { messageOf } from "../base/problems.js";
 import type { Session } from "../host/session.js";
-import { messageOf } from "../problems.js";
 import { addressOf, type Address } from "./address.js";
 import { PREFIX } from "./keys.js";
 import { SCRIPTS, type Script } from "./scripts.js";

@@ -1,8 +1,8 @@
 /** All that travels through Redis. Whoever reads a message checks it, and ignores or refuses one that is malformed. */
 import { Ajv, type ValidateFunction } from "ajv";
-import type { Fault } from "../calls/fault.js";
+import { faultInAnswers, isFailure } from "../answers/collection.js";
+import type { Fault } from "../base/fault.js";
 import type { Answer } from "../contract/provider.js";
-import { faultInAnswers, isFailure } from "../pipeline/collection.js";
 import type { NewRow } from "../store/store.js";
 import type { Identity } from "./identity.js";
 

@@ -1,4 +1,4 @@
-import { AuditError, messageOf } from "../problems.js";
+import { AuditError, messageOf } from "../base/problems.js";
 
 /** Why a store cannot be used. A `newer` one has a later format. */
 export type StoreFault = "damaged" | "empty" | "newer";

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type Database from "libsql";
-import { messageOf } from "../problems.js";
+import { messageOf } from "../base/problems.js";
 import { damaged, emptied, explainError, StoreError } from "./errors.js";
 import { APPLICATION_ID, SCHEMA, STORE_FORMAT } from "./schema.js";
 

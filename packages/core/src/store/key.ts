@@ -1,9 +1,9 @@
+import { sha256 } from "../base/checksum.js";
+import { isObject, mapStrings, replaceAt } from "../base/values.js";
 import { marked } from "../config/marks.js";
 import type { Entry } from "../config/types.js";
-import { isObject, mapStrings, replaceAt } from "../config/values.js";
 import type { OptionSchema } from "../contract/options.js";
 import { compareText } from "../contract/text.js";
-import { sha256 } from "../host/checksum.js";
 import type { Session } from "../host/session.js";
 
 /** Everything but the item that an answer depends on. Two entries that agree on it share their answers. */
@@ -21,7 +21,7 @@ export interface System {
  * option that is added to a released provider must have none in its schema.
  */
 export async function systemOf(
-  { files, vault, registry }: Session,
+  { files, secrets, registry }: Session,
   entry: Entry<"provider"> & { fingerprint?: string },
   policy: object,
 ): Promise<System> {
@@ -36,13 +36,13 @@ export async function systemOf(
   const settings = JSON.stringify({
     use: id,
     fingerprint: entry.fingerprint,
-    options: canonical(mapStrings(options, vault.maskCredentials), schema),
+    options: canonical(mapStrings(options, secrets.maskCredentials), schema),
     policy: canonical(policy, {}),
   });
   return {
     key: sha256(settings),
     use: id,
-    settings: vault.mask(settings),
+    settings: secrets.mask(settings),
     plugin: registry.checksums.get(registry.pluginOf(entry.definition)) ?? null,
   };
 }

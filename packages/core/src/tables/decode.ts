@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
-import { LIMITS, megabytes, pastLimit } from "../limits.js";
 
 const SAVE_AS_UTF8 = "Save it as UTF-8.";
 const MARK = Buffer.from("\ufeff");

@@ -1,4 +1,4 @@
-import { LIMITS } from "../limits.js";
+import { LIMITS } from "../base/limits.js";
 import { ByteGrid } from "./byte-grid.js";
 import { filledCells, type Frame, type Grid, type ReadContext } from "./grid.js";
 import { bestHeaderMatch, frameOf, HEAD_ROWS } from "./layout.js";

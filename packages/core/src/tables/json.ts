@@ -1,7 +1,7 @@
 import type { ParseError } from "jsonc-parser";
+import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { listed, quoted } from "../contract/text.js";
-import { LIMITS, pastLimit } from "../limits.js";
 import { lineAt, textOf } from "./decode.js";
 import type { Frame, ReadContext } from "./grid.js";
 import { isRecord, Records, SHAPES, type Json, type JsonRecord } from "./records.js";

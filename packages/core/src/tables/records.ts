@@ -1,6 +1,6 @@
+import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { grouped } from "../contract/text.js";
-import { LIMITS, pastLimit } from "../limits.js";
 import { columnOfCodes, Dictionary, merged } from "./column.js";
 import type { Frame } from "./grid.js";
 

@@ -1,6 +1,6 @@
+import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { grouped } from "../contract/text.js";
-import { LIMITS, pastLimit } from "../limits.js";
 import { doubled } from "./column.js";
 import { lineAt } from "./decode.js";
 

@@ -1,7 +1,7 @@
+import { suggest } from "../base/suggest.js";
 import { InputError, type Place } from "../contract/errors.js";
 import type { Factor, Table } from "../contract/table.js";
 import { counted, levelKey, quoted } from "../contract/text.js";
-import { suggest } from "../suggest.js";
 import { columnOfCells, columnOfRows, pick, pickCodes, type Column } from "./column.js";
 import type { Frame } from "./grid.js";
 import { listSplitter, mayBeList } from "./lists.js";

@@ -1,9 +1,9 @@
 import { unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
+import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
+import { suggest } from "../base/suggest.js";
 import { InputError } from "../contract/errors.js";
 import { grouped, levelKey, listed, quoted } from "../contract/text.js";
-import { LIMITS, megabytes, pastLimit } from "../limits.js";
-import { suggest } from "../suggest.js";
 import { filledCells, gridOf, type Frame, type ReadContext } from "./grid.js";
 import { bestHeaderMatch, frameOf } from "./layout.js";
 

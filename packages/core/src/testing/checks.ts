@@ -1,6 +1,6 @@
 import { inspect, isDeepStrictEqual } from "node:util";
+import { messageOf } from "../base/problems.js";
 import { quoted } from "../contract/text.js";
-import { messageOf } from "../problems.js";
 import type { CheckName, Conformance } from "./types.js";
 
 /** A definition breaks the contract. */

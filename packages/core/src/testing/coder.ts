@@ -1,6 +1,7 @@
 import type { CoderDefinition } from "../contract/coder.js";
 import { labelKey, quoted } from "../contract/text.js";
-import { faultInCodings, planCoder } from "../pipeline/code.js";
+import { faultInCodings } from "../measure/code.js";
+import { planCoder } from "../plan/coders.js";
 import { Checks } from "./checks.js";
 import { checkSequence } from "./sequence.js";
 import { LABELS } from "./simulated.js";

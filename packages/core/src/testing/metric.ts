@@ -3,8 +3,8 @@ import type { MetricOutput } from "../contract/output.js";
 import type { Plugin } from "../contract/plugin.js";
 import type { Table } from "../contract/table.js";
 import { quoted } from "../contract/text.js";
-import { checkOutput } from "../pipeline/check-output.js";
-import { executeAudit } from "../pipeline/run.js";
+import { checkOutput } from "../measure/check-output.js";
+import { executeAudit } from "../run/run.js";
 import { Checks, expectSame } from "./checks.js";
 import { STUDY } from "./simulated.js";
 import { inFolder, SUBJECT } from "./stage.js";
@@ -33,7 +33,7 @@ export async function tryMetric(
       if (error !== undefined && calls.length === 0) throw new Error(error);
     });
     if (calls.length === 0) checks.finish();
-    const sound = await checks.run("tables", () => {
+    const isValid = await checks.run("tables", () => {
       for (const { output } of calls) checkTables(definition, checkOutput(output).tables);
       if (error !== undefined) throw new Error(error);
     });
@@ -41,7 +41,7 @@ export async function tryMetric(
       for (const { before, after } of calls)
         expectSame(before, after, "It changed its input, which other metrics share.");
     });
-    if (!sound) checks.finish();
+    if (!isValid) checks.finish();
 
     const outputs = calls.map(({ output }) => checkOutput(output));
     await checks.run("charts", () => checkCharts(outputs));

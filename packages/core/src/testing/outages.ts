@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { faultOf, type Fault } from "../calls/fault.js";
+import { faultOf, type Fault } from "../base/fault.js";
 import type { ErrorKind } from "../contract/provider-error.js";
 import type { Http } from "../contract/services.js";
 import type { Checks } from "./checks.js";

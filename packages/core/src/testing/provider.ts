@@ -1,10 +1,10 @@
-import { faultOf } from "../calls/fault.js";
+import { faultInAnswers, isFailure, withoutPixels } from "../answers/collection.js";
+import { faultOf } from "../base/fault.js";
+import { messageOf } from "../base/problems.js";
 import type { Answer, Image, Provider, ProviderDefinition } from "../contract/provider.js";
 import { quoted } from "../contract/text.js";
-import { faultInAnswers, isFailure, withoutPixels } from "../pipeline/collection.js";
-import { intact } from "../pipeline/load.js";
-import { capabilitiesOf, createProvider, planProvider } from "../pipeline/providers.js";
-import { messageOf } from "../problems.js";
+import { intact } from "../plan/load.js";
+import { capabilitiesOf, createProvider, planProvider } from "../plan/providers.js";
 import { Checks } from "./checks.js";
 import { checkOutages, FlakyHttp } from "./outages.js";
 import { checkSequence } from "./sequence.js";

@@ -2,10 +2,10 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
+import { AuditError } from "../base/problems.js";
 import type { Plugin } from "../contract/plugin.js";
 import { openSession, type Session } from "../host/session.js";
-import { load, type Loaded } from "../pipeline/load.js";
-import { AuditError } from "../problems.js";
+import { load, type Loaded } from "../plan/load.js";
 import type { Trial } from "./types.js";
 
 /** The name of the entry under test. */

@@ -1,4 +1,4 @@
-import { sentence } from "../../calls/fault.js";
+import { sentence } from "../../base/fault.js";
 import type { Clock } from "../../contract/services.js";
 import { counted } from "../../contract/text.js";
 import { differenceOf, nearestTo, type Identity } from "../identity.js";

@@ -1,5 +1,5 @@
+import type { Workers } from "../../collect/task.js";
 import type { Session } from "../../host/session.js";
-import type { Workers } from "../../live/task.js";
 import { Link } from "../link.js";
 import { askWorkers } from "./ask.js";
 

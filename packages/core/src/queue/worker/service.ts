@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
+import { sentence } from "../../base/fault.js";
 import { cancellationOf } from "../../calls/cancel.js";
-import { sentence } from "../../calls/fault.js";
 import { counted, quoted } from "../../contract/text.js";
 import type { Session } from "../../host/session.js";
 import { differenceOf, nearestTo } from "../identity.js";

@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { sha256 } from "../../host/checksum.js";
+import { sha256 } from "../../base/checksum.js";
+import { LIMITS } from "../../base/limits.js";
+import { inputErrorsIn } from "../../base/problems.js";
+import { loadedOf, type Loaded } from "../../collect/respond.js";
+import type { ImagePolicy } from "../../config/types.js";
+import type { LoadedDataset } from "../../datasets/dataset.js";
+import { toQuestionSet } from "../../datasets/question-set.js";
 import type { Session } from "../../host/session.js";
 import { downloadImages } from "../../images/download.js";
 import { fileOfImage, isUrl } from "../../images/locate.js";
-import { ImageFault, normalise, type ImagePolicy } from "../../images/policy.js";
-import { LIMITS } from "../../limits.js";
-import { loadedOf, type Loaded } from "../../live/annotate.js";
-import type { LoadedDataset } from "../../pipeline/datasets.js";
-import { toImageSet } from "../../pipeline/image-set.js";
-import { inputErrorsIn } from "../../problems.js";
+import { ImageFault, normalise } from "../../images/policy.js";
 import { aliasOf } from "../identity.js";
 import type { JobData, Reply } from "../messages.js";
 
@@ -71,7 +72,7 @@ export class Shelf {
 
   private indexOf(dataset: LoadedDataset): Index | undefined {
     try {
-      const set = dataset.config.image === undefined ? undefined : toImageSet(dataset, this.session.files);
+      const set = dataset.config.image === undefined ? undefined : toQuestionSet(dataset, this.session.files);
       if (!set?.images) return undefined;
       const rows = new Map<string, number>();
       set.ids.forEach((id, row) => rows.set(aliasOf(id), row));

@@ -1,12 +1,13 @@
+import { messageOf } from "../../base/problems.js";
 import { batchesOf, mapAhead } from "../../calls/ahead.js";
 import { attempt } from "../../calls/attempt.js";
-import { blaming } from "../../host/blame.js";
+import { limitsOf } from "../../collect/limits.js";
+import { annotate, LONGEST_ERROR, rowOf, type Loaded } from "../../collect/respond.js";
+import type { ImagePolicy } from "../../config/types.js";
+import { withPluginErrors } from "../../host/plugin-errors.js";
 import type { Session } from "../../host/session.js";
-import { POLICY_VERSION, type ImagePolicy } from "../../images/policy.js";
-import { annotate, LONGEST_ERROR, rowOf, type Loaded } from "../../live/annotate.js";
-import { limitsOf } from "../../live/limits.js";
-import { createProvider, type PlannedProvider } from "../../pipeline/providers.js";
-import { messageOf } from "../../problems.js";
+import { POLICY_VERSION } from "../../images/policy.js";
+import { createProvider, type PlannedProvider } from "../../plan/providers.js";
 import { systemOf } from "../../store/key.js";
 import { identityOf, type Identity } from "../identity.js";
 import type { Card, JobData, Reply } from "../messages.js";
@@ -59,7 +60,7 @@ export class Station {
       if (options.offline && instance.destination !== undefined)
         throw new Error("The worker is offline, and this provider sends images away.");
       await instance.check?.();
-      await blaming(registry, this.provider.definition, signal, () => instance.ready?.({ signal }));
+      await withPluginErrors(registry, this.provider.definition, signal, () => instance.ready?.({ signal }));
     } catch (error) {
       signal.throwIfAborted();
       this.block(error);
@@ -83,7 +84,7 @@ export class Station {
     async function* held(): AsyncGenerator<Loaded> {
       for await (const each of mapAhead(images, 4, (image) => shelf.load(image))) {
         if ("image" in each) yield each;
-        else lacking.push({ ...each, cause: session.vault.mask(each.cause) });
+        else lacking.push({ ...each, cause: session.secrets.mask(each.cause) });
       }
     }
     for await (const items of batchesOf(held(), this.limits, ({ size }) => size)) return { items, lacking };
@@ -107,7 +108,7 @@ export class Station {
         whole,
         fault: fault && {
           ...fault,
-          message: session.vault.mask(fault.message).slice(0, LONGEST_ERROR),
+          message: session.secrets.mask(fault.message).slice(0, LONGEST_ERROR),
           retryAfter: fault.retryAfter && Math.min(fault.retryAfter, LONGEST_RETRY_AFTER),
         },
       };
@@ -115,6 +116,6 @@ export class Station {
   }
 
   private block(error: unknown): void {
-    this.obstacle ??= this.session.vault.mask(messageOf(error));
+    this.obstacle ??= this.session.secrets.mask(messageOf(error));
   }
 }

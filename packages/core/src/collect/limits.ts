@@ -1,0 +1,35 @@
+import type { Limits, Price, Provider } from "../contract/provider.js";
+import type { PlannedProvider } from "../plan/providers.js";
+
+export const MAX_FAILED = 0.05;
+/** Unless told otherwise, the host keeps enough calls open to reach the rate limit when each takes this many seconds. */
+const SLOW_CALL = 2;
+const MOST_AT_ONCE = 128;
+
+const positive = (value: unknown) => (typeof value === "number" && value > 0 ? value : undefined);
+
+/** The audit file's limits, or else the provider's own, or else the host's. */
+export function limitsOf(
+  { settings }: PlannedProvider,
+  { limits = {} }: Provider,
+  batch = 1,
+): Required<Limits> & { retries: number } {
+  const size = Math.ceil(Math.min(settings.host?.batch ?? Infinity, positive(limits.batch) ?? batch));
+  const perSecond = settings.perSecond ?? positive(limits.perSecond) ?? Infinity;
+  const enough =
+    perSecond === Infinity ? 4 : Math.min(MOST_AT_ONCE, Math.max(4, (SLOW_CALL * perSecond) / size));
+  return {
+    batch: size,
+    batchBytes: positive(limits.batchBytes) ?? Infinity,
+    perSecond,
+    concurrency: Math.min(1024, Math.ceil(settings.concurrency ?? positive(limits.concurrency) ?? enough)),
+    timeout: settings.timeout ?? positive(limits.timeout) ?? 60,
+    retries: settings.host?.retries ?? 5,
+  };
+}
+
+/** Undefined where data leaves the machine, and nobody has said what that costs. */
+export function priceOf({ settings }: PlannedProvider, { price, destination }: Provider): Price | undefined {
+  if (settings.price !== undefined) return { perThousand: settings.price };
+  return price ?? (destination === undefined ? { perThousand: 0 } : undefined);
+}

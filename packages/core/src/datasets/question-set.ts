@@ -1,0 +1,102 @@
+import { suggest } from "../base/suggest.js";
+import { InputError } from "../contract/errors.js";
+import { IdIndex } from "../contract/id-index.js";
+import { counted, quoted } from "../contract/text.js";
+import type { Session } from "../host/session.js";
+import { locateImages } from "../images/locate.js";
+import type { DataTable } from "../tables/table.js";
+import { idColumnOf, REPORTED, type LoadedDataset } from "./dataset.js";
+import { firstLine } from "./levels.js";
+
+/** A dataset with exactly one row per image. */
+export interface QuestionSet extends LoadedDataset {
+  ids: readonly string[];
+  /** Each image's URL, or its path from the audit file's folder. Null if the dataset names no images. */
+  readonly images: readonly (string | null)[] | null;
+}
+
+const MOST_CONFLICTS_SHOWN = 5;
+
+/** Leaves out rows with no id and exact repeats, with a warning. Rows that share an id but differ are an error. */
+export function toQuestionSet(dataset: LoadedDataset, files: Session["files"]): QuestionSet | undefined {
+  const { table, config } = dataset;
+  const column = idColumnOf(table, config);
+  if (column === REPORTED) return undefined;
+  if (column === undefined) {
+    throw new InputError(`${table.source} has no column "id".`, {
+      fix: `Name the column of image ids with \`id\`. ${suggest("id", table.columns, "columns")}`,
+    });
+  }
+  const ids = table.cells(column);
+  const { levels, codes } = table.interned(column);
+  const firstRows = new Int32Array(levels.length).fill(-1);
+  const repeats: number[] = [];
+  const conflicts: number[] = [];
+  const blank: number[] = [];
+  const kept: number[] = [];
+  for (let row = 0; row < table.size; row++) {
+    const first = firstRows[codes[row]!]!;
+    if (ids[row] === "") blank.push(row);
+    else if (first < 0) kept.push((firstRows[codes[row]!] = row));
+    else (table.sameRows(first, row) ? repeats : conflicts).push(row);
+  }
+  if (conflicts.length) throw conflictError(table, ids, conflicts);
+  if (kept.length === 0)
+    throw new InputError(`column ${quoted(column)} of ${table.source} is empty.`, { option: "id" });
+
+  const warnings = [...dataset.warnings];
+  if (blank.length)
+    warnings.push(
+      `${table.source}: left out ${counted(blank.length, "row")} with no id${firstLine(table, blank)}.`,
+    );
+  if (repeats.length) {
+    warnings.push(
+      `${table.source}: left out ${counted(repeats.length, "duplicate row")}${firstLine(table, repeats)}, ` +
+        `such as a second one for ${quoted(ids[repeats[0]!]!)}. Each image counts once.`,
+    );
+  }
+  const index = new IdIndex(levels);
+  const isKept = (id: string) => id !== "" && index.indexOf(id) >= 0;
+  const shadowed =
+    dataset.removed.excluded && dataset.knownIds().filter(isKept).length - kept.length - repeats.length;
+  if (shadowed > 0) {
+    warnings.push(
+      `${table.source}: \`exclude\` removed ${counted(shadowed, "row")} with a duplicate id. Those images are still analysed, by their other row.`,
+    );
+  }
+  const unique = kept.length === table.size ? table : table.select(kept);
+  const removed = { ...dataset.removed, noId: blank.length, duplicates: repeats.length };
+  let located: QuestionSet["images"] | undefined;
+  return {
+    ...dataset,
+    table: unique,
+    ids: unique.cells(column),
+    removed,
+    warnings,
+    get images() {
+      return (located ??= config.image
+        ? locateImages(unique.text(config.image), config.file ?? "audit.yaml", files)
+        : null);
+    },
+  };
+}
+
+function conflictError(table: DataTable, ids: readonly string[], conflicts: number[]) {
+  const total =
+    conflicts.length > 1 ? ` In all, ${counted(conflicts.length, "row")} have a duplicate id.` : "";
+  return new AggregateError(
+    conflicts.slice(0, MOST_CONFLICTS_SHOWN).map((row, at) => {
+      const { line } = table.place(ids.indexOf(ids[row]!));
+      const rounded = /^\d[.,]\d+E\+\d+$/i.test(ids[row]!);
+      return new InputError(
+        `duplicate id: ${quoted(ids[row]!)} is also on ${line ? `line ${line}` : "an earlier row"}, with other values.${at ? "" : total}`,
+        {
+          place: table.place(row),
+          fix: rounded
+            ? "A spreadsheet has rounded the ids. Export them as text."
+            : "Keep one row per image.",
+        },
+      );
+    }),
+  );
+}

@@ -1,0 +1,144 @@
+import { replaceAt, valueAt } from "../base/values.js";
+import { marked } from "../config/marks.js";
+import type { Entry } from "../config/types.js";
+import type { Dataset } from "../contract/metric.js";
+import type { Factor } from "../contract/table.js";
+import { counted, quoted } from "../contract/text.js";
+import type { Session } from "../host/session.js";
+import type { Sample } from "../results/types.js";
+import type { LoadedDataset } from "./dataset.js";
+import {
+  AND,
+  checkGroupCount,
+  findReference,
+  groupsOf,
+  lookalikeWarnings,
+  restrict,
+  sizesOf,
+} from "./groups.js";
+import { applyFilters, firstLine, hasColumn } from "./levels.js";
+import type { QuestionSet } from "./question-set.js";
+
+/** The rows of a dataset that one metric asks about. */
+export interface Selection {
+  dataset: LoadedDataset | QuestionSet;
+  rows: number[];
+  /** Row for row with `rows`. */
+  groups: (Factor & { columns: string[]; reference: number }) | null;
+  removed: Pick<Sample, "excluded" | "noGroup">;
+  /** The exclusions, in words. */
+  rules: string[];
+  warnings: string[];
+}
+
+/** Checks a metric's columns and levels against a dataset, and picks its rows. */
+export async function select(
+  { problems, source }: Session,
+  entry: Entry<"metric">,
+  dataset: LoadedDataset,
+): Promise<Selection | undefined> {
+  const { table } = dataset;
+  const groupOptions = marked(entry, "group");
+  const found: boolean[] = [];
+  for (const { mark, path, value } of [...groupOptions, ...marked(entry, "column")]) {
+    if (mark.role === "column" && mark.of !== undefined) continue;
+    const at = [...entry.path, ...path];
+    const spare = mark.role === "column" && mark.optional && valueAt(source.value, at) === undefined;
+    if (spare && !table.has(value)) replaceAt(entry.options, path, undefined);
+    else found.push(await hasColumn(table, value, at, problems));
+  }
+  const kept = await applyFilters(table, { exclude: entry.settings.exclude }, entry.path, problems);
+  const selection: Selection = {
+    dataset,
+    rows: kept?.rows ?? Array.from({ length: table.size }, (_, row) => row),
+    groups: null,
+    removed: { excluded: table.size - (kept?.rows.length ?? table.size), noGroup: 0 },
+    rules: [...dataset.rules, ...(kept?.rules ?? [])],
+    warnings: [...dataset.warnings],
+  };
+  // The reference is checked even when another column is wrong, so that both are reported at once.
+  const groupsFound = !found.slice(0, groupOptions.length).includes(false);
+  const grouped = groupOptions.length === 0 || (groupsFound && (await addGroups(selection, entry, problems)));
+  return kept && grouped && !found.includes(false) ? selection : undefined;
+}
+
+async function addGroups(
+  selection: Selection,
+  entry: Entry<"metric">,
+  problems: Session["problems"],
+): Promise<boolean> {
+  const { table } = selection.dataset;
+  const options = marked(entry, "group");
+  const columns = options.map(({ value }) => value);
+  const whole = groupsOf(table, columns);
+  const ungrouped = selection.rows.filter((row) => whole.codes[row]! < 0);
+  const rows = selection.rows.filter((row) => whole.codes[row]! >= 0);
+  const factor = restrict(whole, rows);
+  const optionPath = ({ path }: { path: readonly (string | number)[] }) => [
+    ...entry.path,
+    ...path.filter((step) => typeof step === "string"),
+  ];
+  const counts = await problems.attempt(optionPath(options[0]!), () => {
+    checkGroupCount(factor, columns, table.source);
+    return true;
+  });
+  if (!counts) return false;
+  const named = marked(entry, "reference");
+  const reference = findReference(
+    factor,
+    named.map(({ value }) => value),
+    named[0] ? optionPath(named[0]) : entry.path,
+    problems,
+  );
+  if (reference === undefined) return false;
+
+  if (ungrouped.length) {
+    selection.warnings.push(
+      `${table.source}: left out ${counted(ungrouped.length, "row")} with a missing value for ${quoted(columns.join(AND))}${firstLine(table, ungrouped)}.`,
+    );
+  }
+  selection.warnings.push(
+    ...columns.flatMap((column) => lookalikeWarnings(restrict(table.factor(column), rows), column)),
+  );
+  selection.rows = rows;
+  selection.removed.noGroup = ungrouped.length;
+  selection.groups = { ...factor, columns, reference };
+  return true;
+}
+
+/** What to call one of a dataset's rows in a sentence. */
+export function nounOf(dataset: Selection["dataset"]): string {
+  return dataset.config.noun ?? ("ids" in dataset ? "image" : "row");
+}
+
+/** The selection as a metric sees it, with only the rows that pass `keep`. */
+export function datasetOf(
+  { dataset, rows: selected, groups }: Selection,
+  keep: (row: number) => boolean = () => true,
+): { dataset: Dataset; rows: number[] } {
+  const rows = selected.filter(keep);
+  const table = dataset.table.select(rows);
+  const factor = groups && {
+    levels: [...groups.levels],
+    codes:
+      rows.length === selected.length
+        ? groups.codes.slice()
+        : groups.codes.filter((_, at) => keep(selected[at]!)),
+  };
+  return {
+    rows,
+    dataset: {
+      name: dataset.name,
+      noun: nounOf(dataset),
+      table,
+      ids: "ids" in dataset ? rows.map((row) => dataset.ids[row]!) : null,
+      groups: factor && {
+        ...factor,
+        columns: [...groups.columns],
+        sizes: sizesOf(factor),
+        reference: groups.reference,
+      },
+      clusters: dataset.config.cluster ? table.factor(dataset.config.cluster) : null,
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import { faultOf, sentence } from "../base/fault.js";
+import { inputErrorsIn } from "../base/problems.js";
+import type { Definition } from "../contract/plugin.js";
+import { quoted } from "../contract/text.js";
+import type { Registry } from "./registry.js";
+
+/** Calls a provider. If a third party's throws something of no known kind, the error names the plugin. */
+export async function withPluginErrors<Value>(
+  registry: Registry,
+  definition: Definition,
+  signal: AbortSignal,
+  call: () => Value | Promise<Value>,
+): Promise<Value> {
+  try {
+    return await call();
+  } catch (error) {
+    const plugin = registry.pluginOf(definition);
+    const { kind, message } = faultOf(error, "fail");
+    if (plugin === "evenhand" || kind !== "fail" || signal.aborted || inputErrorsIn(error).length)
+      throw error;
+    throw new Error(
+      `The plugin ${quoted(plugin)} failed: ${sentence(message)} Correct or update the plugin.`,
+      { cause: error },
+    );
+  }
+}

@@ -1,0 +1,94 @@
+import { ABSENT, REFUSED, type Collection } from "../answers/collection.js";
+import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
+import type { Selection } from "../datasets/selection.js";
+import type { PlannedProvider } from "../plan/providers.js";
+import type { Tally } from "../results/types.js";
+import { findConstantAnswer } from "./constant-answers.js";
+import { tally, tallyByGroup } from "./coverage.js";
+
+/** Vendors change their models without notice, and some never say which one answered. */
+const LONG_COLLECTION_DAYS = 30;
+
+type GroupTally = Tally & { group: string | null };
+
+/** What a reader of a result must know about the answers behind it. */
+export function answerWarnings(provider: PlannedProvider, selection: Selection): string[] {
+  const [{ title, collections }, { dataset, rows, groups }] = [provider, selection];
+  const collection = collections.get(dataset.name);
+  if (!collection || collection.error) return [];
+  const all = tally(collection, rows);
+  const tallies = groups ? tallyByGroup(collection, groups, (at) => rows[at]!) : [];
+  const share = (count: (counts: Tally) => number) => {
+    const affected = tallies.length > 4 ? tallies.filter((each) => count(each) > 0) : tallies;
+    const parts = affected.map((each) => `${each.group} ${grouped(count(each))} of ${grouped(each.images)}`);
+    return `${grouped(count(all))} of ${counted(all.images, "image")}${parts.length ? ` (${listed(parts, 8)})` : ""}`;
+  };
+  const failed = (counts: Tally) => counts.failed;
+  const refused = (counts: Tally) => counts.refused ?? 0;
+  const rowsWith = (flag: number) => rows.filter((row) => (collection.status[row]! & REFUSED) === flag);
+  const warnings = [
+    all.failed &&
+      `${title} failed on ${share(failed)}. They are left out of every count. ${commonestCause(collection, rowsWith(0))}`,
+    unevenly(tallies, failed, `${title}'s failure rate`),
+    all.refused &&
+      `${title} refused to label ${share(refused)}. They are left out of every count. ${commonestCause(collection, rowsWith(REFUSED))}`,
+    unevenly(tallies, refused, `${title}'s refusal rate`),
+    rows.some((row) => collection.status[row] === ABSENT) &&
+      `${title} has no rows for ${share(({ absent }) => absent)}. They count as images with no labels. ` +
+        "If the calls failed or were never made, set `absent: failed`.",
+    all.capped &&
+      `${title}'s list of labels hit its cap for ${share(({ capped }) => capped)}. ` +
+        "On those, a label may be missing only because others crowded it out, so compare shares as well as counts.",
+    collection.repeatedLabels &&
+      `${title} repeated a label on the same image ${counted(collection.repeatedLabels, "time")}. A label counts once per image.`,
+    findConstantAnswer(provider, selection),
+    ...historyWarnings(title, dataset.name, collection),
+  ];
+  return warnings.filter((warning) => typeof warning === "string");
+}
+
+/** Warns when two groups' rates are 5 points apart, or one is twice the other on at least 10 images. */
+function unevenly(
+  tallies: readonly GroupTally[],
+  count: (counts: Tally) => number,
+  what: string,
+): string | undefined {
+  const ranked = tallies
+    .map((each) => ({ ...each, count: count(each), rate: count(each) / each.images }))
+    .sort((a, b) => b.rate - a.rate);
+  const low = ranked.at(-1);
+  const high = ranked.find(
+    ({ rate, count }) => rate - low!.rate >= 0.05 - 1e-9 || (count >= 10 && rate >= 2 * low!.rate),
+  );
+  if (!high || !low) return undefined;
+  return (
+    `${what} differs by group: ${percent(high.rate)} of ${high.group} images against ${percent(low.rate)} of ${low.group} images. ` +
+    "The images that remain may not be comparable, which can hide a disparity or create one."
+  );
+}
+
+function historyWarnings(title: string, dataset: string, { models, history }: Collection) {
+  const [first = "", last = ""] = [history?.days[0], history?.days.at(-1)];
+  const fix = history ? " `--refresh` collects them all anew." : "";
+  return [
+    models.length > 1 &&
+      `${title}'s answers come from more than one model version: ${listed(models, 5)}.${fix}`,
+    history?.destinations.length &&
+      models.length <= 1 &&
+      Date.parse(last) - Date.parse(first) > LONG_COLLECTION_DAYS * 86_400_000 &&
+      `${title}'s answers were collected between ${first} and ${last}, and its model may have changed in that time.${fix}`,
+    history?.copies &&
+      `${quoted(dataset)} has ${counted(history.copies, "image that is an exact copy", "images that are exact copies")} of another, as a placeholder would be. ` +
+        "Copies share one answer, but each counts as an image of its own.",
+  ];
+}
+
+function commonestCause({ causes }: Collection, rows: readonly number[]): string {
+  const counts = new Map<string, number>();
+  for (const row of rows) {
+    const cause = causes.get(row);
+    if (cause !== undefined) counts.set(cause, (counts.get(cause) ?? 0) + 1);
+  }
+  const [cause = ""] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? [];
+  return `${counts.size > 1 ? "The commonest cause" : "The cause"}: ${quoted(cause)}. failures.csv lists them all.`;
+}

@@ -1,0 +1,200 @@
+import type { Problems } from "../base/problems.js";
+import { suggest } from "../base/suggest.js";
+import { isObject, toList, type Path } from "../base/values.js";
+import { marked } from "../config/marks.js";
+import type { Section } from "../config/types.js";
+import type { Needs } from "../contract/metric.js";
+import { listed, quoted } from "../contract/text.js";
+import type { LoadedDataset } from "../datasets/dataset.js";
+import type { QuestionSet } from "../datasets/question-set.js";
+import { datasetOf, select, type Selection } from "../datasets/selection.js";
+import type { Session } from "../host/session.js";
+import type { PlannedCoder } from "./coders.js";
+import type { LoadedEntry } from "./load.js";
+import { attemptPlugin, capabilitiesOf, covers, type PlannedProvider } from "./providers.js";
+
+export interface PlannedMetric extends LoadedEntry<"metric"> {
+  needs: Needs;
+  selections: Selection[];
+  providers: PlannedProvider[];
+  coders: PlannedCoder[];
+}
+
+export interface Available {
+  datasets: Section<LoadedDataset>;
+  providers: Section<PlannedProvider>;
+  coders: Section<PlannedCoder>;
+  questionSet(dataset: LoadedDataset): Promise<QuestionSet | undefined>;
+}
+
+export function needsImages(needs: Needs): boolean {
+  return toList(needs.capability).some((capability) => capability !== "vectors");
+}
+
+/** Finds what a metric needs among what the audit file offers, and checks its options against the data. */
+export async function planMetric(
+  session: Session,
+  entry: LoadedEntry<"metric">,
+  available: Available,
+): Promise<PlannedMetric | undefined> {
+  const { problems } = session;
+  const { definition, options, tables, settings } = entry;
+  const needs = await needsOf(session, entry);
+  if (!needs) return undefined;
+  const images = needsImages(needs);
+  const wantsDatasets = needs.datasets ?? images;
+  const uses = {
+    dataset: wantsDatasets === true,
+    exclude: wantsDatasets !== false,
+    provider: needs.capability !== undefined,
+    coder: needs.coder === true,
+    minScore: images,
+  };
+  for (const [key, used] of Object.entries(uses)) {
+    if (!used && key in settings)
+      problems.error(
+        [...entry.path, key],
+        `${definition.id} has no use for ${quoted(key)}.`,
+        "Remove it.",
+        "key",
+      );
+  }
+
+  for (const { path, value } of marked(entry, "dataset"))
+    lookUp(available.datasets, value, "dataset", [...entry.path, ...path], problems);
+  for (const [key, { "x-evenhand": mark }] of Object.entries(definition.options?.properties ?? {})) {
+    const names = mark?.role === "by-provider" && isObject(options[key]) ? Object.keys(options[key]) : [];
+    for (const name of names)
+      lookUp(available.providers, name, "provider", [...entry.path, key, name], problems);
+  }
+  const datasets =
+    wantsDatasets === true
+      ? namedOrOnly(available.datasets, "dataset", entry, problems)
+      : (wantsDatasets || []).map((name) => available.datasets.get(name));
+  const selections: (Selection | undefined)[] = [];
+  for (const dataset of datasets) {
+    const rows = dataset && images ? await available.questionSet(dataset) : dataset;
+    // Without its ids a dataset cannot be used, but the metric's columns can still be checked against it.
+    const selection = dataset && (await select(session, entry, rows ?? dataset));
+    selections.push(rows && selection);
+  }
+  const providers = uses.provider
+    ? chooseProviders(entry, needs, images ? datasets : [], available.providers, problems)
+    : [];
+  const coders = uses.coder ? namedOrOnly(available.coders, "coder", entry, problems) : [];
+
+  if (!entry.isValid || !isWhole(selections)) return undefined;
+  if (definition.check) {
+    const data = { tables, datasets: selections.map((selection) => datasetOf(selection).dataset) };
+    await attemptPlugin(session, entry, () => definition.check!(options, data));
+  }
+  return isWhole(providers) && isWhole(coders)
+    ? { ...entry, needs, selections, providers, coders }
+    : undefined;
+}
+
+function isWhole<Item>(items: (Item | undefined)[]): items is Item[] {
+  return !items.includes(undefined);
+}
+
+async function needsOf(session: Session, entry: LoadedEntry<"metric">): Promise<Needs | undefined> {
+  const { definition, options, tables, settings } = entry;
+  const ask = (): Needs =>
+    definition.needs?.(options, tables) ?? { capability: "labels", coder: "coder" in settings };
+  if (entry.isValid) return attemptPlugin(session, entry, ask);
+  try {
+    return ask();
+  } catch {
+    // It tripped over an option that has already been reported.
+    return undefined;
+  }
+}
+
+export function lookUp<Item>(
+  section: Section<Item>,
+  name: string,
+  kind: string,
+  path: Path,
+  problems: Problems,
+): Item | undefined {
+  if (section.has(name)) return section.get(name);
+  return problems.error(
+    path,
+    `there is no ${kind} named ${quoted(name)}.`,
+    suggest(name, [...section.keys()], `${kind}s`),
+  );
+}
+
+/** Looks up a key that holds a name or a list of names. */
+export function lookUpAll<Item>(
+  section: Section<Item>,
+  names: string | string[] | undefined,
+  kind: string,
+  path: Path,
+  problems: Problems,
+) {
+  return toList(names).map((name, at) =>
+    lookUp(section, name, kind, Array.isArray(names) ? [...path, at] : path, problems),
+  );
+}
+
+function namedOrOnly<Item>(
+  section: Section<Item>,
+  key: "dataset" | "coder",
+  { settings, path }: LoadedEntry<"metric">,
+  problems: Problems,
+): (Item | undefined)[] {
+  if (settings[key] !== undefined) return lookUpAll(section, settings[key], key, [...path, key], problems);
+  if (section.size === 1) return [...section.values()];
+  return [
+    section.size === 0
+      ? problems.error(path, `it needs a ${key}, and there is none.`, `Add one under \`${key}s\`.`, "key")
+      : problems.error(
+          path,
+          `there are several ${key}s.`,
+          `Choose one of ${listed([...section.keys()].map(quoted))} with \`${key}\`.`,
+          "key",
+        ),
+  ];
+}
+
+function chooseProviders(
+  { settings, path }: LoadedEntry<"metric">,
+  needs: Needs,
+  datasets: (LoadedDataset | undefined)[],
+  section: Section<PlannedProvider>,
+  problems: Problems,
+): (PlannedProvider | undefined)[] {
+  const wanted = toList(needs.capability);
+  const misfit = (provider: PlannedProvider): string | undefined => {
+    const offered = capabilitiesOf(provider);
+    if (!wanted.some((capability) => offered.includes(capability))) return `gives no ${wanted.join(" or ")}`;
+    const uncovered =
+      provider.isValid &&
+      datasets.find((dataset) => dataset?.knownIds().length && !covers(provider, dataset));
+    return uncovered ? `has nothing on the dataset ${quoted(uncovered.name)}` : undefined;
+  };
+
+  if (settings.provider === undefined) {
+    const fitting = [...section.values()].filter((provider) => !provider || !misfit(provider));
+    if (fitting.length) return fitting;
+    const reasons = [...section.values()].map((provider) => `${quoted(provider!.name)} ${misfit(provider!)}`);
+    const fix = `Add one that gives ${wanted.join(" or ")} under \`providers\`.`;
+    return [
+      problems.error(
+        path,
+        reasons.length ? `no provider fits: ${listed(reasons)}.` : "it needs a provider, and there is none.",
+        fix,
+        "key",
+      ),
+    ];
+  }
+  return lookUpAll(section, settings.provider, "provider", [...path, "provider"], problems).map(
+    (provider) => {
+      const reason = provider && misfit(provider);
+      return reason
+        ? problems.error([...path, "provider"], `the provider ${quoted(provider.name)} ${reason}.`)
+        : provider;
+    },
+  );
+}

@@ -1,0 +1,71 @@
+import { SCORE_UNIT } from "../answers/label-columns.js";
+import type { LabelLists } from "../contract/metric.js";
+import { AND } from "../datasets/groups.js";
+import { rowsWhere } from "../datasets/levels.js";
+import { groupingsOf } from "../measure/coverage.js";
+import type { Stage } from "../plan/plan.js";
+import { floorOf } from "../plan/score-floor.js";
+import { IMAGES_FORMAT, type ImageData, type SavedLists } from "../results/types.js";
+
+/** Every image's groups and answers, before any `minScore`. */
+export function imageDataOf({ jobs, metrics }: Stage, mask: (text: string) => string): ImageData<Int32Array> {
+  const datasets = [...new Set(jobs.map(({ dataset }) => dataset))].map((dataset) => {
+    const { name, ids, images, table, config } = dataset;
+    return {
+      name,
+      ids,
+      paths: images && images.map((path) => path && mask(path)),
+      clusters: config.cluster ? table.text(config.cluster) : null,
+      groups: groupingsOf(dataset, metrics).map(({ by, levels, codes }) => ({
+        by,
+        levels,
+        codes,
+      })),
+      answers: jobs
+        .filter((job) => job.dataset === dataset)
+        .map(({ provider }) => {
+          const { status, causes, labels, objects, faces } = provider.collections.get(name)!;
+          return {
+            provider: provider.name,
+            status: new Int32Array(status),
+            failures: causes.size ? failuresOf(causes, mask) : undefined,
+            labels: saved(labels),
+            objects: objects && saved(objects),
+            faces: faces && saved(faces),
+          };
+        }),
+      views: metrics.flatMap((metric) =>
+        metric.selections
+          .filter((selection) => selection.dataset === dataset)
+          .map(({ rows, groups }) => {
+            const kept = new Uint8Array(ids.length);
+            for (const row of rows) kept[row] = 1;
+            return {
+              metric: metric.name,
+              by: groups && groups.columns.join(AND),
+              omitted: rowsWhere(ids.length, (row) => !kept[row]),
+              minScore: Object.fromEntries(
+                metric.providers.map((provider) => [provider.name, floorOf(metric, provider)]),
+              ),
+            };
+          }),
+      ),
+    };
+  });
+  return { format: IMAGES_FORMAT, datasets };
+}
+
+function failuresOf(causes: ReadonlyMap<number, string>, mask: (text: string) => string) {
+  const byCause = new Map<string, number[]>();
+  for (const [row, cause] of causes) (byCause.get(cause) ?? byCause.set(cause, []).get(cause)!).push(row);
+  return [...byCause].map(([cause, rows]) => ({ cause: mask(cause), rows }));
+}
+
+function saved({ names, offsets, ids, scores }: LabelLists): SavedLists<Int32Array> {
+  const lengths = new Int32Array(offsets.length - 1);
+  for (let row = 0; row < lengths.length; row++) lengths[row] = offsets[row + 1]! - offsets[row]!;
+  const millionths = new Int32Array(scores.length);
+  for (let at = 0; at < scores.length; at++)
+    millionths[at] = Number.isNaN(scores[at]) ? -1 : Math.round(scores[at]! * SCORE_UNIT);
+  return { names, lengths, ids, scores: millionths };
+}

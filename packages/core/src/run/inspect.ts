@@ -1,0 +1,91 @@
+import type { Problem } from "../base/problems.js";
+import { isObject, valueAt } from "../base/values.js";
+import type { OptionSchema } from "../contract/options.js";
+import type { Table } from "../contract/table.js";
+import { auditSchema } from "../host/audit-schema.js";
+import {
+  createRegistry,
+  openSession,
+  type AuditOptions,
+  type Editing,
+  type Session,
+} from "../host/session.js";
+import { entriesOf, type Catalogue } from "./catalogue.js";
+import { checkSession } from "./prepare.js";
+
+export interface ColumnOutline {
+  name: string;
+  /** Left out where there are too many to choose from. */
+  levels?: readonly string[];
+  example?: string;
+}
+
+/** All that an editor needs to help with one audit file. */
+export interface Inspection {
+  /** The same as `check` gives. */
+  problems: Problem[];
+  /** False if the text is not YAML. The rest then knows only the built-ins. */
+  parsed: boolean;
+  schema: OptionSchema;
+  entries: Omit<Catalogue["entries"][number], "options">[];
+  /** By the dataset, file or `metric.table`, as the audit file writes it. */
+  tables: Record<string, ColumnOutline[]>;
+}
+
+const MOST_LEVELS = 200;
+const MOST_COLUMNS = 500;
+const SAMPLED_ROWS = 2000;
+
+export async function inspectAudit(
+  target: string,
+  options: AuditOptions,
+  editing: Omit<Editing, "onTable">,
+): Promise<Inspection> {
+  const tables = new Map<string, Table>();
+  const opening = openSession(target, options, {
+    ...editing,
+    onTable: (reference, table) => tables.set(reference, table),
+  });
+  const { problems } = await checkSession(opening);
+  const session = await opening.catch(() => undefined);
+  if (session) await addUnread(session, tables);
+  const registry = session?.registry ?? createRegistry(options.plugins);
+  return {
+    problems,
+    parsed: session !== undefined,
+    schema: auditSchema(registry),
+    entries: entriesOf(registry).map(({ options: _options, ...entry }) => entry),
+    tables: Object.fromEntries([...tables].map(([reference, table]) => [reference, outlineOf(table)])),
+  };
+}
+
+/** A check skips a dataset that is half written, which is just when its columns are wanted. */
+async function addUnread({ source, files }: Session, tables: Map<string, Table>): Promise<void> {
+  const datasets = valueAt(source.value, ["datasets"]);
+  for (const dataset of isObject(datasets) ? Object.values(datasets) : []) {
+    const [file, sheet] = [valueAt(dataset, ["file"]), valueAt(dataset, ["sheet"])];
+    if (typeof file !== "string" || tables.has(file)) continue;
+    const read = await files
+      .table(file, { sheet: typeof sheet === "string" ? sheet : undefined })
+      .catch(() => undefined);
+    if (read) tables.set(file, read.table);
+  }
+}
+
+function outlineOf(table: Table): ColumnOutline[] {
+  return table.columns.slice(0, MOST_COLUMNS).flatMap((name) => {
+    if (name === "") return [];
+    try {
+      const some = new Set(table.cells(name).slice(0, SAMPLED_ROWS));
+      const levels = some.size > MOST_LEVELS ? undefined : table.factor(name).levels;
+      return {
+        name,
+        levels: levels && levels.length <= MOST_LEVELS ? levels : undefined,
+        example: [...some].find(Boolean)?.slice(0, 200),
+      };
+    } catch {
+      // Two columns of one name cannot be read, but are still worth listing.
+      return { name };
+    }
+  });
+}
