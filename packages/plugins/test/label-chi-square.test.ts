@@ -49,7 +49,7 @@ it("finds planted bias, in its direction", async () => {
   expect(findings[1]).toMatch(
     /^"l5" is on 63.6% of F images and 27.4% of M images, a gap of 36.2 percentage points \(95% interval 25.9 to 45.5\)/,
   );
-  expect(findings[2]).toMatch(/^"l9" is on \d+% of M images/);
+  expect(findings[2]).toMatch(/^"l9" is on 48.4% of M images/);
   expect(charts).toHaveLength(2);
 });
 
