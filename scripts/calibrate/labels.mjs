@@ -16,8 +16,8 @@ const FAIR = BASE_RATES.flatMap((rate, at) =>
   [1, 7].map((size) => ({ name: `c${at}x${size}`, size, rate, referenceRate: rate })),
 );
 const BIASED = times(8, (at) => ({ name: `p${at}`, size: 1, ...PLANTED }));
-/** Audits with planted bias, for each one with none. */
-const PLANTED_SHARE = 1 / 4;
+/** Audits with planted bias, for each one with none. Clustered designs are larger, so they get fewer. */
+const plantedShare = ({ correlation }) => (correlation ? 1 / 4 : 1);
 /** With `spread`, the share of the first group's images whose labels of a category come all together or not at all. */
 const TOGETHER = 0.3;
 
@@ -119,7 +119,7 @@ async function measure(design, audits) {
       for (const rows of results) tallyOf(metric).addNullAudit(rows, metric === "category-counts" ? 1 : 0);
   }
   const { rate, referenceRate } = PLANTED;
-  for (let audit = 0; audit < audits * PLANTED_SHARE; audit++) {
+  for (let audit = 0; audit < audits * plantedShare(design); audit++) {
     for (const [metric, results] of await runOnce(BIASED))
       tallyOf(metric).addPlanted(
         results.flat().filter(({ group, measure }) => group === "few" && measure !== "share"),

@@ -295,6 +295,8 @@ describe("provider-comparison, where a group does not vary", () => {
         [1, 1],
       ],
     );
-    expect(findings).toContainEqual(expect.stringMatching(/"hat".* 1.00 per image from a, and 0.00 from b/));
+    expect(findings).toContainEqual(
+      expect.stringMatching(/"hat", a gives F images 1.00 more.*, and b no more/),
+    );
   });
 });
