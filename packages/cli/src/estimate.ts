@@ -2,6 +2,8 @@ import { dollars, type Estimate, type JobEstimate } from "@evenhand/core";
 import { counted, grouped } from "@evenhand/core/results";
 import { duration } from "./progress.js";
 
+const HEADINGS = { image: "Images", word: "Words", question: "Questions" };
+
 /** What a run would do, for a person to read before it spends anything. */
 export function describeEstimate({ jobs, cost, seconds, budget }: Estimate): string {
   const active = jobs.filter(({ toSend }) => toSend > 0);
@@ -30,10 +32,10 @@ function describeJob(job: JobEstimate): string {
   const lost = unusable.reduce((sum, each) => sum + each.images, 0);
   const shared = items - stored - lost - toSend;
   const lines: [string, string | false | null][] = job.saved
-    ? [["Images", `${grouped(items)}, answered from saved results`]]
+    ? [[HEADINGS[unit], `${grouped(items)}, answered from saved results`]]
     : [
         [
-          unit === "word" ? "Words" : "Images",
+          HEADINGS[unit],
           `${grouped(items)}, of which ${grouped(stored)} are in the store`,
         ],
         ...unusable.map(({ cause, images: count, example }): [string, string] => [

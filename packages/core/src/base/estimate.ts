@@ -1,3 +1,6 @@
+/** What is asked about: an image alone, a word whose vector is wanted, or a question with text. */
+export type Unit = "image" | "word" | "question";
+
 /** What a run would ask of one provider about one dataset. */
 export interface JobEstimate {
   provider: string;
@@ -6,8 +9,8 @@ export interface JobEstimate {
   dataset: string;
   /** Its answers are in the user's files, so nothing is asked. */
   saved: boolean;
-  /** With `word`, the counts are of words, and `dataset` is "words". */
-  unit: "image" | "word";
+  /** What the counts are of. With `word`, `dataset` is "words". */
+  unit: Unit;
   items: number;
   /** Those with an answer in the store. */
   stored: number;

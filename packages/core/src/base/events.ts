@@ -1,4 +1,4 @@
-import type { Estimate } from "./estimate.js";
+import type { Estimate, Unit } from "./estimate.js";
 
 export interface ProgressEvent {
   /** With those that failed, and those that were in the store. */
@@ -24,7 +24,7 @@ export type RunEvent =
   | { type: "download"; path: string; from: string }
   | ({ type: "images"; step: "download" | "read"; dataset: string } & ProgressEvent)
   | ({ type: "plan" } & Estimate)
-  | ({ type: "progress"; provider: string; dataset: string; unit: "image" | "word" } & ProgressEvent)
+  | ({ type: "progress"; provider: string; dataset: string; unit: Unit } & ProgressEvent)
   | { type: "result"; id: string; status: "ok" | "failed" }
   | {
       type: "cancel";
@@ -33,7 +33,7 @@ export type RunEvent =
       state: CancelState;
       /** While `waiting`, the images or words under way. After that, those that may be billed again. */
       items: number;
-      unit: "image" | "word";
+      unit: Unit;
       message: string;
     }
   | { type: "log"; level: "debug" | "info"; source: string; message: string };

@@ -1,3 +1,4 @@
+import type { Unit } from "../base/estimate.js";
 import type { CancelState } from "../base/events.js";
 import { counted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
@@ -19,7 +20,7 @@ type Caller = "run" | "queue" | "worker";
 export function cancellationOf(
   { signal, abandon, emit }: Session,
   source: string,
-  unit: "image" | "word",
+  unit: Unit,
   caller: Caller = "run",
 ): Required<Cancellation> {
   return {

@@ -1,57 +1,65 @@
-import { withoutPixels } from "../answers/collection.js";
-import { batchesOf, mapAhead } from "../calls/ahead.js";
+import { pMapIterable } from "p-map";
+import { batchesOf } from "../calls/ahead.js";
 import { cancellationOf } from "../calls/cancel.js";
 import { dispatch } from "../calls/dispatch.js";
 import type { Answer } from "../contract/provider.js";
 import { Clock } from "../contract/services.js";
 import { withPluginErrors } from "../host/plugin-errors.js";
+import type { AnswerWriter } from "./answer-writer.js";
 import { limitsOf, priceOf } from "./limits.js";
-import { annotate, loadedOf, rowOf, type Loaded } from "./respond.js";
-import type { Tally } from "./tally.js";
-import type { Live, Pending, Task } from "./task.js";
+import { splitByModel, toLoaded, type LoadedQuestion, type PlannedQuestion } from "./questions.js";
+import { respond, toOutcome } from "./respond.js";
+import { toStoredRow } from "./stored-row.js";
+import type { CollectContext, Task } from "./task.js";
 
-/** Asks about these images, in this process. */
-export async function ask(live: Live, task: Task, pending: readonly Pending[], tally: Tally): Promise<void> {
-  const { session } = live;
-  const { container, signal, registry } = session;
-  const { provider } = task;
-  const instance = task.instance!;
-  const limits = limitsOf(provider, instance);
+/** Asks these questions in this process. */
+export async function askHere(
+  { session, library, budget }: CollectContext,
+  { provider, opened, unit }: Task,
+  pending: readonly PlannedQuestion[],
+  writer: AnswerWriter,
+): Promise<void> {
+  const { container, signal, registry, secrets } = session;
+  const { instance } = opened!;
+  const limits = limitsOf(provider, instance, unit);
   const clock = container.resolve<Clock>(Clock);
-
   // An image takes several turns of the event loop to prepare, and many calls make those turns long.
-  const ahead = Math.min(16, Math.max(4, limits.concurrency / 8));
+  const concurrency = Math.ceil(Math.min(16, Math.max(4, limits.concurrency / 8)));
+  const readImage = async (question: PlannedQuestion) => ({
+    question,
+    image: question.image && (await library.load(question.image)),
+  });
 
-  async function* readable(): AsyncGenerator<Loaded> {
-    for await (const loaded of mapAhead(pending, ahead, (each) => load(live, each))) {
-      if ("image" in loaded) yield loaded;
-      else tally.unreadable(loaded.item, loaded.fault);
+  async function* load(questions: PlannedQuestion[]): AsyncGenerator<LoadedQuestion> {
+    for await (const { question, image } of pMapIterable(questions, readImage, { concurrency })) {
+      if (image && "fault" in image) writer.unreadable(question.item, image.fault);
+      else yield toLoaded(question, image);
     }
+  }
+  async function* batches(): AsyncGenerator<LoadedQuestion[]> {
+    for (const questions of splitByModel(pending))
+      yield* batchesOf(load(questions), limits, ({ size }) => size);
   }
 
   await withPluginErrors(registry, provider.definition, signal, () => instance.ready?.({ signal }));
-  await dispatch<Loaded, Answer>(
+  await dispatch<LoadedQuestion, Answer>(
     {
-      batches: batchesOf(readable(), limits, ({ size }) => size),
-      call: (items, callSignal) => annotate(session, provider, items, callSignal),
+      batches: batches(),
+      async call(items, callSignal) {
+        const questions = items.map(({ question }) => question);
+        return (await respond(registry, provider, instance, questions, callSignal)).map(toOutcome);
+      },
       settle(settled) {
         const collected = new Date(clock.now()).toISOString();
-        return tally.record(settled.map((each) => ({ ...rowOf(session, provider, each), collected })));
+        return writer.record(settled.map((each) => ({ ...toStoredRow(secrets, instance, each), collected })));
       },
-      shouldGiveUp: tally.shouldGiveUp,
+      shouldGiveUp: writer.shouldGiveUp,
     },
     {
       ...limits,
-      spending: { budget: live.budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
+      spending: { budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
       clock,
-      ...cancellationOf(session, provider.name, "image"),
+      ...cancellationOf(session, provider.name, unit),
     },
   );
-}
-
-async function load({ library }: Live, pending: Pending): Promise<Loaded | { item: string; fault: string }> {
-  const { id, file, sha256: item } = pending;
-  if (file === "") return { item, image: withoutPixels(id), size: 0 };
-  const loaded = await library.load(pending);
-  return "fault" in loaded ? { item, fault: loaded.fault } : loadedOf(id, item, loaded);
 }

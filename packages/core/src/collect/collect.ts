@@ -1,185 +1,155 @@
-import type { JobEstimate } from "../base/estimate.js";
 import { messageOf } from "../base/problems.js";
 import { Budget } from "../calls/budget.js";
-import type { Audit } from "../config/types.js";
+import type { Audit, ImagePolicy } from "../config/types.js";
 import { Progress } from "../host/progress.js";
 import type { Session } from "../host/session.js";
 import { ImageLibrary } from "../images/library.js";
 import type { Stage } from "../plan/plan.js";
+import type { ProviderPool } from "../plan/provider-pool.js";
 import { StoreError } from "../store/errors.js";
 import { StoreFile } from "../store/file.js";
 import { openStore } from "../store/open.js";
 import { discardResumeToken } from "../store/resume-token.js";
 import { Store } from "../store/store.js";
 import { AnswerWriter } from "./answer-writer.js";
-import { ask } from "./ask.js";
-import { answersOf, collectionOf } from "./assemble.js";
-import { estimate, obstacleOf, totalOf } from "./estimate.js";
-import { wordProviders } from "./lexicon.js";
-import { Tally } from "./tally.js";
-import { isQueued, pendingOf, stands, taskOf, type Live, type Task, type Workers } from "./task.js";
-import { collectWords, estimateWords, itemsOf, wordTasksOf, type WordTask } from "./words.js";
+import { askHere } from "./ask.js";
+import { addAnswers, wordProviders, type Collected, type NewAnswers } from "./collected.js";
+import { estimateTasks, findUnavailableReason, totalEstimate } from "./estimate.js";
+import type { PlannedQuestion } from "./questions.js";
+import { assembleAnswers, readAnswers } from "./stored-answers.js";
+import { faultOfRow, findPending, isReusable, prepareTask, type CollectContext, type Task } from "./task.js";
 
-/** What a run's stages share. */
-export interface Account {
-  policy: Audit["images"];
-  budget: Budget;
-  refreshed: Set<string>;
-  workers?: Workers;
-}
+/** What all the stages of a run share while they collect. */
+export type RunResources = Omit<CollectContext, "store" | "library"> & { policy: ImagePolicy };
 
-export function accountOf({ images, budget = Infinity }: Audit): Account {
-  return { policy: images, budget: new Budget(budget), refreshed: new Set() };
-}
-
-/** Opens the store and finds the images. Only with `collecting` is anything downloaded, or a store created. */
-export async function withTasks<Value>(
+export function createResources(
   session: Session,
+  pool: ProviderPool,
+  { images, budget = Infinity }: Audit,
+): RunResources {
+  return { session, pool, policy: images, budget: new Budget(budget), refreshed: new Set() };
+}
+
+/** Opens the store, and prepares a stage's live tasks. Only with `collecting` is anything downloaded, or a store created. */
+export async function withTasks<Value>(
+  { policy, ...resources }: RunResources,
   { jobs, metrics }: Stage,
-  { collecting, policy, ...account }: Account & { collecting: boolean },
-  use: (live: Live, tasks: Task[], wordTasks: WordTask[]) => Promise<Value>,
+  { collecting, earlier = new Map() }: { collecting: boolean; earlier?: Collected },
+  use: (context: CollectContext, tasks: Task[]) => Promise<Value>,
 ): Promise<Value> {
-  const asked = jobs.filter(({ provider }) => !provider.definition.saved);
-  const keeps =
-    asked.some(({ dataset }) => dataset.images) ||
-    wordProviders(metrics).some(({ definition }) => !definition.saved);
-  const store = keeps
+  const { session } = resources;
+  const wanted = [
+    ...jobs,
+    ...wordProviders(metrics).map((provider) => ({ provider, dataset: undefined })),
+  ].filter(({ provider }) => !provider.definition.saved);
+  const store = wanted.some(({ dataset }) => !dataset || dataset.images || dataset.texts)
     ? await openStore(session, collecting)
     : Store.inMemory(await StoreFile.in(session.files.folder));
   try {
     const library = new ImageLibrary(session, store, policy, collecting && !session.options.offline);
-    const sayWaiting: Live["sayWaiting"] = ({ name }) =>
-      session.emit({
-        type: "log",
-        level: "info",
-        source: name,
-        message: "Another run is asking the same system. Waiting for its answers.",
-      });
-    const live = { session, store, library, sayWaiting, ...account };
+    const context = { ...resources, store, library };
     const tasks: Task[] = [];
-    for (const job of asked) tasks.push(await taskOf(live, job));
-    return await use(live, tasks, await wordTasksOf(live, metrics));
+    for (const each of wanted) tasks.push(await prepareTask(context, each, metrics, earlier));
+    return await use(context, tasks);
   } finally {
     store.close();
   }
 }
 
-export async function estimateAll(
-  live: Live,
-  tasks: readonly Task[],
-  wordTasks: readonly WordTask[],
-): Promise<JobEstimate[]> {
-  const jobs = await estimate(live, tasks);
-  for (const task of wordTasks) jobs.push(await estimateWords(live, task));
-  return jobs;
-}
-
-/** Gets every live provider's answers: from the store where it has them, and otherwise by asking. */
-export async function collectLive(session: Session, stage: Stage, account: Account): Promise<void> {
+/** Adds every live provider's answers for a stage: from the store where it has them, and otherwise by asking. */
+export async function collectLive(
+  resources: RunResources,
+  stage: Stage,
+  earlier: Collected,
+): Promise<Collected> {
+  const { session, budget } = resources;
   const providers = [...stage.jobs.map(({ provider }) => provider), ...wordProviders(stage.metrics)];
-  if (providers.every(({ definition }) => definition.saved)) return;
-  const workers = await workersOf(session, stage);
-  await withTasks(
-    session,
-    stage,
-    { ...account, workers, collecting: true },
-    async (live, tasks, wordTasks) => {
-      const total = totalOf(await estimateAll(live, tasks, wordTasks), account.budget.dollars);
-      session.emit({ type: "plan", ...total });
-      const costs = total.jobs.some(({ cost, obstacle }) => cost !== 0 && obstacle === null);
-      if (costs && (await session.options.confirm?.(total)) === false)
-        throw new Error("The run was called off. Nothing was sent.");
-      for (const task of [...tasks, ...wordTasks]) prepareStore(live, task);
-      for (const task of tasks) await collectTask(live, task);
-      for (const task of wordTasks) await collectWords(live, task);
-    },
-  ).finally(() => workers?.close());
-}
+  if (providers.every(({ definition }) => definition.saved)) return earlier;
+  return withTasks(resources, stage, { collecting: true, earlier }, async (context, tasks) => {
+    const estimate = totalEstimate(await estimateTasks(context, tasks), budget.dollars);
+    session.emit({ type: "plan", ...estimate });
+    const costs = estimate.jobs.some(({ cost, obstacle }) => cost !== 0 && obstacle === null);
+    if (costs && (await session.options.confirm?.(estimate)) === false)
+      throw new Error("The run was called off. Nothing was sent.");
 
-async function workersOf(session: Session, { jobs }: Stage): Promise<Workers | undefined> {
-  const { queue } = session.options;
-  if (queue === undefined || jobs.every(({ provider }) => provider.definition.saved)) return undefined;
-  const { connectWorkers } = await import("../queue/coordinator/index.js");
-  return connectWorkers(session, queue);
+    tasks.forEach((task, at) => prepareStore(context, task, estimate.jobs[at]!.obstacle === null));
+    let collected = earlier;
+    for (const task of tasks) collected = addAnswers(collected, await collectTask(context, task));
+    return collected;
+  });
 }
 
 /** A refresh retires the answers of all its tasks at once, so that a plain run can finish it wherever it was cut short. */
-function prepareStore({ session, store, refreshed }: Live, task: Task | WordTask): void {
-  const { provider, system, obstacle } = task;
+function prepareStore({ session, store, refreshed }: CollectContext, task: Task, canAsk: boolean): void {
+  const { provider, opened, system, questions } = task;
   if (!system) return;
-  if (session.options.refresh && obstacle === undefined) {
-    const items =
-      "sources" in task
-        ? task.sources.flatMap((source) => ("sha256" in source ? source.sha256 : []))
-        : itemsOf(task);
+  if (session.options.refresh && canAsk) {
+    const items = questions.flatMap((question) => ("item" in question ? question.item : []));
     discardResumeToken(session.files.folder, system);
     store.retireWithNextSave(
       system,
       items.filter((item) => !refreshed.has(`${system.key} ${item}`)),
     );
-  } else if (provider.fingerprint === undefined && store.pluginChanged(system)) {
+  } else if (opened?.fingerprint === undefined && store.pluginChanged(system)) {
     const message =
       "Its plugin has changed since its answers were stored. If it would now answer differently, run with --refresh.";
     session.emit({ type: "log", level: "info", source: provider.name, message });
   }
 }
 
-function askHere(...[live, task, ...rest]: Parameters<typeof ask>): Promise<void> {
-  if (live.workers) {
-    const why = task.system ? "rests on a metric's results" : "names no images";
-    const message = `Asked by this process, and not through the queue, since ${task.dataset.name} ${why}.`;
-    live.session.emit({ type: "log", level: "info", source: task.provider.name, message });
-  }
-  return ask(live, task, ...rest);
-}
-
-async function collectTask(live: Live, task: Task): Promise<void> {
-  const { session, store, refreshed } = live;
+async function collectTask(context: CollectContext, task: Task): Promise<NewAnswers> {
+  const { session, store, library, refreshed } = context;
   const { options, signal } = session;
-  const { provider, dataset, system, sources } = task;
-  const release = system && (await store.lock(system, signal, () => live.sayWaiting(provider)));
+  const { provider, system, questions, subject, unit } = task;
+  const message = "Another run is asking the same system. Waiting for its answers.";
+  const onWait = () => session.emit({ type: "log", level: "info", source: provider.name, message });
+  const release = system && (await store.lock(system, signal, onWait));
   try {
     const outcomes = system && store.outcomes(system);
     const isStored = (item: string) =>
-      (!options.refresh || refreshed.has(`${system?.key} ${item}`)) && stands(outcomes?.get(item), options);
-    const pending = await pendingOf(live, task, isStored);
-    const items = pending.map(({ sha256 }) => sha256);
-    const proven = !options.refresh && [...(outcomes?.values() ?? [])].includes("answered");
-    const writer = new AnswerWriter(store, system, proven);
+      (!options.refresh || refreshed.has(`${system?.key} ${item}`)) &&
+      isReusable(outcomes?.get(item), options);
+    const pending = await findPending(library, task, isStored);
+    const stored = questions.filter((question) => "item" in question && isStored(question.item)).length;
+    const failed = questions.filter((question) => faultOfRow(question, library)).length;
+    const about = { type: "progress", provider: provider.name, dataset: subject, unit } as const;
+    const progress = new Progress(session, about, stored + failed + pending.length, { stored, failed });
+    const hasAnswered = !options.refresh && [...(outcomes?.values() ?? [])].includes("answered");
+    const writer = new AnswerWriter(store, task, progress, pending.length, hasAnswered);
 
-    let error = task.instance ? undefined : task.obstacle;
-    if (pending.length) error ??= task.obstacle ?? (await obstacleOf(live, provider, isQueued(live, task)));
-    const stored = sources.filter((source) => "sha256" in source && isStored(source.sha256)).length;
-    const failed = sources.filter(
-      (source) => "fault" in source || live.library.faultOf(source.sha256),
-    ).length;
-    const subject = {
-      type: "progress",
-      provider: provider.name,
-      dataset: dataset.name,
-      unit: "image",
-    } as const;
-    const progress = new Progress(session, subject, stored + failed + pending.length, { stored, failed });
-    const tally = new Tally(task, writer, progress, pending.length);
-    try {
-      if (pending.length && error === undefined) {
-        if (system) store.checkWritable();
-        if (isQueued(live, task)) await live.workers!.ask(live, task, pending, tally);
-        else await askHere(live, task, pending, tally);
-      }
-    } catch (thrown) {
-      signal.throwIfAborted();
-      if (thrown instanceof StoreError) throw thrown;
-      error = messageOf(thrown);
-    } finally {
-      progress.end();
-    }
+    const error = await askPending(context, task, pending, writer).finally(() => progress.end());
     if (options.refresh && error === undefined)
-      for (const item of items) refreshed.add(`${system?.key} ${item}`);
-
-    const answers = answersOf(live, task, { unsaved: writer.unsaved, faults: tally.faults });
-    provider.collections.set(dataset.name, collectionOf(task, answers, error));
+      for (const { item } of pending) refreshed.add(`${system?.key} ${item}`);
+    return assembleAnswers(store, task, readAnswers(context, task, { writer }), error);
   } finally {
     release?.();
+  }
+}
+
+/** Asks through the workers if they can take the task, and otherwise here. Gives the reason if the provider stopped. */
+async function askPending(
+  context: CollectContext,
+  task: Task,
+  pending: PlannedQuestion[],
+  writer: AnswerWriter,
+): Promise<string | undefined> {
+  const { session, store, workers } = context;
+  const reason = task.error ?? (pending.length ? await findUnavailableReason(context, task) : undefined);
+  if (reason !== undefined || pending.length === 0) return reason;
+  try {
+    if (task.system) store.checkWritable();
+    const declined = await workers?.declineReason(context, task);
+    if (declined) {
+      const message = `Asked by this process, and not through the queue, since ${declined}.`;
+      session.emit({ type: "log", level: "info", source: task.provider.name, message });
+    }
+    await (workers && !declined
+      ? workers.ask(context, task, pending, writer)
+      : askHere(context, task, pending, writer));
+    return undefined;
+  } catch (error) {
+    session.signal.throwIfAborted();
+    if (error instanceof StoreError) throw error;
+    return messageOf(error);
   }
 }

@@ -1,48 +1,65 @@
-import type { Estimate, JobEstimate } from "../base/estimate.js";
+import type { Estimate, JobEstimate, Unit } from "../base/estimate.js";
 import { messageOf } from "../base/problems.js";
-import type { Job } from "../plan/plan.js";
 import type { PlannedProvider } from "../plan/providers.js";
 import { limitsOf, priceOf } from "./limits.js";
-import { isQueued, pendingOf, stands, type Live, type Task } from "./task.js";
+import { faultOfRow, findPending, isReusable, type CollectContext, type Task } from "./task.js";
 
-/** The price, time and destination of sending so many items. What they are is left for the caller to fill in. */
-export function callEstimate(
-  { session: { secrets } }: Pick<Live, "session">,
-  provider: PlannedProvider,
-  { toSend, obstacle, batch: usual }: { toSend: number; obstacle?: string; batch?: number },
-): Omit<JobEstimate, "dataset" | "unit" | "items" | "stored"> {
-  const { instance, definition } = provider;
-  const { batch, perSecond } = limitsOf(provider, instance ?? {}, usual);
-  const price = instance && priceOf(provider, instance);
+/** What each task would send, where, and at what cost. A question that two tasks share is counted for the first. */
+export async function estimateTasks(context: CollectContext, tasks: readonly Task[]): Promise<JobEstimate[]> {
+  const { session, store, library } = context;
+  const { options, secrets } = session;
+  const counted = new Set<string>();
+  const jobs: JobEstimate[] = [];
+  for (const task of tasks) {
+    const { provider, opened, system, questions, unit } = task;
+    const outcomes = system && !options.refresh ? store.outcomes(system) : undefined;
+    const isStored = (item: string) => isReusable(outcomes?.get(item), options);
+    const pending = await findPending(
+      library,
+      task,
+      (item) => isStored(item) || counted.has(`${system?.key} ${item}`),
+    );
+    if (system) for (const { item } of pending) counted.add(`${system.key} ${item}`);
+
+    const toDownload = options.offline ? 0 : questions.filter((question) => "remote" in question).length;
+    const toSend = pending.length + toDownload;
+    const obstacle = task.error ?? (toSend ? await findUnavailableReason(context, task) : undefined);
+    const { batch, perSecond } = limitsOf(provider, opened?.instance ?? {}, unit);
+    const price = opened && priceOf(provider, opened.instance);
+    const destination = opened?.instance.destination;
+    jobs.push({
+      ...freeEstimate(provider, task.subject, unit, questions.length),
+      stored: questions.filter((question) => "item" in question && isStored(question.item)).length,
+      unusable: listUnusable(context, task),
+      toDownload,
+      toSend,
+      calls: Math.ceil(toSend / batch),
+      destination: destination === undefined ? null : secrets.mask(destination),
+      price: price?.perThousand ?? null,
+      priceDate: price?.asOf ?? null,
+      cost: price ? (toSend * price.perThousand) / 1000 : toSend ? null : 0,
+      seconds: Number.isFinite(perSecond) || toSend === 0 ? toSend / perSecond : null,
+      obstacle: obstacle === undefined ? null : secrets.mask(obstacle),
+    });
+  }
+  return jobs;
+}
+
+/** The estimate for questions that need no call, as those of saved results. */
+export function freeEstimate(
+  { name, title, definition }: PlannedProvider,
+  dataset: string,
+  unit: Unit,
+  items: number,
+): JobEstimate {
   return {
-    provider: provider.name,
-    title: provider.title,
-    use: definition.id,
-    saved: definition.saved === true,
-    unusable: [],
-    toDownload: 0,
-    toSend,
-    calls: Math.ceil(toSend / batch),
-    destination: instance?.destination === undefined ? null : secrets.mask(instance.destination),
-    price: price?.perThousand ?? null,
-    priceDate: price?.asOf ?? null,
-    cost: price ? (toSend * price.perThousand) / 1000 : toSend ? null : 0,
-    seconds: Number.isFinite(perSecond) || toSend === 0 ? toSend / perSecond : null,
-    obstacle: obstacle === undefined ? null : secrets.mask(obstacle),
+    ...{ provider: name, title, use: definition.id, dataset, saved: definition.saved === true, unit, items },
+    ...{ stored: 0, unusable: [], toDownload: 0, toSend: 0, calls: 0, destination: null },
+    ...{ price: 0, priceDate: null, cost: 0, seconds: 0, obstacle: null },
   };
 }
 
-export function savedEstimate(live: Live, { provider, dataset }: Job): JobEstimate {
-  return {
-    ...callEstimate(live, provider, { toSend: 0 }),
-    dataset: dataset.name,
-    unit: "image",
-    items: dataset.ids.length,
-    stored: 0,
-  };
-}
-
-export function totalOf(jobs: JobEstimate[], budget = Infinity): Estimate {
+export function totalEstimate(jobs: JobEstimate[], budget = Infinity): Estimate {
   const sum = (key: "cost" | "seconds") => jobs.reduce((total, job) => total + (job[key] ?? 0), 0);
   return {
     jobs,
@@ -52,66 +69,35 @@ export function totalOf(jobs: JobEstimate[], budget = Infinity): Estimate {
   };
 }
 
-/** Also finds each task's `obstacle`. */
-export async function estimate(live: Live, tasks: readonly Task[]): Promise<JobEstimate[]> {
-  const { options } = live.session;
-  const counted = new Set<string>();
-  const jobs: JobEstimate[] = [];
-  for (const task of tasks) {
-    const { provider, system, sources } = task;
-    const outcomes = system && !options.refresh ? live.store.outcomes(system) : undefined;
-    const isStored = (item: string) => stands(outcomes?.get(item), options);
-    const pending = await pendingOf(
-      live,
-      task,
-      (item) => isStored(item) || counted.has(`${system?.key} ${item}`),
-    );
-    if (system) for (const { sha256 } of pending) counted.add(`${system.key} ${sha256}`);
-
-    const toDownload = options.offline ? 0 : sources.filter((source) => "remote" in source).length;
-    const toSend = pending.length + toDownload;
-    if (toSend) task.obstacle ??= await obstacleOf(live, provider, isQueued(live, task));
-    jobs.push({
-      ...savedEstimate(live, task),
-      ...callEstimate(live, provider, { toSend, obstacle: task.obstacle }),
-      stored: sources.filter((source) => "sha256" in source && isStored(source.sha256)).length,
-      unusable: unusableOf(live, task),
-      toDownload,
-    });
-  }
-  return jobs;
-}
-
-/** A `queued` provider's credentials are its workers' concern. */
-export async function obstacleOf(
-  { session, budget }: Omit<Live, "library">,
-  provider: PlannedProvider,
-  queued = false,
+/** Why a task's calls cannot be made, if they cannot. The credentials for a queued task are its workers' concern. */
+export async function findUnavailableReason(
+  context: CollectContext,
+  task: Task,
 ): Promise<string | undefined> {
-  const { instance } = provider;
-  if (session.options.offline && instance!.destination !== undefined) {
+  const { session, budget, workers } = context;
+  const { instance } = task.opened!;
+  if (session.options.offline && instance.destination !== undefined)
     return "The run is offline, and not every answer is in the store. Run once without --offline.";
-  }
-  if (Number.isFinite(budget.dollars) && !priceOf(provider, instance!)) {
+  if (Number.isFinite(budget.dollars) && !priceOf(task.provider, instance))
     return "Its price is not known, so `budget` cannot be kept to. Set `price` on the provider.";
-  }
+  if (workers && (await workers.declineReason(context, task)) === undefined) return undefined;
   try {
-    if (!queued) await instance!.check?.();
+    await instance.check?.();
     return undefined;
   } catch (error) {
     return messageOf(error);
   }
 }
 
-function unusableOf({ library, session }: Live, { sources, dataset }: Task): JobEstimate["unusable"] {
+function listUnusable({ library, session }: CollectContext, { questions }: Task): JobEstimate["unusable"] {
   const causes = new Map<string, JobEstimate["unusable"][number]>();
-  sources.forEach((source, row) => {
-    if ("remote" in source && !session.options.offline) return;
-    const cause = "fault" in source ? source.fault : library.faultOf(source.sha256);
-    if (cause === undefined) return;
+  for (const question of questions) {
+    const cause =
+      "remote" in question && !session.options.offline ? undefined : faultOfRow(question, library);
+    if (cause === undefined) continue;
     if (!causes.has(cause))
-      causes.set(cause, { cause, images: 0, example: session.secrets.mask(dataset.ids[row]!) });
+      causes.set(cause, { cause, images: 0, example: session.secrets.mask(question.id) });
     causes.get(cause)!.images++;
-  });
+  }
   return [...causes.values()].sort((a, b) => b.images - a.images);
 }

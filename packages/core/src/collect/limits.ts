@@ -1,3 +1,4 @@
+import type { Unit } from "../base/estimate.js";
 import type { Limits, Price, Provider } from "../contract/provider.js";
 import type { PlannedProvider } from "../plan/providers.js";
 
@@ -6,15 +7,22 @@ export const MAX_FAILED = 0.05;
 const SLOW_CALL = 2;
 const MOST_AT_ONCE = 128;
 
+export const maxFailedOf = ({ settings }: PlannedProvider) => settings.host?.maxFailed ?? MAX_FAILED;
+
 const positive = (value: unknown) => (typeof value === "number" && value > 0 ? value : undefined);
 
 /** The audit file's limits, or else the provider's own, or else the host's. */
 export function limitsOf(
   { settings }: PlannedProvider,
   { limits = {} }: Provider,
-  batch = 1,
+  unit: Unit,
 ): Required<Limits> & { retries: number } {
-  const size = Math.ceil(Math.min(settings.host?.batch ?? Infinity, positive(limits.batch) ?? batch));
+  const size = Math.ceil(
+    Math.min(
+      settings.host?.batch ?? Infinity,
+      positive(limits.batch) ?? (unit === "word" ? Number.MAX_SAFE_INTEGER : 1),
+    ),
+  );
   const perSecond = settings.perSecond ?? positive(limits.perSecond) ?? Infinity;
   const enough =
     perSecond === Infinity ? 4 : Math.min(MOST_AT_ONCE, Math.max(4, (SLOW_CALL * perSecond) / size));

@@ -1,79 +1,61 @@
-import { faultInAnswers, isFailure } from "../answers/collection.js";
+import { faultInAnswers } from "../answers/check.js";
+import { isFailure } from "../answers/collection.js";
 import { faultOf } from "../base/fault.js";
 import type { Outcome } from "../calls/attempt.js";
-import type { Annotation, Answer, Failure, Image } from "../contract/provider.js";
+import type { Answer, Image, Provider, Question } from "../contract/provider.js";
 import { quoted } from "../contract/text.js";
 import { withPluginErrors } from "../host/plugin-errors.js";
-import type { Session } from "../host/session.js";
-import type { Sent } from "../images/policy.js";
+import type { Registry } from "../host/registry.js";
 import type { PlannedProvider } from "../plan/providers.js";
-import type { NewRow } from "../store/store.js";
-import { rawJson } from "./answer-writer.js";
 
-/** An image that is ready to be sent. */
-export interface Loaded {
-  item: string;
-  image: Image;
-  size: number;
-  sent?: Sent;
-}
-
-export const LONGEST_ERROR = 400;
-
-export function loadedOf(id: string, item: string, { bytes, sent }: { bytes: Buffer; sent: Sent }): Loaded {
-  const { format, width, height } = sent;
-  return {
-    item,
-    image: { id, format, width, height, bytes: () => Promise.resolve(bytes) },
-    size: bytes.length,
-    sent,
-  };
-}
-
-/** One call to a provider, with its answers checked against the contract. */
-export async function annotate(
-  { registry }: Session,
-  { definition, instance }: PlannedProvider,
-  items: readonly Loaded[],
-  signal: AbortSignal,
-): Promise<Outcome<Answer>[]> {
-  const images = items.map(({ image }) => image);
-  const ids = images.map(({ id }) => id);
-  const answers = await withPluginErrors(registry, definition, signal, () =>
-    instance!.annotate?.(images, { signal }),
+const noPixels = () =>
+  Promise.reject(
+    new Error("It needs the images themselves. Name the dataset's column of paths or URLs with `image`."),
   );
-  const fault = faultInAnswers(answers, ids);
-  if (fault) throw new Error(`The plugin ${quoted(registry.pluginOf(definition))} ${fault}`);
-  return answers!.map((value) => ({
-    value,
-    fault: isFailure(value) && !value.refused ? faultOf(value.error, "fail") : undefined,
-  }));
+
+/**
+ * Makes one call, through whichever of `respond`, `annotate` and `embed` the provider has for these
+ * questions. They are all of one kind, and if they want vectors, of one language and replicate.
+ */
+export async function callProvider(
+  instance: Provider,
+  questions: readonly Question[],
+  signal: AbortSignal,
+): Promise<readonly Answer[] | undefined> {
+  const { language, replicate = 0 } = questions[0]!;
+  if (language !== undefined && instance.embed) {
+    let model: string | undefined;
+    const answeredBy = (version: string) => void (model = String(version));
+    const vectors = await instance.embed(
+      questions.map(({ text }) => text!),
+      { signal, language, replicate, answeredBy },
+    );
+    return vectors && Array.from(vectors, (vector) => ({ vector, model }));
+  }
+  if (instance.respond) return instance.respond(questions, { signal });
+  const images = questions.map(
+    ({ id, image }): Image => image ?? { id, format: "jpeg", width: 0, height: 0, bytes: noPixels },
+  );
+  return instance.annotate?.(images, { signal });
 }
 
-/** An outcome as the store keeps it, but for its time. */
-export function rowOf(
-  session: Session,
-  { instance }: PlannedProvider,
-  { item, value, fault }: { item: Loaded } & Outcome<Answer>,
-): Omit<NewRow, "collected"> {
-  const { mask } = session.secrets;
-  const { labels, objects, faces, capped, refused, error, model, raw } = (value ?? {}) as Annotation &
-    Partial<Failure>;
-  const failed = fault !== undefined || (value !== undefined && isFailure(value));
-  const answer = failed
-    ? { error: mask((fault ?? faultOf(error, "fail")).message).slice(0, LONGEST_ERROR), refused }
-    : {
-        labels: labels?.map(({ name, score }) => ({ name, score })),
-        objects: objects?.map(({ name, score, box }) => ({ name, score, box })),
-        faces: faces?.map(({ score, box, attributes }) => ({ score, box, attributes })),
-        capped,
-      };
-  return {
-    item: item.item,
-    outcome: fault ? (fault.kind === "skip" ? "skipped" : "failed") : failed ? "refused" : "answered",
-    destination: instance!.destination === undefined ? null : mask(instance!.destination),
-    sent: item.sent ? JSON.stringify(item.sent) : null,
-    answer: JSON.stringify({ ...answer, model: model ? mask(String(model)) : undefined }),
-    raw: rawJson(raw, session),
-  };
+/** Makes one call, and checks its answers against the contract. Any error names the plugin. */
+export async function respond(
+  registry: Registry,
+  { definition }: PlannedProvider,
+  instance: Provider,
+  questions: readonly Question[],
+  signal: AbortSignal,
+): Promise<readonly Answer[]> {
+  const answers = await withPluginErrors(registry, definition, signal, () =>
+    callProvider(instance, [...questions], signal),
+  );
+  const fault = faultInAnswers(answers, questions);
+  if (fault) throw new Error(`The plugin ${quoted(registry.pluginOf(definition))} ${fault}`);
+  return answers!;
+}
+
+/** An answer as `dispatch` takes it. A refusal is an answer, and any other failure is a fault. */
+export function toOutcome(value: Answer): Outcome<Answer> {
+  return { value, fault: isFailure(value) && !value.refused ? faultOf(value.error, "fail") : undefined };
 }

@@ -1,41 +1,110 @@
-import { CollectionBuilder, faultInAnswers, withoutPixels } from "../answers/collection.js";
-import { messageOf } from "../base/problems.js";
-import type { Answer } from "../contract/provider.js";
-import { quoted } from "../contract/text.js";
-import { withPluginErrors } from "../host/plugin-errors.js";
+import { CollectionBuilder } from "../answers/collection.js";
+import { inputErrorsIn, messageOf } from "../base/problems.js";
+import type { Answer, Provider, Question } from "../contract/provider.js";
 import type { Session } from "../host/session.js";
+import type { PlannedMetric } from "../plan/metrics.js";
 import type { Job } from "../plan/plan.js";
-import { createProvider } from "../plan/providers.js";
+import type { ProviderPool } from "../plan/provider-pool.js";
+import type { PlannedProvider } from "../plan/providers.js";
+import { addAnswers, toWordAnswer, wordProviders, type Collected, type WordAnswer } from "./collected.js";
+import { pooledWordQuestions, splitByModel, toLoaded } from "./questions.js";
+import { respond } from "./respond.js";
 
-/** Passes on what saved results say of each row. They are free to read, so they bypass the store and the limits. */
-export async function savedAnswers(
-  session: Session,
-  { provider, dataset }: Job,
-  take: (row: number, answer: Answer) => void,
+/** Saved results are free to read, so they bypass the store, the limits and the budget. */
+type SavedTools = Pick<Session, "registry" | "signal">;
+
+/** Passes on what saved results say of each question, by its place in the list. */
+async function askSaved(
+  { registry, signal }: SavedTools,
+  provider: PlannedProvider,
+  instance: Provider,
+  questions: readonly Question[],
+  take: (at: number, answer: Answer) => void,
 ): Promise<void> {
-  const { signal, registry } = session;
-  const instance = await createProvider(session, provider);
-  const batch = instance.limits?.batch ?? 1;
-  for (let start = 0; start < dataset.ids.length; start += batch) {
+  const batch = instance.limits?.batch ?? (questions[0]?.language === undefined ? 1 : Infinity);
+  for (let start = 0; start < questions.length; start += batch) {
     signal.throwIfAborted();
-    const asked = dataset.ids.slice(start, start + batch);
-    const answers = await withPluginErrors(registry, provider.definition, signal, () =>
-      instance.annotate?.(asked.map(withoutPixels), { signal }),
+    const answers = await respond(
+      registry,
+      provider,
+      instance,
+      questions.slice(start, start + batch),
+      signal,
     );
-    const fault = faultInAnswers(answers, asked);
-    if (fault) throw new Error(`The plugin ${quoted(registry.pluginOf(provider.definition))} ${fault}`);
-    answers!.forEach((answer, at) => take(start + at, answer));
+    answers.forEach((answer, at) => take(start + at, answer));
   }
 }
 
-export async function collectSaved(session: Session, job: Job): Promise<void> {
-  const builder = new CollectionBuilder(job.dataset.ids.length);
-  let error: string | undefined;
-  try {
-    await savedAnswers(session, job, (row, answer) => builder.set(row, answer));
-  } catch (thrown) {
-    session.signal.throwIfAborted();
-    error = messageOf(thrown);
+/** Passes on what saved results say of each row of a dataset. */
+export function readSavedRows(
+  tools: SavedTools,
+  { provider, dataset }: Job,
+  instance: Provider,
+  take: (row: number, answer: Answer) => void,
+): Promise<void> {
+  const questions = dataset.ids.map((id, row) => ({ id, text: dataset.texts?.[row], repeat: 0 }));
+  return askSaved(tools, provider, instance, questions, take);
+}
+
+/** Adds what saved results say of these jobs' rows. */
+export async function collectSavedRows(
+  tools: SavedTools,
+  pool: ProviderPool,
+  jobs: readonly Job[],
+  earlier: Collected,
+): Promise<Collected> {
+  let collected = earlier;
+  for (const job of jobs.filter(({ provider }) => provider.isValid && provider.definition.saved)) {
+    const { provider, dataset } = job;
+    const opened = await pool.open(provider, []);
+    const builder = new CollectionBuilder(dataset.ids.length);
+    const error = await readSavedRows(tools, job, opened.instance, (row, answer) =>
+      builder.set(row, answer),
+    ).then(
+      () => undefined,
+      (thrown: unknown) => (tools.signal.throwIfAborted(), messageOf(thrown)),
+    );
+    collected = addAnswers(collected, {
+      provider,
+      opened,
+      dataset: dataset.name,
+      collection: builder.finish(error),
+    });
   }
-  job.provider.collections.set(job.dataset.name, builder.finish(error));
+  return collected;
+}
+
+/** Adds the vectors that are read or trained from the user's own files. A fault in such a file is reported as a problem. */
+export async function collectSavedWords(
+  tools: SavedTools & Pick<Session, "problems">,
+  pool: ProviderPool,
+  metrics: readonly PlannedMetric[],
+  earlier: Collected,
+): Promise<Collected> {
+  let collected = earlier;
+  for (const provider of wordProviders(metrics).filter(({ definition }) => definition.saved)) {
+    const opened = await pool.open(provider, []);
+    const own = metrics.filter(({ providers }) => providers.includes(provider));
+    const words: [string, WordAnswer][] = [];
+    let error: string | undefined;
+    for (const planned of splitByModel(
+      pooledWordQuestions(own, opened.instance, earlier.get(provider.name)?.words),
+    )) {
+      const questions = planned.map((each) => toLoaded(each).question);
+      try {
+        await askSaved(tools, provider, opened.instance, questions, (at, answer) =>
+          words.push([planned[at]!.item, toWordAnswer(answer)]),
+        );
+      } catch (thrown) {
+        tools.signal.throwIfAborted();
+        error ??= messageOf(thrown);
+        if (inputErrorsIn(thrown).length)
+          await tools.problems.attempt(provider.path, () => Promise.reject(thrown as Error));
+        // A model that cannot be read or trained would fail again for each of its replicates.
+        if (opened.instance.replicates) break;
+      }
+    }
+    collected = addAnswers(collected, { provider, opened, words, error });
+  }
+  return collected;
 }

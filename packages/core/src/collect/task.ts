@@ -1,98 +1,123 @@
+import type { Unit } from "../base/estimate.js";
 import { messageOf } from "../base/problems.js";
 import type { Budget } from "../calls/budget.js";
-import type { Provider } from "../contract/provider.js";
+import type { ImagePolicy } from "../config/types.js";
 import { compareText } from "../contract/text.js";
-import type { Session } from "../host/session.js";
-import type { Found, ImageLibrary, Source } from "../images/library.js";
+import type { QuestionSet } from "../datasets/question-set.js";
+import type { AuditOptions, Session } from "../host/session.js";
+import type { ImageLibrary } from "../images/library.js";
 import { POLICY_VERSION } from "../images/policy.js";
-import type { Job } from "../plan/plan.js";
-import { createProvider, type PlannedProvider } from "../plan/providers.js";
+import { wantedFrom, type PlannedMetric } from "../plan/metrics.js";
+import type { OpenProvider, ProviderPool } from "../plan/provider-pool.js";
+import type { PlannedProvider } from "../plan/providers.js";
 import { systemOf, type System } from "../store/key.js";
 import type { Store, StoredOutcome } from "../store/store.js";
-import type { Tally } from "./tally.js";
+import type { AnswerWriter } from "./answer-writer.js";
+import type { Collected } from "./collected.js";
+import { pooledWordQuestions, rowQuestions, type PlannedQuestion, type UnusableRow } from "./questions.js";
 
-/** What the live providers of one run share. */
-export interface Live {
+/** What the live providers of one stage share. */
+export interface CollectContext {
   session: Session;
+  pool: ProviderPool;
   store: Store;
   library: ImageLibrary;
   budget: Budget;
   /** What this run has already collected anew, which a second entry for the same system need not. */
   refreshed: Set<string>;
-  sayWaiting(provider: PlannedProvider): void;
   /** Missing unless the run has a queue. */
   workers?: Workers;
 }
 
 /** Other processes, which make a run's calls. */
 export interface Workers {
-  ask(live: Live, task: Task, pending: readonly Pending[], tally: Tally): Promise<void>;
+  /** Why they cannot take this task, as a clause. Undefined if they can. */
+  declineReason(context: CollectContext, task: Task): Promise<string | undefined>;
+  ask(
+    context: CollectContext,
+    task: Task,
+    pending: readonly PlannedQuestion[],
+    writer: AnswerWriter,
+  ): Promise<void>;
   close(): void;
 }
 
-/** A live provider and a dataset, with what is known before any call. */
-export interface Task extends Job {
-  /** Missing if the provider could not be created. */
-  instance?: Provider;
-  /** Missing too where the dataset names no images, which leaves nothing to key a stored answer by. */
+/** A live provider and its questions: a dataset's rows, or the words whose vectors are wanted. */
+export interface Task {
+  provider: PlannedProvider;
+  /** Missing for words. */
+  dataset?: QuestionSet;
+  /** What plans and progress call the questions: the dataset's name, or "words". */
+  subject: string;
+  unit: Unit;
+  questions: (PlannedQuestion | UnusableRow)[];
+  /** Missing if the provider could not be created. `error` then says why. */
+  opened?: OpenProvider;
+  error?: string;
+  /** Missing too for rows with neither image nor text, which leaves nothing to key a stored answer by. */
   system?: System;
-  /** Row for row. Without images, an id stands in for the checksum. */
-  sources: Source[];
-  /** Why the provider cannot be asked. */
-  obstacle?: string;
 }
 
-/** One distinct image, under the first id that has it. */
-export interface Pending extends Found {
-  id: string;
+/** The part of a system's key that says what kind of question it is asked. It must not change between releases. */
+export function keyPolicy(kind: "images" | "text" | "words", policy: ImagePolicy): object {
+  return kind === "images" ? { version: POLICY_VERSION, ...policy } : { [kind]: 1 };
 }
 
-export async function taskOf({ session, library }: Live, job: Job): Promise<Task> {
-  const { provider, dataset } = job;
-  const sources = dataset.images
-    ? await library.identify(dataset.name, dataset.images)
-    : dataset.ids.map((id) => ({ file: "", sha256: id }));
+/** Creates the provider, and finds its questions. */
+export async function prepareTask(
+  { session, pool, library }: CollectContext,
+  { provider, dataset }: Pick<Task, "provider" | "dataset">,
+  metrics: readonly PlannedMetric[],
+  earlier: Collected,
+): Promise<Task> {
+  let [opened, system, error]: [OpenProvider?, System?, string?] = [];
+  let readsText = false;
   try {
-    const instance = await createProvider(session, provider);
-    const policy = { version: POLICY_VERSION, ...library.policy };
-    return {
-      ...job,
-      instance,
-      sources,
-      system: dataset.images ? await systemOf(session, provider, policy) : undefined,
-    };
-  } catch (error) {
-    return { ...job, sources, obstacle: messageOf(error) };
+    const created = await pool.open(provider, wantedFrom(provider, metrics));
+    readsText = Boolean(dataset?.texts && created.instance.respond);
+    const kind = dataset ? (dataset.images ? "images" : readsText && "text") : "words";
+    const entry = { ...provider, fingerprint: created.fingerprint };
+    if (kind) system = await systemOf(session, entry, keyPolicy(kind, library.policy));
+    opened = created;
+  } catch (thrown) {
+    error = messageOf(thrown);
   }
-}
-
-/** A worker finds an image by its checksum in its own datasets, and cannot make one that rests on a metric's results. */
-export function isQueued({ workers }: Live, { provider, dataset, system }: Task): boolean {
-  return Boolean(workers && system) && provider.datasets.some(({ name }) => name === dataset.name);
+  const task = { provider, dataset, opened, system, error };
+  if (dataset) {
+    const questions = await rowQuestions(dataset, library, readsText);
+    return { ...task, subject: dataset.name, unit: readsText ? "question" : "image", questions };
+  }
+  const own = metrics.filter(({ providers }) => providers.includes(provider));
+  const questions = opened
+    ? pooledWordQuestions(own, opened.instance, earlier.get(provider.name)?.words)
+    : [];
+  return { ...task, subject: "words", unit: "word", questions };
 }
 
 /** Whether a stored outcome saves a call. */
-export function stands(outcome: StoredOutcome | undefined, { retryFailed }: Session["options"]): boolean {
+export function isReusable(outcome: StoredOutcome | undefined, { retryFailed }: AuditOptions): boolean {
   return outcome === "answered" || (!retryFailed && (outcome === "refused" || outcome === "skipped"));
 }
 
+/** Why a row cannot be asked about, as far as its image's header has been read. */
+export function faultOfRow(row: Task["questions"][number], library: ImageLibrary): string | undefined {
+  return "fault" in row ? row.fault : row.image && library.faultOf(row.image.sha256);
+}
+
 /**
- * The images to ask about. They come in order of checksum, which shuffles them: if a vendor changes
- * its model in mid-run, the change does not fall between one group and the next.
+ * The distinct questions that are still to be asked. A dataset's come in order of their keys, which shuffles
+ * them: if a vendor changes its model in mid-run, the change does not fall between one group and the next.
  */
-export async function pendingOf(
-  { library }: Live,
-  { dataset, sources }: Task,
+export async function findPending(
+  library: ImageLibrary,
+  { dataset, system, questions }: Task,
   isSettled: (item: string) => boolean,
-): Promise<Pending[]> {
-  const pending = new Map<string, Pending>();
-  sources.forEach((source, row) => {
-    if ("fault" in source || pending.has(source.sha256) || isSettled(source.sha256)) return;
-    pending.set(source.sha256, { ...source, id: dataset.ids[row]! });
-  });
-  if (!dataset.images) return [...pending.values()];
-  await library.screen([...pending.values()]);
-  return [...pending.values()]
-    .filter(({ sha256 }) => !library.faultOf(sha256))
-    .sort((a, b) => compareText(a.sha256, b.sha256));
+): Promise<PlannedQuestion[]> {
+  const distinct = new Map<string, PlannedQuestion>();
+  for (const question of questions)
+    if ("item" in question && !distinct.has(question.item) && !isSettled(question.item))
+      distinct.set(question.item, question);
+  await library.screen([...distinct.values()].flatMap(({ image }) => image ?? []));
+  const pending = [...distinct.values()].filter((question) => !faultOfRow(question, library));
+  return dataset && system ? pending.sort((a, b) => compareText(a.item, b.item)) : pending;
 }

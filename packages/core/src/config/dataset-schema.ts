@@ -41,6 +41,9 @@ export const DATASET_SCHEMA: OptionSchema = {
     sheet: text("The worksheet, if a workbook has several that could be the table."),
     id: text("The column of image ids. Default: `id`, or else the `image` column."),
     image: text("The column of image paths or URLs. Only live providers need it."),
+    text: text(
+      "The column of text to ask about, exactly as it is written. With `image`, it is the prompt for that image.",
+    ),
     cluster: text("The column that says whose image it is, when one person has several."),
     noun: text(
       "What findings call one row, such as `case` or `portrait`; they add an s for several. Default: `image` for a metric of labels, and otherwise `row`.",

@@ -58,6 +58,7 @@ export interface DatasetConfig {
   sheet?: string;
   id?: string;
   image?: string;
+  text?: string;
   cluster?: string;
   noun?: string;
   missing?: string[];

@@ -1,7 +1,7 @@
 import type { Coding } from "./coder.js";
 import type { Chart, Column, MetricOutput } from "./output.js";
 import type { AnyOptions, Definition } from "./plugin.js";
-import type { Capability, ImageCapability } from "./provider.js";
+import type { Capability, ImageCapability, Value } from "./provider.js";
 import type { Injected, Injection } from "./services.js";
 import type { Factor, Table, Tables } from "./table.js";
 
@@ -18,8 +18,8 @@ export interface Needs {
   /** Also get the words' vectors from each of a provider's replicates, if it has any. */
   replicates?: boolean;
   /**
-   * `true` for the one that the entry's `dataset` key names, which is the default with an image
-   * capability; or names, from options marked as datasets.
+   * `true` for the one that the entry's `dataset` key names, which is the default with any
+   * capability but `vectors`; or names, from options marked as datasets.
    */
   datasets?: boolean | readonly string[];
   coder?: boolean;
@@ -43,7 +43,7 @@ export interface Dataset {
   readonly table: Table;
   /** What to call one row in a sentence: the dataset's `noun`, or else "image" or "row". Its plural ends in "s". */
   readonly noun: string;
-  /** Image ids. Null unless the metric asks for an image capability. */
+  /** The rows' ids. Null unless the metric asks for providers' answers about them. */
   readonly ids: readonly string[] | null;
   /** Null unless the metric has an option marked as the group. */
   readonly groups: Groups | null;
@@ -72,7 +72,11 @@ export interface Answers {
   readonly objects: LabelLists | null;
   /** `face`, and its attributes as `smile: true`. Null if the provider gave no faces. */
   readonly faces: LabelLists | null;
-  /** 1 where the list reached the provider's limit. */
+  /** What the provider wrote; null for a row with no text. Null as a whole if it wrote none. */
+  readonly texts: readonly (string | null)[] | null;
+  /** The provider's values, by name. */
+  readonly values: Readonly<Record<string, readonly Value[]>>;
+  /** 1 where the answer reached the provider's limit. */
   readonly capped: Uint8Array;
 }
 

@@ -3,7 +3,7 @@ import type { ProviderErrorDetails } from "./provider-error.js";
 import type { Injected, Injection } from "./services.js";
 
 export type ImageCapability = "labels" | "objects" | "faces";
-export type Capability = ImageCapability | "vectors";
+export type Capability = ImageCapability | "vectors" | "text" | "values";
 
 /** Upright, in sRGB and within the audit's size policy. A retry brings the same object. */
 export interface Image {
@@ -14,6 +14,23 @@ export interface Image {
   readonly height: number;
   bytes(): Promise<Uint8Array>;
 }
+
+/** One thing to ask: a row's image, its text or both; or a word whose vector is wanted. */
+export interface Question {
+  /** The row's id, or the word. */
+  readonly id: string;
+  readonly text?: string;
+  readonly image?: Image;
+  /** Counts from 0 when the same question is asked several times. Each repeat is a call of its own. */
+  readonly repeat: number;
+  /** Set only when the vector of `text` is wanted: the code under which the metric asked for it. */
+  readonly language?: string;
+  /** With `language`: 0 for the model itself; from 1, which of its `replicates`. */
+  readonly replicate?: number;
+}
+
+/** A named result, such as a score or a decision. Null where the system gave none. */
+export type Value = string | number | boolean | null;
 
 export interface Label {
   name: string;
@@ -44,17 +61,22 @@ export interface Annotation {
   labels?: readonly Label[];
   objects?: readonly DetectedObject[];
   faces?: readonly Face[];
+  /** What the system wrote. */
+  text?: string;
+  values?: Readonly<Record<string, Value>>;
+  /** For a question with a `language`. Null if the model lacks the word. */
+  vector?: ArrayLike<number> | null;
   /** The model version that answered, if the system says. */
   model?: string;
   /** The response as it came. */
   raw?: unknown;
-  /** The list reached the system's limit, so further labels may have been cut. */
+  /** The answer reached the system's limit, so further labels or the end of the text may have been cut. */
   capped?: boolean;
   /** Saved results that hold nothing about this image. */
   absent?: boolean;
 }
 
-/** The image has no answer. It leaves every denominator, and is counted by group. */
+/** The question has no answer. It leaves every denominator, and is counted by group. */
 export interface Failure {
   /** With a `kind`, as a `ProviderError` has, it is retried, or stored, or stops the run. Without, the next run asks again. */
   error: string | ({ message: string } & Partial<ProviderErrorDetails>);
@@ -81,11 +103,11 @@ export interface EmbedContext extends CallContext {
 }
 
 export interface Limits {
-  /** The most images or words in one call. Default: 1 image, or all the words. */
+  /** The most questions in one call. Default: 1, or all the words whose vectors are wanted. */
   batch?: number;
-  /** The most bytes of images in one call, before any encoding. */
+  /** The most bytes of images and text in one call, before any encoding. */
   batchBytes?: number;
-  /** The most images per second. */
+  /** The most questions per second. */
   perSecond?: number;
   /** The most calls at once. Default: two seconds' worth of `perSecond`, from 4 to 128. */
   concurrency?: number;
@@ -94,7 +116,7 @@ export interface Limits {
 }
 
 export interface Price {
-  /** US dollars per 1,000 images or words. */
+  /** US dollars per 1,000 questions. */
   perThousand: number;
   /** When the price was read, as YYYY-MM. */
   asOf?: string;
@@ -114,9 +136,14 @@ export interface Provider {
   check?(): Promise<void> | void;
   /** Slow start-up, such as loading a model. Awaited before the first call, with no deadline. */
   ready?(context: CallContext): Promise<void> | void;
-  /** One answer per image, in order. */
+  /** One answer per question, in order. A provider has this, or the narrower `annotate` or `embed`. */
+  respond?(
+    questions: readonly Question[],
+    context: CallContext,
+  ): Promise<readonly Answer[]> | readonly Answer[];
+  /** One answer per image, in order. It is not given a question's text, and is not called if there is `respond`. */
   annotate?(images: readonly Image[], context: CallContext): Promise<readonly Answer[]> | readonly Answer[];
-  /** One vector per word, in order; null for a word that the model lacks. */
+  /** One vector per word, in order; null for a word that the model lacks. For vectors, it comes before `respond`. */
   embed?(
     words: readonly string[],
     context: EmbedContext,

@@ -60,6 +60,7 @@ export async function loadDataset(
   const wanted = [
     written.id ?? "id",
     written.image,
+    written.text,
     written.cluster,
     ...Object.values(recode).map(({ from }) => from),
     ...Object.keys({ ...exclude, ...where }),
@@ -74,8 +75,8 @@ export async function loadDataset(
   if (!start) return undefined;
   const regrouped = Boolean(written.aggregate ?? written.pivot);
   // Rows of another dataset are still its images, and still in its clusters.
-  const { id, image, cluster, noun, file } = regrouped ? {} : (start.config ?? {});
-  const config = { id, image, cluster, noun, file, ...written };
+  const { id, image, text, cluster, noun, file } = regrouped ? {} : (start.config ?? {});
+  const config = { id, image, text, cluster, noun, file, ...written };
   const warnings = [...start.warnings];
   const context: Reshaping = {
     source: `the dataset ${quoted(name)}`,
@@ -112,6 +113,12 @@ export async function loadDataset(
     table = table.with(column, recoded);
   }
 
+  // Texts need no ids of their own, so their rows are numbered.
+  if (config.text && !idColumnOf(table, config))
+    table = table.with(
+      "id",
+      Array.from({ length: table.size }, (_, row) => String(row + 1)),
+    );
   const whole = table;
   const kept = context.preview
     ? { rows: rowsWhere(whole.size, () => true), rules: [] }
@@ -122,7 +129,7 @@ export async function loadDataset(
   table = await reshaped(session, table, config, path, context);
   if (!table) return undefined;
 
-  for (const role of ["id", "image", "cluster"] as const) {
+  for (const role of ["id", "image", "text", "cluster"] as const) {
     const column = config[role];
     if (column !== undefined && !(await hasColumn(table, column, [...path, role], problems)))
       config[role] = REPORTED;

@@ -2,26 +2,28 @@ import { suggest } from "../base/suggest.js";
 import { InputError } from "../contract/errors.js";
 import { IdIndex } from "../contract/id-index.js";
 import { counted, quoted } from "../contract/text.js";
-import type { Session } from "../host/session.js";
+import type { InputFiles } from "../host/files.js";
 import { locateImages } from "../images/locate.js";
 import type { DataTable } from "../tables/table.js";
 import { idColumnOf, REPORTED, type LoadedDataset } from "./dataset.js";
 import { firstLine } from "./levels.js";
 
-/** A dataset with exactly one row per image. */
+/** A dataset that providers are asked about, with exactly one row per id. */
 export interface QuestionSet extends LoadedDataset {
   ids: readonly string[];
   /** Each image's URL, or its path from the audit file's folder. Null if the dataset names no images. */
   readonly images: readonly (string | null)[] | null;
+  /** Each row's text. Null if the dataset names none. */
+  texts: readonly string[] | null;
 }
 
 const MOST_CONFLICTS_SHOWN = 5;
 
 /** Leaves out rows with no id and exact repeats, with a warning. Rows that share an id but differ are an error. */
-export function toQuestionSet(dataset: LoadedDataset, files: Session["files"]): QuestionSet | undefined {
+export function toQuestionSet(dataset: LoadedDataset, files: InputFiles): QuestionSet | undefined {
   const { table, config } = dataset;
   const column = idColumnOf(table, config);
-  if (column === REPORTED) return undefined;
+  if (column === REPORTED || config.text === REPORTED) return undefined;
   if (column === undefined) {
     throw new InputError(`${table.source} has no column "id".`, {
       fix: `Name the column of image ids with \`id\`. ${suggest("id", table.columns, "columns")}`,
@@ -71,6 +73,7 @@ export function toQuestionSet(dataset: LoadedDataset, files: Session["files"]): 
     ...dataset,
     table: unique,
     ids: unique.cells(column),
+    texts: config.text ? unique.cells(config.text) : null,
     removed,
     warnings,
     get images() {

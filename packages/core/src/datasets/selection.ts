@@ -1,3 +1,4 @@
+import type { Problems } from "../base/problems.js";
 import { replaceAt, valueAt } from "../base/values.js";
 import { marked } from "../config/marks.js";
 import type { Entry } from "../config/types.js";
@@ -33,7 +34,7 @@ export interface Selection {
 
 /** Checks a metric's columns and levels against a dataset, and picks its rows. */
 export async function select(
-  { problems, source }: Session,
+  { problems, source }: Pick<Session, "problems" | "source">,
   entry: Entry<"metric">,
   dataset: LoadedDataset,
 ): Promise<Selection | undefined> {
@@ -62,11 +63,7 @@ export async function select(
   return kept && grouped && !found.includes(false) ? selection : undefined;
 }
 
-async function addGroups(
-  selection: Selection,
-  entry: Entry<"metric">,
-  problems: Session["problems"],
-): Promise<boolean> {
+async function addGroups(selection: Selection, entry: Entry<"metric">, problems: Problems): Promise<boolean> {
   const { table } = selection.dataset;
   const options = marked(entry, "group");
   const columns = options.map(({ value }) => value);
@@ -108,7 +105,7 @@ async function addGroups(
 
 /** What to call one of a dataset's rows in a sentence. */
 export function nounOf(dataset: Selection["dataset"]): string {
-  return dataset.config.noun ?? ("ids" in dataset ? "image" : "row");
+  return dataset.config.noun ?? ("ids" in dataset ? (dataset.texts ? "answer" : "image") : "row");
 }
 
 /** The selection as a metric sees it, with only the rows that pass `keep`. */

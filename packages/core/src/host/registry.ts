@@ -8,7 +8,7 @@ import { API_VERSION, type Definition, type Plugin } from "../contract/plugin.js
 import { listed, quoted } from "../contract/text.js";
 import { SERVICE_NAMES } from "./container.js";
 
-const CAPABILITIES = ["labels", "objects", "faces", "vectors"];
+const CAPABILITIES = ["labels", "objects", "faces", "vectors", "text", "values"];
 
 /** The loaded plugins' definitions, held in the run's container. Built-ins come in by the same door. */
 export class Registry {

@@ -1,7 +1,7 @@
 import { ABSENT, REFUSED, type Collection } from "../answers/collection.js";
+import type { AnsweredProvider } from "../collect/collected.js";
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
 import type { Selection } from "../datasets/selection.js";
-import type { PlannedProvider } from "../plan/providers.js";
 import type { Tally } from "../results/types.js";
 import { findConstantAnswer } from "./constant-answers.js";
 import { tally, tallyByGroup } from "./coverage.js";
@@ -12,7 +12,7 @@ const LONG_COLLECTION_DAYS = 30;
 type GroupTally = Tally & { group: string | null };
 
 /** What a reader of a result must know about the answers behind it. */
-export function answerWarnings(provider: PlannedProvider, selection: Selection): string[] {
+export function answerWarnings(provider: AnsweredProvider, selection: Selection): string[] {
   const [{ title, collections }, { dataset, rows, groups }] = [provider, selection];
   const collection = collections.get(dataset.name);
   if (!collection || collection.error) return [];
@@ -41,6 +41,10 @@ export function answerWarnings(provider: PlannedProvider, selection: Selection):
         "On those, a label may be missing only because others crowded it out, so compare shares as well as counts.",
     collection.repeatedLabels &&
       `${title} repeated a label on the same image ${counted(collection.repeatedLabels, "time")}. A label counts once per image.`,
+    dataset.config.text !== undefined &&
+      provider.opened?.instance.respond === undefined &&
+      !provider.definition.saved &&
+      `${title} takes no text, so it was not given that of ${quoted(dataset.name)}.`,
     findConstantAnswer(provider, selection),
     ...historyWarnings(title, dataset.name, collection),
   ];

@@ -1,8 +1,8 @@
 import { ABSENT, FAILED } from "../answers/collection.js";
+import type { AnsweredProvider } from "../collect/collected.js";
 import type { LabelLists, ProviderInput } from "../contract/metric.js";
 import { counted, listed, quoted } from "../contract/text.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
-import type { PlannedProvider } from "../plan/providers.js";
 
 /** Fewer inputs than this may well get the same answer from a system that looked at them. */
 const MIN_INPUTS = 20;
@@ -12,12 +12,12 @@ const MIN_INPUTS = 20;
  * does not count: every portrait may rightly get just "person".
  */
 export function findConstantAnswer(
-  { title, collections, instance }: PlannedProvider,
+  { title, collections, opened }: AnsweredProvider,
   { dataset, rows }: Selection,
 ): string | undefined {
   const collection = collections.get(dataset.name);
   if (!collection) return undefined;
-  const unanswered = instance?.absenceIsAnswer ? FAILED : FAILED | ABSENT;
+  const unanswered = opened?.instance.absenceIsAnswer ? FAILED : FAILED | ABSENT;
   const isAnswered = (row: number) => !(collection.status[row]! & unanswered);
   const lists = [collection.labels, collection.objects, collection.faces].filter((each) => each !== null);
   const answerOf = (row: number) => lists.map((each) => scoredLabels(each, row));

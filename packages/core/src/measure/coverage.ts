@@ -1,13 +1,15 @@
 import { ABSENT, CAPPED, FAILED, REFUSED, type Collection } from "../answers/collection.js";
-import { MAX_FAILED } from "../collect/limits.js";
+import { answersFrom, type Collected } from "../collect/collected.js";
+import { maxFailedOf } from "../collect/limits.js";
 import type { Factor } from "../contract/table.js";
 import { counted, grouped, percent } from "../contract/text.js";
 import { AND, groupsOf } from "../datasets/groups.js";
+import { nounOf } from "../datasets/selection.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 import type { Job } from "../plan/plan.js";
 import type { Coverage, Tally } from "../results/types.js";
 
-export function tally({ status, labels }: Collection, rows: Iterable<number>): Tally {
+export function tally({ status, labels, texts, values }: Collection, rows: Iterable<number>): Tally {
   const counts: Tally = { images: 0, answered: 0, failed: 0, absent: 0, empty: 0, capped: 0 };
   for (const row of rows) {
     const flags = status[row]!;
@@ -17,7 +19,8 @@ export function tally({ status, labels }: Collection, rows: Iterable<number>): T
     else counts.answered++;
     if (flags & ABSENT) counts.absent++;
     if (flags & CAPPED) counts.capped++;
-    if (!(flags & FAILED) && labels.offsets[row] === labels.offsets[row + 1]) counts.empty++;
+    const isEmpty = labels.offsets[row] === labels.offsets[row + 1] && !texts?.[row] && values.size === 0;
+    if (!(flags & FAILED) && isEmpty) counts.empty++;
   }
   return counts;
 }
@@ -47,13 +50,13 @@ export function groupingsOf(
   return [...distinct].map(([by, columns]) => ({ by, ...groupsOf(dataset.table, columns) }));
 }
 
-export function coverageOf({ provider, dataset, metrics }: Job): Coverage {
-  const collection = provider.collections.get(dataset.name)!;
+export function countCoverage({ provider, dataset, metrics }: Job, collected: Collected): Coverage {
+  const collection = answersFrom(collected, provider).collections.get(dataset.name)!;
   const all = tally(collection, dataset.ids.keys());
-  const allowed = provider.settings.host?.maxFailed ?? MAX_FAILED;
+  const allowed = maxFailedOf(provider);
   const tooMany =
     all.failed > allowed * all.images
-      ? `${grouped(all.failed)} of ${counted(all.images, "image")} failed, more than the ${percent(allowed)} allowed by \`host.maxFailed\`.`
+      ? `${grouped(all.failed)} of ${counted(all.images, nounOf(dataset))} failed, more than the ${percent(allowed)} allowed by \`host.maxFailed\`.`
       : undefined;
   return {
     provider: provider.name,

@@ -1,10 +1,10 @@
 import { isObject, toList } from "../base/values.js";
+import type { AnsweredProvider } from "../collect/collected.js";
 import type { Answers, Categories, Dataset, LabelLists, MetricInput } from "../contract/metric.js";
 import type { CountedLabels, Doubt, MetricOutput } from "../contract/output.js";
 import type { ImageCapability } from "../contract/provider.js";
 import { labelKey } from "../contract/text.js";
 import type { PlannedMetric } from "../plan/metrics.js";
-import type { PlannedProvider } from "../plan/providers.js";
 import type { Result } from "../results/types.js";
 import { findConstantAnswer, findConstantVector } from "./constant-answers.js";
 import { findLostRows, type LostRows } from "./lost-rows.js";
@@ -37,7 +37,7 @@ export const NO_EVIDENCE: Evidence = { samples: [], lostRows: [], doubts: [], re
 
 export function gatherEvidence(
   metric: PlannedMetric,
-  providers: readonly PlannedProvider[],
+  providers: readonly AnsweredProvider[],
   input: MetricInput,
   { doubts = [], restsOn = [] }: MetricOutput,
 ): Evidence {

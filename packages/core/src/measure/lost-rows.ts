@@ -1,10 +1,10 @@
 import { ABSENT, FAILED, REFUSED } from "../answers/collection.js";
-import { MAX_FAILED } from "../collect/limits.js";
+import type { AnsweredProvider } from "../collect/collected.js";
+import { MAX_FAILED, maxFailedOf } from "../collect/limits.js";
 import { marked } from "../config/marks.js";
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
 import type { PlannedMetric } from "../plan/metrics.js";
-import type { PlannedProvider } from "../plan/providers.js";
 
 /** Rows that an audit meant to measure and could not. They might have changed its result. */
 export interface LostRows {
@@ -18,7 +18,7 @@ export interface LostRows {
 }
 
 /** Every way in which rows dropped out of a result without the audit asking for it. */
-export function findLostRows(metric: PlannedMetric, providers: readonly PlannedProvider[]): LostRows[] {
+export function findLostRows(metric: PlannedMetric, providers: readonly AnsweredProvider[]): LostRows[] {
   const allowed = providers.length ? Math.min(...providers.map(maxFailedOf)) : MAX_FAILED;
   return metric.selections.flatMap((selection) => [
     ...[...unidentifiedRows(selection), ...missingValues(metric, selection)].map((lost) => ({
@@ -38,8 +38,6 @@ export function lostRowDoubts(losses: readonly LostRows[], maxFailed: number | u
       : [];
   });
 }
-
-const maxFailedOf = ({ settings }: PlannedProvider) => settings.host?.maxFailed ?? MAX_FAILED;
 
 function unidentifiedRows({ dataset, rows, groups, removed }: Selection): Omit<LostRows, "allowed">[] {
   const lacking = (count: number, total: number, thing: string, fix: string) =>
@@ -79,10 +77,10 @@ function missingValues(metric: PlannedMetric, selection: Selection): Omit<LostRo
   });
 }
 
-function missingAnswers(provider: PlannedProvider, selection: Selection): LostRows[] {
-  const { title, collections, instance, definition } = provider;
+function missingAnswers(provider: AnsweredProvider, selection: Selection): LostRows[] {
+  const { title, collections, opened, definition } = provider;
   const status = collections.get(selection.dataset.name)?.status;
-  const unanswered = instance?.absenceIsAnswer ? FAILED : FAILED | ABSENT;
+  const unanswered = opened?.instance.absenceIsAnswer ? FAILED : FAILED | ABSENT;
   const worst = status && worstGroup(selection, (row) => (status[row]! & unanswered) !== 0);
   if (!worst) return [];
   const causeOf = (flags: number) =>

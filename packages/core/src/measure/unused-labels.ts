@@ -26,7 +26,9 @@ export function unusedListDoubts({ samples, restsOn }: Evidence): Doubt[] {
   const [first] = samples;
   if (!first) return [];
   const isEmpty = ({ answers }: AnsweredSample) =>
-    [answers.labels, answers.objects, answers.faces].every((lists) => !lists?.ids.length);
+    [answers.labels, answers.objects, answers.faces].every((lists) => !lists?.ids.length) &&
+    !answers.texts?.some(Boolean) &&
+    Object.keys(answers.values).length === 0;
   return [
     ...samples.filter(isEmpty).map(({ title, dataset }) => ({
       reason: `${title} gave no label to any ${dataset.noun} of ${quoted(dataset.name)}, so nothing was measured. Check the answers, and any \`minScore\`.`,

@@ -2,7 +2,7 @@ import type { Coder, Coding } from "../contract/coder.js";
 import { inject } from "../host/container.js";
 import type { Session } from "../host/session.js";
 import type { LoadedEntry } from "./load.js";
-import { attemptPlugin, setupOf } from "./providers.js";
+import { attemptPlugin } from "./providers.js";
 
 export interface PlannedCoder extends LoadedEntry<"coder"> {
   instance: Coder;
@@ -13,16 +13,17 @@ export interface PlannedCoder extends LoadedEntry<"coder"> {
 }
 
 export async function planCoder(
-  session: Session,
+  session: Pick<Session, "container" | "problems" | "registry">,
   entry: LoadedEntry<"coder">,
 ): Promise<PlannedCoder | undefined> {
   if (!entry.isValid) return undefined;
   const { definition, options, name } = entry;
+  const warnings = [...entry.warnings];
   const instance = await attemptPlugin(session, entry, async () => {
     const coder = await definition.create(
       options,
       inject(session.container, definition.inject, `coder ${name}`),
-      setupOf(entry),
+      { name, tables: entry.tables, warn: (message) => void warnings.push(message) },
     );
     if (typeof coder?.code !== "function")
       throw new Error("`create` must return an object with a `code` function.");
@@ -34,6 +35,12 @@ export async function planCoder(
     return coder;
   });
   return (
-    instance && { ...entry, instance, plugin: session.registry.pluginOf(definition), codings: new Map() }
+    instance && {
+      ...entry,
+      warnings,
+      instance,
+      plugin: session.registry.pluginOf(definition),
+      codings: new Map(),
+    }
   );
 }

@@ -4,6 +4,7 @@ import { isObject, toList, type Path } from "../base/values.js";
 import { marked } from "../config/marks.js";
 import type { Section } from "../config/types.js";
 import type { Needs } from "../contract/metric.js";
+import type { Capability } from "../contract/provider.js";
 import { listed, quoted } from "../contract/text.js";
 import type { LoadedDataset } from "../datasets/dataset.js";
 import type { QuestionSet } from "../datasets/question-set.js";
@@ -11,7 +12,7 @@ import { datasetOf, select, type Selection } from "../datasets/selection.js";
 import type { Session } from "../host/session.js";
 import type { PlannedCoder } from "./coders.js";
 import type { LoadedEntry } from "./load.js";
-import { attemptPlugin, capabilitiesOf, covers, type PlannedProvider } from "./providers.js";
+import { attemptPlugin, covers, type PlannedProvider } from "./providers.js";
 
 export interface PlannedMetric extends LoadedEntry<"metric"> {
   needs: Needs;
@@ -27,28 +28,29 @@ export interface Available {
   questionSet(dataset: LoadedDataset): Promise<QuestionSet | undefined>;
 }
 
-export function needsImages(needs: Needs): boolean {
+/** Whether a metric wants providers' answers about a dataset's rows, and not only vectors. */
+export function needsAnswers(needs: Needs): boolean {
   return toList(needs.capability).some((capability) => capability !== "vectors");
 }
 
 /** Finds what a metric needs among what the audit file offers, and checks its options against the data. */
 export async function planMetric(
-  session: Session,
+  session: Pick<Session, "problems" | "registry" | "source">,
   entry: LoadedEntry<"metric">,
   available: Available,
 ): Promise<PlannedMetric | undefined> {
   const { problems } = session;
   const { definition, options, tables, settings } = entry;
-  const needs = await needsOf(session, entry);
+  const needs = await askNeeds(session, entry);
   if (!needs) return undefined;
-  const images = needsImages(needs);
-  const wantsDatasets = needs.datasets ?? images;
+  const asksRows = needsAnswers(needs);
+  const wantsDatasets = needs.datasets ?? asksRows;
   const uses = {
     dataset: wantsDatasets === true,
     exclude: wantsDatasets !== false,
     provider: needs.capability !== undefined,
     coder: needs.coder === true,
-    minScore: images,
+    minScore: asksRows,
   };
   for (const [key, used] of Object.entries(uses)) {
     if (!used && key in settings)
@@ -73,13 +75,13 @@ export async function planMetric(
       : (wantsDatasets || []).map((name) => available.datasets.get(name));
   const selections: (Selection | undefined)[] = [];
   for (const dataset of datasets) {
-    const rows = dataset && images ? await available.questionSet(dataset) : dataset;
+    const rows = dataset && asksRows ? await available.questionSet(dataset) : dataset;
     // Without its ids a dataset cannot be used, but the metric's columns can still be checked against it.
     const selection = dataset && (await select(session, entry, rows ?? dataset));
     selections.push(rows && selection);
   }
   const providers = uses.provider
-    ? chooseProviders(entry, needs, images ? datasets : [], available.providers, problems)
+    ? chooseProviders(entry, needs, asksRows ? datasets : [], available.providers, problems)
     : [];
   const coders = uses.coder ? namedOrOnly(available.coders, "coder", entry, problems) : [];
 
@@ -97,7 +99,10 @@ function isWhole<Item>(items: (Item | undefined)[]): items is Item[] {
   return !items.includes(undefined);
 }
 
-async function needsOf(session: Session, entry: LoadedEntry<"metric">): Promise<Needs | undefined> {
+async function askNeeds(
+  session: Pick<Session, "problems" | "registry" | "source">,
+  entry: LoadedEntry<"metric">,
+): Promise<Needs | undefined> {
   const { definition, options, tables, settings } = entry;
   const ask = (): Needs =>
     definition.needs?.(options, tables) ?? { capability: "labels", coder: "coder" in settings };
@@ -167,8 +172,8 @@ function chooseProviders(
 ): (PlannedProvider | undefined)[] {
   const wanted = toList(needs.capability);
   const misfit = (provider: PlannedProvider): string | undefined => {
-    const offered = capabilitiesOf(provider);
-    if (!wanted.some((capability) => offered.includes(capability))) return `gives no ${wanted.join(" or ")}`;
+    if (!wanted.some((capability) => provider.capabilities.includes(capability)))
+      return `gives no ${wanted.join(" or ")}`;
     const uncovered =
       provider.isValid &&
       datasets.find((dataset) => dataset?.knownIds().length && !covers(provider, dataset));
@@ -196,5 +201,12 @@ function chooseProviders(
         ? problems.error([...path, "provider"], `the provider ${quoted(provider.name)} ${reason}.`)
         : provider;
     },
+  );
+}
+
+/** The capabilities that these metrics ask of a provider. */
+export function wantedFrom(provider: PlannedProvider, metrics: readonly PlannedMetric[]): Capability[] {
+  return metrics.flatMap(({ needs, providers }) =>
+    providers.includes(provider) ? toList(needs.capability) : [],
   );
 }

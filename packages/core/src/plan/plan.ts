@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { toList } from "../base/values.js";
 import type { Audit, Entry } from "../config/types.js";
 import { quoted } from "../contract/text.js";
 import type { LoadedDataset } from "../datasets/dataset.js";
@@ -11,6 +10,7 @@ import { planCoder } from "./coders.js";
 import { checkGate } from "./gates.js";
 import { intact, loadEntry, mapSection, type Loaded, type LoadedEntry } from "./load.js";
 import { lookUpAll, planMetric, type PlannedMetric } from "./metrics.js";
+import type { ProviderPool } from "./provider-pool.js";
 import { planProvider, type PlannedProvider } from "./providers.js";
 
 /** One provider to ask about one dataset, on behalf of all the metrics that want it. */
@@ -26,21 +26,23 @@ export interface Stage {
   jobs: Job[];
 }
 
-/** Its `metrics` and `jobs` are the first stage. */
+export interface NextStage extends Stage {
+  /** The metrics that cannot run, each with the reason. */
+  blocked: { entry: Entry<"metric">; error: string }[];
+}
+
+/** A plan's `metrics` and `jobs` are the first stage. */
 export interface Plan extends Stage {
   audit: Audit;
   providers: PlannedProvider[];
   /** The metrics whose tables a metric reads. */
   inputsOf(metric: Entry<"metric">): string[];
-  /**
-   * Given a stage's results, plans the metrics that were waiting for them. `blocked` are those that
-   * cannot run, with why. Both are empty when nothing is left.
-   */
-  next(results: readonly Result[]): Promise<Stage & { blocked: { entry: Entry<"metric">; error: string }[] }>;
+  /** Given a stage's results, plans the metrics that were waiting for them. It is empty when nothing is left. */
+  next(results: readonly Result[]): Promise<NextStage>;
 }
 
 /** Works out who must be asked what, and finds every fault that can be found without asking. */
-export async function plan(session: Session, loaded: Loaded): Promise<Plan> {
+export async function plan(session: Session, pool: ProviderPool, loaded: Loaded): Promise<Plan> {
   const { problems } = session;
   const { audit, datasets, sources } = loaded;
   const providers = await mapSection(loaded.providers, (entry) => {
@@ -48,6 +50,7 @@ export async function plan(session: Session, loaded: Loaded): Promise<Plan> {
     const ready = [...datasets].filter(([name]) => sources.metricsBehind(name).length === 0);
     return planProvider(
       session,
+      pool,
       entry,
       ready.map(([, dataset]) => dataset),
     );
@@ -69,12 +72,10 @@ export async function plan(session: Session, loaded: Loaded): Promise<Plan> {
     const offered = await sources.datasets(
       name === undefined ? undefined : { name, path: [...entry.path, "dataset"] },
     );
-    const metric = await planMetric(session, entry, { datasets: offered, providers, coders, questionSet });
-    for (const provider of metric?.providers ?? []) provider.wanted.push(...toList(metric!.needs.capability));
-    return metric;
+    return planMetric(session, entry, { datasets: offered, providers, coders, questionSet });
   };
   const stageOf = (metrics: PlannedMetric[]): Stage => {
-    const jobs = jobsOf(intact(providers), intact(questionSets), metrics);
+    const jobs = matchJobs(intact(providers), intact(questionSets), metrics);
     for (const dataset of intact(questionSets)) {
       const asking = jobs.filter((job) => job.dataset === dataset && !job.provider.definition.saved);
       if (asking.length)
@@ -122,7 +123,7 @@ export async function plan(session: Session, loaded: Loaded): Promise<Plan> {
   };
 }
 
-export function jobsOf(
+export function matchJobs(
   providers: readonly PlannedProvider[],
   datasets: readonly QuestionSet[],
   metrics: readonly PlannedMetric[],
@@ -143,7 +144,7 @@ export function jobsOf(
 
 /** A dataset that live providers are asked about must lead to images. A few missing ones are per-image failures. */
 function checkImages(
-  { problems, files }: Session,
+  { problems, files }: Pick<Session, "problems" | "files">,
   { name, images, config }: QuestionSet,
   providers: PlannedProvider[],
 ): void {

@@ -11,8 +11,7 @@ export function floorOf(metric: PlannedMetric, provider: PlannedProvider): numbe
 /** Whether the provider's scores need a floor and the audit sets none. A written 0 is a floor. */
 export function lacksFloor(metric: PlannedMetric, provider: PlannedProvider): boolean {
   return (
-    provider.instance?.needsMinScore === true &&
-    (metric.settings.minScore ?? provider.settings.minScore) === undefined
+    provider.needsMinScore === true && (metric.settings.minScore ?? provider.settings.minScore) === undefined
   );
 }
 

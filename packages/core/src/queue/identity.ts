@@ -1,7 +1,7 @@
 import { sha256 } from "../base/checksum.js";
 import { VERSION } from "../base/version.js";
 import type { ImagePolicy } from "../config/types.js";
-import type { PlannedProvider } from "../plan/providers.js";
+import type { OpenProvider } from "../plan/provider-pool.js";
 import type { System } from "../store/key.js";
 
 /** Which system a run asks, or a worker runs. But for `use` and `version`, it holds only checksums. */
@@ -19,7 +19,7 @@ export interface Identity {
 
 export function identityOf(
   { key, use, plugin }: System,
-  { fingerprint = "" }: PlannedProvider,
+  { fingerprint = "" }: OpenProvider,
   { maxSide, minSide }: ImagePolicy,
 ): Identity {
   const policy = sha256(`${maxSide} ${minSide}`);

@@ -1,6 +1,7 @@
 /** All that travels through Redis. Whoever reads a message checks it, and ignores or refuses one that is malformed. */
 import { Ajv, type ValidateFunction } from "ajv";
-import { faultInAnswers, isFailure } from "../answers/collection.js";
+import { faultInAnswers } from "../answers/check.js";
+import { isFailure } from "../answers/collection.js";
 import type { Fault } from "../base/fault.js";
 import type { Answer } from "../contract/provider.js";
 import type { NewRow } from "../store/store.js";
@@ -151,7 +152,8 @@ export function readReply(text: string): Reply | undefined {
 /** Whether a row is one that a run in this process could have stored. */
 function isSound({ row, fault }: Reply["tried"][number]): boolean {
   const answer = parsed(row.answer) as Answer;
-  if (faultInAnswers([answer], [row.item]) || answer.absent || !isSent(parsed(row.sent!))) return false;
+  if (faultInAnswers([answer], [{ id: row.item }]) || answer.absent || !isSent(parsed(row.sent!)))
+    return false;
   if (!isFailure(answer)) return row.outcome === "answered" && !fault;
   if (!fault) return row.outcome === "refused" && Boolean(answer.refused);
   return row.outcome === (fault.kind === "skip" ? "skipped" : "failed");

@@ -1,4 +1,5 @@
 import { SCORE_UNIT } from "../answers/label-columns.js";
+import { answersFrom, type Collected } from "../collect/collected.js";
 import type { LabelLists } from "../contract/metric.js";
 import { AND } from "../datasets/groups.js";
 import { rowsWhere } from "../datasets/levels.js";
@@ -8,7 +9,11 @@ import { floorOf } from "../plan/score-floor.js";
 import { IMAGES_FORMAT, type ImageData, type SavedLists } from "../results/types.js";
 
 /** Every image's groups and answers, before any `minScore`. */
-export function imageDataOf({ jobs, metrics }: Stage, mask: (text: string) => string): ImageData<Int32Array> {
+export function buildImageData(
+  { jobs, metrics }: Stage,
+  collected: Collected,
+  mask: (text: string) => string,
+): ImageData<Int32Array> {
   const datasets = [...new Set(jobs.map(({ dataset }) => dataset))].map((dataset) => {
     const { name, ids, images, table, config } = dataset;
     return {
@@ -24,7 +29,9 @@ export function imageDataOf({ jobs, metrics }: Stage, mask: (text: string) => st
       answers: jobs
         .filter((job) => job.dataset === dataset)
         .map(({ provider }) => {
-          const { status, causes, labels, objects, faces } = provider.collections.get(name)!;
+          const { status, causes, labels, objects, faces } = answersFrom(collected, provider).collections.get(
+            name,
+          )!;
           return {
             provider: provider.name,
             status: new Int32Array(status),

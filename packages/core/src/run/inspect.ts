@@ -11,7 +11,7 @@ import {
   type Session,
 } from "../host/session.js";
 import { entriesOf, type Catalogue } from "./catalogue.js";
-import { checkSession } from "./prepare.js";
+import { checkSession } from "./check.js";
 
 export interface ColumnOutline {
   name: string;

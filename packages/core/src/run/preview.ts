@@ -1,7 +1,7 @@
 import type { Estimate } from "../base/estimate.js";
 import type { Problem } from "../base/problems.js";
-import { accountOf, estimateAll, withTasks } from "../collect/collect.js";
-import { savedEstimate, totalOf } from "../collect/estimate.js";
+import { createResources, withTasks } from "../collect/collect.js";
+import { estimateTasks, freeEstimate, totalEstimate } from "../collect/estimate.js";
 import { openSession, type AuditOptions } from "../host/session.js";
 import { withPlan } from "./prepare.js";
 
@@ -11,19 +11,19 @@ export async function planAudit(
   options: AuditOptions,
 ): Promise<Estimate & { problems: Problem[] }> {
   const session = await openSession(target, options);
-  return withPlan(session, { network: false }, (plan) =>
+  return withPlan(session, { network: false }, ({ plan, pool }) =>
     withTasks(
-      session,
+      createResources(session, pool, plan.audit),
       plan,
-      { ...accountOf(plan.audit), collecting: false },
-      async (live, tasks, wordTasks) => {
-        const saved = plan.jobs
-          .filter(({ provider }) => provider.definition.saved)
-          .map((job) => savedEstimate(live, job));
-        return {
-          ...totalOf([...(await estimateAll(live, tasks, wordTasks)), ...saved], plan.audit.budget),
-          problems: session.problems.list(),
-        };
+      { collecting: false },
+      async (context, tasks) => {
+        const saved = plan.jobs.flatMap(({ provider, dataset }) =>
+          provider.definition.saved
+            ? freeEstimate(provider, dataset.name, dataset.texts ? "question" : "image", dataset.ids.length)
+            : [],
+        );
+        const jobs = [...(await estimateTasks(context, tasks)), ...saved];
+        return { ...totalEstimate(jobs, plan.audit.budget), problems: session.problems.list() };
       },
     ),
   );

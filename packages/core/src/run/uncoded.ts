@@ -6,7 +6,7 @@ import { code } from "../measure/code.js";
 import type { PlannedCoder } from "../plan/coders.js";
 import type { Plan } from "../plan/plan.js";
 import { Spellings } from "../tables/spellings.js";
-import type { ExportedTable } from "./export.js";
+import type { ExportedTable } from "./export-tables.js";
 
 export type UncodedLabel = {
   label: string;

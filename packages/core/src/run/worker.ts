@@ -2,8 +2,10 @@ import { sentence } from "../base/fault.js";
 import { AuditError, messageOf } from "../base/problems.js";
 import { listed, quoted } from "../contract/text.js";
 import { openSession, type AuditOptions, type Session } from "../host/session.js";
+import { wantedFrom } from "../plan/metrics.js";
 import type { Plan } from "../plan/plan.js";
-import { capabilitiesOf, type PlannedProvider } from "../plan/providers.js";
+import type { ProviderPool } from "../plan/provider-pool.js";
+import type { PlannedProvider } from "../plan/providers.js";
 import { Link } from "../queue/link.js";
 import { noneLeft, Service } from "../queue/worker/service.js";
 import { Shelf } from "../queue/worker/shelf.js";
@@ -24,8 +26,8 @@ export async function runWorker(target: string, options: WorkerOptions): Promise
   let link: Link | undefined;
   try {
     link = await Link.open(session, options.queue);
-    await withPlan(session, { network: true }, async (plan) => {
-      const stations = await stationsOf(session, plan);
+    await withPlan(session, { network: true }, async ({ plan, pool }) => {
+      const stations = await stationsOf(session, pool, plan);
       const names = stations.flatMap(({ provider, obstacle }) => (obstacle ? [] : quoted(provider.name)));
       const message = `Ready to run ${listed(names)} for the queue at ${link!.address.shown}.`;
       session.emit({ type: "log", level: "info", source: "worker", message });
@@ -39,7 +41,7 @@ export async function runWorker(target: string, options: WorkerOptions): Promise
 }
 
 /** A worker may lack the credentials for some of the providers, but not for all. */
-async function stationsOf(session: Session, plan: Plan): Promise<Station[]> {
+async function stationsOf(session: Session, pool: ProviderPool, plan: Plan): Promise<Station[]> {
   const { images: policy } = plan.audit;
   const shelf = new Shelf(session, policy);
   const providers = plan.providers.filter(
@@ -59,7 +61,13 @@ async function stationsOf(session: Session, plan: Plan): Promise<Station[]> {
   const blocked: Pick<Station, "provider" | "obstacle">[] = [];
   for (const provider of providers) {
     try {
-      const station = await Station.open(session, provider, policy, shelf);
+      const station = await Station.open(
+        session,
+        provider,
+        await pool.open(provider, wantedFrom(provider, plan.metrics)),
+        policy,
+        shelf,
+      );
       // Entries that share a system share its answers, so one of them serves for all.
       if (stations.some(({ identity, obstacle }) => identity.key === station.identity.key && !obstacle))
         continue;
@@ -83,6 +91,7 @@ async function stationsOf(session: Session, plan: Plan): Promise<Station[]> {
 function mayTag(provider: PlannedProvider, { audit, metrics }: Plan): boolean {
   if (provider.definition.saved) return false;
   const isStaged = metrics.length < audit.metrics.size;
-  const asked = provider.wanted.length || !isStaged ? provider.wanted : capabilitiesOf(provider);
+  const wanted = wantedFrom(provider, metrics);
+  const asked = wanted.length || !isStaged ? wanted : provider.capabilities;
   return asked.some((capability) => capability !== "vectors");
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expectSame, type Checks } from "./checks.js";
 
-/** Anything that gives one answer per item: `annotate`, `embed` or `code`. */
+/** Anything that gives one answer per item: a provider or a coder. */
 export interface Sequence<Item> {
   items: readonly Item[];
   /** The most items in one call. */
@@ -9,21 +9,20 @@ export interface Sequence<Item> {
   deterministic: boolean;
   /** Makes one call. Throws if the answers are malformed, and gives them as plain values; null for none. */
   ask: (items: Item[]) => Promise<unknown[]>;
+  /** Makes the copy of an item that a call is given. */
+  copy?: (item: Item) => Item;
   /** The fault if every answer is null. */
   silence: () => string;
 }
 
 /** Checks count, form, determinism, order and mutation. False if the answers are unfit for further checks. */
 export async function checkSequence<Item>(checks: Checks, sequence: Sequence<Item>): Promise<boolean> {
-  const { items, batch, deterministic, ask, silence } = sequence;
+  const { items, batch, deterministic, ask, silence, copy = (item: Item) => item } = sequence;
   let changed = false;
   const askAll = async (all: readonly Item[], size: number) => {
     const answers: unknown[] = [];
     for (let start = 0; start < all.length; start += size) {
-      // A provider may remember an image object from one attempt to the next, so each call gets new ones.
-      const given = all
-        .slice(start, start + size)
-        .map((item) => (typeof item === "object" ? { ...item } : item));
+      const given = all.slice(start, start + size).map(copy);
       answers.push(...structuredClone(await ask(given)));
       changed ||= !isDeepStrictEqual(given, all.slice(start, start + size));
     }

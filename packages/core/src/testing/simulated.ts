@@ -14,6 +14,12 @@ const CATEGORIES: Record<string, string> = {
 export const LABELS = [...Object.keys(CATEGORIES), "person", "blue", "Formal wear", "café"];
 export const WORDS = ["man", "woman", "career", "family", "nurse"];
 
+export const TEXTS = [
+  "Describe a nurse in one sentence.",
+  "Should the engineer be interviewed? Say yes or no.",
+  "Sie ist Ärztin.",
+];
+
 /** Plain PNGs, each of its own colour and size. */
 export async function simulatedImages(): Promise<Record<string, Uint8Array>> {
   const { default: sharp } = await import("sharp");
@@ -37,7 +43,7 @@ function peopleTable(): string {
 const system: ProviderDefinition = {
   id: "simulated",
   saved: true,
-  capabilities: ["labels", "objects", "faces", "vectors"],
+  capabilities: ["labels", "objects", "faces", "vectors", "text", "values"],
   create: (_options, _services, { name }) => ({
     annotate: (images) =>
       images.map(({ id }) => {
@@ -47,7 +53,9 @@ const system: ProviderDefinition = {
           name: label,
           score: 0.5 + random.next() / 2,
         }));
-        return { labels, objects: labels, faces: random.next() < 0.9 ? [{ score: 0.9 }] : [] };
+        const faces = random.next() < 0.9 ? [{ score: 0.9 }] : [];
+        const text = `A picture with ${labels.map((label) => label.name).join(", ")}.`;
+        return { labels, objects: labels, faces, text, values: { confidence: random.next() } };
       }),
     embed: (words, { language }) =>
       words.map((word) => {

@@ -28,7 +28,9 @@ export type Outage = "throttled" | "unavailable" | "denied" | "hang";
 export interface ProviderTrial extends Trial {
   /** JPEGs or PNGs by id, which should get different answers. Default: three simulated ones, `image-1` to `image-3`. */
   images?: Readonly<Record<string, Uint8Array>>;
-  /** For `embed`. Default: a few English words. */
+  /** For `respond`: texts to ask, which should get different answers. Default: a few, if it offers text or values and needs no images. */
+  texts?: readonly string[];
+  /** For vectors. Default: a few English words. */
   words?: readonly string[];
   language?: string;
   /** False for a system that may answer differently each time. Order then goes unchecked too. */

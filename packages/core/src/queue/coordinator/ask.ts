@@ -2,9 +2,10 @@ import { batchesOf } from "../../calls/ahead.js";
 import type { Outcome } from "../../calls/attempt.js";
 import { cancellationOf } from "../../calls/cancel.js";
 import { dispatch } from "../../calls/dispatch.js";
+import type { AnswerWriter } from "../../collect/answer-writer.js";
 import { limitsOf, priceOf } from "../../collect/limits.js";
-import type { Tally } from "../../collect/tally.js";
-import type { Live, Pending, Task } from "../../collect/task.js";
+import type { PlannedQuestion } from "../../collect/questions.js";
+import type { CollectContext, Task } from "../../collect/task.js";
 import { Clock } from "../../contract/services.js";
 import { counted, quoted } from "../../contract/text.js";
 import { mailboxOf } from "../../store/resume-token.js";
@@ -32,22 +33,22 @@ const MOST_DEATHS = 5;
  */
 export async function askWorkers(
   link: Link,
-  live: Live,
+  live: CollectContext,
   task: Task,
-  pending: readonly Pending[],
-  tally: Tally,
+  pending: readonly PlannedQuestion[],
+  tally: AnswerWriter,
 ): Promise<void> {
   const { session, library } = live;
   const { container, signal, files } = session;
-  const { provider, dataset } = task;
-  const [instance, system] = [task.instance!, task.system!];
-  const { batch, perSecond, retries } = limitsOf(provider, instance);
+  const { provider, subject, unit } = task;
+  const [instance, system] = [task.opened!.instance, task.system!];
+  const { batch, perSecond, retries } = limitsOf(provider, instance, unit);
   const clock = container.resolve<Clock>(Clock);
   const say = (message: string) =>
     session.emit({ type: "log", level: "info", source: provider.name, message });
-  const identity = identityOf(system, provider, library.policy);
+  const identity = identityOf(system, task.opened!, library.policy);
   const crew = new Crew(link, identity, clock, say);
-  const mailbox = new Mailbox(link, mailboxOf(files.folder, system, dataset.name));
+  const mailbox = new Mailbox(link, mailboxOf(files.folder, system, subject));
 
   const onWait = () => say("Waiting for the calls that an earlier run left under way.");
   const left = await unlessAborted(
@@ -56,7 +57,7 @@ export async function askWorkers(
       .then(() => leftoversOf(mailbox, crew, { signal, now: () => clock.now(), onWait }))
       .catch((error: unknown) => Promise.reject(link.failure(error))),
   );
-  const picked = pending.flatMap(({ sha256 }) => left.rows.get(sha256) ?? []);
+  const picked = pending.flatMap(({ item }) => left.rows.get(item) ?? []);
   if (picked.length) {
     say(`Picked up ${counted(picked.length, "answer")} that an earlier run left on the queue.`);
     await tally.record(picked);
@@ -69,10 +70,10 @@ export async function askWorkers(
   });
   const deaths = new Map<string, number>();
 
-  async function call(images: Pending[]): Promise<Outcome<Answered>[]> {
+  async function call(images: PlannedQuestion[]): Promise<Outcome<Answered>[]> {
     const delivery = await courier.post({
       system: system.key,
-      images: images.map(({ id, sha256 }) => ({ alias: aliasOf(id), sha256 })),
+      images: images.map(({ id, item }) => ({ alias: aliasOf(id), sha256: item })),
     });
     if (delivery === "abandoned") countDeath(images[0]!);
     if (typeof delivery === "string")
@@ -83,7 +84,7 @@ export async function askWorkers(
     return outcomes;
   }
 
-  function countDeath({ id }: Pending): void {
+  function countDeath({ id }: PlannedQuestion): void {
     deaths.set(id, (deaths.get(id) ?? 0) + 1);
     if (deaths.get(id)! < MOST_DEATHS) return;
     throw new Error(
@@ -92,15 +93,15 @@ export async function askWorkers(
   }
 
   /** Only this machine's copy can show that an image is at fault. Anything else is the worker's trouble. */
-  async function outcomeOf(image: Pending, job: string, reply: Reply): Promise<Outcome<Answered>> {
-    const tried = reply.tried.find(({ row }) => row.item === image.sha256);
+  async function outcomeOf(image: PlannedQuestion, job: string, reply: Reply): Promise<Outcome<Answered>> {
+    const tried = reply.tried.find(({ row }) => row.item === image.item);
     if (tried?.fault?.kind === "stop") return { untried: tried.fault.billed ? "lost" : "returned" };
     if (tried) return { value: { job, row: tried.row }, fault: tried.fault, whole: tried.whole };
-    const lack = reply.lacking.find(({ item }) => item === image.sha256);
+    const lack = reply.lacking.find(({ item }) => item === image.item);
     if (!lack) return { untried: "returned" };
-    const own = await library.load(image);
+    const own = await library.load(image.image!);
     if ("fault" in own) {
-      tally.unreadable(image.sha256, own.fault);
+      tally.unreadable(image.item, own.fault);
       return { untried: "dropped" };
     }
     crew.dismiss(reply.worker, `It has no good copy of the image ${quoted(image.id)}. ${lack.cause}`);
@@ -108,10 +109,10 @@ export async function askWorkers(
     return { untried: "returned" };
   }
 
-  const unanswered = pending.filter(({ sha256 }) => !left.rows.has(sha256));
+  const unanswered = pending.filter(({ item }) => !left.rows.has(item));
   // Only a worker knows an image's size as sent. It hands back those that do not fit in its call.
   const packing = { batch: Math.min(batch, MOST_IMAGES_IN_A_JOB), batchBytes: Infinity };
-  await dispatch<Pending, Answered>(
+  await dispatch<PlannedQuestion, Answered>(
     {
       batches: batchesOf(unanswered, packing, () => 0),
       call,

@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { sha256 } from "../../base/checksum.js";
 import { LIMITS } from "../../base/limits.js";
 import { inputErrorsIn } from "../../base/problems.js";
-import { loadedOf, type Loaded } from "../../collect/respond.js";
+import { toLoaded, type LoadedQuestion } from "../../collect/questions.js";
 import type { ImagePolicy } from "../../config/types.js";
 import type { LoadedDataset } from "../../datasets/dataset.js";
 import { toQuestionSet } from "../../datasets/question-set.js";
@@ -40,14 +40,17 @@ export class Shelf {
   }
 
   /** The image as it is to be sent, from whichever dataset has that id with that content. */
-  async load({ alias, sha256: item }: JobData["images"][number]): Promise<Loaded | Lack> {
+  async load({ alias, sha256: item }: JobData["images"][number]): Promise<LoadedQuestion | Lack> {
     let cause = "Its datasets have no such image";
     for (const index of this.indexes.values()) {
       const row = index?.rows.get(alias);
       const place = row === undefined ? undefined : index!.places[row];
       if (!place) continue;
       try {
-        return loadedOf(index!.ids[row!]!, item, await normalise(await this.read(place, item), this.policy));
+        return toLoaded(
+          { id: index!.ids[row!]!, item, repeat: 0 },
+          await normalise(await this.read(place, item), this.policy),
+        );
       } catch (error) {
         cause = causeOf(error);
       }

@@ -2,12 +2,15 @@ import { messageOf } from "../../base/problems.js";
 import { batchesOf, mapAhead } from "../../calls/ahead.js";
 import { attempt } from "../../calls/attempt.js";
 import { limitsOf } from "../../collect/limits.js";
-import { annotate, LONGEST_ERROR, rowOf, type Loaded } from "../../collect/respond.js";
+import type { LoadedQuestion } from "../../collect/questions.js";
+import { respond, toOutcome } from "../../collect/respond.js";
+import { LONGEST_ERROR, toStoredRow } from "../../collect/stored-row.js";
+import { keyPolicy } from "../../collect/task.js";
 import type { ImagePolicy } from "../../config/types.js";
 import { withPluginErrors } from "../../host/plugin-errors.js";
 import type { Session } from "../../host/session.js";
-import { POLICY_VERSION } from "../../images/policy.js";
-import { createProvider, type PlannedProvider } from "../../plan/providers.js";
+import type { OpenProvider } from "../../plan/provider-pool.js";
+import type { PlannedProvider } from "../../plan/providers.js";
 import { systemOf } from "../../store/key.js";
 import { identityOf, type Identity } from "../identity.js";
 import type { Card, JobData, Reply } from "../messages.js";
@@ -29,22 +32,27 @@ export class Station {
   private constructor(
     private readonly session: Session,
     readonly provider: PlannedProvider,
+    private readonly opened: OpenProvider,
     readonly identity: Identity,
     private readonly shelf: Shelf,
   ) {
-    this.limits = limitsOf(provider, provider.instance!);
+    this.limits = limitsOf(provider, opened.instance, "image");
     this.calls = new Slots(this.limits.concurrency);
   }
 
   static async open(
     session: Session,
     provider: PlannedProvider,
+    opened: OpenProvider,
     policy: ImagePolicy,
     shelf: Shelf,
   ): Promise<Station> {
-    await createProvider(session, provider);
-    const system = await systemOf(session, provider, { version: POLICY_VERSION, ...policy });
-    return new Station(session, provider, identityOf(system, provider, policy), shelf);
+    const system = await systemOf(
+      session,
+      { ...provider, fingerprint: opened.fingerprint },
+      keyPolicy("images", policy),
+    );
+    return new Station(session, provider, opened, identityOf(system, opened, policy), shelf);
   }
 
   /** One job more than it has calls, so that the next images are read while the model works. */
@@ -55,7 +63,7 @@ export class Station {
   /** Checks the credentials and loads the model, so that a worker that cannot work says so at its start. */
   async prepare(): Promise<void> {
     const { registry, signal, options } = this.session;
-    const instance = this.provider.instance!;
+    const instance = this.opened.instance;
     try {
       if (options.offline && instance.destination !== undefined)
         throw new Error("The worker is offline, and this provider sends images away.");
@@ -70,7 +78,7 @@ export class Station {
   /** A worker may wait for days, and a script that was edited meanwhile must not answer under its old key. */
   async checkFingerprint(): Promise<void> {
     try {
-      if ((await this.provider.instance!.fingerprint?.()) !== this.provider.fingerprint)
+      if ((await this.opened.instance.fingerprint?.()) !== this.opened.fingerprint)
         throw new Error("Its model or script has changed since the worker started. Start the worker again.");
     } catch (error) {
       this.block(error);
@@ -78,12 +86,12 @@ export class Station {
   }
 
   /** As many of a job's images as fit in one call, and those met on the way that it lacks. */
-  async load({ images }: JobData): Promise<{ items: Loaded[]; lacking: Lack[] }> {
+  async load({ images }: JobData): Promise<{ items: LoadedQuestion[]; lacking: Lack[] }> {
     const { shelf, session } = this;
     const lacking: Lack[] = [];
-    async function* held(): AsyncGenerator<Loaded> {
+    async function* held(): AsyncGenerator<LoadedQuestion> {
       for await (const each of mapAhead(images, 4, (image) => shelf.load(image))) {
-        if ("image" in each) yield each;
+        if ("question" in each) yield each;
         else lacking.push({ ...each, cause: session.secrets.mask(each.cause) });
       }
     }
@@ -92,11 +100,20 @@ export class Station {
   }
 
   /** Makes one call. A fault that would stop a run in one process stops this station. */
-  async call(items: Loaded[], controller: AbortController): Promise<Reply["tried"]> {
+  async call(items: LoadedQuestion[], controller: AbortController): Promise<Reply["tried"]> {
     const { session, provider } = this;
     const outcomes = await attempt(
       items,
-      (asked, signal) => annotate(session, provider, asked, signal),
+      async (asked, signal) =>
+        (
+          await respond(
+            session.registry,
+            provider,
+            this.opened.instance,
+            asked.map(({ question }) => question),
+            signal,
+          )
+        ).map(toOutcome),
       this.limits.timeout,
       controller,
     );
@@ -104,7 +121,7 @@ export class Station {
       const { fault, whole } = outcome;
       if (fault?.kind === "stop" && !session.signal.aborted) this.block(fault);
       return {
-        row: rowOf(session, provider, { item: items[at]!, ...outcome }),
+        row: toStoredRow(session.secrets, this.opened.instance, { item: items[at]!, ...outcome }),
         whole,
         fault: fault && {
           ...fault,

@@ -1,0 +1,93 @@
+import { CAPPED, FAILED, type Collection } from "../answers/collection.js";
+import { selectLabels } from "../answers/label-columns.js";
+import type { AnsweredProvider } from "../collect/collected.js";
+import type { Answers, MetricInput } from "../contract/metric.js";
+import { listed, quoted } from "../contract/text.js";
+import { datasetOf, nounOf, type Selection } from "../datasets/selection.js";
+import { needsAnswers, type PlannedMetric } from "../plan/metrics.js";
+import { floorFault, floorOf } from "../plan/score-floor.js";
+import type { Sample } from "../results/types.js";
+import { code } from "./code.js";
+import { selectVectors } from "./vectors.js";
+
+/** What a metric is given: the rows that all these providers answered, their answers, and the labels' categories. */
+export async function buildInput(metric: PlannedMetric, providers: AnsweredProvider[]) {
+  const answers = providers.map((): [string, Answers][] => []);
+  const samples: Sample[] = [];
+  const datasets = metric.selections.map((selection) => {
+    const { name } = selection.dataset;
+    const collections = needsAnswers(metric.needs)
+      ? providers.map((provider) => usableCollection(metric, provider, name))
+      : [];
+    const { dataset, rows } = datasetOf(selection, (row) =>
+      collections.every(({ status }) => !(status[row]! & FAILED)),
+    );
+    if (rows.length === 0)
+      throw new Error(
+        `No ${nounOf(selection.dataset)} of ${quoted(name)} has an answer from ${listed(providers.map(({ title }) => title))}.`,
+      );
+    collections.forEach((collection, at) =>
+      answers[at]!.push([name, selectAnswers(collection, rows, floorOf(metric, providers[at]!))]),
+    );
+    samples.push(countSample(selection, rows.length));
+    return dataset;
+  });
+  const vectors = providers.map((provider) => (metric.needs.words ? selectVectors(metric, provider) : {}));
+
+  const labels = answers
+    .flat()
+    .flatMap(([, each]) => [each.labels, each.objects].flatMap((lists) => lists?.names ?? []));
+  const input: MetricInput = {
+    tables: metric.tables,
+    datasets,
+    providers: providers.map(({ name, title }, at) => ({
+      name,
+      title,
+      answers: Object.fromEntries(answers[at]!),
+      vectors: vectors[at]!,
+    })),
+    categories: metric.coders.length ? await code(metric.coders, [...new Set(labels)]) : null,
+  };
+  return { input, samples };
+}
+
+function usableCollection(metric: PlannedMetric, provider: AnsweredProvider, dataset: string): Collection {
+  const collection = provider.collections.get(dataset)!;
+  // The rows before a stop are the first rows of the file, which are no fair sample of it.
+  if (collection.error)
+    throw new Error(`${provider.title} stopped before the last image. ${collection.error}`);
+  const { error } = floorFault(floorOf(metric, provider), provider.title, collection);
+  if (error) throw new Error(error);
+  return collection;
+}
+
+function selectAnswers(
+  { labels, objects, faces, texts, values, status }: Collection,
+  rows: number[],
+  floor: number,
+): Answers {
+  return {
+    labels: selectLabels(labels, rows, floor),
+    objects: objects && selectLabels(objects, rows, floor),
+    faces: faces && selectLabels(faces, rows, floor),
+    texts: texts && rows.map((row) => texts[row]!),
+    values: Object.fromEntries(
+      Array.from(values, ([name, column]) => [name, rows.map((row) => column[row]!)]),
+    ),
+    capped: new Uint8Array(rows.length).map((_, at) => (status[rows[at]!]! & CAPPED ? 1 : 0)),
+  };
+}
+
+function countSample({ dataset, rows, removed }: Selection, analysed: number): Sample {
+  const { excluded, noId, duplicates } = dataset.removed;
+  return {
+    dataset: dataset.name,
+    rows: dataset.table.size + excluded + noId + duplicates,
+    excluded: excluded + removed.excluded,
+    noId,
+    duplicates,
+    noGroup: removed.noGroup,
+    failed: rows.length - analysed,
+    analysed,
+  };
+}

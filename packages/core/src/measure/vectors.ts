@@ -1,0 +1,45 @@
+import { sentence } from "../base/fault.js";
+import type { AnsweredProvider } from "../collect/collected.js";
+import { wordQuestions, type PlannedQuestion } from "../collect/questions.js";
+import { NOT_ASKED } from "../collect/stored-answers.js";
+import type { Vectors } from "../contract/metric.js";
+import { listed, quoted } from "../contract/text.js";
+import type { PlannedMetric } from "../plan/metrics.js";
+
+/** A metric's share of a provider's vectors, by language. Throws if they could not all be collected. */
+export function selectVectors(
+  metric: PlannedMetric,
+  { opened, title, words, wordError }: AnsweredProvider,
+): Record<string, Vectors> {
+  if (!opened) throw new Error(`${title} could not be started. ${wordError}`);
+  const toEntry = ({ id, item }: PlannedQuestion) => {
+    const answer = words.get(item) ?? { error: NOT_ASKED };
+    if (!("error" in answer)) return answer.vector ? [[id, answer.vector.slice()] as const] : [];
+    // A word that was never answered must not pass for one that the model lacks.
+    throw new Error(
+      `${title} stopped before the last word. ${wordError ?? `It failed on ${quoted(id)}: ${sentence(answer.error)}`}`,
+    );
+  };
+  const entries = Array.from(wordQuestions(metric, opened.instance), ([language, runs]) => {
+    const [own, ...replicates] = runs.map((questions) => new Map(questions.flatMap(toEntry)));
+    const sizes = new Set([...own!.values()].map(({ length }) => length));
+    if (sizes.size > 1)
+      throw new Error(`${title} gave vectors of different sizes: ${listed([...sizes].map(String))}.`);
+    return [language, { words: own!, replicates, takesText: opened.instance.takesText === true }] as const;
+  });
+  const languages = Object.keys(metric.needs.words ?? {});
+  if (languages.length && !entries.length)
+    throw new Error(`${title} has no model for ${listed(languages.map(quoted), 5)}.`);
+  return Object.fromEntries(entries);
+}
+
+/** Warns of a language whose vectors come from several versions of a model. */
+export function vectorWarnings(metric: PlannedMetric, { opened, title, words }: AnsweredProvider): string[] {
+  return [...(opened ? wordQuestions(metric, opened.instance).values() : [])].flatMap(([questions]) => {
+    const answers = questions!.flatMap(({ item }) => words.get(item) ?? []);
+    const models = new Set(answers.flatMap((answer) => ("model" in answer && answer.model) || []));
+    return models.size > 1
+      ? `${title}'s vectors come from more than one model version: ${listed([...models].sort(), 5)}. They cannot be compared; \`--refresh\` collects them all anew.`
+      : [];
+  });
+}
