@@ -7,12 +7,14 @@ import { isFailure, isValue } from "./collection.js";
 /** How the answers that a provider gave to these questions break the contract, if they do. */
 export function faultInAnswers(
   answers: unknown,
-  questions: readonly Pick<Question, "id" | "language">[],
+  questions: readonly Pick<Question, "id" | "text" | "language">[],
 ): string | undefined {
+  const [first] = questions;
+  const noun = first?.language !== undefined ? "word" : first?.text !== undefined ? "question" : "image";
   if (!Array.isArray(answers))
-    return "did not return a list of answers. It must return one per question, in order.";
+    return `did not return a list of answers. It must return one per ${noun}, in order.`;
   if (answers.length !== questions.length)
-    return `gave ${answers.length} answers for ${counted(questions.length, "question")}. It must return one per question, in order.`;
+    return `gave ${answers.length} answers for ${counted(questions.length, noun)}. It must return one per ${noun}, in order.`;
   for (let at = 0; at < questions.length; at++) {
     const { id, language } = questions[at]!;
     const fault = faultInAnswer(answers[at], language !== undefined);
@@ -33,7 +35,7 @@ function faultInAnswer(answer: unknown, wantsVector: boolean): string | undefine
   if (labels || objects || faces)
     return faultInList(labels, "labels") ?? faultInList(objects, "objects") ?? faultInList(faces, "faces");
   if (text === undefined && values === undefined)
-    return "with no labels, objects, faces, text, values or error. For an image with no labels, return { labels: [] }.";
+    return "with no labels, objects, faces or error, and no text or values. For an image with no labels, return { labels: [] }.";
   if (text !== undefined && typeof text !== "string") return "whose text is not a string.";
   return values === undefined || (isObject(values) && Object.values(values).every(isValue))
     ? undefined

@@ -42,7 +42,7 @@ export const DATASET_SCHEMA: OptionSchema = {
     id: text("The column of image ids. Default: `id`, or else the `image` column."),
     image: text("The column of image paths or URLs. Only live providers need it."),
     text: text(
-      "The column of text to ask about, exactly as it is written. With `image`, it is the prompt for that image.",
+      "The column of text to ask about, as it is written but for spaces at either end. With `image`, it is the prompt for that image.",
     ),
     cluster: text("The column that says whose image it is, when one person has several."),
     noun: text(

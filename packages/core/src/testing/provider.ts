@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { faultInAnswers } from "../answers/check.js";
 import { isFailure } from "../answers/collection.js";
 import { faultOf } from "../base/fault.js";
@@ -65,11 +66,9 @@ export async function tryProvider(
   });
 }
 
-function trialWords(
-  { words = WORDS, language = "en" }: ProviderTrial,
-  { embed, respond }: Provider,
-): Question[] {
-  if (!embed && !respond) throw new Error("It offers vectors, but has neither `respond` nor `embed`.");
+function trialWords({ words = WORDS, language = "en" }: ProviderTrial, instance: Provider): Question[] {
+  if (!instance.embed && !instance.respond)
+    throw new Error("It offers vectors, but has neither `respond` nor `embed`.");
   return words.map((word) => ({ id: word, text: word, repeat: 0, language, replicate: 0 }));
 }
 
@@ -113,11 +112,26 @@ async function checkAnswers(
   pictures: Readonly<Record<string, Uint8Array>>,
 ): Promise<void> {
   const ofWords = questions[0]?.language !== undefined;
+  let changedList = false;
+  // `annotate` and `embed` are given lists that the adapters make, so those are watched here.
+  const watch =
+    <Item, Context, Result>(method: (items: readonly Item[], context: Context) => Result | Promise<Result>) =>
+    async (items: readonly Item[], context: Context) => {
+      const before = [...items];
+      const result = await method(items, context);
+      changedList ||= !isDeepStrictEqual(items, before);
+      return result;
+    };
+  const watched: Provider = {
+    respond: instance.respond?.bind(instance),
+    annotate: instance.annotate && watch(instance.annotate.bind(instance)),
+    embed: instance.embed && watch(instance.embed.bind(instance)),
+  };
   const call = async (asked: Question[], signal: AbortSignal): Promise<readonly Answer[]> => {
     if (!ofWords && !instance.respond && !instance.annotate)
       throw new Error("It has neither `respond` nor `annotate`.");
     const before = [...asked];
-    const answers = await callProvider(instance, asked, signal);
+    const answers = await callProvider(watched, asked, signal);
     const fault = faultInAnswers(answers, before);
     if (fault) throw new Error(`It ${fault}`);
     return answers!;
@@ -150,6 +164,7 @@ async function checkAnswers(
   });
   if (!answered) return;
   await checks.run("mutation", async () => {
+    if (changedList) throw new Error("It changed the list that it was given. Work on a copy.");
     for (const { id, image } of questions) {
       if (image && Buffer.compare(await image.bytes(), pictures[id]!))
         throw new Error(
