@@ -3,11 +3,11 @@ import { faultOf, type Fault } from "../base/fault.js";
 export interface Outcome<Value> {
   value?: Value;
   fault?: Fault;
-  /** The fault is the whole call's, and not this item's own. */
+  /** Whether the fault is that of the whole call, and not of this item alone. */
   whole?: boolean;
   /**
-   * The call came to nothing for this item, which is held against neither it nor the system. A
-   * `returned` item is sent again. So is a `lost` one, which may have been billed. A `dropped` one is not.
+   * Set if the item was not asked about, which counts as no failure. A `returned` item is sent again. So is a
+   * `lost` one, which may have been billed. A `dropped` one is not.
    */
   untried?: "returned" | "lost" | "dropped";
 }

@@ -8,7 +8,7 @@ export interface Cancellation {
   signal: AbortSignal;
   /** Once aborted, calls under way are cut short. It never aborts without `signal`. */
   abandon?: AbortSignal;
-  /** Told `waiting` if a cancel finds calls under way, and then how the wait ended. */
+  /** Called with `waiting` if a cancel finds calls under way, and again with how the wait ended. */
   onCancel?(state: CancelState, items: number): void;
 }
 
@@ -17,7 +17,7 @@ type Caller = "run" | "queue" | "worker";
 
 /** A session's cancellation, which tells the user what becomes of the calls under way. */
 export function cancellationOf(
-  { signal, abandon, emit }: Session,
+  { signal, abandon, emit }: Pick<Session, "signal" | "abandon" | "emit">,
   source: string,
   unit: "image" | "word",
   caller: Caller = "run",

@@ -5,24 +5,29 @@ import { counted } from "../contract/text.js";
 import { attempt, type Outcome } from "./attempt.js";
 import { dollars, type Budget } from "./budget.js";
 import type { Cancellation } from "./cancel.js";
-import { Pacer } from "./pacer.js";
+import { RateLimiter } from "./rate-limiter.js";
+
+export type Settled<Item, Value> = { item: Item } & Outcome<Value>;
 
 export interface Work<Item, Value> {
   batches: AsyncIterator<Item[]> | Iterator<Item[]>;
   /** One outcome per item, in order. */
   call(items: Item[], signal: AbortSignal): Promise<Outcome<Value>[]>;
   /** Receives each item once, when nothing more will be tried for it. Throwing stops the work. */
-  settle(settled: ({ item: Item } & Outcome<Value>)[]): Promise<void> | void;
-  /** Asked when several calls in a row have used up their retries. Left out, the work goes on. */
+  settle(settled: Settled<Item, Value>[]): Promise<void> | void;
+  /** Whether to stop, asked when several calls in a row have used up their retries. By default the work goes on. */
   shouldGiveUp?(): boolean;
-  /** Told of a cancel or a stop, to take back calls that have yet to start. At the budget they are paid for, and stand. */
+  /**
+   * Takes back calls that have yet to start, after a cancel or a stop. Reaching the budget does not call it: they
+   * are paid for.
+   */
   withdraw?(): void;
 }
 
-export interface Rules extends Cancellation {
+export interface DispatchOptions extends Cancellation {
   perSecond: number;
   concurrency: number | (() => number);
-  /** Seconds per call. */
+  /** The deadline of each call, in seconds. */
   timeout: number;
   retries: number;
   spending?: { budget: Budget; perThousand: number };
@@ -31,55 +36,55 @@ export interface Rules extends Cancellation {
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
-/** In seconds. A system that asks for a longer wait has cut the user off. */
+/** The longest `Retry-After` to obey, in seconds. A system that asks for more has cut the user off. */
 export const LONGEST_WAIT = 600;
-const DEAD_AFTER = 3;
+const MAX_EXHAUSTED_CALLS = 3;
 /** How often a `concurrency` that can change is read. */
-const WIDEN_EVERY_MS = 50;
-const GATHER_MS = 50;
+const CONCURRENCY_POLL_MS = 50;
+const COMMIT_DELAY_MS = 50;
 
 /**
  * Makes the calls: paced, several at once, each under a deadline, and again after a passing fault.
  * Rejects with the reason if it had to stop, once the calls under way have been settled.
  */
-export function dispatch<Item, Value>(work: Work<Item, Value>, rules: Rules): Promise<void> {
-  return new Dispatcher(work, rules).run();
+export function dispatch<Item, Value>(work: Work<Item, Value>, options: DispatchOptions): Promise<void> {
+  return new Dispatcher(work, options).run();
 }
 
 class Dispatcher<Item, Value> {
-  private readonly pacer: Pacer;
+  private readonly limiter: RateLimiter;
   /** Once aborted, no new call starts. */
   private readonly halt = new AbortController();
   /** Each call under way, and how many items it has. */
   private readonly underWay = new Map<AbortController, number>();
-  private readonly lanes = new Set<Promise<void>>();
+  private readonly loops = new Set<Promise<void>>();
   /** Batches to send again, before any new one. */
   private readonly returned: Item[][] = [];
   /** Items that have been sent, and may be billed, but are not settled. Sending one again does not add to it. */
   private readonly unsettled = new Set<Item>();
-  private gathering?: Promise<void>;
-  private serving = 0;
+  private commitDelay?: Promise<void>;
+  private activeLoops = 0;
   private drained = false;
   private successes = 0;
   private exhaustedInARow = 0;
 
   constructor(
     private readonly work: Work<Item, Value>,
-    private readonly rules: Rules,
+    private readonly options: DispatchOptions,
   ) {
-    this.pacer = new Pacer(rules.clock, rules.perSecond);
+    this.limiter = new RateLimiter(options.clock, options.perSecond);
     setMaxListeners(0, this.halt.signal);
   }
 
   async run(): Promise<void> {
-    const { signal, concurrency } = this.rules;
+    const { signal, concurrency } = this.options;
     signal.throwIfAborted();
     const endCancel = this.listenForCancel();
-    this.widen();
-    const widening =
-      typeof concurrency === "number" ? undefined : setInterval(() => this.widen(), WIDEN_EVERY_MS);
-    while (this.lanes.size) await Promise.all(this.lanes);
-    clearInterval(widening);
+    this.addLoops();
+    const timer =
+      typeof concurrency === "number" ? undefined : setInterval(() => this.addLoops(), CONCURRENCY_POLL_MS);
+    while (this.loops.size) await Promise.all(this.loops);
+    clearInterval(timer);
     endCancel();
     signal.throwIfAborted();
     this.halt.signal.throwIfAborted();
@@ -87,15 +92,15 @@ class Dispatcher<Item, Value> {
 
   /** @returns The function to call once the last call has been settled. */
   private listenForCancel(): () => void {
-    const { rules, underWay, unsettled } = this;
-    const { signal, abandon } = rules;
+    const { options, underWay, unsettled } = this;
+    const { signal, abandon } = options;
     let waiting = false;
     const cancel = () => {
       this.halt.abort(signal.reason);
       this.work.withdraw?.();
       waiting = underWay.size > 0 && !abandon?.aborted;
       if (waiting)
-        rules.onCancel?.(
+        options.onCancel?.(
           "waiting",
           [...underWay.values()].reduce((sum, items) => sum + items),
         );
@@ -103,7 +108,7 @@ class Dispatcher<Item, Value> {
     const abandonCalls = () => {
       if (underWay.size === 0) return;
       waiting = false;
-      rules.onCancel?.("abandoned", unsettled.size);
+      options.onCancel?.("abandoned", unsettled.size);
       for (const call of underWay.keys()) call.abort(abandon!.reason);
     };
     signal.addEventListener("abort", cancel);
@@ -111,26 +116,26 @@ class Dispatcher<Item, Value> {
     return () => {
       signal.removeEventListener("abort", cancel);
       abandon?.removeEventListener("abort", abandonCalls);
-      if (waiting) rules.onCancel?.(unsettled.size ? "lost" : "finished", unsettled.size);
+      if (waiting) options.onCancel?.(unsettled.size ? "lost" : "finished", unsettled.size);
     };
   }
 
-  private get width(): number {
-    const { concurrency } = this.rules;
+  private get concurrency(): number {
+    const { concurrency } = this.options;
     return typeof concurrency === "number" ? concurrency : concurrency();
   }
 
-  private widen(): void {
-    while (this.serving < this.width && !this.drained && !this.halt.signal.aborted) {
-      const lane: Promise<void> = this.serve().then(() => void this.lanes.delete(lane));
-      this.lanes.add(lane);
+  private addLoops(): void {
+    while (this.activeLoops < this.concurrency && !this.drained && !this.halt.signal.aborted) {
+      const loop: Promise<void> = this.runLoop().then(() => void this.loops.delete(loop));
+      this.loops.add(loop);
     }
   }
 
-  private async serve(): Promise<void> {
-    this.serving++;
+  private async runLoop(): Promise<void> {
+    this.activeLoops++;
     try {
-      while (!this.halt.signal.aborted && (this.serving <= this.width || this.returned.length)) {
+      while (!this.halt.signal.aborted && (this.activeLoops <= this.concurrency || this.returned.length)) {
         const batch = this.returned.shift() ?? (await this.nextBatch());
         if (!batch) return;
         await this.send(batch);
@@ -138,7 +143,7 @@ class Dispatcher<Item, Value> {
     } catch (error) {
       this.stop(error);
     } finally {
-      this.serving--;
+      this.activeLoops--;
     }
   }
 
@@ -155,18 +160,18 @@ class Dispatcher<Item, Value> {
   }
 
   private async send(batch: Item[]): Promise<void> {
-    const { retries, clock, spending } = this.rules;
+    const { retries, clock, spending } = this.options;
     let items = batch;
-    for (let tries = 1, strikes = 0, successesSeen = this.successes; ; tries++) {
-      const startedAt = await this.pacer.turn(items.length, this.halt.signal);
+    for (let tries = 1, failures = 0, successesSeen = this.successes; ; tries++) {
+      const startedAt = await this.limiter.acquire(items.length, this.halt.signal);
       this.halt.signal.throwIfAborted();
       items = this.payFor(items);
       const outcomes = await this.attempt(items);
       spending?.budget.refund(outcomes.filter(isUnbilled).length, spending.perThousand);
 
-      const all = this.tried(outcomes.map((outcome, at) => ({ item: items[at]!, ...outcome })));
+      const all = this.requeueUntried(outcomes.map((outcome, at) => ({ item: items[at]!, ...outcome })));
       if (all.length > 1 && all[0]!.whole && all[0]!.fault?.kind === "skip") {
-        // One of them is at fault, and the system did not say which.
+        // One item of the batch is at fault, and the system did not say which, so each half is sent separately.
         const suspects = all.map(({ item }) => item);
         const half = Math.ceil(suspects.length / 2);
         await this.send(suspects.slice(0, half));
@@ -179,8 +184,8 @@ class Dispatcher<Item, Value> {
       if (settled.length) {
         this.successes++;
         this.exhaustedInARow = 0;
-        this.pacer.succeeded();
-        await this.gather();
+        this.limiter.speedUp();
+        await this.waitToShareCommit();
         await this.settle(settled);
       }
       if (again.length === 0 || this.halt.signal.aborted) return;
@@ -192,32 +197,32 @@ class Dispatcher<Item, Value> {
           `It asks for a wait of ${counted(Math.round(wait / 60), "minute")}. ${sentence(again[0]!.fault!.message)}`,
         );
       }
-      if (throttled) this.pacer.throttled(startedAt);
-      this.pacer.pause(wait);
+      if (throttled) this.limiter.slowDown(startedAt);
+      this.limiter.pause(wait);
       // Losing the race for a quota, while other calls get through, says nothing against these items.
-      if (!(throttled && this.successes > successesSeen && tries <= 2 * retries)) strikes++;
+      if (!(throttled && this.successes > successesSeen && tries <= 2 * retries)) failures++;
       successesSeen = this.successes;
-      if (strikes > retries) return this.giveUpOn(again);
-      const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** Math.max(0, strikes - 1));
+      if (failures > retries) return this.giveUpOn(again);
+      const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** Math.max(0, failures - 1));
       if (!wait) await clock.sleep(backoff * (0.5 + Math.random() / 2), this.halt.signal);
       items = again.map(({ item }) => item);
     }
   }
 
   /**
-   * A commit blocks the thread, and hundreds a second would hold up the calls. So answers wait a moment
-   * for each other, and share one, but only while the rate limit has other lanes standing idle.
+   * Delays answers briefly so that they share a commit, since hundreds of commits a second would block the calls.
+   * It does so only while other calls are waiting on the rate limit.
    */
-  private gather(): Promise<void> | undefined {
-    const { clock, perSecond } = this.rules;
-    if (!this.pacer.holding || perSecond * GATHER_MS <= 1000) return;
-    return (this.gathering ??= clock.sleep(GATHER_MS).then(() => (this.gathering = undefined)));
+  private waitToShareCommit(): Promise<void> | undefined {
+    const { clock, perSecond } = this.options;
+    if (!this.limiter.isWaiting || perSecond * COMMIT_DELAY_MS <= 1000) return;
+    return (this.commitDelay ??= clock.sleep(COMMIT_DELAY_MS).then(() => (this.commitDelay = undefined)));
   }
 
-  /** As many of the items as the budget allows. If that is not all of them, this is the last call. */
+  /** Charges the budget, and returns the items that it covers. If that is not all of them, this is the last call. */
   private payFor(items: Item[]): Item[] {
-    if (!this.rules.spending) return items;
-    const { budget, perThousand } = this.rules.spending;
+    if (!this.options.spending) return items;
+    const { budget, perThousand } = this.options.spending;
     const paid = budget.take(items.length, perThousand);
     if (paid === items.length) return items;
     this.halt.abort(
@@ -234,27 +239,27 @@ class Dispatcher<Item, Value> {
     const call = (asked: Item[], signal: AbortSignal) => this.work.call(asked, signal);
     this.underWay.set(controller, items.length);
     for (const item of items) this.unsettled.add(item);
-    const outcomes = await attempt(items, call, this.rules.timeout, controller);
+    const outcomes = await attempt(items, call, this.options.timeout, controller);
     this.underWay.delete(controller);
     outcomes.forEach((outcome, at) => isUnbilled(outcome) && this.unsettled.delete(items[at]!));
     return outcomes;
   }
 
-  private async settle(settled: ({ item: Item } & Outcome<Value>)[]): Promise<void> {
+  private async settle(settled: Settled<Item, Value>[]): Promise<void> {
     await this.work.settle(settled);
     for (const { item } of settled) this.unsettled.delete(item);
   }
 
   /** Puts back the items that are to be sent again, and gives those that the system was asked about. */
-  private tried(all: ({ item: Item } & Outcome<Value>)[]): typeof all {
+  private requeueUntried(all: Settled<Item, Value>[]): typeof all {
     const back = all.filter(({ untried }) => untried === "returned" || untried === "lost");
     if (back.length) this.returned.push(back.map(({ item }) => item));
     return all.filter(({ untried }) => !untried);
   }
 
-  private async giveUpOn(failed: ({ item: Item } & Outcome<Value>)[]): Promise<void> {
+  private async giveUpOn(failed: Settled<Item, Value>[]): Promise<void> {
     await this.settle(failed);
-    if (++this.exhaustedInARow < DEAD_AFTER || !this.work.shouldGiveUp?.()) return;
+    if (++this.exhaustedInARow < MAX_EXHAUSTED_CALLS || !this.work.shouldGiveUp?.()) return;
     throw new Error(
       `${this.exhaustedInARow} calls in a row failed on every try. The last error: ${sentence(failed[0]!.fault!.message)}`,
     );

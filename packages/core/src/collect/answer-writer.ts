@@ -1,6 +1,7 @@
 import type { Session } from "../host/session.js";
 import type { System } from "../store/key.js";
-import type { NewRow, Store, StoredRow } from "../store/store.js";
+import type { NewRow, StoredRow } from "../store/rows.js";
+import type { Store } from "../store/store.js";
 
 /** Enough to tell a wrong setting from a run of bad images. */
 const ALL_REJECTED_AFTER = 20;

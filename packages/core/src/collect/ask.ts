@@ -1,5 +1,6 @@
+import { pMapIterable } from "p-map";
 import { withoutPixels } from "../answers/collection.js";
-import { batchesOf, mapAhead } from "../calls/ahead.js";
+import { batchesOf } from "../calls/batches.js";
 import { cancellationOf } from "../calls/cancel.js";
 import { dispatch } from "../calls/dispatch.js";
 import type { Answer } from "../contract/provider.js";
@@ -23,7 +24,9 @@ export async function ask(live: Live, task: Task, pending: readonly Pending[], t
   const ahead = Math.min(16, Math.max(4, limits.concurrency / 8));
 
   async function* readable(): AsyncGenerator<Loaded> {
-    for await (const loaded of mapAhead(pending, ahead, (each) => load(live, each))) {
+    for await (const loaded of pMapIterable(pending, (each) => load(live, each), {
+      concurrency: Math.ceil(ahead),
+    })) {
       if ("image" in loaded) yield loaded;
       else tally.unreadable(loaded.item, loaded.fault);
     }

@@ -1,7 +1,7 @@
 import { CollectionBuilder, isFailure, type Collection } from "../answers/collection.js";
 import type { Answer } from "../contract/provider.js";
 import type { Sent } from "../images/policy.js";
-import type { StoredRow } from "../store/store.js";
+import type { StoredRow } from "../store/rows.js";
 import type { Live, Task } from "./task.js";
 
 export const NOT_ASKED = "No answer has been collected";

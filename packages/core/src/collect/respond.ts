@@ -7,7 +7,7 @@ import { withPluginErrors } from "../host/plugin-errors.js";
 import type { Session } from "../host/session.js";
 import type { Sent } from "../images/policy.js";
 import type { PlannedProvider } from "../plan/providers.js";
-import type { NewRow } from "../store/store.js";
+import type { NewRow } from "../store/rows.js";
 import { rawJson } from "./answer-writer.js";
 
 /** An image that is ready to be sent. */

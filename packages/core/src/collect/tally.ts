@@ -1,5 +1,5 @@
 import type { Progress } from "../host/progress.js";
-import type { NewRow } from "../store/store.js";
+import type { NewRow } from "../store/rows.js";
 import type { AnswerWriter } from "./answer-writer.js";
 import { MAX_FAILED } from "./limits.js";
 import type { Task } from "./task.js";

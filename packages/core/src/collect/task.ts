@@ -8,7 +8,8 @@ import { POLICY_VERSION } from "../images/policy.js";
 import type { Job } from "../plan/plan.js";
 import { createProvider, type PlannedProvider } from "../plan/providers.js";
 import { systemOf, type System } from "../store/key.js";
-import type { Store, StoredOutcome } from "../store/store.js";
+import type { StoredOutcome } from "../store/rows.js";
+import type { Store } from "../store/store.js";
 import type { Tally } from "./tally.js";
 
 /** What the live providers of one run share. */

@@ -1,7 +1,7 @@
 import type { JobEstimate } from "../base/estimate.js";
 import { sentence } from "../base/fault.js";
 import { messageOf } from "../base/problems.js";
-import { batchesOf } from "../calls/ahead.js";
+import { batchesOf } from "../calls/batches.js";
 import { cancellationOf } from "../calls/cancel.js";
 import { dispatch } from "../calls/dispatch.js";
 import { Clock } from "../contract/services.js";

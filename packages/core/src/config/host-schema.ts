@@ -2,13 +2,13 @@ import type { OptionSchema } from "../contract/options.js";
 import { exclude, oneOrMore, text } from "./schema-parts.js";
 import type { Kind } from "./types.js";
 
-/** No plugin may define these. Any later host setting goes under `host`. */
+/** The keys of an entry that belong to the host, which no plugin may define. Any later host setting goes under `host`. */
 export const HOST_KEYS: readonly string[] = [
   ...["use", "title", "dataset", "provider", "coder", "exclude", "minScore"],
   ...["perSecond", "concurrency", "timeout", "price", "host"],
 ];
 
-const title = text("What to call it in findings and in the report.");
+const title = text("The name to show for this entry in findings and in the report.");
 
 const minScore: OptionSchema = {
   type: "number",
@@ -20,19 +20,20 @@ const minScore: OptionSchema = {
 export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
   provider: {
     title,
-    dataset: oneOrMore("The datasets that it may be asked about. Default: all."),
+    dataset: oneOrMore("The datasets that this provider may be asked about. Default: all."),
     minScore,
     perSecond: {
       type: "number",
       exclusiveMinimum: 0,
-      description: "The most images or words to send per second. Default: the provider's own limit.",
+      description:
+        "The most questions, such as images, texts or words, to send to this provider per second. Default: the provider's own limit.",
     },
     concurrency: {
       type: "integer",
       minimum: 1,
       maximum: 1024,
       description:
-        "The most calls at once. Default: the provider's own limit, or two seconds' worth, from 4 to 128.",
+        "The most calls to this provider at once. Default: the provider's own limit, or two seconds' worth, from 4 to 128.",
     },
     timeout: {
       type: "number",
@@ -43,29 +44,31 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
       type: "number",
       minimum: 0,
       description:
-        "US dollars per 1,000 images or words, for all its features together. Default: the vendor's list price.",
+        "US dollars per 1,000 questions, such as images, texts or words, for all the provider's features together. Default: the vendor's list price.",
     },
     host: {
       type: "object",
-      description: "How the host treats this provider.",
+      description: "How evenhand retries and batches this provider's calls, and how many may fail.",
       properties: {
         maxFailed: {
           type: "number",
           minimum: 0,
           maximum: 1,
           description:
-            "The share of images that may fail before the run exits with 1. Past that share in any one group, no gate passes. Default: 0.05.",
+            "The share of this provider's rows that may fail before the run exits with 1. Past that share in any one group, no gate passes. Default: 0.05.",
         },
         retries: {
           type: "integer",
           minimum: 0,
           maximum: 100,
-          description: "How often to try a call again after a passing fault. Default: 5.",
+          description:
+            "How many times to retry a call after a temporary fault, such as a timeout. Default: 5.",
         },
         batch: {
           type: "integer",
           minimum: 1,
-          description: "The most images or words in one call, to go below the provider's own limit.",
+          description:
+            "The most questions, such as images, texts or words, in one call, to go below the provider's own limit.",
         },
       },
     },
@@ -74,10 +77,14 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
   metric: {
     title,
     dataset: text(
-      "The dataset to analyse, or another metric's `metric.table`. May be left out when there is one.",
+      "The dataset to analyse, or another metric's `metric.table`. May be left out when the audit has only one dataset.",
     ),
-    provider: oneOrMore("One provider or several. Default: all that fit."),
-    coder: oneOrMore("The coder, or a list to try in order. May be left out when there is one."),
+    provider: oneOrMore(
+      "The provider, or list of providers, whose answers this metric measures. Default: all that give what it needs.",
+    ),
+    coder: oneOrMore(
+      "The coder that sorts answers into categories, or a list to try in order. May be left out when the audit has only one.",
+    ),
     exclude,
     minScore,
   },
@@ -87,26 +94,30 @@ export const GATE_SCHEMA: OptionSchema = {
   type: "object",
   required: ["metric", "table", "within"],
   properties: {
-    metric: text("The metric to judge."),
-    table: text("One of its tables."),
-    provider: oneOrMore("Judge only these providers. Default: all."),
+    metric: text("The name of the metric whose results this gate judges."),
+    table: text("The name of the metric's table that this gate judges."),
+    provider: oneOrMore("The providers whose results this gate judges. Default: all."),
     where: {
       type: "object",
-      additionalProperties: oneOrMore("The values to match."),
-      description: "Judge only the rows with these values.",
+      additionalProperties: oneOrMore("The value, or list of values, that a judged row has in this column."),
+      description:
+        "The rows of the table that this gate judges: for each column, a value or a list of values.",
     },
-    column: text("The table's main estimate, which is also the default."),
+    column: text(
+      "The column that this gate judges. It must be the table's main estimate, which is also the default.",
+    ),
     within: {
       type: "array",
       items: { type: "number" },
       minItems: 2,
       maxItems: 2,
-      description: "The lowest and highest acceptable values.",
+      description:
+        "The lowest and highest values of the estimate that this gate accepts, such as [-0.05, 0.05].",
     },
     absent: {
       enum: ["pass"],
       description:
-        "Set it for a label that should never appear, such as a slur. A label that no row got is then judged as zero in every group.",
+        "Set to `pass` for a label that should never appear, such as a slur. A label that no row got is then judged as zero in every group.",
     },
     maxFailed: {
       type: "number",
@@ -133,7 +144,12 @@ export const TOP_SCHEMA: OptionSchema = {
     $schema: text("The schema that an editor should use; see `evenhand schema`."),
     version: { enum: [1], default: 1, description: "The version of this file's format." },
     title: { ...text("The report's title."), default: "Bias audit" },
-    seed: { type: "integer", default: 1, description: "Seeds everything random." },
+    seed: {
+      type: "integer",
+      default: 1,
+      description:
+        "The seed of every random step, such as sampling and permutation tests. The same seed gives the same results.",
+    },
     budget: {
       type: "number",
       minimum: 0,
@@ -171,16 +187,16 @@ export const TOP_SCHEMA: OptionSchema = {
         type: "object",
         required: ["path", "url", "sha256"],
         properties: {
-          path: text("Where to keep it, inside the audit file's folder."),
-          url: text("Where to get it."),
-          sha256: text("Its checksum."),
+          path: text("The path at which to keep the download, inside the audit file's folder."),
+          url: text("The URL from which to download the file."),
+          sha256: text("The file's SHA-256 checksum, in hexadecimal. A download that differs is refused."),
         },
       },
     },
     datasets: section("Tables, such as of images and the groups they belong to, by name."),
     providers: section("The systems under audit, by name."),
     coders: section("Ways to sort labels into categories, by name."),
-    metrics: { ...section("What to measure, by name."), minProperties: 1 },
+    metrics: { ...section("The metrics to compute, by name."), minProperties: 1 },
     gates: section("Limits that the results must keep to, by name."),
   },
 };

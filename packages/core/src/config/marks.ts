@@ -3,7 +3,7 @@ import type { OptionMark, OptionSchema } from "../contract/options.js";
 
 export interface Marked<Role extends OptionMark["role"] = OptionMark["role"]> {
   mark: Extract<OptionMark, { role: Role }>;
-  /** From the entry down to one string. An option that holds a list gives one of these per item. */
+  /** The path from the entry to one string. An option that holds a list is marked once per item. */
   path: Path;
   value: string;
 }

@@ -13,5 +13,5 @@ export const oneOrMore = (description: string): OptionSchema => ({
 export const exclude: OptionSchema = {
   type: "object",
   description: "Rows to leave out: for each column, a level or a list of levels.",
-  additionalProperties: oneOrMore("The levels to leave out."),
+  additionalProperties: oneOrMore("The level, or list of levels, of this column whose rows are left out."),
 };

@@ -37,30 +37,31 @@ export async function readAuditSource(file: string, unsaved?: string): Promise<A
     return { file, line: line || 1, column: col || 1 };
   };
   const document = parseDocument(text, lines, placeOf);
-  const spots = new Map<string, Spot>();
-  const value = toValue(document, spots, placeOf);
+  const positions = new Map<string, Position>();
+  const value = toValue(document, positions, placeOf);
   return {
     file,
     folder: dirname(file),
     value,
     locate(path, at) {
       for (let length = path.length; length > 0; length--) {
-        const spot = spots.get(spotKey(path.slice(0, length)));
-        if (spot) return placeOf(at === "value" && length === path.length ? spot.value : spot.key);
+        const position = positions.get(pathKey(path.slice(0, length)));
+        if (position)
+          return placeOf(at === "value" && length === path.length ? position.value : position.key);
       }
       return placeOf(0);
     },
-    typed: (path) => spots.get(spotKey(path))?.typed,
+    typed: (path) => positions.get(pathKey(path))?.typed,
   };
 }
 
-interface Spot {
+interface Position {
   key: number;
   value: number;
   typed?: string;
 }
 
-const spotKey = (path: Path) => path.join("\0");
+const pathKey = (path: Path) => path.join("\0");
 
 const tooDeep = (place: Place) =>
   pastLimit("the file is nested too deeply", `${LIMITS.nesting} levels`, place);
@@ -105,7 +106,11 @@ function syntaxError(error: YAMLError, place: Place): InputError {
 }
 
 /** Expands aliases and `<<` within the limits, noting where each value was written. */
-function toValue(document: Document, spots: Map<string, Spot>, placeOf: (offset: number) => Place): unknown {
+function toValue(
+  document: Document,
+  positions: Map<string, Position>,
+  placeOf: (offset: number) => Place,
+): unknown {
   let values = 0;
   const start = (node: unknown, otherwise: number) => (node as Node | null)?.range?.[0] ?? otherwise;
   const targets = new Map<unknown, unknown>();
@@ -129,7 +134,7 @@ function toValue(document: Document, spots: Map<string, Spot>, placeOf: (offset:
     }
     const scalar = isScalar(node);
     const value = scalar && node.value !== null ? start(node, key) : key;
-    spots.set(spotKey(path), { key, value, typed: scalar ? node.source : undefined });
+    positions.set(pathKey(path), { key, value, typed: scalar ? node.source : undefined });
     if (isSeq(node))
       return node.items.map((item, at) => convert(item, [...path, at], start(item, key), depth + 1));
     if (!isMap(node)) return scalar ? node.value : null;

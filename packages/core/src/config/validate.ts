@@ -17,7 +17,7 @@ export class Validator {
     validateSchema: false,
     meta: false,
     addUsedSchema: false,
-    // Each function runs once.
+    // Each compiled validator runs once, so optimising it would not pay.
     code: { optimize: false },
   });
 
@@ -28,7 +28,7 @@ export class Validator {
 
   /** Reports every fault, and removes the keys that hold one, so that what is left can be trusted. */
   check(schema: OptionSchema, value: unknown, base: Path): "valid" | "unknown-keys" | "invalid" {
-    const validate = this.ajv.compile(partFor(schema, value));
+    const validate = this.ajv.compile(pruneSchema(schema, value));
     const run = () => (validate(value) ? [] : (validate.errors ?? []));
     let errors = run();
     if (this.restoreText(errors, value, base)) errors = run();
@@ -49,9 +49,9 @@ export class Validator {
       }
     }
     if (errors.length === 0) return "valid";
-    const stray = ({ keyword, instancePath }: ErrorObject) =>
+    const isUnknownKey = ({ keyword, instancePath }: ErrorObject) =>
       keyword === "additionalProperties" && instancePath === "";
-    return errors.every(stray) ? "unknown-keys" : "invalid";
+    return errors.every(isUnknownKey) ? "unknown-keys" : "invalid";
   }
 
   /** Where text is wanted, `2020` and `007` are text as typed, not YAML's numbers. */
@@ -71,7 +71,7 @@ export class Validator {
 }
 
 /** The schema without the rules for keys that the value lacks. Compiling those would be most of a small check's time. */
-function partFor(schema: OptionSchema, value: unknown): OptionSchema {
+function pruneSchema(schema: OptionSchema, value: unknown): OptionSchema {
   if (!schema.properties || !isObject(value) || JSON.stringify(schema).includes('"$ref"')) return schema;
   const applies = (key: string, rules: OptionSchema) =>
     key in value || rules.default !== undefined || toList<unknown>(schema.required).includes(key);

@@ -4,10 +4,10 @@ import { both, type Both } from "./pairs.js";
 import type { Image } from "./sides.js";
 
 /** Pseudo-observations in each group's variance, as Agresti and Min (2005) add. Without them, a group in which a rare label happens not to change would seem certain. */
-const PSEUDO = 1;
+const PSEUDO_COUNT = 1;
 
 /** Tests how a gap between groups changed. With `isPaired`, the two lists are the same images in the same order. */
-export function changeTests(
+export function prepareChangeTests(
   sides: Both<readonly Image[]>,
   groups: readonly string[],
   reference: number,
@@ -30,7 +30,7 @@ export function changeTests(
     level === reference ? undefined : both(layouts, (each) => each.contrast(level, reference)),
   );
   const floorOf = (layout: CellMeans, level: number) =>
-    PSEUDO * (1 / layout.units[level]!.length ** 2 + 1 / layout.units[reference]!.length ** 2);
+    PSEUDO_COUNT * (1 / layout.units[level]!.length ** 2 + 1 / layout.units[reference]!.length ** 2);
 
   /** @param rows On each side, the images that have the label; once for each, if several count. */
   return (rows: Both<readonly number[]>) => {

@@ -2,7 +2,7 @@ import { isObject, toList, valueAt } from "../base/values.js";
 import { labelKey, listed, quoted } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
 import { both, type Both } from "./pairs.js";
-import { settingsOf } from "./settings.js";
+import { flattenSettings } from "./settings.js";
 
 /** How one result put labels into categories. */
 export interface Coding {
@@ -15,14 +15,14 @@ export interface Coding {
 /** An entry's settings, with those of any dataset that it names, such as a codebook's. */
 function expandSettings(entry: unknown, run: Results, seen: readonly string[] = []): string[] {
   const { datasets } = run.provenance.config;
-  return settingsOf(entry, run).flatMap(([path, value]) =>
+  return flattenSettings(entry, run).flatMap(([path, value]) =>
     path !== "use" && isObject(datasets) && Object.hasOwn(datasets, value) && !seen.includes(value)
       ? expandSettings(datasets[value], run, [...seen, value]).map((inner) => `${path}.${inner}`)
       : [`${path}=${value}`],
   );
 }
 
-export function codingOf(run: Results, { metric, tables }: Result): Coding {
+export function readCoding(run: Results, { metric, tables }: Result): Coding {
   const { config } = run.provenance;
   const entries = isObject(config.coders) ? config.coders : {};
   // A metric that names no coder uses the audit's only one.

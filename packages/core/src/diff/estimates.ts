@@ -1,13 +1,13 @@
 import type { ResultTable, Row } from "../contract/output.js";
 import { counted, labelKey, listed } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
-import { coderMismatch, codingOf } from "./coders.js";
+import { coderMismatch, readCoding } from "./coders.js";
 import { number, text } from "./columns.js";
 import { directionOf } from "./gap-sentence.js";
-import { both, ORDINALS, paired, resultOf, type Both } from "./pairs.js";
+import { both, createResult, ORDINALS, pairByName, type Both } from "./pairs.js";
 
 const MOST_STATED = 6;
-/** Numbers that say which row this is. */
+/** The numeric columns that identify a row, and are not estimates. */
 const SETTINGS = ["floor", "cap", "threshold"];
 
 /** The estimates that are gaps between groups, each with the scale on which zero is no gap. */
@@ -21,7 +21,7 @@ const hasCategories = ({ tables }: Result, table: string) =>
   tables.coding !== undefined || tables[table]!.columns.some(({ values }) => values === "categories");
 
 /** A table's rows with an interval, by what they are about. Tables of labels are compared image by image instead. */
-function estimatesIn(
+function indexEstimates(
   { columns, rows }: ResultTable,
   other: ResultTable,
 ): Map<string, { about: string; value: number; low: number; high: number }> {
@@ -59,18 +59,18 @@ function fromTo(before: number, after: number): string {
 
 /** Every other main estimate that both runs have, side by side. These are not paired, so only a change that parts the intervals is stated. */
 export function compareEstimates(runs: Both<Results>): Result[] {
-  const pairs = paired(
+  const pairs = pairByName(
     both(runs, ({ results }) => results),
     ({ id }) => id,
   );
-  const providers = paired(
+  const providers = pairByName(
     both(runs, ({ provenance }) => provenance.providers.map(({ name }) => name)),
     String,
   );
   const renamed = providers
     .filter(([before, after]) => before !== after)
     .flatMap((names) =>
-      paired(
+      pairByName(
         both(runs, ({ results }, side) =>
           results.filter(({ id, metric }) => id === `${metric}/${names[side]}`),
         ),
@@ -87,7 +87,7 @@ export function compareEstimates(runs: Both<Results>): Result[] {
       );
       const coded = tables.filter((table) => hasCategories(after, table));
       const mismatch = coded.length
-        ? coderMismatch(both(pair, (result, side) => codingOf(runs[side]!, result)))
+        ? coderMismatch(both(pair, (result, side) => readCoding(runs[side]!, result)))
         : undefined;
       return {
         before,
@@ -99,10 +99,10 @@ export function compareEstimates(runs: Both<Results>): Result[] {
   const rows = matched.flatMap(({ before, after, tables }) =>
     tables.flatMap((table) => {
       const [first, second] = [before.tables[table]!, after.tables[table]!];
-      const earlier = estimatesIn(first, second);
+      const earlier = indexEstimates(first, second);
       const estimate = second.columns.find((column) => column.estimate)?.name ?? "";
       const scale = Object.hasOwn(GAP_SCALES, estimate) ? GAP_SCALES[estimate] : undefined;
-      return [...estimatesIn(second, first)].flatMap(([key, { about, value, low, high }]) => {
+      return [...indexEstimates(second, first)].flatMap(([key, { about, value, low, high }]) => {
         const old = earlier.get(key);
         return old
           ? {
@@ -132,11 +132,11 @@ export function compareEstimates(runs: Both<Results>): Result[] {
   const apart = rows.filter((row) => row.apart);
   const side = (name: string, run: string) => [
     number(name, `The estimate in the ${run} run.`),
-    number(`${name}Low`, "The lower end of its 95% interval.", { detail: true }),
-    number(`${name}High`, "The upper end.", { detail: true }),
+    number(`${name}Low`, `The lower end of the ${run} run's 95% interval.`, { detail: true }),
+    number(`${name}High`, `The upper end of the ${run} run's 95% interval.`, { detail: true }),
   ];
   return [
-    resultOf("estimates", "Other estimates", {
+    createResult("estimates", "Other estimates", {
       findings: [
         rows.length
           ? `Of ${counted(rows.length, "estimate")} that both runs have, ${apart.length} moved so far that the two 95% intervals do not overlap. A smaller change may still be real.`
@@ -154,9 +154,9 @@ export function compareEstimates(runs: Both<Results>): Result[] {
         estimates: {
           description: "Each metric's main estimates, in both runs.",
           columns: [
-            text("result", "The result."),
-            text("table", "Its table."),
-            text("about", "The row."),
+            text("result", "The id of the result."),
+            text("table", "The result's table that holds the estimate."),
+            text("about", "The values that identify the estimate's row."),
             ...side("before", "first"),
             ...side("after", "second"),
             { name: "apart", type: "boolean", description: "Whether the intervals do not overlap." },

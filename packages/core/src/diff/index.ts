@@ -2,20 +2,20 @@ import { VERSION } from "../base/version.js";
 import { RESULTS_FORMAT, type Result, type Results } from "../results/types.js";
 import { compareEstimates } from "./estimates.js";
 import { compareLabels } from "./labels.js";
-import { both, ORDINALS, paired, type Both, type SavedRun } from "./pairs.js";
+import { both, ORDINALS, pairByName, type Both, type SavedRun } from "./pairs.js";
 import { compareSetups } from "./setup.js";
-import { sideOf } from "./sides.js";
+import { buildSide } from "./sides.js";
 
 function labelResults(runs: Both<SavedRun>, names: Both<string>): Result[] {
-  return paired(
+  return pairByName(
     both(runs, ({ images }) => images?.datasets ?? []),
     ({ name }) => name,
   ).flatMap((datasets) =>
-    paired(
+    pairByName(
       both(datasets, ({ answers }) => answers),
       ({ provider }) => provider,
     ).flatMap((answers) =>
-      paired(
+      pairByName(
         both(datasets, ({ groups }) => groups),
         ({ by }) => by,
       ).map((groupings) => {
@@ -25,7 +25,7 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>): Result[] {
             runs[side]!.results.provenance.providers.find(({ name }) => name === provider)?.title ?? provider,
         );
         const sides = both(runs, ({ results }, side) =>
-          sideOf(results, datasets[side]!, answers[side]!, groupings[side]!),
+          buildSide(results, datasets[side]!, answers[side]!, groupings[side]!),
         );
         const [dataset, by] = [datasets[1].name, groupings[1].by];
         return compareLabels(

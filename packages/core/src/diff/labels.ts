@@ -2,18 +2,21 @@ import type { Column } from "../contract/output.js";
 import { counted, grouped, quoted } from "../contract/text.js";
 import type { Result } from "../results/types.js";
 import { withQ } from "../stats/adjust.js";
-import { changeTests } from "./change.js";
+import { prepareChangeTests } from "./change.js";
 import { changeChart } from "./chart.js";
 import { coderMismatch } from "./coders.js";
 import { number, text } from "./columns.js";
 import { directionOf } from "./gap-sentence.js";
 import { categoryFindings, changeSummary, isClear, labelFindings, type ChangeRow } from "./label-findings.js";
-import { both, ORDINALS, resultOf, type Both } from "./pairs.js";
+import { both, createResult, ORDINALS, type Both } from "./pairs.js";
 import type { Image, Side } from "./sides.js";
 
 const MIN_COUNT = 5;
-/** With less of the smaller run in common, pairing would throw away too much. */
-const MOSTLY = 0.8;
+/**
+ * The share of the smaller run that both must have for a paired comparison. With less, pairing would throw away
+ * too much.
+ */
+const MIN_SHARED = 0.8;
 
 function columnsOf(subject: string, format?: "percent"): Column[] {
   const what = format ? "The share of the group's images with it" : "Its labels per image in the group";
@@ -27,15 +30,15 @@ function columnsOf(subject: string, format?: "percent"): Column[] {
       "Whether the gap `grew`, `shrank` or `reversed`, as observed. q says whether that is clear.",
     ),
     number("rateBefore", `${what}, in the first run.`, { format }),
-    number("referenceRateBefore", "The reference's.", { format }),
-    number("rateAfter", "The group's, in the second run.", { format }),
-    number("referenceRateAfter", "The reference's.", { format }),
+    number("referenceRateBefore", "The reference group's rate in the first run.", { format }),
+    number("rateAfter", `${what}, in the second run.`, { format }),
+    number("referenceRateAfter", "The reference group's rate in the second run.", { format }),
     number("change", "The second run's gap between the groups, minus the first's.", {
       format,
       estimate: true,
     }),
     number("low", "The lower end of the 95% interval.", { format }),
-    number("high", "The upper end.", { format }),
+    number("high", "The upper end of the 95% interval.", { format }),
     number("p", "How often chance alone would give a change this large.", { format: "p", detail: true }),
     number("q", "p, adjusted for the number of rows (Benjamini-Hochberg). Below 0.05 counts as clear.", {
       format: "p",
@@ -44,12 +47,12 @@ function columnsOf(subject: string, format?: "percent"): Column[] {
 }
 
 /** The images to compare: those that both runs have, if that is most of them. */
-function samplesOf(sides: Both<Side>): { images: Both<Image[]>; isPaired: boolean; moved: number } {
+function selectSamples(sides: Both<Side>): { images: Both<Image[]>; isPaired: boolean; moved: number } {
   const earlier = new Map(sides[0].images.map((image) => [image.id, image]));
   const shared = sides[1].images.filter(({ id }) => earlier.has(id));
   const common = shared.filter(({ id, group }) => earlier.get(id)!.group === group);
   const isPaired =
-    common.length > 0 && common.length >= MOSTLY * Math.min(...sides.map(({ images }) => images.length));
+    common.length > 0 && common.length >= MIN_SHARED * Math.min(...sides.map(({ images }) => images.length));
   return {
     isPaired,
     moved: shared.length - common.length,
@@ -96,12 +99,12 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
       ? `The provider failed in the ${ORDINALS[side]} run, ${quoted(names[side]!)}, which has answers for ${counted(images.length, noun)}.`
       : [],
   );
-  const { images, isPaired, moved } = samplesOf(sides);
+  const { images, isPaired, moved } = selectSamples(sides);
   const sizeOf = (group: string, side: number) =>
     images[side]!.filter((image) => image.group === group).length;
   const groups = [...sides[1].groups.keys()].filter((group) => sizeOf(group, 0) > 0 && sizeOf(group, 1) > 0);
   if (groups.length < 2)
-    return resultOf(id, title, {
+    return createResult(id, title, {
       findings: [
         ...failures,
         "The two runs do not have answers for two groups in common, so their labels cannot be compared.",
@@ -111,7 +114,7 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
   const named = groups.indexOf(sides[1].reference ?? "");
   const reference = named < 0 ? sizes.indexOf(Math.max(...sizes)) : named;
   const nameOf = (level: number) => sides[1].groups.get(groups[level]!)!;
-  const test = changeTests(images, groups, reference, isPaired);
+  const test = prepareChangeTests(images, groups, reference, isPaired);
 
   function changes(subjectOf: (label: string) => string | undefined, spelling: (key: string) => string) {
     const holders = new Map<string, [number[], number[]]>();
@@ -163,7 +166,7 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
     columns: columnsOf(subject, format),
     rows: rows.map(({ name, ...row }) => ({ [subject]: name, ...row })),
   });
-  return resultOf(id, title, {
+  return createResult(id, title, {
     findings: [
       ...failures,
       isSame

@@ -2,9 +2,9 @@ import type { ImageData, Result, Results } from "../results/types.js";
 
 export interface SavedRun {
   results: Results;
-  /** What to call it, such as its folder's name. Default: its title. */
+  /** What to call the run, such as its folder's name. Default: its title. */
   name?: string;
-  /** Without it, labels cannot be compared. */
+  /** The run's labels by image, without which labels cannot be compared. */
   images?: ImageData;
 }
 
@@ -17,8 +17,8 @@ export const both = <From, To>(
   change: (value: From, side: number) => To,
 ): Both<To> => [change(before, 0), change(after, 1)];
 
-/** Things of one name. If just one on each side is left over, it was renamed. */
-export function paired<Item>(
+/** Pairs the items that have the same name. If just one on each side is left over, it is taken as renamed. */
+export function pairByName<Item>(
   [before, after]: Both<readonly Item[]>,
   nameOf: (item: Item) => string,
 ): Both<Item>[] {
@@ -34,7 +34,7 @@ export function paired<Item>(
   return gone.length === 1 && come.length === 1 ? [...pairs, [gone[0]!, come[0]!]] : pairs;
 }
 
-export function resultOf(id: string, title: string, parts: Partial<Result>): Result {
+export function createResult(id: string, title: string, parts: Partial<Result>): Result {
   return {
     id,
     metric: id,

@@ -2,12 +2,12 @@ import { isObject } from "../base/values.js";
 import type { Results } from "../results/types.js";
 
 /** Every setting by its path. A file stands as its checksum, so that moving it is no change, and editing it is one. */
-export function settingsOf(value: unknown, run: Results, path = ""): [string, string][] {
+export function flattenSettings(value: unknown, run: Results, path = ""): [string, string][] {
   if (isObject(value))
     return Object.entries(value).flatMap(([key, inner]) =>
-      key === "title" ? [] : settingsOf(inner, run, path ? `${path}.${key}` : key),
+      key === "title" ? [] : flattenSettings(inner, run, path ? `${path}.${key}` : key),
     );
-  if (Array.isArray(value) && value.some(isObject)) return settingsOf({ ...value }, run, path);
+  if (Array.isArray(value) && value.some(isObject)) return flattenSettings({ ...value }, run, path);
   const shown = [value].flat().map((each) => {
     const written = String(each).replace(/^\.\/|\/$/g, "");
     // An absolute path is recorded from the audit file's folder, and one with {language} as many files.

@@ -3,8 +3,8 @@ import { listed, quoted } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
 import { text } from "./columns.js";
 import { failureFindings } from "./failures.js";
-import { both, paired, resultOf, type Both } from "./pairs.js";
-import { settingsOf } from "./settings.js";
+import { both, createResult, pairByName, type Both } from "./pairs.js";
+import { flattenSettings } from "./settings.js";
 
 const KINDS = {
   model: "The model",
@@ -23,11 +23,11 @@ const SECTIONS = {
 
 type Change = { kind: keyof typeof KINDS; what: string; before: string | null; after: string | null };
 
-function changesIn(runs: Both<Results>): Change[] {
+function findChanges(runs: Both<Results>): Change[] {
   const compare = (kind: Change["kind"], subject: string, values: Both<unknown>): Change[] => {
     const [before, after] = both(
       values,
-      (value, side) => new Map(value === undefined ? [] : settingsOf(value, runs[side]!)),
+      (value, side) => new Map(value === undefined ? [] : flattenSettings(value, runs[side]!)),
     );
     return [...new Set([...before.keys(), ...after.keys()])]
       .filter((key) => before.get(key) !== after.get(key))
@@ -42,7 +42,7 @@ function changesIn(runs: Both<Results>): Change[] {
     const own = both(runs, ({ provenance }) =>
       Object.entries((valueAt(provenance.config, [section]) ?? {}) as Record<string, unknown>),
     );
-    const pairs = paired(own, ([name]) => name);
+    const pairs = pairByName(own, ([name]) => name);
     const alone = own.flatMap((all, side) =>
       all
         .filter((entry) => !pairs.some((pair) => pair[side] === entry))
@@ -70,7 +70,7 @@ function changesIn(runs: Both<Results>): Change[] {
       ),
     ];
   });
-  const providers = paired(
+  const providers = pairByName(
     both(runs, ({ provenance }) => provenance.providers),
     ({ name }) => name,
   );
@@ -103,7 +103,7 @@ function changesIn(runs: Both<Results>): Change[] {
 
 /** What differs in how two runs were made. Any of it can move a result. */
 export function compareSetups(runs: Both<Results>, names: Both<string>): Result {
-  const rows = changesIn(runs);
+  const rows = findChanges(runs);
   const kinds = Object.entries(KINDS).map(([kind, name]) => ({
     name,
     changes: rows.filter((row) => row.kind === kind),
@@ -117,11 +117,11 @@ export function compareSetups(runs: Both<Results>, names: Both<string>): Result 
           ? `${what} has other contents`
           : `${what} went from ${before || "none"} to ${after || "none"}`;
   const same = kinds.filter(({ changes }) => changes.length === 0).map(({ name }) => name.toLowerCase());
-  const live = paired(
+  const live = pairByName(
     both(runs, ({ provenance }) => provenance.providers),
     ({ name }) => name,
   ).filter((pair) => pair.every(({ collected }) => collected));
-  const gates = paired(
+  const gates = pairByName(
     both(runs, (run) => run.gates),
     ({ name }) => name,
   ).filter(([before, after]) => before.name === after.name && before.verdict !== after.verdict);
@@ -130,7 +130,7 @@ export function compareSetups(runs: Both<Results>, names: Both<string>): Result 
       ? quoted(name)
       : `${quoted(name)} (${runs[side]!.title})`,
   );
-  return resultOf("setup", "What differs between the runs", {
+  return createResult("setup", "What differs between the runs", {
     findings: [
       ...failureFindings(runs, names),
       ...gates.map(

@@ -1,7 +1,7 @@
 import { valueAt } from "../base/values.js";
 import { labelKey, levelKey } from "../contract/text.js";
 import type { ImageData, Results } from "../results/types.js";
-import { codingOf, type Coding } from "./coders.js";
+import { readCoding, type Coding } from "./coders.js";
 
 type Dataset = ImageData["datasets"][number];
 
@@ -34,7 +34,7 @@ export interface Side {
   minScore: number;
 }
 
-export function sideOf(
+export function buildSide(
   run: Results,
   { name, ids, clusters, views = [] }: Dataset,
   answers: Dataset["answers"][number],
@@ -78,7 +78,7 @@ export function sideOf(
     labels: new Map(keys.map((key, at) => [key, lists.names[at]!])),
     groups: new Map(groups.map((key, at) => [key, levels[at]!])),
     reference: typeof reference === "string" ? levelKey(reference) : undefined,
-    codings: results.filter(({ tables }) => tables.coding).map((result) => codingOf(run, result)),
+    codings: results.filter(({ tables }) => tables.coding).map((result) => readCoding(run, result)),
     noun: typeof noun === "string" ? noun : "image",
     failed: run.coverage.some(
       (each) => each.provider === provider && each.dataset === name && each.error !== undefined,

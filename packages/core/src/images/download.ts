@@ -9,12 +9,12 @@ import { dispatch } from "../calls/dispatch.js";
 import { httpError, ProviderError } from "../contract/provider-error.js";
 import { Clock, Http } from "../contract/services.js";
 import type { Session } from "../host/session.js";
-import { TOO_HEAVY } from "./policy.js";
+import { FILE_TOO_LARGE } from "./policy.js";
 import { formatFault } from "./sniff.js";
 
-/** Fetches images into their files. `done` hears of each, with the cause if it failed. */
+/** Fetches images into their files. `done` is called for each, with the cause if it failed. */
 export async function downloadImages(
-  { container, signal }: Session,
+  { container, signal }: Pick<Session, "container" | "signal">,
   wanted: readonly { url: string; file: string }[],
   done: (url: string, fault?: string) => void,
 ): Promise<void> {
@@ -34,7 +34,7 @@ export async function downloadImages(
       ],
       async settle(settled) {
         for (const { item, value, fault } of settled) {
-          if (value) await keep(item.file, value);
+          if (value) await saveFile(item.file, value);
           done(item.url, fault && `The download failed: ${fault.message}`);
         }
       },
@@ -61,7 +61,7 @@ async function fetchImage(http: Http, url: string, signal: AbortSignal): Promise
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > LIMITS.imageBytes) throw new ProviderError("skip", TOO_HEAVY);
+    if ((size += chunk.length) > LIMITS.imageBytes) throw new ProviderError("skip", FILE_TOO_LARGE);
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
@@ -70,7 +70,7 @@ async function fetchImage(http: Http, url: string, signal: AbortSignal): Promise
   return bytes;
 }
 
-async function keep(file: string, bytes: Buffer): Promise<void> {
+async function saveFile(file: string, bytes: Buffer): Promise<void> {
   const part = `${file}.${randomUUID()}.part`;
   try {
     await mkdir(dirname(file), { recursive: true });

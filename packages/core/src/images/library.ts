@@ -1,15 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import pMap from "p-map";
 import { sha256 } from "../base/checksum.js";
 import { LIMITS } from "../base/limits.js";
-import { mapAhead } from "../calls/ahead.js";
 import type { ImagePolicy } from "../config/types.js";
 import { Progress } from "../host/progress.js";
 import type { Session } from "../host/session.js";
 import type { KnownFile, Store } from "../store/store.js";
 import { downloadImages } from "./download.js";
 import { fileOfImage, isUrl } from "./locate.js";
-import { ImageFault, inspect, normalise, TOO_HEAVY, type Sent } from "./policy.js";
+import { FILE_TOO_LARGE, ImageFault, inspect, normalise, type Sent } from "./policy.js";
 
 /** An image that has been found, and is known by its content. */
 export interface Found {
@@ -17,7 +17,7 @@ export interface Found {
   sha256: string;
 }
 
-/** `remote` is a URL that has not been fetched. */
+/** A row's image, or why it has none. `remote` marks a URL that has not been downloaded. */
 export type Source = Found | { fault: string; remote?: boolean };
 
 const READ_AHEAD = 8;
@@ -26,11 +26,11 @@ const REMEMBER_EVERY = 1000;
 /** The audit's images. Each is fetched and checksummed once, and the store remembers it for the next run. */
 export class ImageLibrary {
   private readonly sources = new Map<string, Source>();
-  /** By checksum, what its header says against an image; null for nothing. */
-  private readonly verdicts = new Map<string, string | null>();
+  /** By checksum, the fault found in an image's header, or null if it has none. */
+  private readonly headerFaults = new Map<string, string | null>();
 
   constructor(
-    private readonly session: Session,
+    private readonly session: Pick<Session, "files" | "signal" | "emit" | "container">,
     private readonly store: Store,
     readonly policy: ImagePolicy,
     private readonly download: boolean,
@@ -49,32 +49,32 @@ export class ImageLibrary {
 
     const local = fresh.filter((place) => !this.sources.has(place));
     const known = local.length ? this.store.knownFiles() : new Map<string, KnownFile>();
-    const learnt: KnownFile[] = [];
+    const newFiles: KnownFile[] = [];
     const identifyOne = async (place: string): Promise<Source> => {
       const file = fileOf(place);
       const stats = statSync(file);
       if (!stats.isFile()) throw new ImageFault("The path is not a file");
-      if (stats.size > LIMITS.imageBytes) throw new ImageFault(TOO_HEAVY);
+      if (stats.size > LIMITS.imageBytes) throw new ImageFault(FILE_TOO_LARGE);
       // The change time cannot be set back, so a file that was swapped for another always shows.
       const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
       const path = files.name(file);
       if (known.get(path)?.stamp === stamp) return { file, sha256: known.get(path)!.sha256 };
       const found = { file, sha256: sha256(await readFile(file)) };
-      learnt.push({ path, stamp, sha256: found.sha256 });
+      newFiles.push({ path, stamp, sha256: found.sha256 });
       return found;
     };
     const progress = new Progress(this.session, { type: "images", step: "read", dataset }, local.length, {
       quiet: true,
     });
-    const step = async (place: string) =>
-      [place, await identifyOne(place).catch((error) => ({ fault: causeOf(error) }))] as const;
-    for await (const [place, source] of mapAhead(local, READ_AHEAD, step)) {
+    const record = async (place: string) => {
       signal.throwIfAborted();
+      const source = await identifyOne(place).catch((error) => ({ fault: causeOf(error) }));
       this.sources.set(place, source);
       progress.add(1, Number("fault" in source));
-      if (learnt.length >= REMEMBER_EVERY) this.store.rememberFiles(learnt.splice(0));
-    }
-    this.store.rememberFiles(learnt);
+      if (newFiles.length >= REMEMBER_EVERY) this.store.rememberFiles(newFiles.splice(0));
+    };
+    await pMap(local, record, { concurrency: READ_AHEAD });
+    this.store.rememberFiles(newFiles);
     progress.end();
     return places.map((place) =>
       place === null ? { fault: "The row names no image" } : this.sources.get(place)!,
@@ -83,22 +83,20 @@ export class ImageLibrary {
 
   /** Reads the headers of these images, to find those that cannot be sent; `faultOf` then knows them. */
   async screen(images: readonly Found[]): Promise<void> {
-    const step = async (image: Found) => {
+    const record = async (image: Found) => {
+      this.session.signal.throwIfAborted();
       const fault = await readFile(image.file)
         .then((bytes) => inspect(bytes, this.policy))
         .then(() => null, causeOf);
-      return [image.sha256, fault] as const;
+      this.headerFaults.set(image.sha256, fault);
     };
-    const fresh = images.filter((image) => !this.verdicts.has(image.sha256));
+    const fresh = images.filter((image) => !this.headerFaults.has(image.sha256));
     if (fresh.length) await import("sharp");
-    for await (const [checksum, fault] of mapAhead(fresh, READ_AHEAD, step)) {
-      this.session.signal.throwIfAborted();
-      this.verdicts.set(checksum, fault);
-    }
+    await pMap(fresh, record, { concurrency: READ_AHEAD });
   }
 
   faultOf(checksum: string): string | undefined {
-    return this.verdicts.get(checksum) ?? undefined;
+    return this.headerFaults.get(checksum) ?? undefined;
   }
 
   /** The image as it is to be sent. */

@@ -6,8 +6,8 @@ import { formatFault } from "./sniff.js";
 /** Part of every stored answer's key. Raise it only if the same policy would give a different picture. */
 export const POLICY_VERSION = 1;
 
-/** Under the smallest of the vendors' limits. */
-const MOST_BYTES_SENT = 3_900_000;
+/** The size limit for a prepared image, which is under the smallest of the vendors' limits. */
+const MAX_BYTES_SENT = 3_900_000;
 const QUALITIES = [92, 80, 60];
 
 export type Step = "turned" | "shrunk" | "converted";
@@ -25,7 +25,7 @@ export class ImageFault extends Error {}
 
 const CORRUPT = "The image is corrupt or cut short";
 
-export const TOO_HEAVY = `The file is over ${megabytes(LIMITS.imageBytes)}`;
+export const FILE_TOO_LARGE = `The file is over ${megabytes(LIMITS.imageBytes)}`;
 
 async function open(bytes: Buffer): Promise<Sharp> {
   const { default: sharp } = await import("sharp");
@@ -66,13 +66,13 @@ export async function normalise(bytes: Buffer, policy: ImagePolicy): Promise<{ b
   const steps: Step[] = [];
   if (orientation !== 1) steps.push("turned");
   if (shrunk) steps.push("shrunk");
-  if (!plain || (!shrunk && bytes.length > MOST_BYTES_SENT)) steps.push("converted");
+  if (!plain || (!shrunk && bytes.length > MAX_BYTES_SENT)) steps.push("converted");
 
   const image = await open(bytes);
   const decoded = <Value>(output: Promise<Value>) =>
     output.catch(() => Promise.reject(new ImageFault(CORRUPT)));
   if (plain && steps.length === 0) {
-    // Only decoding all of it shows that it is whole.
+    // Only decoding the whole image shows that it is not cut short.
     await decoded(image.resize(32, 32, { fit: "fill" }).raw().toBuffer());
     return { bytes, sent: { format, width, height, steps } };
   }
@@ -85,7 +85,7 @@ export async function normalise(bytes: Buffer, policy: ImagePolicy): Promise<{ b
     const { data, info } = await decoded(
       image.jpeg({ quality, chromaSubsampling: "4:4:4" }).toBuffer({ resolveWithObject: true }),
     );
-    if (data.length <= MOST_BYTES_SENT)
+    if (data.length <= MAX_BYTES_SENT)
       return { bytes: data, sent: { format: "jpeg", width: info.width, height: info.height, steps } };
   }
   throw new ImageFault("The image is too large to send; lower `images.maxSide`");

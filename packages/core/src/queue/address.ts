@@ -8,7 +8,7 @@ export interface Address {
   tls: boolean;
   username?: string;
   password?: string;
-  /** With no user name or password. */
+  /** The URL to show in messages, without its user name or password. */
   shown: string;
 }
 
@@ -16,7 +16,10 @@ const FORM =
   "Give it as redis://[user:password@]host[:port][/database], or with rediss:// for TLS, and percent-encode any / ? # or % in the password.";
 
 /** Reads a queue's URL. No error quotes it, since a URL that is wrong may have its password anywhere. */
-export function addressOf({ source, secrets }: Pick<Session, "source" | "secrets">, text: string): Address {
+export function parseAddress(
+  { source, secrets }: Pick<Session, "source" | "secrets">,
+  text: string,
+): Address {
   const wrong = (fault: string) =>
     new AuditError([
       { severity: "error", file: source.file, message: `the queue's address ${fault}.`, fix: FORM },

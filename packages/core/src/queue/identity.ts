@@ -6,13 +6,13 @@ import type { System } from "../store/key.js";
 
 /** Which system a run asks, or a worker runs. But for `use` and `version`, it holds only checksums. */
 export interface Identity {
-  /** The store's key. */
+  /** The system's key in the store. */
   key: string;
   use: string;
   /** The store lets a release or a plugin's file change between runs, but one run's answers must not mix two. */
   version: string;
   plugin: string | null;
-  /** Parts of the key, so as to say which of them differs. */
+  /** `fingerprint` and `policy` are parts of the key, sent so that a mismatch can be explained. */
   fingerprint: string;
   policy: string;
 }
@@ -26,8 +26,8 @@ export function identityOf(
   return { key, use, version: VERSION, plugin, fingerprint: sha256(fingerprint), policy };
 }
 
-/** Why a worker may not answer for a run, as a clause about the worker. Undefined if it may. */
-export function differenceOf(run: Identity, worker: Identity): string | undefined {
+/** Why a worker may not answer for a run, as a clause about the worker. Undefined if the identities match. */
+export function describeMismatch(run: Identity, worker: Identity): string | undefined {
   if (worker.use !== run.use) return `it has no provider that uses ${run.use}`;
   if (worker.version !== run.version)
     return `it has evenhand ${worker.version}, and the run has ${run.version}`;
@@ -38,17 +38,17 @@ export function differenceOf(run: Identity, worker: Identity): string | undefine
   return `its options for ${run.use} differ`;
 }
 
-/** Of a worker's providers, the one that may answer for a run, or else the one that is worth explaining. */
-export function nearestTo<Offer extends { identity: Identity }>(
+/** The worker's provider that matches the run, or else the closest one, whose mismatch is then reported. */
+export function findClosestOffer<Offer extends { identity: Identity }>(
   run: Identity,
   offers: readonly Offer[],
 ): Offer | undefined {
   return (
-    offers.find(({ identity }) => !differenceOf(run, identity)) ??
+    offers.find(({ identity }) => !describeMismatch(run, identity)) ??
     offers.find(({ identity }) => identity.use === run.use) ??
     offers[0]
   );
 }
 
-/** An image's id as it travels. An id may itself be a path or a signed URL, so it goes as a checksum. */
+/** The name of a row's id in a job. An id may itself be a path or a signed URL, so only its checksum is sent. */
 export const aliasOf = (id: string) => sha256(id).slice(0, 24);

@@ -1,23 +1,26 @@
 import { randomBytes } from "node:crypto";
 
-/** Starts the name of every key and channel, BullMQ's included. */
+/** The prefix of every Redis key and channel, including those of BullMQ. */
 export const PREFIX = "evenhand";
 
-/** All are hashes. */
+/**
+ * The Redis keys, all of which are hashes. A `round` is the id of a JobQueue, and a `mailbox` is that of a
+ * ReplyStore.
+ */
 export const KEYS = {
-  /** Worker -> the time by which it must show a sign of life, and its `Card`. */
+  /** Worker id -> the deadline for its next heartbeat, and its last `Heartbeat`. */
   workers: `${PREFIX}:workers`,
-  /** Round -> its `Notice`. */
+  /** Queue id -> its `Announcement`. */
   rounds: `${PREFIX}:rounds`,
-  /** `open`, and each worker that has joined. */
+  /** A queue's `open` flag, and the id of each worker that has joined it. */
   round: (round: string) => `${PREFIX}:round:${round}`,
   /** Worker -> why it stopped while serving this run. */
   stopped: (run: string) => `${PREFIX}:stopped:${run}`,
-  /** Job -> the `markOf` the worker whose call for it is under way. */
+  /** Job id -> the `startMarker` of the worker whose call for it is under way. */
   started: (mailbox: string) => `${PREFIX}:started:${mailbox}`,
-  /** Job -> the time, and its `Reply`. */
+  /** Job id -> the time of its `Reply`, and the reply. */
   replies: (mailbox: string) => `${PREFIX}:replies:${mailbox}`,
-  /** The rate limit's state. */
+  /** The state of a system's shared rate limit. */
   pace: (system: string) => `${PREFIX}:pace:${system}`,
 };
 
@@ -27,13 +30,16 @@ export const KEYS = {
  */
 export const CHANNELS = {
   worker: (worker: string) => `${PREFIX}:worker:${worker}`,
-  /** Carries the id of each job that has a reply; or nothing, when a worker closes the round. */
+  /** Carries the id of each job that has a reply, or an empty message when a worker closes the queue. */
   round: (round: string) => `${PREFIX}:round:${round}`,
-  /** Tells the workers that the rounds have changed. */
+  /** Tells the workers that a queue has been added or removed. */
   news: `${PREFIX}:news`,
 };
 
 export const newId = () => randomBytes(12).toString("hex");
 
-/** A worker renews its marks at each beat, so one that Redis restores from an older copy does not pass for a call under way. */
-export const markOf = (worker: string, beat: number) => `${worker} ${beat}`;
+/**
+ * Marks a job as started. It is renewed at each heartbeat, so a marker restored from a backup of Redis shows as
+ * stale.
+ */
+export const startMarker = (worker: string, beat: number) => `${worker} ${beat}`;

@@ -1,35 +1,35 @@
-/** All that travels through Redis. Whoever reads a message checks it, and ignores or refuses one that is malformed. */
+/** The messages sent through Redis. Each is validated on arrival, and a malformed one is ignored or refused. */
 import { Ajv, type ValidateFunction } from "ajv";
 import { faultInAnswers, isFailure } from "../answers/collection.js";
 import type { Fault } from "../base/fault.js";
 import type { Answer } from "../contract/provider.js";
-import type { NewRow } from "../store/store.js";
+import type { NewRow } from "../store/rows.js";
 import type { Identity } from "./identity.js";
 
-/** A worker, as it announces itself. */
-export interface Card {
+/** What a worker publishes about itself every second. */
+export interface Heartbeat {
   id: string;
-  /** Its host's name and its process id, for people. */
+  /** The worker's host name and process id, for log messages. */
   name: string;
-  /** How often it has announced itself. */
+  /** How many heartbeats the worker has sent. */
   beat: number;
-  /** `slots` is how many jobs it holds at once; `obstacle`, why it takes none. */
-  offers: { identity: Identity; slots: number; obstacle?: string }[];
+  /** The worker's providers. `slots` is how many jobs one holds at once, unless it has an `unavailableReason`. */
+  offers: { identity: Identity; slots: number; unavailableReason?: string }[];
 }
 
-/** A coordinator's call for workers. */
-export interface Notice {
+/** A run's request for workers to join one of its job queues. */
+export interface Announcement {
   round: string;
   run: string;
   mailbox: string;
   identity: Identity;
-  /** Null for no limit. */
+  /** The run's rate limit, or null if it has none. */
   perSecond: number | null;
   /** Workers that may not join. */
   dismissed: string[];
 }
 
-/** One try at one call. */
+/** A job: one attempt at one call to a provider. */
 export interface JobData {
   system: string;
   images: { alias: string; sha256: string }[];
@@ -43,7 +43,7 @@ export interface Reply {
   lacking: { item: string; cause: string }[];
 }
 
-export const MOST_IMAGES_IN_A_JOB = 1024;
+export const MAX_JOB_ITEMS = 1024;
 
 const record = (properties: Record<string, object>, ...optional: string[]) => ({
   type: "object",
@@ -55,7 +55,7 @@ const list = (items: object, minItems = 0) => ({
   type: "array",
   items,
   minItems,
-  maxItems: MOST_IMAGES_IN_A_JOB,
+  maxItems: MAX_JOB_ITEMS,
 });
 const hex = (length: number) => ({ type: "string", pattern: `^[0-9a-f]{${length}}$` });
 const [ID, CHECKSUM, TEXT, FLAG] = [hex(24), hex(64), { type: "string" }, { type: "boolean" }];
@@ -70,8 +70,8 @@ const IDENTITY = record({
   policy: CHECKSUM,
 });
 const OFFER = record(
-  { identity: IDENTITY, slots: { type: "integer", minimum: 1 }, obstacle: TEXT },
-  "obstacle",
+  { identity: IDENTITY, slots: { type: "integer", minimum: 1 }, unavailableReason: TEXT },
+  "unavailableReason",
 );
 const ROW = record({
   item: CHECKSUM,
@@ -95,10 +95,10 @@ const SIDE = { type: "integer", minimum: 1 };
 
 const ajv = new Ajv();
 
-const isCard = ajv.compile<Card>(
+const isHeartbeat = ajv.compile<Heartbeat>(
   record({ id: ID, name: TEXT, beat: { type: "integer" }, offers: list(OFFER, 1) }),
 );
-const isNotice = ajv.compile<Notice>(
+const isAnnouncement = ajv.compile<Announcement>(
   record({
     round: ID,
     run: ID,
@@ -127,7 +127,7 @@ export const isJobData = ajv.compile<JobData>(
   record({ system: CHECKSUM, images: list(record({ alias: ID, sha256: CHECKSUM }), 1) }),
 );
 
-function parsed(text: string): unknown {
+function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -136,22 +136,22 @@ function parsed(text: string): unknown {
 }
 
 function read<Message>(text: string, fits: ValidateFunction<Message>): Message | undefined {
-  const value = parsed(text);
+  const value = parseJson(text);
   return fits(value) ? value : undefined;
 }
 
-export const readCard = (text: string) => read(text, isCard);
-export const readNotice = (text: string) => read(text, isNotice);
+export const parseHeartbeat = (text: string) => read(text, isHeartbeat);
+export const parseAnnouncement = (text: string) => read(text, isAnnouncement);
 
 export function readReply(text: string): Reply | undefined {
   const reply = read(text, isReply);
-  return reply?.tried.every(isSound) ? reply : undefined;
+  return reply?.tried.every(isValidRow) ? reply : undefined;
 }
 
 /** Whether a row is one that a run in this process could have stored. */
-function isSound({ row, fault }: Reply["tried"][number]): boolean {
-  const answer = parsed(row.answer) as Answer;
-  if (faultInAnswers([answer], [row.item]) || answer.absent || !isSent(parsed(row.sent!))) return false;
+function isValidRow({ row, fault }: Reply["tried"][number]): boolean {
+  const answer = parseJson(row.answer) as Answer;
+  if (faultInAnswers([answer], [row.item]) || answer.absent || !isSent(parseJson(row.sent!))) return false;
   if (!isFailure(answer)) return row.outcome === "answered" && !fault;
   if (!fault) return row.outcome === "refused" && Boolean(answer.refused);
   return row.outcome === (fault.kind === "skip" ? "skipped" : "failed");

@@ -1,13 +1,16 @@
-/** The steps that must be atomic, or that read Redis's clock. Each may safely run twice, as after a reconnect. */
+/**
+ * Lua scripts for steps that must be atomic, or that read Redis's clock. Each is safe to run twice, as after a
+ * reconnect.
+ */
 
-import { MARGIN_MS, SLOW_DOWN, SLOWEST, SPEED_UP } from "../calls/pacer.js";
+import { MARGIN_MS, SLOW_DOWN, SLOWEST, SPEED_UP } from "../calls/rate-limiter.js";
 
 const WEEK_MS = 7 * 24 * 3600 * 1000;
 
 const PRELUDE = `
 local time = redis.call("TIME")
 local now = time[1] * 1000 + time[2] / 1000
-local function isHeard(channel) return redis.call("PUBSUB", "NUMSUB", channel)[2] > 0 end
+local function hasSubscriber(channel) return redis.call("PUBSUB", "NUMSUB", channel)[2] > 0 end
 local function put(key, ...)
   redis.call("HSET", key, ...)
   redis.call("PEXPIRE", key, ${WEEK_MS})
@@ -17,31 +20,31 @@ local function number(key, field, otherwise) return tonumber(redis.call("HGET", 
 
 const SOURCES = {
   beat: `
-local workers, worker, card, silence = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
-put(workers, worker, string.format("%.0f", now + silence) .. " " .. card)`,
+local workers, worker, heartbeat, silence = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
+put(workers, worker, string.format("%.0f", now + silence) .. " " .. heartbeat)`,
 
-  /** The cards of the workers that are alive. It removes the others'. */
-  roster: `
+  /** Returns the heartbeats of the living workers, and removes those of the others. */
+  liveWorkers: `
 local workers, channel = KEYS[1], ARGV[1]
-local all, cards = redis.call("HGETALL", workers), {}
+local all, heartbeats = redis.call("HGETALL", workers), {}
 for at = 1, #all, 2 do
-  local due, card = string.match(all[at + 1], "^(%d+) (.*)$")
-  if due and tonumber(due) > now and isHeard(channel .. all[at]) then
-    table.insert(cards, card)
+  local due, heartbeat = string.match(all[at + 1], "^(%d+) (.*)$")
+  if due and tonumber(due) > now and hasSubscriber(channel .. all[at]) then
+    table.insert(heartbeats, heartbeat)
   else
     redis.call("HDEL", workers, all[at])
   end
 end
-return cards`,
+return heartbeats`,
 
-  /** 1 if the worker may take the round's jobs. */
+  /** Adds a worker to a queue. Returns 1 if it may take the queue's jobs. */
   join: `
 local round, channel, worker = KEYS[1], ARGV[1], ARGV[2]
-if redis.call("HGET", round, "open") ~= "1" or not isHeard(channel) then return 0 end
+if redis.call("HGET", round, "open") ~= "1" or not hasSubscriber(channel) then return 0 end
 redis.call("HSET", round, worker, 1)
 return 1`,
 
-  /** After this no call of the round starts. 0 if Redis has lost the round. */
+  /** Closes a queue, so that none of its calls starts. Returns 0 if Redis has lost the queue. */
   close: `
 local round, channel = KEYS[1], ARGV[1]
 if redis.call("EXISTS", round) == 0 then return 0 end
@@ -49,12 +52,12 @@ redis.call("HSET", round, "open", 0)
 redis.call("PUBLISH", channel, "")
 return 1`,
 
-  /** Leave to make a job's call: { "go", the time }, { "wait", milliseconds } or { "closed" }. */
+  /** Asks whether a job's call may start. Returns { "go", the time }, { "wait", milliseconds } or { "closed" }. */
   start: `
 local round, started, pace = KEYS[1], KEYS[2], KEYS[3]
 local channel, job, mark, spacing, waited = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4]), ARGV[5] == "1"
 if redis.call("HGET", started, job) == mark then return { "go", now } end
-if redis.call("HGET", round, "open") ~= "1" or not isHeard(channel) then return { "closed", 0 } end
+if redis.call("HGET", round, "open") ~= "1" or not hasSubscriber(channel) then return { "closed", 0 } end
 local due = number(pace, "next", 0)
 if due > now then return { "wait", math.ceil(due - now) } end
 if spacing > 0 then
@@ -66,7 +69,7 @@ end
 put(started, job, mark)
 return { "go", now }`,
 
-  /** Delivers a reply, and lets every worker's pace follow from it. */
+  /** Saves a reply, and adjusts the shared rate limit to its outcome. */
   finish: `
 local started, replies, pace = KEYS[1], KEYS[2], KEYS[3]
 local channel, job, reply = ARGV[1], ARGV[2], ARGV[3]
@@ -86,7 +89,7 @@ end
 if pause > 0 then put(pace, "next", math.max(number(pace, "next", 0), now + pause)) end`,
 
   /** Sets a field of a hash that expires. */
-  note: `put(KEYS[1], ARGV[1], ARGV[2])`,
+  setField: `put(KEYS[1], ARGV[1], ARGV[2])`,
 };
 
 export type Script = keyof typeof SOURCES;

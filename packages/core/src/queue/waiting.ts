@@ -1,12 +1,12 @@
-/** Waits for a promise, but no longer than this. It never rejects: it is for tidying up while Redis may be away. */
-export async function atMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+/** Waits for a promise until a time limit, and never rejects. It is for cleaning up while Redis may be down. */
+export async function waitAtMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)));
   await Promise.race([work.catch(() => undefined), late]);
   clearTimeout(timer);
 }
 
-/** Stops waiting when the signal aborts. A command to Redis waits for as long as Redis is away. */
+/** Rejects as soon as the signal aborts. A Redis command would otherwise wait for as long as Redis is down. */
 export function unlessAborted<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason as Error);
@@ -16,18 +16,19 @@ export function unlessAborted<Value>(signal: AbortSignal, work: Promise<Value>):
   });
 }
 
-/** The pause in a loop that looks at Redis now and then, and at once when there is news. */
-export class Alarm {
-  private rung = false;
-  private wake?: () => void;
+/** The delay between two polls of Redis. `wake` ends the current delay, or else skips the next one. */
+export class PollTimer {
+  private isWoken = false;
+  private endSleep?: () => void;
 
-  readonly ring = (): void => {
-    this.rung = true;
-    this.wake?.();
+  readonly wake = (): void => {
+    this.isWoken = true;
+    this.endSleep?.();
   };
 
   async sleep(milliseconds: number): Promise<void> {
-    if (!this.rung) await atMost(milliseconds, new Promise<void>((resolve) => (this.wake = resolve)));
-    this.rung = false;
+    if (!this.isWoken)
+      await waitAtMost(milliseconds, new Promise<void>((resolve) => (this.endSleep = resolve)));
+    this.isWoken = false;
   }
 }

@@ -13,7 +13,7 @@ import { emptyResult, measure } from "../measure/measure.js";
 import { gatedValues } from "../plan/gates.js";
 import { jobsOf, type Job, type Plan, type Stage } from "../plan/plan.js";
 import type { PlannedProvider } from "../plan/providers.js";
-import { addressOf } from "../queue/address.js";
+import { parseAddress } from "../queue/address.js";
 import {
   RESULTS_FORMAT,
   type ImageData,
@@ -73,7 +73,7 @@ export async function executeMetric(
 }
 
 function execute(session: Session): Promise<Run> {
-  if (session.options.queue !== undefined) addressOf(session, session.options.queue);
+  if (session.options.queue !== undefined) parseAddress(session, session.options.queue);
   return withPlan(session, { network: true }, async (plan) => {
     const { audit } = plan;
     const { measured, ...whole } = await runStages(session, plan);

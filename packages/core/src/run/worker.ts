@@ -4,10 +4,10 @@ import { listed, quoted } from "../contract/text.js";
 import { openSession, type AuditOptions, type Session } from "../host/session.js";
 import type { Plan } from "../plan/plan.js";
 import { capabilitiesOf, type PlannedProvider } from "../plan/providers.js";
-import { Link } from "../queue/link.js";
-import { noneLeft, Service } from "../queue/worker/service.js";
-import { Shelf } from "../queue/worker/shelf.js";
-import { Station } from "../queue/worker/station.js";
+import { RedisConnection } from "../queue/connection.js";
+import { ImageIndex } from "../queue/worker/image-index.js";
+import { ProviderRunner } from "../queue/worker/provider-runner.js";
+import { noProviderError, WorkerService } from "../queue/worker/service.js";
 import { withPlan } from "./prepare.js";
 
 export interface WorkerOptions extends Pick<
@@ -21,29 +21,32 @@ export interface WorkerOptions extends Pick<
 /** Answers runs' jobs with this audit file's providers, until `signal` aborts. It opens no store. */
 export async function runWorker(target: string, options: WorkerOptions): Promise<void> {
   const session = await openSession(target, options);
-  let link: Link | undefined;
+  let connection: RedisConnection | undefined;
   try {
-    link = await Link.open(session, options.queue);
+    connection = await RedisConnection.open(session, options.queue);
     await withPlan(session, { network: true }, async (plan) => {
-      const stations = await stationsOf(session, plan);
-      const names = stations.flatMap(({ provider, obstacle }) => (obstacle ? [] : quoted(provider.name)));
-      const message = `Ready to run ${listed(names)} for the queue at ${link!.address.shown}.`;
+      const runners = await startRunners(session, plan);
+      const names = runners.flatMap(({ provider, unavailableReason }) =>
+        unavailableReason ? [] : quoted(provider.name),
+      );
+      const message = `Ready to run ${listed(names)} for the queue at ${connection!.address.shown}.`;
       session.emit({ type: "log", level: "info", source: "worker", message });
-      await new Service(session, link!, stations).run();
+      await new WorkerService(session, connection!, runners).run();
     });
   } catch (error) {
     if (!session.signal.aborted) throw error;
   } finally {
-    link?.close();
+    connection?.close();
   }
 }
 
 /** A worker may lack the credentials for some of the providers, but not for all. */
-async function stationsOf(session: Session, plan: Plan): Promise<Station[]> {
+async function startRunners(session: Session, plan: Plan): Promise<ProviderRunner[]> {
   const { images: policy } = plan.audit;
-  const shelf = new Shelf(session, policy);
+  const imageIndex = new ImageIndex(session, policy);
   const providers = plan.providers.filter(
-    (provider) => mayTag(provider, plan) && provider.datasets.filter((each) => shelf.add(each)).length,
+    (provider) =>
+      mayBeAsked(provider, plan) && provider.datasets.filter((each) => imageIndex.add(each)).length,
   );
   if (providers.length === 0) {
     session.problems.error(
@@ -55,32 +58,37 @@ async function stationsOf(session: Session, plan: Plan): Promise<Station[]> {
     throw new AuditError(session.problems.list());
   }
 
-  const stations: Station[] = [];
-  const blocked: Pick<Station, "provider" | "obstacle">[] = [];
+  const runners: ProviderRunner[] = [];
+  const blocked: Pick<ProviderRunner, "provider" | "unavailableReason">[] = [];
   for (const provider of providers) {
     try {
-      const station = await Station.open(session, provider, policy, shelf);
+      const runner = await ProviderRunner.open(session, provider, policy, imageIndex);
       // Entries that share a system share its answers, so one of them serves for all.
-      if (stations.some(({ identity, obstacle }) => identity.key === station.identity.key && !obstacle))
+      if (
+        runners.some(
+          ({ identity, unavailableReason }) => identity.key === runner.identity.key && !unavailableReason,
+        )
+      )
         continue;
-      await station.prepare();
-      stations.push(station);
-      if (station.obstacle !== undefined) blocked.push(station);
+      await runner.prepare();
+      runners.push(runner);
+      if (runner.unavailableReason !== undefined) blocked.push(runner);
     } catch (error) {
       session.signal.throwIfAborted();
-      blocked.push({ provider, obstacle: session.secrets.mask(messageOf(error)) });
+      blocked.push({ provider, unavailableReason: session.secrets.mask(messageOf(error)) });
     }
   }
-  if (stations.every(({ obstacle }) => obstacle !== undefined)) throw noneLeft(blocked);
-  for (const { provider, obstacle } of blocked) {
-    const message = `This worker cannot run it: ${sentence(obstacle!)}`;
+  if (runners.every(({ unavailableReason }) => unavailableReason !== undefined))
+    throw noProviderError(blocked);
+  for (const { provider, unavailableReason } of blocked) {
+    const message = `This worker cannot run it: ${sentence(unavailableReason!)}`;
     session.emit({ type: "log", level: "info", source: provider.name, message });
   }
-  return stations;
+  return runners;
 }
 
 /** What a metric wants is not known until those that it reads have run, so then any tagger may be asked. */
-function mayTag(provider: PlannedProvider, { audit, metrics }: Plan): boolean {
+function mayBeAsked(provider: PlannedProvider, { audit, metrics }: Plan): boolean {
   if (provider.definition.saved) return false;
   const isStaged = metrics.length < audit.metrics.size;
   const asked = provider.wanted.length || !isStaged ? provider.wanted : capabilitiesOf(provider);

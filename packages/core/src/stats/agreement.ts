@@ -31,14 +31,14 @@ export function alphaAgreement(units: RatedUnits): Agreement | null {
 /** The share of a unit's pairs of raters who agree, averaged over the units. */
 export function percentAgreement(units: RatedUnits): Agreement | null {
   return withInterval({
-    terms: talliesOf(units).map(({ discord }) => [discord]),
+    terms: tallyUnits(units).map(({ discord }) => [discord]),
     disagreement: ([discord], count) => ({ observed: discord! / count, expected: 1 }),
   });
 }
 
 /** Fleiss' kappa. Null if the number of raters varies, or all values are the same. */
 export function fleissAgreement(units: RatedUnits): Agreement | null {
-  const tallies = talliesOf(units);
+  const tallies = tallyUnits(units);
   if (tallies.some(({ size }) => size !== tallies[0]!.size)) return null;
   return withInterval({
     terms: tallies.map(({ discord, size, counts }) => [discord, size, ...counts]),
@@ -64,7 +64,7 @@ export function cohenAgreement(pairs: readonly (readonly [Value, Value])[]): Agr
 
 function alpha(units: RatedUnits): Measure {
   return {
-    terms: talliesOf(units).map(({ discord, size, counts }) => [discord * size, size, ...counts]),
+    terms: tallyUnits(units).map(({ discord, size, counts }) => [discord * size, size, ...counts]),
     disagreement: ([discord, size, ...counts]) => ({
       observed: discord! / size!,
       expected: (size! ** 2 - dot(counts, counts)) / (size! * (size! - 1)),
@@ -73,7 +73,7 @@ function alpha(units: RatedUnits): Measure {
 }
 
 /** Per unit: how often each value was given, and the share of its pairs that differ. */
-function talliesOf(units: RatedUnits) {
+function tallyUnits(units: RatedUnits) {
   const paired = units.filter(({ length }) => length > 1);
   const places = new Map([...new Set(paired.flat())].map((value, at) => [value, at]));
   return paired.map((unit) => {

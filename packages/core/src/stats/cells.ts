@@ -14,11 +14,11 @@ export interface Layout {
 
 /** One cluster's rows in one cell. */
 export interface Unit {
-  /** Its place among all units, and so in `sums`. */
+  /** The unit's index among all units, and so in `sums`. */
   index: number;
   cluster: number;
   size: number;
-  /** The sum of its squared weights. */
+  /** The sum of the unit's squared weights. */
   squares: number;
 }
 

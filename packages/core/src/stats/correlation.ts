@@ -9,7 +9,7 @@ export interface Correlation {
   r: number;
   df: number;
   p: number;
-  /** From Fisher's z. Null with too few rows. */
+  /** The 95% interval, from Fisher's z. Null with too few rows. */
   low: number | null;
   high: number | null;
   /** r without each row in turn; NaN where that leaves nothing to correlate. */
@@ -18,14 +18,14 @@ export interface Correlation {
 
 export interface CorrelationOptions {
   method?: "pearson" | "spearman";
-  /** Makes it a partial correlation. */
+  /** Variables to control for, which makes it a partial correlation. */
   controls?: readonly Predictor[];
 }
 
 /** Past this many rows, leaving one out of a Spearman correlation does not rank the others again. */
 const MOST_RERANKED = 500;
 
-/** From 1, with ties sharing their average rank. */
+/** The values' ranks, from 1, with ties sharing their average rank. */
 export function ranksOf(values: ArrayLike<number>): Float64Array {
   const order = Array.from({ length: values.length }, (_, at) => at).sort((a, b) => values[a]! - values[b]!);
   const ranks = new Float64Array(values.length);
@@ -36,7 +36,10 @@ export function ranksOf(values: ArrayLike<number>): Float64Array {
   return ranks;
 }
 
-/** Null with too few rows, or where x or y does not vary beyond the controls. Nothing may be missing. */
+/**
+ * The correlation of x and y, in which nothing may be missing. Null with too few rows, or where x or y does not
+ * vary beyond the controls.
+ */
 export function correlate(
   x: ArrayLike<number>,
   y: ArrayLike<number>,

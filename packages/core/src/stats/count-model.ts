@@ -7,7 +7,7 @@ import { normalTwoSided, Z95 } from "./tails.js";
 export interface Estimate {
   estimate: number;
   se: number;
-  /** With robust errors, for Student's t. Otherwise the normal distribution applies. */
+  /** The degrees of freedom for Student's t, given with robust errors. Otherwise the normal distribution applies. */
   df?: number;
 }
 

@@ -8,12 +8,12 @@ export interface Solution {
   theta: number;
   /** The expected information, with theta held fixed. */
   information: Cholesky;
-  /** Takes the place of the information, for robust errors. */
+  /** The robust variance estimator, which takes the place of the information when it is set. */
   robust?(contrast: Float64Array): { se: number; df: number };
 }
 
-const MOST_STEPS = 200;
-const SETTLED = 1e-10;
+const MAX_STEPS = 200;
+const TOLERANCE = 1e-10;
 /** Beyond this theta the two models agree to more digits than the score can be computed to. */
 const POISSON_THETA = 1e8;
 
@@ -23,7 +23,7 @@ export function solveCounts(design: Design, counts: Float64Array): Solution | nu
   const means = new Float64Array(design.rows);
   const scratch = { weights: new Float64Array(design.rows), residuals: new Float64Array(design.rows) };
   const above = countsAbove(counts);
-  const settle = (theta: number) => settleBeta(design, counts, beta, means, theta, scratch);
+  const settle = (theta: number) => solveCoefficients(design, counts, beta, means, theta, scratch);
   beta[0] = Math.log(above.reduce((sum, rows) => sum + rows, 0) / design.rows);
   means.fill(Math.exp(beta[0]));
   const solution = (theta: number): Solution | null => {
@@ -42,7 +42,7 @@ export function solveCounts(design: Design, counts: Float64Array): Solution | nu
   let high = Infinity;
   let previous: { logTheta: number; score: number } | undefined;
   // The root of the profile score, by secant steps kept inside a bracket.
-  for (let step = 0; step < MOST_STEPS; step++) {
+  for (let step = 0; step < MAX_STEPS; step++) {
     const theta = Math.exp(logTheta);
     if (!settle(theta)) return null;
     const { score, curvature } = thetaScore(counts, means, above, theta);
@@ -50,7 +50,7 @@ export function solveCounts(design: Design, counts: Float64Array): Solution | nu
     else high = logTheta;
     const slope = previous ? (score - previous.score) / (logTheta - previous.logTheta) : curvature;
     const move = slope < 0 ? Math.max(-2, Math.min(2, -score / slope)) : Math.sign(score);
-    if (Math.abs(move) < SETTLED || high - low < SETTLED) return solution(theta);
+    if (Math.abs(move) < TOLERANCE || high - low < TOLERANCE) return solution(theta);
     if (theta > POISSON_THETA && score > 0) {
       return settle(Infinity) ? solution(Infinity) : null;
     }
@@ -61,7 +61,7 @@ export function solveCounts(design: Design, counts: Float64Array): Solution | nu
 }
 
 /** Newton's method for the coefficients at a fixed theta, in place. The likelihood is concave in them. */
-function settleBeta(
+function solveCoefficients(
   design: Design,
   counts: Float64Array,
   beta: Float64Array,
@@ -69,19 +69,19 @@ function settleBeta(
   theta: number,
   { weights, residuals }: Record<"weights" | "residuals", Float64Array>,
 ): boolean {
-  for (let step = 0; step < MOST_STEPS; step++) {
+  for (let step = 0; step < MAX_STEPS; step++) {
     fillSlopes(counts, means, 1 / theta, residuals, weights);
     const move = factorise(design, weights)?.solve(design.gradient(residuals));
     if (!move) return false;
     const size = move.reduce((most, each) => Math.max(most, Math.abs(each)), 0);
     if (!Number.isFinite(size)) return false;
     // Near the maximum a full step is safe, and the likelihood is too flat to compare.
-    const before = size > 0.1 ? kernel(counts, means, theta) : -Infinity;
+    const before = size > 0.1 ? partialLogLikelihood(counts, means, theta) : -Infinity;
     const start = beta.slice();
     for (let share = Math.min(1, 10 / size); ; share /= 2) {
       for (let j = 0; j < beta.length; j++) beta[j] = start[j]! + share * move[j]!;
       design.fillMeans(beta, means);
-      if (share * size <= 0.1 || kernel(counts, means, theta) >= before) break;
+      if (share * size <= 0.1 || partialLogLikelihood(counts, means, theta) >= before) break;
     }
     // Convergence is quadratic, so the error left after this step is about its square.
     if (size < 1e-5) return true;
@@ -126,7 +126,7 @@ function factorise(design: Design, weights: Float64Array): Cholesky | null {
 }
 
 /** The part of the log likelihood that depends on the means. */
-function kernel(counts: Float64Array, means: Float64Array, theta: number): number {
+function partialLogLikelihood(counts: Float64Array, means: Float64Array, theta: number): number {
   let sum = 0;
   for (let i = 0; i < counts.length; i++) {
     const y = counts[i]!;

@@ -4,7 +4,7 @@ import { Z95 } from "./tails.js";
 export interface GroupSpread {
   rows: number;
   mean: number;
-  /** Between rows, divided by their number. */
+  /** The variance between rows, with their number as the divisor. */
   variance: number;
   /** The squared standard error of the mean, from the clusters' totals. */
   meanVariance: number;
@@ -12,9 +12,9 @@ export interface GroupSpread {
   clusterSize: number;
   /** How many clusters of several rows have a value other than 0. */
   sharedHolders: number;
-  /** Few clusters hold most of the total. */
+  /** Whether a few clusters hold most of the total. */
   isRare: boolean;
-  /** Few clusters have any value but the commonest. */
+  /** Whether only a few clusters have any value but the commonest. */
   isFlat: boolean;
 }
 

@@ -43,7 +43,7 @@ export class Design {
     predictors.forEach((predictor, position) => {
       const block = {
         start,
-        ...("values" in predictor ? spread(predictor.values) : { centre: 0, scale: 1 }),
+        ...("values" in predictor ? findCentreAndScale(predictor.values) : { centre: 0, scale: 1 }),
       };
       if ("values" in predictor) this.setNumbers(position + 1, predictor.values, block);
       else this.setLevels(position + 1, predictor.codes, predictor.baseline, start);
@@ -181,7 +181,7 @@ export class Design {
   }
 }
 
-function spread(values: ArrayLike<number>): { centre: number; scale: number } {
+function findCentreAndScale(values: ArrayLike<number>): { centre: number; scale: number } {
   let sum = 0;
   let least = Infinity;
   let most = -Infinity;

@@ -10,8 +10,8 @@ export type GapTest = Interval & { p: number };
 const BISECTIONS = 36;
 const TAIL = 0.025;
 
-/** The last value that is kept, on the way from one that is to one that is not. */
-function boundary(kept: number, rejected: number, isKept: (value: number) => boolean): number {
+/** Finds by bisection the last value that is kept, between one that is kept and one that is rejected. */
+function bisect(kept: number, rejected: number, isKept: (value: number) => boolean): number {
   if (kept === rejected) return kept;
   for (let step = 0; step < BISECTIONS; step++) {
     const middle = (kept + rejected) / 2;
@@ -44,8 +44,8 @@ export function scoreTest(table: TwoByTwo): GapTest {
   const difference = table.count / table.total - table.referenceCount / table.referenceTotal;
   const isKept = (gap: number) => (difference - gap) ** 2 <= Z95 ** 2 * varianceAt(gap, table);
   return {
-    low: boundary(difference, -1, isKept),
-    high: boundary(difference, 1, isKept),
+    low: bisect(difference, -1, isKept),
+    high: bisect(difference, 1, isKept),
     p: chiSquareTest(table, { yates: false })?.p ?? 1,
   };
 }
@@ -66,8 +66,8 @@ export function conditionalTest({ count, total, referenceCount, referenceTotal }
   const gapAt = (share: number) => events * (share / total - (1 - share) / referenceTotal);
   const even = total / (total + referenceTotal);
   return {
-    low: gapAt(boundary(count / events, 0, (share) => above(share) >= TAIL)),
-    high: gapAt(boundary(count / events, 1, (share) => below(share) >= TAIL)),
+    low: gapAt(bisect(count / events, 0, (share) => above(share) >= TAIL)),
+    high: gapAt(bisect(count / events, 1, (share) => below(share) >= TAIL)),
     p: Math.min(1, 2 * above(even), 2 * below(even)),
   };
 }

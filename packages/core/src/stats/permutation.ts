@@ -3,7 +3,7 @@ import type { Random } from "../contract/services.js";
 export interface Permutation {
   /** The share of splits in which the first group's mean is at least as high as observed. It counts the observed split, so is never 0. */
   p: number;
-  /** The same for at least as low. */
+  /** The share of splits in which the first group's mean is at least as low as observed. */
   opposite: number;
   /** How many splits were looked at. */
   splits: number;
@@ -61,7 +61,10 @@ function sumsBySize(values: readonly number[], most: number): Float64Array[] {
   return sums.map((each) => Float64Array.from(each).sort());
 }
 
-/** A split takes some values from each half, so two sorted lists stand for all their pairs. */
+/**
+ * Counts over every split. A split takes some values from each half, so two sorted lists of sums stand for all
+ * their pairs.
+ */
 function countAll(left: Float64Array[], right: Float64Array[], observed: number): Permutation {
   let [splits, atLeast, atMost] = [0, 0, 0];
   left.forEach((own, size) => {

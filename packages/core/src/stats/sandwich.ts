@@ -85,7 +85,7 @@ function traceOfSquare(lower: Float64Array, other: readonly Float64Array[]): num
 }
 
 /** One cluster, in coordinates in which the information is the identity. */
-interface Share {
+interface ClusterLeverage {
   score: Float64Array;
   /** The directions in which it has leverage, and how much. */
   axes: { direction: Float64Array; leverage: number }[];
@@ -95,7 +95,7 @@ interface Share {
 const inflation = (leverage: number) => (leverage < FULL_LEVERAGE ? 1 / Math.sqrt(1 - leverage) : 0);
 
 function scaled(
-  { axes }: Share,
+  { axes }: ClusterLeverage,
   vector: Float64Array,
   by: (leverage: number) => number,
   rest: number,
@@ -130,7 +130,7 @@ export async function clusterSandwich(
     pattern.residual += residuals[row]!;
   }
 
-  const shares = [...patterns.values()].map((own): Share => {
+  const shares = [...patterns.values()].map((own): ClusterLeverage => {
     const score = new Float64Array(columns);
     const rows = [...own.values()].map(({ row, weight, residual }) => {
       const dense = new Float64Array(columns);

@@ -12,7 +12,7 @@ export interface Part {
   factor: number;
 }
 
-/** Subtracting is left to the full pass once it would cost this much of the precision. */
+/** The share of the total below which subtraction loses too much precision, so the full pass is used instead. */
 const CANCELLED = 1e-4;
 
 /** The clusters' scores in one contrast: for each, its parts' residuals times their factors. */

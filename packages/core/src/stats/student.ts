@@ -16,7 +16,10 @@ export function tTwoSided(t: number, df: number): number {
   return Number.isFinite(t) ? Math.min(1, 2 * tCdf(-Math.abs(t), df)) : 0;
 }
 
-/** Null where the data show no variation, which leaves the uncertainty unknown and not zero. */
+/**
+ * Student's interval and test. Null where the data show no variation, which leaves the uncertainty unknown and not
+ * zero.
+ */
 export function tEstimate(estimate: number, se: number, df: number): TEstimate | null {
   if (!(df > 0 && se > 1e-14 * Math.abs(estimate) && Number.isFinite(se))) return null;
   const reach = tQuantile(0.975, df) * se;

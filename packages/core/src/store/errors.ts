@@ -26,20 +26,20 @@ export class StoreError extends AuditError {
   }
 }
 
-export function damaged(file: string, cause: string): StoreError {
+export function damagedError(file: string, cause: string): StoreError {
   return new StoreError(file, "damaged", `this store of answers is damaged (${cause}).`);
 }
 
-export function emptied(file: string): StoreError {
+export function emptyError(file: string): StoreError {
   const message = "this store of answers is an empty file, so any answers that it held are gone from it.";
   return new StoreError(file, "empty", message);
 }
 
 /** What to tell the user of an error that came while the store was being read or written. */
-export function explainError(file: string, error: unknown, action: "read" | "written"): Error {
+export function toStoreError(file: string, error: unknown, action: "read" | "written"): Error {
   if (error instanceof StoreError) return error;
   const cause = messageOf(error);
-  if (DAMAGE.test(cause)) return damaged(file, cause);
+  if (DAMAGE.test(cause)) return damagedError(file, cause);
   const advice = action === "written" ? " Check that the disk has room and the folder is writable." : "";
   return new Error(`${file} could not be ${action} (${cause}).${advice}`, { cause: error });
 }

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type Database from "libsql";
 import { messageOf } from "../base/problems.js";
-import { damaged, emptied, explainError, StoreError } from "./errors.js";
+import { damagedError, emptyError, StoreError, toStoreError } from "./errors.js";
 import { APPLICATION_ID, SCHEMA, STORE_FORMAT } from "./schema.js";
 
 export type Connection = Database.Database;
@@ -22,6 +23,8 @@ const REPLACE_LOCK = "replace";
 export class StoreFile {
   readonly path: string;
   readonly locks: string;
+  /** The file of answers that could not be saved because the store was damaged. */
+  readonly unsaved: string;
 
   private constructor(
     folder: string,
@@ -29,6 +32,7 @@ export class StoreFile {
   ) {
     this.path = join(folder, ".evenhand", "store.sqlite");
     this.locks = join(dirname(this.path), "locks");
+    this.unsaved = `${this.path}.unsaved`;
   }
 
   /** @param folder The audit file's folder. */
@@ -50,7 +54,7 @@ export class StoreFile {
       return db;
     } catch (error) {
       db?.close();
-      throw explainError(this.path, error, "read");
+      throw toStoreError(this.path, error, "read");
     }
   }
 
@@ -88,7 +92,7 @@ export class StoreFile {
       rmSync(`${this.path}-journal`, { force: true });
       renameSync(draft, this.path);
     } catch (error) {
-      throw explainError(this.path, error, "written");
+      throw toStoreError(this.path, error, "written");
     } finally {
       if (release) rmSync(draft, { force: true });
       release?.();
@@ -96,7 +100,7 @@ export class StoreFile {
   }
 
   /**
-   * The lock is SQLite's own, on an empty file, so the operating system frees it if the process dies.
+   * Takes a lock. It is SQLite's own, on an empty file, so the operating system frees it if the process dies.
    * @returns The function that releases it, or undefined if another run holds it.
    */
   tryLock(name: string, waitMs = 0): (() => void) | undefined {
@@ -115,6 +119,20 @@ export class StoreFile {
     };
   }
 
+  /** Waits for a lock, and calls `onWait` once if another run holds it. Returns the function that releases it. */
+  async waitForLock(name: string, signal: AbortSignal, onWait: () => void): Promise<() => void> {
+    for (let tries = 0; ; tries++) {
+      try {
+        const release = this.tryLock(name);
+        if (release) return release;
+      } catch (error) {
+        throw toStoreError(this.path, error, "written");
+      }
+      if (tries === 1) onWait();
+      await setTimeout(200, undefined, { signal });
+    }
+  }
+
   /**
    * Selects these columns from `source`, which is the rest of the statement. The rows come from SQLite as the
    * bytes of one JSON array, because libsql ends the whole process on text that is not UTF-8, as damage may leave.
@@ -124,10 +142,10 @@ export class StoreFile {
     const sql = `SELECT CAST(json_group_array(json_object(${fields})) AS BLOB) AS json FROM (SELECT ${columns.join(", ")} FROM ${source})`;
     try {
       const [{ json }] = db.prepare(sql).all(values) as [{ json: ArrayBuffer }];
-      if (!isUtf8(json)) throw damaged(this.path, "some of its text is garbled");
+      if (!isUtf8(json)) throw damagedError(this.path, "some of its text is garbled");
       return JSON.parse(Buffer.from(json).toString()) as Row[];
     } catch (error) {
-      throw explainError(this.path, error, "read");
+      throw toStoreError(this.path, error, "read");
     }
   }
 
@@ -148,7 +166,7 @@ export class StoreFile {
       if (rows.length < ROWS_AT_ONCE) return;
       after = rows.at(-1)![key];
     }
-    throw damaged(this.path, "its rows are out of order");
+    throw damagedError(this.path, "its rows are out of order");
   }
 
   /** Finds an empty, cut, foreign or later file, without reading its pages. */
@@ -158,12 +176,13 @@ export class StoreFile {
     try {
       db.exec("SELECT count(*) FROM sqlite_schema");
       const { size } = statSync(this.path);
-      if (size === 0) throw emptied(this.path);
+      if (size === 0) throw emptyError(this.path);
       // SQLite reads the missing end of a last page as zeros.
-      if (size % Number(pragma(db, "page_size")) !== 0) throw damaged(this.path, "it has been cut short");
+      if (size % Number(pragma(db, "page_size")) !== 0)
+        throw damagedError(this.path, "it has been cut short");
       const format = Number(pragma(db, "user_version"));
       if (pragma(db, "application_id") !== APPLICATION_ID || format < 1 || format > LAST_PLAUSIBLE_FORMAT)
-        throw damaged(this.path, "its header is not that of a store");
+        throw damagedError(this.path, "its header is not that of a store");
       if (format > STORE_FORMAT) {
         const message = `this store has format ${format}, and this evenhand reads up to ${STORE_FORMAT}. It has not been changed.`;
         throw new StoreError(this.path, "newer", message);
@@ -176,7 +195,7 @@ export class StoreFile {
   /** Reads every page. `integrity_check` also compares the index with its table, which takes longer. */
   checkPages(db: Connection, check: "quick_check" | "integrity_check"): void {
     const faults = db.prepare(`SELECT 1 FROM pragma_${check} WHERE ${check} <> 'ok' LIMIT 1`).all();
-    if (faults.length) throw damaged(this.path, "a page cannot be read");
+    if (faults.length) throw damagedError(this.path, "a page cannot be read");
   }
 }
 

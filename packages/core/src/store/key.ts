@@ -17,11 +17,11 @@ export interface System {
 }
 
 /**
- * The key must not change between releases, or users would pay again. Defaults are part of it, so an
- * option that is added to a released provider must have none in its schema.
+ * Builds the key under which a provider's answers are stored. It must not change between releases, or users would
+ * pay again. Defaults are part of it, so an option added to a released provider must have none in its schema.
  */
 export async function systemOf(
-  { files, secrets, registry }: Session,
+  { files, secrets, registry }: Pick<Session, "files" | "secrets" | "registry">,
   entry: Entry<"provider"> & { fingerprint?: string },
   policy: object,
 ): Promise<System> {
@@ -47,7 +47,7 @@ export async function systemOf(
   };
 }
 
-/** The same for any order of keys, or of a set of choices. */
+/** A form of the value that is the same for any order of its keys, or of a set of choices. */
 function canonical(value: unknown, schema: OptionSchema): unknown {
   if (Array.isArray(value)) {
     const items = value.map((item) => canonical(item, schema.items ?? {}));

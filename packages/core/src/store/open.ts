@@ -7,7 +7,10 @@ import { repairStore } from "./repair.js";
 import { Store } from "./store.js";
 
 /** Opens an audit's store: after a repair if the user asked for one, and over an empty file only if the user agrees. */
-export async function openStore({ files, options, emit }: Session, collecting: boolean): Promise<Store> {
+export async function openStore(
+  { files, options, emit }: Pick<Session, "files" | "options" | "emit">,
+  collecting: boolean,
+): Promise<Store> {
   const file = await StoreFile.in(files.folder);
   try {
     const repair = options.repairStore ? repairStore(file) : undefined;

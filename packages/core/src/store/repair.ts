@@ -1,5 +1,5 @@
 import { constants, copyFileSync, existsSync, readdirSync } from "node:fs";
-import { explainError, StoreError } from "./errors.js";
+import { StoreError, toStoreError } from "./errors.js";
 import type { Connection, StoreFile } from "./file.js";
 import { scanRows, type FoundRow } from "./pages.js";
 import { SCHEMA } from "./schema.js";
@@ -14,18 +14,7 @@ export interface Repair {
 type Value = FoundRow["values"][number];
 
 const SYSTEM_LOCK = /^[0-9a-f]{16}$/;
-const ANSWER_COLUMNS = [
-  "id",
-  "system",
-  "item",
-  "collected",
-  "retired",
-  "outcome",
-  "destination",
-  "sent",
-  "answer",
-  "raw",
-];
+const ANSWER_COLUMNS = "id system item collected retired outcome destination sent answer raw".split(" ");
 const OUTCOMES: readonly Value[] = ["answered", "refused", "skipped", "failed"];
 
 /** Replaces a damaged store with one that has every row that can still be read. Undefined if it is not damaged. */
@@ -50,7 +39,7 @@ export function repairStore(file: StoreFile): Repair | undefined {
   }
 }
 
-/** Throws for a store that is empty or of a later format, since a repair must replace neither. */
+/** Whether the store needs repair. Throws if it is empty or of a later format, since a repair must replace neither. */
 function isDamaged(file: StoreFile): boolean {
   let db: Connection | undefined;
   try {
@@ -58,7 +47,7 @@ function isDamaged(file: StoreFile): boolean {
     file.checkPages(db, "integrity_check");
     return hasGarbledSchema(file, db) || hasGarbledRow(file, db);
   } catch (error) {
-    const explained = explainError(file.path, error, "read");
+    const explained = toStoreError(file.path, error, "read");
     if (explained instanceof StoreError && explained.fault === "damaged") return true;
     throw explained;
   } finally {
@@ -66,14 +55,17 @@ function isDamaged(file: StoreFile): boolean {
   }
 }
 
-/** A user may have added tables or indexes, so only the store's own are compared. */
+/** Whether a table or index of the store is missing or garbled. Any that a user has added are ignored. */
 function hasGarbledSchema(file: StoreFile, db: Connection): boolean {
   const unspaced = (sql: string | null) => sql?.replace(/\s/g, "");
   const found = file.select<{ sql: string }>(db, ["sql"], "sqlite_schema").map(({ sql }) => unspaced(sql));
   return SCHEMA.match(/^CREATE [^;]+/gm)!.some((statement) => !found.includes(unspaced(statement)));
 }
 
-/** SQLite checks the structure of its pages, and not the text in them. Text that is not UTF-8 throws. */
+/**
+ * Whether any row is garbled. SQLite checks the structure of its pages, not their text. Text that is not UTF-8
+ * throws.
+ */
 function hasGarbledRow(file: StoreFile, db: Connection): boolean {
   type Row = Record<string, Value>;
   file.select<Row>(db, ["key", "use", "settings", "plugin"], "systems");
@@ -83,7 +75,10 @@ function hasGarbledRow(file: StoreFile, db: Connection): boolean {
   return false;
 }
 
-/** The checksums of `files` are left out, as the next run works them out again. */
+/**
+ * Copies every intact row, and returns the number of answers. The table `files` is left out, as the next run
+ * refills it.
+ */
 function copyRows(from: string, db: Connection): number {
   const addSystem = db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)");
   // A free page may hold a copy of a row from before it was retired.

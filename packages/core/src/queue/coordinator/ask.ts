@@ -1,5 +1,5 @@
-import { batchesOf } from "../../calls/ahead.js";
 import type { Outcome } from "../../calls/attempt.js";
+import { batchesOf } from "../../calls/batches.js";
 import { cancellationOf } from "../../calls/cancel.js";
 import { dispatch } from "../../calls/dispatch.js";
 import { limitsOf, priceOf } from "../../collect/limits.js";
@@ -7,16 +7,16 @@ import type { Tally } from "../../collect/tally.js";
 import type { Live, Pending, Task } from "../../collect/task.js";
 import { Clock } from "../../contract/services.js";
 import { counted, quoted } from "../../contract/text.js";
-import { mailboxOf } from "../../store/resume-token.js";
+import { ensureReplyStoreId } from "../../store/resume-token.js";
+import type { RedisConnection } from "../connection.js";
 import { aliasOf, identityOf } from "../identity.js";
-import type { Link } from "../link.js";
-import { MOST_IMAGES_IN_A_JOB, type Reply } from "../messages.js";
+import { MAX_JOB_ITEMS, type Reply } from "../messages.js";
 import { unlessAborted } from "../waiting.js";
-import { Courier } from "./courier.js";
-import { Crew } from "./crew.js";
-import { leftoversOf } from "./leftovers.js";
-import { Mailbox } from "./mailbox.js";
-import { Round } from "./round.js";
+import { JobClient } from "./job-client.js";
+import { JobQueue } from "./job-queue.js";
+import { ReplyStore } from "./reply-store.js";
+import { fetchUnclaimedAnswers } from "./unclaimed-answers.js";
+import { WorkerMonitor } from "./worker-monitor.js";
 
 interface Answered {
   job: string;
@@ -31,7 +31,7 @@ const MOST_DEATHS = 5;
  * budget are those of a run in one process. The workers keep the deadline and the pace.
  */
 export async function askWorkers(
-  link: Link,
+  connection: RedisConnection,
   live: Live,
   task: Task,
   pending: readonly Pending[],
@@ -43,43 +43,43 @@ export async function askWorkers(
   const [instance, system] = [task.instance!, task.system!];
   const { batch, perSecond, retries } = limitsOf(provider, instance);
   const clock = container.resolve<Clock>(Clock);
-  const say = (message: string) =>
+  const log = (message: string) =>
     session.emit({ type: "log", level: "info", source: provider.name, message });
   const identity = identityOf(system, provider, library.policy);
-  const crew = new Crew(link, identity, clock, say);
-  const mailbox = new Mailbox(link, mailboxOf(files.folder, system, dataset.name));
+  const monitor = new WorkerMonitor(connection, identity, clock, log);
+  const replies = new ReplyStore(connection, ensureReplyStoreId(files.folder, system, dataset.name));
 
-  const onWait = () => say("Waiting for the calls that an earlier run left under way.");
-  const left = await unlessAborted(
+  const onWait = () => log("Waiting for the calls that an earlier run left under way.");
+  const unclaimed = await unlessAborted(
     signal,
-    Round.sweep(link)
-      .then(() => leftoversOf(mailbox, crew, { signal, now: () => clock.now(), onWait }))
-      .catch((error: unknown) => Promise.reject(link.failure(error))),
+    JobQueue.removeAbandoned(connection)
+      .then(() => fetchUnclaimedAnswers(replies, monitor, { signal, now: () => clock.now(), onWait }))
+      .catch((error: unknown) => Promise.reject(connection.wrapError(error))),
   );
-  const picked = pending.flatMap(({ sha256 }) => left.rows.get(sha256) ?? []);
+  const picked = pending.flatMap(({ sha256 }) => unclaimed.rows.get(sha256) ?? []);
   if (picked.length) {
-    say(`Picked up ${counted(picked.length, "answer")} that an earlier run left on the queue.`);
+    log(`Picked up ${counted(picked.length, "answer")} that an earlier run left on the queue.`);
     await tally.record(picked);
   }
-  mailbox.discardReplies(left.jobs);
+  replies.discardReplies(unclaimed.jobs);
 
-  const courier = new Courier(link, mailbox, crew, {
+  const client = new JobClient(connection, replies, monitor, {
     identity,
     perSecond: Number.isFinite(perSecond) ? perSecond : null,
   });
   const deaths = new Map<string, number>();
 
   async function call(images: Pending[]): Promise<Outcome<Answered>[]> {
-    const delivery = await courier.post({
+    const result = await client.submit({
       system: system.key,
       images: images.map(({ id, sha256 }) => ({ alias: aliasOf(id), sha256 })),
     });
-    if (delivery === "abandoned") countDeath(images[0]!);
-    if (typeof delivery === "string")
-      return images.map(() => ({ untried: delivery === "withdrawn" ? "returned" : "lost" }));
-    const { job, reply } = delivery;
+    if (result === "abandoned") countDeath(images[0]!);
+    if (typeof result === "string")
+      return images.map(() => ({ untried: result === "withdrawn" ? "returned" : "lost" }));
+    const { job, reply } = result;
     const outcomes = await Promise.all(images.map((image) => outcomeOf(image, job, reply)));
-    if (reply.tried.every(({ row, whole }) => whole || row.outcome === "failed")) courier.release([job]);
+    if (reply.tried.every(({ row, whole }) => whole || row.outcome === "failed")) client.release([job]);
     return outcomes;
   }
 
@@ -103,14 +103,14 @@ export async function askWorkers(
       tally.unreadable(image.sha256, own.fault);
       return { untried: "dropped" };
     }
-    crew.dismiss(reply.worker, `It has no good copy of the image ${quoted(image.id)}. ${lack.cause}`);
-    courier.reconsider();
+    monitor.dismiss(reply.worker, `It has no good copy of the image ${quoted(image.id)}. ${lack.cause}`);
+    client.pollNow();
     return { untried: "returned" };
   }
 
-  const unanswered = pending.filter(({ sha256 }) => !left.rows.has(sha256));
+  const unanswered = pending.filter(({ sha256 }) => !unclaimed.rows.has(sha256));
   // Only a worker knows an image's size as sent. It hands back those that do not fit in its call.
-  const packing = { batch: Math.min(batch, MOST_IMAGES_IN_A_JOB), batchBytes: Infinity };
+  const packing = { batch: Math.min(batch, MAX_JOB_ITEMS), batchBytes: Infinity };
   await dispatch<Pending, Answered>(
     {
       batches: batchesOf(unanswered, packing, () => 0),
@@ -119,19 +119,19 @@ export async function askWorkers(
         const collected = new Date(clock.now()).toISOString();
         const answered = settled.flatMap(({ value }) => value ?? []);
         await tally.record(answered.map(({ row }) => ({ ...row, collected })));
-        courier.release([answered[0]!.job]);
+        client.release([answered[0]!.job]);
       },
       shouldGiveUp: tally.shouldGiveUp,
-      withdraw: () => courier.withdraw(),
+      withdraw: () => client.withdraw(),
     },
     {
       perSecond: Infinity,
       timeout: Infinity,
-      concurrency: () => crew.window,
+      concurrency: () => monitor.window,
       retries,
       spending: { budget: live.budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
       clock,
       ...cancellationOf(session, provider.name, "image", "queue"),
     },
-  ).finally(() => courier.close());
+  ).finally(() => client.close());
 }

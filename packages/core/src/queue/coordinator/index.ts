@@ -1,6 +1,6 @@
 import type { Workers } from "../../collect/task.js";
 import type { Session } from "../../host/session.js";
-import { Link } from "../link.js";
+import { RedisConnection } from "../connection.js";
 import { askWorkers } from "./ask.js";
 
 /**
@@ -8,9 +8,9 @@ import { askWorkers } from "./ask.js";
  * are read; offline, only when there is something to ask.
  */
 export async function connectWorkers(session: Session, url: string): Promise<Workers> {
-  let link = session.options.offline ? undefined : await Link.open(session, url);
+  let connection = session.options.offline ? undefined : await RedisConnection.open(session, url);
   return {
-    ask: async (...asked) => askWorkers((link ??= await Link.open(session, url)), ...asked),
-    close: () => link?.close(),
+    ask: async (...asked) => askWorkers((connection ??= await RedisConnection.open(session, url)), ...asked),
+    close: () => connection?.close(),
   };
 }

@@ -14,7 +14,7 @@ import { ImageFault, normalise } from "../../images/policy.js";
 import { aliasOf } from "../identity.js";
 import type { JobData, Reply } from "../messages.js";
 
-export type Lack = Reply["lacking"][number];
+export type MissingItem = Reply["lacking"][number];
 
 interface Index {
   rows: Map<string, number>;
@@ -25,7 +25,7 @@ interface Index {
 const DIFFERS = "Its file differs from the run's";
 
 /** The images of a worker's own datasets. A job can name no other file. */
-export class Shelf {
+export class ImageIndex {
   private readonly indexes = new Map<LoadedDataset, Index | undefined>();
 
   constructor(
@@ -40,7 +40,7 @@ export class Shelf {
   }
 
   /** The image as it is to be sent, from whichever dataset has that id with that content. */
-  async load({ alias, sha256: item }: JobData["images"][number]): Promise<Loaded | Lack> {
+  async load({ alias, sha256: item }: JobData["images"][number]): Promise<Loaded | MissingItem> {
     let cause = "Its datasets have no such image";
     for (const index of this.indexes.values()) {
       const row = index?.rows.get(alias);
@@ -85,7 +85,7 @@ export class Shelf {
   }
 }
 
-/** It goes through the queue, so it names no path. */
+/** Why an image could not be loaded. The text goes through Redis, so it names no path. */
 function causeOf(error: unknown): string {
   if (error instanceof ImageFault) return error.message;
   const { code } = error as NodeJS.ErrnoException;

@@ -4,7 +4,7 @@ import type { Redis } from "ioredis";
 import { sentence } from "../base/fault.js";
 import { messageOf } from "../base/problems.js";
 import type { Session } from "../host/session.js";
-import { addressOf, type Address } from "./address.js";
+import { parseAddress, type Address } from "./address.js";
 import { PREFIX } from "./keys.js";
 import { SCRIPTS, type Script } from "./scripts.js";
 import { unlessAborted } from "./waiting.js";
@@ -13,17 +13,17 @@ const CONNECT_MS = 8000;
 const RECONNECT_MS = 250;
 
 /** A process's connections to Redis. The first must succeed; after that, they wait for Redis to come back. */
-export class Link {
+export class RedisConnection {
   /** How often a connection has been lost. After that, Redis may hold older data, or none. */
-  drops = 0;
+  disconnects = 0;
   readonly redis: Redis;
-  /** For subscriptions, which end with the connection. */
+  /** The client for subscriptions, which end when its connection does. */
   readonly listener: Redis;
   private established = false;
 
   private constructor(
     readonly address: Address,
-    readonly bull: typeof BullMQ,
+    readonly bullmq: typeof BullMQ,
     Client: typeof Redis,
   ) {
     const { host, port, db, username, password, tls } = address;
@@ -38,32 +38,37 @@ export class Link {
       retryStrategy: () => (this.established ? RECONNECT_MS : null),
     });
     this.listener = this.redis.duplicate();
-    for (const client of [this.redis, this.listener]) client.on("error", () => muffle(client));
+    for (const client of [this.redis, this.listener]) client.on("error", () => ignoreSocketErrors(client));
     // Every BullMQ queue and worker listens to the shared connection. It adds to this limit, so 0 would not do.
     this.redis.setMaxListeners(1000);
     for (const { name, lua } of SCRIPTS) this.redis.defineCommand(`${PREFIX}:${name}`, { lua });
   }
 
-  static async open(session: Session, url: string): Promise<Link> {
-    const address = addressOf(session, url);
-    const [bull, { Redis: Client }] = await libraries();
-    const link = new Link(address, bull, Client);
+  static async open(
+    session: Pick<Session, "source" | "secrets" | "signal" | "emit">,
+    url: string,
+  ): Promise<RedisConnection> {
+    const address = parseAddress(session, url);
+    const [bullmq, { Redis: Client }] = await importLibraries();
+    const connection = new RedisConnection(address, bullmq, Client);
     try {
-      await unlessAborted(session.signal, link.connect());
+      await unlessAborted(session.signal, connection.connect());
     } catch (error) {
-      link.close();
+      connection.close();
       session.signal.throwIfAborted();
-      throw link.refusal(error);
+      throw connection.connectError(error);
     }
-    link.watch((message) => session.emit({ type: "log", level: "info", source: "queue", message }));
-    return link;
+    connection.reportOutages((message) =>
+      session.emit({ type: "log", level: "info", source: "queue", message }),
+    );
+    return connection;
   }
 
   get isUp(): boolean {
     return this.redis.status === "ready" && this.listener.status === "ready";
   }
 
-  /** What every BullMQ queue and worker is made with. Its check of the server would print to the console. */
+  /** The options of every BullMQ queue and worker. The version check is skipped because it prints to the console. */
   get bullOptions(): BullMQ.QueueBaseOptions & { prefix: string } {
     return { connection: this.redis, prefix: `${PREFIX}:jobs`, skipVersionCheck: true };
   }
@@ -73,15 +78,15 @@ export class Link {
     return commands[`${PREFIX}:${script}`]!(keys.length, ...keys, ...values);
   }
 
-  /** An error of Redis's, without the command that it carries, which may be the one with the password. */
-  failure(error: unknown): Error {
-    return new Error(`The queue at ${this.address.shown} failed: ${this.quote(error)}`);
+  /** Rewraps a Redis error without the command attached to it, which may hold the password. */
+  wrapError(error: unknown): Error {
+    return new Error(`The queue at ${this.address.shown} failed: ${this.describeError(error)}`);
   }
 
   close(): void {
     this.established = false;
     for (const client of [this.redis, this.listener]) {
-      muffle(client);
+      ignoreSocketErrors(client);
       client.disconnect();
     }
   }
@@ -98,23 +103,23 @@ export class Link {
     this.established = true;
   }
 
-  private watch(say: (message: string) => void): void {
-    let away = false;
+  private reportOutages(log: (message: string) => void): void {
+    let isDown = false;
     for (const client of [this.redis, this.listener]) {
       client.on("close", () => {
-        this.drops++;
-        if (this.established && !away) say(`Lost the connection to ${this.address.shown}. Waiting for it.`);
-        away = true;
+        this.disconnects++;
+        if (this.established && !isDown) log(`Lost the connection to ${this.address.shown}. Waiting for it.`);
+        isDown = true;
       });
       client.on("ready", () => {
-        if (!away || !this.isUp) return;
-        away = false;
-        say("Connected again.");
+        if (!isDown || !this.isUp) return;
+        isDown = false;
+        log("Connected again.");
       });
     }
   }
 
-  private refusal(error: unknown): Error {
+  private connectError(error: unknown): Error {
     const { shown, password, tls } = this.address;
     if (/^(WRONGPASS|NOAUTH|ERR invalid password)/.test(messageOf(error))) {
       return new Error(
@@ -126,10 +131,10 @@ export class Link {
     const fix = /certificate/i.test(messageOf(error))
       ? "To trust a private authority, name its certificate in NODE_EXTRA_CA_CERTS."
       : `Check that Redis or Valkey is running there, ${tls ? "with" : "without"} TLS.`;
-    return new Error(`Cannot connect to the queue at ${shown}: ${this.quote(error)} ${fix}`);
+    return new Error(`Cannot connect to the queue at ${shown}: ${this.describeError(error)} ${fix}`);
   }
 
-  private quote(error: unknown): string {
+  private describeError(error: unknown): string {
     const { password } = this.address;
     const text = messageOf(error instanceof AggregateError ? error.errors[0] : error);
     return sentence(password ? text.replaceAll(password, "[secret]") : text);
@@ -137,11 +142,11 @@ export class Link {
 }
 
 /** ioredis handles a socket's first error only. A TLS handshake that is cut short can raise a second, which would end the process. */
-function muffle({ stream }: Partial<Pick<Redis, "stream">>): void {
+function ignoreSocketErrors({ stream }: Partial<Pick<Redis, "stream">>): void {
   stream?.on("error", () => undefined);
 }
 
-async function libraries() {
+async function importLibraries() {
   try {
     return await Promise.all([import("bullmq"), import("ioredis")]);
   } catch (error) {

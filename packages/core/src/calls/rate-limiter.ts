@@ -3,15 +3,15 @@ import type { Clock } from "../contract/services.js";
 export const SLOW_DOWN = 0.7;
 export const SPEED_UP = 1.05;
 export const SLOWEST = 1 / 8;
-/** A commit or a pause for garbage makes a timer late. Up to this much of that time is made up. */
+/** How much lost time the limiter makes up after a late timer, as during a commit or garbage collection. */
 const CATCH_UP_MS = 100;
 /** Calls do not arrive as evenly as they leave, so a second's worth is given a little more than a second. */
 export const MARGIN_MS = 20;
 
 /** Spaces calls evenly. When the system pushes back it slows, and then creeps back up to the limit. */
-export class Pacer {
+export class RateLimiter {
   /** Whether a call is ready, and waits only for its turn. */
-  holding = false;
+  isWaiting = false;
   private share = 1;
   private next = 0;
   private slowedAt = -Infinity;
@@ -26,13 +26,13 @@ export class Pacer {
   ) {}
 
   /** Waits until a call for this many items may start, and gives the time at which it does. */
-  turn(items: number, signal: AbortSignal): Promise<number> {
+  acquire(items: number, signal: AbortSignal): Promise<number> {
     const turn = this.queue.then(async () => {
       for (let wait; (wait = this.earliest() - this.clock.now()) > 0;) {
-        this.holding = true;
+        this.isWaiting = true;
         await this.clock.sleep(Math.ceil(wait), signal);
       }
-      this.holding = false;
+      this.isWaiting = false;
       const now = this.clock.now();
       const due = this.recent.length ? Math.max(this.next, now - CATCH_UP_MS) : now;
       this.next = due + (1000 * items) / (this.perSecond * this.share);
@@ -43,23 +43,26 @@ export class Pacer {
     return turn;
   }
 
-  succeeded(): void {
+  speedUp(): void {
     this.share = Math.min(1, this.share * SPEED_UP);
   }
 
-  /** Calls that were already under way when it last slowed say nothing of the new pace. */
-  throttled(startedAt: number): void {
+  /**
+   * Slows down after throttling, unless the call started before the last slow-down, and so says nothing of the new
+   * rate.
+   */
+  slowDown(startedAt: number): void {
     if (startedAt <= this.slowedAt) return;
     this.slowedAt = this.clock.now();
     this.share = Math.max(SLOWEST, this.share * SLOW_DOWN);
   }
 
-  /** Holds back every call. */
+  /** Delays every call by this many seconds, as `Retry-After` asks. */
   pause(seconds: number): void {
     this.next = Math.max(this.next, this.clock.now() + 1000 * seconds);
   }
 
-  /** Making up time must not put more than the limit into any second. */
+  /** The earliest time for the next call. Making up lost time must not put more than the limit into any second. */
   private earliest(): number {
     if (this.recentItems < this.perSecond) return this.next;
     return Math.max(

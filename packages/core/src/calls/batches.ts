@@ -1,17 +1,3 @@
-/** Maps items in order, working on up to `width` of them before they are asked for. `step` must not reject. */
-export async function* mapAhead<From, To>(
-  items: Iterable<From>,
-  width: number,
-  step: (item: From) => Promise<To>,
-): AsyncGenerator<To> {
-  const started: Promise<To>[] = [];
-  for (const item of items) {
-    started.push(step(item));
-    if (started.length >= width) yield await started.shift()!;
-  }
-  for (const result of started) yield await result;
-}
-
 /** Packs items into batches by count and by size. An item that is too large by itself goes alone. */
 export async function* batchesOf<Item>(
   items: AsyncIterable<Item> | Iterable<Item>,

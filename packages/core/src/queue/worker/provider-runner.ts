@@ -1,6 +1,8 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { pMapIterable } from "p-map";
 import { messageOf } from "../../base/problems.js";
-import { batchesOf, mapAhead } from "../../calls/ahead.js";
 import { attempt } from "../../calls/attempt.js";
+import { batchesOf } from "../../calls/batches.js";
 import { limitsOf } from "../../collect/limits.js";
 import { annotate, LONGEST_ERROR, rowOf, type Loaded } from "../../collect/respond.js";
 import type { ImagePolicy } from "../../config/types.js";
@@ -10,46 +12,49 @@ import { POLICY_VERSION } from "../../images/policy.js";
 import { createProvider, type PlannedProvider } from "../../plan/providers.js";
 import { systemOf } from "../../store/key.js";
 import { identityOf, type Identity } from "../identity.js";
-import type { Card, JobData, Reply } from "../messages.js";
-import type { Lack, Shelf } from "./shelf.js";
-import { Slots } from "./slots.js";
+import type { Heartbeat, JobData, Reply } from "../messages.js";
+import type { ImageIndex, MissingItem } from "./image-index.js";
 
-/** JSON has no infinity. */
+/** The cap on `retryAfter` in a reply, since JSON has no infinity. */
 const LONGEST_RETRY_AFTER = 1e9;
 
-/** One provider of a worker's audit file. Every run that the worker serves shares its `concurrency`. */
-export class Station {
-  /** Why it takes no jobs, with no secret in it. */
-  obstacle?: string;
+/** Runs one provider of a worker's audit file. Every run that the worker serves shares its `concurrency`. */
+export class ProviderRunner {
+  /** Why the provider takes no jobs, with secrets masked. */
+  unavailableReason?: string;
   readonly limits: ReturnType<typeof limitsOf>;
-  readonly calls: Slots;
-  /** Only one of its calls at a time waits on the rate limit, so that they do not all ask Redis at once. */
-  readonly turns = new Slots(1);
+  readonly limitCalls: LimitFunction;
+  /** Lets one call at a time wait on the rate limit, so that they do not all poll Redis at once. */
+  readonly limitWaiters = pLimit(1);
 
   private constructor(
     private readonly session: Session,
     readonly provider: PlannedProvider,
     readonly identity: Identity,
-    private readonly shelf: Shelf,
+    private readonly imageIndex: ImageIndex,
   ) {
     this.limits = limitsOf(provider, provider.instance!);
-    this.calls = new Slots(this.limits.concurrency);
+    this.limitCalls = pLimit(this.limits.concurrency);
   }
 
   static async open(
     session: Session,
     provider: PlannedProvider,
     policy: ImagePolicy,
-    shelf: Shelf,
-  ): Promise<Station> {
+    imageIndex: ImageIndex,
+  ): Promise<ProviderRunner> {
     await createProvider(session, provider);
     const system = await systemOf(session, provider, { version: POLICY_VERSION, ...policy });
-    return new Station(session, provider, identityOf(system, provider, policy), shelf);
+    return new ProviderRunner(session, provider, identityOf(system, provider, policy), imageIndex);
   }
 
   /** One job more than it has calls, so that the next images are read while the model works. */
-  get offer(): Card["offers"][number] {
-    return { identity: this.identity, slots: this.limits.concurrency + 1, obstacle: this.obstacle };
+  get offer(): Heartbeat["offers"][number] {
+    return {
+      identity: this.identity,
+      slots: this.limits.concurrency + 1,
+      unavailableReason: this.unavailableReason,
+    };
   }
 
   /** Checks the credentials and loads the model, so that a worker that cannot work says so at its start. */
@@ -63,26 +68,29 @@ export class Station {
       await withPluginErrors(registry, this.provider.definition, signal, () => instance.ready?.({ signal }));
     } catch (error) {
       signal.throwIfAborted();
-      this.block(error);
+      this.markUnavailable(error);
     }
   }
 
-  /** A worker may wait for days, and a script that was edited meanwhile must not answer under its old key. */
+  /**
+   * Stops the provider if its fingerprint has changed. A worker may wait for days, and an edited script must not
+   * answer under its old key.
+   */
   async checkFingerprint(): Promise<void> {
     try {
       if ((await this.provider.instance!.fingerprint?.()) !== this.provider.fingerprint)
         throw new Error("Its model or script has changed since the worker started. Start the worker again.");
     } catch (error) {
-      this.block(error);
+      this.markUnavailable(error);
     }
   }
 
   /** As many of a job's images as fit in one call, and those met on the way that it lacks. */
-  async load({ images }: JobData): Promise<{ items: Loaded[]; lacking: Lack[] }> {
-    const { shelf, session } = this;
-    const lacking: Lack[] = [];
+  async load({ images }: JobData): Promise<{ items: Loaded[]; lacking: MissingItem[] }> {
+    const { imageIndex, session } = this;
+    const lacking: MissingItem[] = [];
     async function* held(): AsyncGenerator<Loaded> {
-      for await (const each of mapAhead(images, 4, (image) => shelf.load(image))) {
+      for await (const each of pMapIterable(images, (image) => imageIndex.load(image), { concurrency: 4 })) {
         if ("image" in each) yield each;
         else lacking.push({ ...each, cause: session.secrets.mask(each.cause) });
       }
@@ -91,7 +99,7 @@ export class Station {
     return { items: [], lacking };
   }
 
-  /** Makes one call. A fault that would stop a run in one process stops this station. */
+  /** Makes one call. A fault that would stop a run in one process stops this runner. */
   async call(items: Loaded[], controller: AbortController): Promise<Reply["tried"]> {
     const { session, provider } = this;
     const outcomes = await attempt(
@@ -102,7 +110,7 @@ export class Station {
     );
     return outcomes.map((outcome, at) => {
       const { fault, whole } = outcome;
-      if (fault?.kind === "stop" && !session.signal.aborted) this.block(fault);
+      if (fault?.kind === "stop" && !session.signal.aborted) this.markUnavailable(fault);
       return {
         row: rowOf(session, provider, { item: items[at]!, ...outcome }),
         whole,
@@ -115,7 +123,7 @@ export class Station {
     });
   }
 
-  private block(error: unknown): void {
-    this.obstacle ??= this.session.secrets.mask(messageOf(error));
+  private markUnavailable(error: unknown): void {
+    this.unavailableReason ??= this.session.secrets.mask(messageOf(error));
   }
 }

@@ -1,0 +1,51 @@
+import type { Connection } from "./file.js";
+import type { System } from "./key.js";
+
+/**
+ * How asking about an item ended. `skipped` means that the system rejected it. `failed` may pass, so the next run
+ * asks again.
+ */
+export type StoredOutcome = "answered" | "refused" | "skipped" | "failed";
+
+/** A row of the table `answers`. `sent` and `answer` are JSON, as is the `raw` of a new row. */
+export interface StoredRow {
+  item: string;
+  collected: string;
+  outcome: StoredOutcome;
+  destination: string | null;
+  sent: string | null;
+  answer: string;
+}
+
+export type NewRow = StoredRow & { raw: string | null };
+
+/** Rows to add for one system, and the items whose earlier rows are retired in the same commit. */
+export interface Write {
+  system: System;
+  rows: readonly NewRow[];
+  retiring?: { system: System; items: readonly string[] }[];
+}
+
+export const COLUMNS = ["item", "collected", "outcome", "destination", "sent", "answer"] as const;
+
+/** Adds rows, each of which retires its item's current row. It must run within a transaction. */
+export function insertRows(
+  db: Connection,
+  { system: { key, use, settings, plugin }, rows, retiring = [] }: Write,
+): void {
+  db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)").run([key, use, settings, plugin]);
+  const retire = db.prepare(
+    "UPDATE answers SET retired = ? WHERE system = ? AND item = ? AND retired IS NULL",
+  );
+  const insert = db.prepare(
+    `INSERT INTO answers (system, ${COLUMNS.join(", ")}, raw) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+  );
+  for (const { system: old, items } of retiring) {
+    db.prepare("UPDATE systems SET plugin = ? WHERE key = ?").run([old.plugin, old.key]);
+    for (const item of items) retire.run([rows.at(-1)!.collected, old.key, item]);
+  }
+  for (const { item, collected, outcome, destination, sent, answer, raw } of rows) {
+    retire.run([collected, key, item]);
+    insert.run([key, item, collected, outcome, destination, sent, answer, raw]);
+  }
+}
