@@ -301,14 +301,14 @@ describeRedis("a worker", () => {
     const running = run();
     const { round, run: id, identity } = await noticeOf(redis);
     const image = { alias: aliasOf("i0"), sha256: sha256(await picture(0)) };
-    const good = { system: identity.key, images: [image] };
+    const good = { system: identity.key, questions: [image] };
     const queue = new Queue(round, { connection: redis.client, prefix: "evenhand:jobs" });
     const jobs = [
       "text",
-      { ...good, images: [] },
+      { ...good, questions: [] },
       { ...good, command: ["node", "tagger.js"] },
-      { ...good, images: [{ ...image, path: "images/i1.png" }] },
-      { ...good, images: [{ ...image, alias: "images/i1.png" }] },
+      { ...good, questions: [{ ...image, path: "images/i1.png" }] },
+      { ...good, questions: [{ ...image, alias: "images/i1.png" }] },
       { ...good, system: "0".repeat(64) },
     ];
     await queue.addBulk(

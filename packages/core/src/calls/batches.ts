@@ -1,5 +1,5 @@
 /** Packs items into batches by count and by size. An item that is too large by itself goes alone. */
-export async function* batchesOf<Item>(
+export async function* packBatches<Item>(
   items: AsyncIterable<Item> | Iterable<Item>,
   { batch, batchBytes }: { batch: number; batchBytes: number },
   sizeOf: (item: Item) => number,

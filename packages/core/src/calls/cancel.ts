@@ -1,3 +1,4 @@
+import type { Unit } from "../base/estimate.js";
 import type { CancelState } from "../base/events.js";
 import { counted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
@@ -16,10 +17,10 @@ export interface Cancellation {
 type Caller = "run" | "queue" | "worker";
 
 /** A session's cancellation, which tells the user what becomes of the calls under way. */
-export function cancellationOf(
+export function createCancellation(
   { signal, abandon, emit }: Pick<Session, "signal" | "abandon" | "emit">,
   source: string,
-  unit: "image" | "word",
+  unit: Unit,
   caller: Caller = "run",
 ): Required<Cancellation> {
   return {

@@ -82,7 +82,7 @@ export class ImageLibrary {
   }
 
   /** Reads the headers of these images, to find those that cannot be sent; `faultOf` then knows them. */
-  async screen(images: readonly Found[]): Promise<void> {
+  async checkHeaders(images: readonly Found[]): Promise<void> {
     const record = async (image: Found) => {
       this.session.signal.throwIfAborted();
       const fault = await readFile(image.file)

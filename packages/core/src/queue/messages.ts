@@ -1,7 +1,9 @@
 /** The messages sent through Redis. Each is validated on arrival, and a malformed one is ignored or refused. */
 import { Ajv, type ValidateFunction } from "ajv";
-import { faultInAnswers, isFailure } from "../answers/collection.js";
+import { faultInAnswers } from "../answers/check.js";
+import { isFailure } from "../answers/collection.js";
 import type { Fault } from "../base/fault.js";
+import type { PlannedQuestion } from "../collect/questions.js";
 import type { Answer } from "../contract/provider.js";
 import type { NewRow } from "../store/rows.js";
 import type { Identity } from "./identity.js";
@@ -32,14 +34,25 @@ export interface Announcement {
 /** A job: one attempt at one call to a provider. */
 export interface JobData {
   system: string;
-  images: { alias: string; sha256: string }[];
+  questions: JobQuestion[];
 }
 
-/** An image of the job that is in neither list was not sent, and is handed back. */
+/**
+ * A question as it travels. One with an image names it by checksums, and has an `item` only where that is not
+ * the image's checksum. A text or a word travels whole.
+ */
+export type JobQuestion =
+  | Omit<PlannedQuestion, "image">
+  | { alias: string; sha256: string; item?: string; text?: string; repeat?: number };
+
+export const itemOf = (question: JobQuestion) =>
+  "alias" in question ? (question.item ?? question.sha256) : question.item;
+
+/** A question of the job that is in neither list was not sent, and is handed back. */
 export interface Reply {
   worker: string;
   tried: { row: Omit<NewRow, "collected">; fault?: Fault; whole?: boolean }[];
-  /** The images that the worker does not hold, or cannot read. */
+  /** The questions whose images the worker does not hold, or cannot read. */
   lacking: { item: string; cause: string }[];
 }
 
@@ -61,23 +74,27 @@ const hex = (length: number) => ({ type: "string", pattern: `^[0-9a-f]{${length}
 const [ID, CHECKSUM, TEXT, FLAG] = [hex(24), hex(64), { type: "string" }, { type: "boolean" }];
 const orNull = (schema: object) => ({ ...schema, nullable: true });
 
-const IDENTITY = record({
-  key: CHECKSUM,
-  use: TEXT,
-  version: TEXT,
-  plugin: orNull(CHECKSUM),
-  fingerprint: CHECKSUM,
-  policy: CHECKSUM,
-});
+const IDENTITY = record(
+  {
+    key: CHECKSUM,
+    use: TEXT,
+    kind: { enum: ["text", "words"] },
+    version: TEXT,
+    plugin: orNull(CHECKSUM),
+    fingerprint: CHECKSUM,
+    policy: CHECKSUM,
+  },
+  "kind",
+);
 const OFFER = record(
   { identity: IDENTITY, slots: { type: "integer", minimum: 1 }, unavailableReason: TEXT },
   "unavailableReason",
 );
 const ROW = record({
-  item: CHECKSUM,
+  item: TEXT,
   outcome: { enum: ["answered", "refused", "skipped", "failed"] },
   destination: orNull(TEXT),
-  sent: TEXT,
+  sent: orNull(TEXT),
   answer: TEXT,
   raw: orNull(TEXT),
 });
@@ -91,7 +108,21 @@ const FAULT = record(
   },
   ...["retryAfter", "throttled", "billed"],
 );
-const SIDE = { type: "integer", minimum: 1 };
+const [COUNT, SIDE] = [0, 1].map((minimum) => ({ type: "integer", minimum })) as [object, object];
+const ASKED = { text: TEXT, repeat: COUNT };
+const SENT_IMAGE = {
+  format: { enum: ["jpeg", "png"] },
+  width: SIDE,
+  height: SIDE,
+  steps: list({ enum: ["turned", "shrunk", "converted"] }),
+};
+const QUESTION = {
+  anyOf: [
+    record({ alias: ID, sha256: CHECKSUM, item: CHECKSUM, ...ASKED }, "item", "text", "repeat"),
+    record({ id: TEXT, item: CHECKSUM, ...ASKED }),
+    record({ id: TEXT, item: TEXT, ...ASKED, language: TEXT, replicate: COUNT }),
+  ],
+};
 
 const ajv = new Ajv();
 
@@ -115,17 +146,11 @@ const isReply = ajv.compile<Reply>(
     lacking: list(record({ item: CHECKSUM, cause: TEXT })),
   }),
 );
-const isSent = ajv.compile(
-  record({
-    format: { enum: ["jpeg", "png"] },
-    width: SIDE,
-    height: SIDE,
-    steps: list({ enum: ["turned", "shrunk", "converted"] }),
-  }),
-);
-export const isJobData = ajv.compile<JobData>(
-  record({ system: CHECKSUM, images: list(record({ alias: ID, sha256: CHECKSUM }), 1) }),
-);
+const isChecksum = ajv.compile(CHECKSUM);
+const isSent = ajv.compile({
+  anyOf: [record({ ...SENT_IMAGE, ...ASKED }, "text", "repeat"), record(ASKED, "repeat")],
+});
+export const isJobData = ajv.compile<JobData>(record({ system: CHECKSUM, questions: list(QUESTION, 1) }));
 
 function parseJson(text: string): unknown {
   try {
@@ -151,7 +176,17 @@ export function readReply(text: string): Reply | undefined {
 /** Whether a row is one that a run in this process could have stored. */
 function isValidRow({ row, fault }: Reply["tried"][number]): boolean {
   const answer = parseJson(row.answer) as Answer;
-  if (faultInAnswers([answer], [row.item]) || answer.absent || !isSent(parseJson(row.sent!))) return false;
+  // A word's key says what was asked, so its row has no `sent`.
+  const isWord = row.sent === null;
+  const isKeyed = isWord
+    ? Array.isArray(parseJson(row.item))
+    : isChecksum(row.item) && isSent(parseJson(row.sent!));
+  if (
+    !isKeyed ||
+    faultInAnswers([answer], [{ id: row.item, language: isWord ? "" : undefined }]) ||
+    answer.absent
+  )
+    return false;
   if (!isFailure(answer)) return row.outcome === "answered" && !fault;
   if (!fault) return row.outcome === "refused" && Boolean(answer.refused);
   return row.outcome === (fault.kind === "skip" ? "skipped" : "failed");

@@ -20,7 +20,7 @@ export interface System {
  * Builds the key under which a provider's answers are stored. It must not change between releases, or users would
  * pay again. Defaults are part of it, so an option added to a released provider must have none in its schema.
  */
-export async function systemOf(
+export async function identifySystem(
   { files, secrets, registry }: Pick<Session, "files" | "secrets" | "registry">,
   entry: Entry<"provider"> & { fingerprint?: string },
   policy: object,

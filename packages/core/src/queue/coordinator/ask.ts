@@ -1,16 +1,18 @@
 import type { Outcome } from "../../calls/attempt.js";
-import { batchesOf } from "../../calls/batches.js";
-import { cancellationOf } from "../../calls/cancel.js";
+import { packBatches } from "../../calls/batches.js";
+import { createCancellation } from "../../calls/cancel.js";
 import { dispatch } from "../../calls/dispatch.js";
+import type { AnswerWriter } from "../../collect/answer-writer.js";
 import { limitsOf, priceOf } from "../../collect/limits.js";
-import type { Tally } from "../../collect/tally.js";
-import type { Live, Pending, Task } from "../../collect/task.js";
+import { splitByModel, type PlannedQuestion } from "../../collect/questions.js";
+import type { CollectContext, Task } from "../../collect/task.js";
+import type { ImagePolicy } from "../../config/types.js";
 import { Clock } from "../../contract/services.js";
 import { counted, quoted } from "../../contract/text.js";
 import { ensureReplyStoreId } from "../../store/resume-token.js";
 import type { RedisConnection } from "../connection.js";
-import { aliasOf, identityOf } from "../identity.js";
-import { MAX_JOB_ITEMS, type Reply } from "../messages.js";
+import { aliasOf, createIdentity, type Identity } from "../identity.js";
+import { MAX_JOB_ITEMS, type JobQuestion, type Reply } from "../messages.js";
 import { unlessAborted } from "../waiting.js";
 import { JobClient } from "./job-client.js";
 import { JobQueue } from "./job-queue.js";
@@ -23,31 +25,42 @@ interface Answered {
   row: Reply["tried"][number]["row"];
 }
 
-/** An image that crashes a model would otherwise end every worker that is ever started. */
+/** A question that crashes a model would otherwise end every worker that is ever started. */
 const MOST_DEATHS = 5;
 
+export function identifyTask({ system, opened, dataset }: Task, policy: ImagePolicy): Identity {
+  return createIdentity(system!, opened!, !dataset ? "words" : dataset.images ? "images" : "text", policy);
+}
+
+function toJobQuestion({ image, ...question }: PlannedQuestion): JobQuestion {
+  if (!image) return question;
+  const { id, item, text, repeat } = question;
+  const named = { alias: aliasOf(id), sha256: image.sha256 };
+  return item === image.sha256 ? named : { ...named, item, text, repeat };
+}
+
 /**
- * Asks about these images through the queue. A job is one try at one call, so retries, splitting and the
- * budget are those of a run in one process. The workers keep the deadline and the pace.
+ * Asks these questions through the queue. A job is one try at one call, so retries, splitting and the
+ * budget are those of a run in one process. The workers enforce the deadline and the rate limit.
+ * @returns The words that were left when their last worker went. Other questions wait for another worker.
  */
 export async function askWorkers(
   connection: RedisConnection,
-  live: Live,
+  { session, library, budget }: CollectContext,
   task: Task,
-  pending: readonly Pending[],
-  tally: Tally,
-): Promise<void> {
-  const { session, library } = live;
+  pending: readonly PlannedQuestion[],
+  writer: AnswerWriter,
+): Promise<PlannedQuestion[]> {
   const { container, signal, files } = session;
-  const { provider, dataset } = task;
-  const [instance, system] = [task.instance!, task.system!];
-  const { batch, perSecond, retries } = limitsOf(provider, instance);
+  const { provider, subject, unit } = task;
+  const [{ instance }, system] = [task.opened!, task.system!];
+  const { batch, batchBytes, perSecond, retries } = limitsOf(provider, instance, unit);
   const clock = container.resolve<Clock>(Clock);
   const log = (message: string) =>
     session.emit({ type: "log", level: "info", source: provider.name, message });
-  const identity = identityOf(system, provider, library.policy);
+  const identity = identifyTask(task, library.policy);
   const monitor = new WorkerMonitor(connection, identity, clock, log);
-  const replies = new ReplyStore(connection, ensureReplyStoreId(files.folder, system, dataset.name));
+  const replies = new ReplyStore(connection, ensureReplyStoreId(files.folder, system, subject));
 
   const onWait = () => log("Waiting for the calls that an earlier run left under way.");
   const unclaimed = await unlessAborted(
@@ -56,10 +69,10 @@ export async function askWorkers(
       .then(() => fetchUnclaimedAnswers(replies, monitor, { signal, now: () => clock.now(), onWait }))
       .catch((error: unknown) => Promise.reject(connection.wrapError(error))),
   );
-  const picked = pending.flatMap(({ sha256 }) => unclaimed.rows.get(sha256) ?? []);
+  const picked = pending.flatMap(({ item }) => unclaimed.rows.get(item) ?? []);
   if (picked.length) {
     log(`Picked up ${counted(picked.length, "answer")} that an earlier run left on the queue.`);
-    await tally.record(picked);
+    await writer.record(picked);
   }
   replies.discardReplies(unclaimed.jobs);
 
@@ -69,21 +82,21 @@ export async function askWorkers(
   });
   const deaths = new Map<string, number>();
 
-  async function call(images: Pending[]): Promise<Outcome<Answered>[]> {
+  async function call(questions: PlannedQuestion[]): Promise<Outcome<Answered>[]> {
     const result = await client.submit({
       system: system.key,
-      images: images.map(({ id, sha256 }) => ({ alias: aliasOf(id), sha256 })),
+      questions: questions.map(toJobQuestion),
     });
-    if (result === "abandoned") countDeath(images[0]!);
+    if (result === "abandoned") countDeath(questions[0]!);
     if (typeof result === "string")
-      return images.map(() => ({ untried: result === "withdrawn" ? "returned" : "lost" }));
+      return questions.map(() => ({ untried: result === "withdrawn" ? "returned" : "lost" }));
     const { job, reply } = result;
-    const outcomes = await Promise.all(images.map((image) => outcomeOf(image, job, reply)));
+    const outcomes = await Promise.all(questions.map((question) => outcomeOf(question, job, reply)));
     if (reply.tried.every(({ row, whole }) => whole || row.outcome === "failed")) client.release([job]);
     return outcomes;
   }
 
-  function countDeath({ id }: Pending): void {
+  function countDeath({ id }: PlannedQuestion): void {
     deaths.set(id, (deaths.get(id) ?? 0) + 1);
     if (deaths.get(id)! < MOST_DEATHS) return;
     throw new Error(
@@ -92,36 +105,42 @@ export async function askWorkers(
   }
 
   /** Only this machine's copy can show that an image is at fault. Anything else is the worker's trouble. */
-  async function outcomeOf(image: Pending, job: string, reply: Reply): Promise<Outcome<Answered>> {
-    const tried = reply.tried.find(({ row }) => row.item === image.sha256);
+  async function outcomeOf(question: PlannedQuestion, job: string, reply: Reply): Promise<Outcome<Answered>> {
+    const tried = reply.tried.find(({ row }) => row.item === question.item);
     if (tried?.fault?.kind === "stop") return { untried: tried.fault.billed ? "lost" : "returned" };
     if (tried) return { value: { job, row: tried.row }, fault: tried.fault, whole: tried.whole };
-    const lack = reply.lacking.find(({ item }) => item === image.sha256);
-    if (!lack) return { untried: "returned" };
-    const own = await library.load(image);
+    const lack = reply.lacking.find(({ item }) => item === question.item);
+    if (!lack || !question.image) return { untried: "returned" };
+    const own = await library.load(question.image);
     if ("fault" in own) {
-      tally.unreadable(image.sha256, own.fault);
+      writer.unreadable(question.item, own.fault);
       return { untried: "dropped" };
     }
-    monitor.dismiss(reply.worker, `It has no good copy of the image ${quoted(image.id)}. ${lack.cause}`);
+    monitor.dismiss(reply.worker, `It has no good copy of the image ${quoted(question.id)}. ${lack.cause}`);
     client.pollNow();
     return { untried: "returned" };
   }
 
-  const unanswered = pending.filter(({ sha256 }) => !unclaimed.rows.has(sha256));
+  const unanswered = pending.filter(({ item }) => !unclaimed.rows.has(item));
+  const recorded = new Set<PlannedQuestion>();
   // Only a worker knows an image's size as sent. It hands back those that do not fit in its call.
-  const packing = { batch: Math.min(batch, MAX_JOB_ITEMS), batchBytes: Infinity };
-  await dispatch<Pending, Answered>(
+  const packing = { batch: Math.min(batch, MAX_JOB_ITEMS), batchBytes };
+  async function* batches(): AsyncGenerator<PlannedQuestion[]> {
+    for (const questions of splitByModel(unanswered))
+      yield* packBatches(questions, packing, ({ text = "" }) => Buffer.byteLength(text));
+  }
+  const asking = dispatch<PlannedQuestion, Answered>(
     {
-      batches: batchesOf(unanswered, packing, () => 0),
+      batches: batches(),
       call,
       async settle(settled) {
         const collected = new Date(clock.now()).toISOString();
         const answered = settled.flatMap(({ value }) => value ?? []);
-        await tally.record(answered.map(({ row }) => ({ ...row, collected })));
+        await writer.record(answered.map(({ row }) => ({ ...row, collected })));
+        if (unit === "word") for (const { item } of settled) recorded.add(item);
         client.release([answered[0]!.job]);
       },
-      shouldGiveUp: tally.shouldGiveUp,
+      shouldGiveUp: writer.shouldGiveUp,
       withdraw: () => client.withdraw(),
     },
     {
@@ -129,9 +148,16 @@ export async function askWorkers(
       timeout: Infinity,
       concurrency: () => monitor.window,
       retries,
-      spending: { budget: live.budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
+      spending: { budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
       clock,
-      ...cancellationOf(session, provider.name, "image", "queue"),
+      ...createCancellation(session, provider.name, unit, "queue"),
     },
   ).finally(() => client.close());
+  return asking.then(
+    () => [],
+    (error: unknown) => {
+      if (unit !== "word" || !monitor.giveUpReason || signal.aborted) throw error;
+      return unanswered.filter((question) => !recorded.has(question));
+    },
+  );
 }

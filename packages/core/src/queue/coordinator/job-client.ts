@@ -1,5 +1,5 @@
 import type { RedisConnection } from "../connection.js";
-import type { Announcement, JobData, Reply } from "../messages.js";
+import { itemOf, type Announcement, type JobData, type Reply } from "../messages.js";
 import { PollTimer, waitAtMost } from "../waiting.js";
 import { JobQueue } from "./job-queue.js";
 import type { ReplyStore } from "./reply-store.js";
@@ -215,8 +215,8 @@ export class JobClient {
   }
 }
 
-/** Whether a reply speaks of the job's images only, and of none twice. */
-function matchesJob({ tried, lacking }: Reply, { images }: JobData): boolean {
-  const asked = new Set(images.map(({ sha256 }) => sha256));
+/** Whether a reply speaks of the job's questions only, and of none twice. */
+function matchesJob({ tried, lacking }: Reply, { questions }: JobData): boolean {
+  const asked = new Set(questions.map(itemOf));
   return [...tried.map(({ row }) => row), ...lacking].every(({ item }) => asked.delete(item));
 }

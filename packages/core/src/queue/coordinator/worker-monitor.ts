@@ -11,8 +11,16 @@ const JOBS_PER_SLOT = 3;
 const MOST_JOBS = 4096;
 /** How long to wait for another worker, when the last has stopped with an error or been dismissed. */
 const WAIT_FOR_WORKER_MS = 60_000;
-/** A worker is at fault if its calls for this many images fail in a row, while the others answer as many. */
+/** How long words wait once their last worker has gone, however it went. The run then asks them itself. */
+const WAIT_FOR_WORDS_MS = 5000;
+/** A worker is at fault if its calls for this many questions fail in a row, while the others answer as many. */
 const MAX_FAILURE_STREAK = 8;
+
+/** The last heartbeat of each living worker. */
+export async function fetchHeartbeats(connection: RedisConnection): Promise<Heartbeat[]> {
+  const texts = await connection.run<string[]>("liveWorkers", [KEYS.workers], CHANNELS.worker(""));
+  return texts.flatMap((text) => parseHeartbeat(text) ?? []);
+}
 
 /** Tracks the workers that can serve one run, and logs why the run is waiting when none can. */
 export class WorkerMonitor {
@@ -49,10 +57,7 @@ export class WorkerMonitor {
   }
 
   async refresh(): Promise<void> {
-    const texts = await this.connection.run<string[]>("liveWorkers", [KEYS.workers], CHANNELS.worker(""));
-    this.heartbeats = new Map(
-      texts.flatMap((text) => parseHeartbeat(text) ?? []).map((heartbeat) => [heartbeat.id, heartbeat]),
-    );
+    this.heartbeats = new Map((await fetchHeartbeats(this.connection)).map((each) => [each.id, each]));
     for (const { id, name } of this.heartbeats.values()) this.names.set(id, name);
     for (const [worker, reason] of Object.entries(
       await this.connection.redis.hgetall(KEYS.stopped(this.run)),
@@ -70,14 +75,15 @@ export class WorkerMonitor {
       );
     }
     this.activeWorkers = slots.length;
-    this.idleSince = slots.length || !this.lastError ? undefined : (this.idleSince ?? this.clock.now());
+    const isGivingUp = !slots.length && (this.lastError !== undefined || this.identity.kind === "words");
+    this.idleSince = isGivingUp ? (this.idleSince ?? this.clock.now()) : undefined;
   }
 
   /** Why the run should stop waiting for a worker. Undefined while it should wait. */
   get giveUpReason(): string | undefined {
-    if (this.idleSince === undefined || this.clock.now() - this.idleSince < WAIT_FOR_WORKER_MS)
-      return undefined;
-    return `No worker is left that can run it. The last one: ${sentence(this.lastError!)}`;
+    const wait = this.identity.kind === "words" ? WAIT_FOR_WORDS_MS : WAIT_FOR_WORKER_MS;
+    if (this.idleSince === undefined || this.clock.now() - this.idleSince < wait) return undefined;
+    return `No worker is left that can run it. The last one: ${sentence(this.lastError ?? "It has gone")}`;
   }
 
   dismiss(worker: string, reason: string, how = "is left out of this run"): void {

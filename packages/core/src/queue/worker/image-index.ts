@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { sha256 } from "../../base/checksum.js";
 import { LIMITS } from "../../base/limits.js";
 import { inputErrorsIn } from "../../base/problems.js";
-import { loadedOf, type Loaded } from "../../collect/respond.js";
+import { toLoaded, type LoadedQuestion } from "../../collect/questions.js";
 import type { ImagePolicy } from "../../config/types.js";
 import type { LoadedDataset } from "../../datasets/dataset.js";
 import { toQuestionSet } from "../../datasets/question-set.js";
@@ -12,7 +12,7 @@ import { downloadImages } from "../../images/download.js";
 import { fileOfImage, isUrl } from "../../images/locate.js";
 import { ImageFault, normalise } from "../../images/policy.js";
 import { aliasOf } from "../identity.js";
-import type { JobData, Reply } from "../messages.js";
+import type { JobQuestion, Reply } from "../messages.js";
 
 export type MissingItem = Reply["lacking"][number];
 
@@ -29,7 +29,7 @@ export class ImageIndex {
   private readonly indexes = new Map<LoadedDataset, Index | undefined>();
 
   constructor(
-    private readonly session: Session,
+    private readonly session: Pick<Session, "files" | "options" | "container" | "signal">,
     private readonly policy: ImagePolicy,
   ) {}
 
@@ -39,15 +39,18 @@ export class ImageIndex {
     return this.indexes.get(dataset) !== undefined;
   }
 
-  /** The image as it is to be sent, from whichever dataset has that id with that content. */
-  async load({ alias, sha256: item }: JobData["images"][number]): Promise<Loaded | MissingItem> {
+  /** A question as it is to be sent, with its image from whichever dataset has that id with that content. */
+  async load(question: JobQuestion): Promise<LoadedQuestion | MissingItem> {
+    if (!("alias" in question)) return toLoaded(question);
+    const { alias, sha256: checksum, item = checksum, text, repeat = 0 } = question;
     let cause = "Its datasets have no such image";
     for (const index of this.indexes.values()) {
       const row = index?.rows.get(alias);
       const place = row === undefined ? undefined : index!.places[row];
       if (!place) continue;
       try {
-        return loadedOf(index!.ids[row!]!, item, await normalise(await this.read(place, item), this.policy));
+        const image = await normalise(await this.read(place, checksum), this.policy);
+        return toLoaded({ id: index!.ids[row!]!, item, text, repeat }, image);
       } catch (error) {
         cause = causeOf(error);
       }

@@ -1,17 +1,19 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { pMapIterable } from "p-map";
+import type { Unit } from "../../base/estimate.js";
 import { messageOf } from "../../base/problems.js";
 import { attempt } from "../../calls/attempt.js";
-import { batchesOf } from "../../calls/batches.js";
+import { packBatches } from "../../calls/batches.js";
 import { limitsOf } from "../../collect/limits.js";
-import { annotate, LONGEST_ERROR, rowOf, type Loaded } from "../../collect/respond.js";
-import type { ImagePolicy } from "../../config/types.js";
+import type { LoadedQuestion } from "../../collect/questions.js";
+import { respond, toOutcome } from "../../collect/respond.js";
+import { LONGEST_ERROR, toStoredRow } from "../../collect/stored-row.js";
+import type { Question } from "../../contract/provider.js";
 import { withPluginErrors } from "../../host/plugin-errors.js";
 import type { Session } from "../../host/session.js";
-import { POLICY_VERSION } from "../../images/policy.js";
-import { createProvider, type PlannedProvider } from "../../plan/providers.js";
-import { systemOf } from "../../store/key.js";
-import { identityOf, type Identity } from "../identity.js";
+import type { OpenProvider } from "../../plan/provider-pool.js";
+import type { PlannedProvider } from "../../plan/providers.js";
+import type { Identity } from "../identity.js";
 import type { Heartbeat, JobData, Reply } from "../messages.js";
 import type { ImageIndex, MissingItem } from "./image-index.js";
 
@@ -27,43 +29,36 @@ export class ProviderRunner {
   /** Lets one call at a time wait on the rate limit, so that they do not all poll Redis at once. */
   readonly limitWaiters = pLimit(1);
 
-  private constructor(
-    private readonly session: Session,
+  /** @param identities One for each kind of question that the provider may be asked. */
+  constructor(
+    private readonly session: Pick<Session, "registry" | "secrets" | "signal" | "options">,
     readonly provider: PlannedProvider,
-    readonly identity: Identity,
+    private readonly opened: OpenProvider,
+    readonly identities: readonly Identity[],
     private readonly imageIndex: ImageIndex,
   ) {
-    this.limits = limitsOf(provider, provider.instance!);
+    const unit = identities.every(({ kind }) => kind === "words") ? "word" : "question";
+    this.limits = limitsOf(provider, opened.instance, unit);
     this.limitCalls = pLimit(this.limits.concurrency);
   }
 
-  static async open(
-    session: Session,
-    provider: PlannedProvider,
-    policy: ImagePolicy,
-    imageIndex: ImageIndex,
-  ): Promise<ProviderRunner> {
-    await createProvider(session, provider);
-    const system = await systemOf(session, provider, { version: POLICY_VERSION, ...policy });
-    return new ProviderRunner(session, provider, identityOf(system, provider, policy), imageIndex);
+  /** How many jobs it holds: one more than it has calls, so that the next images are read while the model works. */
+  get slots(): number {
+    return this.limits.concurrency + 1;
   }
 
-  /** One job more than it has calls, so that the next images are read while the model works. */
-  get offer(): Heartbeat["offers"][number] {
-    return {
-      identity: this.identity,
-      slots: this.limits.concurrency + 1,
-      unavailableReason: this.unavailableReason,
-    };
+  get offers(): Heartbeat["offers"] {
+    const { identities, slots, unavailableReason } = this;
+    return identities.map((identity) => ({ identity, slots, unavailableReason }));
   }
 
   /** Checks the credentials and loads the model, so that a worker that cannot work says so at its start. */
   async prepare(): Promise<void> {
     const { registry, signal, options } = this.session;
-    const instance = this.provider.instance!;
+    const { instance } = this.opened;
     try {
       if (options.offline && instance.destination !== undefined)
-        throw new Error("The worker is offline, and this provider sends images away.");
+        throw new Error("The worker is offline, and this provider sends its questions away.");
       await instance.check?.();
       await withPluginErrors(registry, this.provider.definition, signal, () => instance.ready?.({ signal }));
     } catch (error) {
@@ -78,41 +73,46 @@ export class ProviderRunner {
    */
   async checkFingerprint(): Promise<void> {
     try {
-      if ((await this.provider.instance!.fingerprint?.()) !== this.provider.fingerprint)
+      if ((await this.opened.instance.fingerprint?.()) !== this.opened.fingerprint)
         throw new Error("Its model or script has changed since the worker started. Start the worker again.");
     } catch (error) {
       this.markUnavailable(error);
     }
   }
 
-  /** As many of a job's images as fit in one call, and those met on the way that it lacks. */
-  async load({ images }: JobData): Promise<{ items: Loaded[]; lacking: MissingItem[] }> {
+  /** As many of a job's questions as fit in one call, and those met on the way whose images are missing. */
+  async load(
+    { questions }: JobData,
+    unit: Unit,
+  ): Promise<{ items: LoadedQuestion[]; lacking: MissingItem[] }> {
     const { imageIndex, session } = this;
     const lacking: MissingItem[] = [];
-    async function* held(): AsyncGenerator<Loaded> {
-      for await (const each of pMapIterable(images, (image) => imageIndex.load(image), { concurrency: 4 })) {
-        if ("image" in each) yield each;
+    async function* held(): AsyncGenerator<LoadedQuestion> {
+      for await (const each of pMapIterable(questions, (question) => imageIndex.load(question), {
+        concurrency: 4,
+      })) {
+        if ("question" in each) yield each;
         else lacking.push({ ...each, cause: session.secrets.mask(each.cause) });
       }
     }
-    for await (const items of batchesOf(held(), this.limits, ({ size }) => size)) return { items, lacking };
+    const limits = limitsOf(this.provider, this.opened.instance, unit);
+    for await (const items of packBatches(held(), limits, ({ size }) => size)) return { items, lacking };
     return { items: [], lacking };
   }
 
   /** Makes one call. A fault that would stop a run in one process stops this runner. */
-  async call(items: Loaded[], controller: AbortController): Promise<Reply["tried"]> {
+  async call(items: LoadedQuestion[], controller: AbortController): Promise<Reply["tried"]> {
     const { session, provider } = this;
-    const outcomes = await attempt(
-      items,
-      (asked, signal) => annotate(session, provider, asked, signal),
-      this.limits.timeout,
-      controller,
-    );
+    const { instance } = this.opened;
+    const ask = async (questions: Question[], signal: AbortSignal) =>
+      (await respond(session.registry, provider, instance, questions, signal)).map(toOutcome);
+    const questions = items.map(({ question }) => question);
+    const outcomes = await attempt(questions, ask, this.limits.timeout, controller);
     return outcomes.map((outcome, at) => {
       const { fault, whole } = outcome;
       if (fault?.kind === "stop" && !session.signal.aborted) this.markUnavailable(fault);
       return {
-        row: rowOf(session, provider, { item: items[at]!, ...outcome }),
+        row: toStoredRow(session.secrets, instance, { item: items[at]!, ...outcome }),
         whole,
         fault: fault && {
           ...fault,

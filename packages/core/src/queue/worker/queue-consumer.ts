@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { Job, Worker } from "bullmq";
+import type { Unit } from "../../base/estimate.js";
 import { LONGEST_WAIT } from "../../calls/dispatch.js";
 import type { RedisConnection } from "../connection.js";
 import { CHANNELS, KEYS } from "../keys.js";
@@ -14,7 +15,7 @@ export interface WorkerContext {
   connection: RedisConnection;
   mark: string;
   /** By job, the calls that have been started and not yet replied to. */
-  underWay: Map<string, { mailbox: string; images: number; controller: AbortController }>;
+  underWay: Map<string, { mailbox: string; items: number; unit: Unit; controller: AbortController }>;
   log(runner: ProviderRunner, message: string): void;
   /** Wakes the worker because a provider has stopped or, given an error, because Redis has failed. */
   notify(error?: unknown): void;
@@ -26,8 +27,9 @@ const CLOSE_MS = 1000;
 
 /** Takes jobs from one of a run's queues, and replies to them. */
 export class QueueConsumer {
-  /** Images for which it has replied with an answer. */
+  /** How many questions it has replied to with an answer, and what to call them. */
   answered = 0;
+  unit: Unit = "image";
   private readonly worker: Worker;
   private readonly stopping = new AbortController();
   private readonly working = new Set<Promise<void>>();
@@ -43,7 +45,7 @@ export class QueueConsumer {
     setMaxListeners(0, this.stopping.signal);
     this.worker = new bullmq.Worker(announcement.round, (job) => this.onJob(job), {
       ...bullOptions,
-      concurrency: runner.offer.slots,
+      concurrency: runner.slots,
       lockDuration: LOCK_MS,
       skipLockRenewal: true,
       skipStalledCheck: true,
@@ -71,7 +73,7 @@ export class QueueConsumer {
     const { context, runner, announcement } = this;
     if (!new RegExp(`^${announcement.run}-\\d{1,15}$`).test(id) || !isJobData(data))
       return context.log(runner, "Refused a job that is malformed.");
-    if (data.system !== runner.identity.key)
+    if (data.system !== announcement.identity.key)
       return context.log(runner, "Refused a job that is for another system.");
     const work = this.runJob(id, data).catch((error) => context.notify(error));
     this.working.add(work);
@@ -81,14 +83,17 @@ export class QueueConsumer {
 
   private async runJob(job: string, data: JobData): Promise<void> {
     const { context, runner, announcement } = this;
-    const { items, lacking } = await runner.load(data);
+    if (data.questions.some(({ text }) => text !== undefined))
+      this.unit = announcement.identity.kind === "words" ? "word" : "question";
+    const { unit } = this;
+    const { items, lacking } = await runner.load(data, unit);
     // The coordinator may be about to dismiss this worker, so the job is handed back before any call.
     if (lacking.length) return this.reply(job, { tried: [], lacking }, 0);
     await runner.limitCalls(async () => {
       const startedAt = await runner.limitWaiters(() => this.waitForTurn(job, items.length));
       if (startedAt === undefined) return;
       const controller = new AbortController();
-      context.underWay.set(job, { mailbox: announcement.mailbox, images: items.length, controller });
+      context.underWay.set(job, { mailbox: announcement.mailbox, items: items.length, unit, controller });
       const tried = await runner.call(items, controller);
       context.underWay.delete(job);
       // A call that the worker cut short may have been billed. With no reply, it counts as lost.
@@ -100,14 +105,14 @@ export class QueueConsumer {
   }
 
   /** Waits on the rate limit that all workers share. Gives Redis's time, or undefined if the call must not start. */
-  private async waitForTurn(job: string, images: number): Promise<number | undefined> {
+  private async waitForTurn(job: string, items: number): Promise<number | undefined> {
     const { context, runner, announcement } = this;
     const { signal } = this.stopping;
-    const spacing = (1000 * images) / Math.min(announcement.perSecond ?? Infinity, runner.limits.perSecond);
+    const spacing = (1000 * items) / Math.min(announcement.perSecond ?? Infinity, runner.limits.perSecond);
     const keys = [
       KEYS.round(announcement.round),
       KEYS.started(announcement.mailbox),
-      KEYS.pace(runner.identity.key),
+      KEYS.pace(announcement.identity.key),
     ];
     for (let waited = 0; !signal.aborted && runner.unavailableReason === undefined; waited = 1) {
       const values = [this.channel, job, context.mark, spacing, waited];
@@ -119,7 +124,7 @@ export class QueueConsumer {
   }
 
   private async reply(job: string, reply: Omit<Reply, "worker">, startedAt: number): Promise<void> {
-    const { context, runner, announcement } = this;
+    const { context, announcement } = this;
     const faults = reply.tried.map(({ fault }) => fault);
     const again = faults.filter((fault) => fault?.kind === "retry");
     const wait = Math.max(0, ...again.map((fault) => fault!.retryAfter ?? 0));
@@ -128,7 +133,7 @@ export class QueueConsumer {
       [
         KEYS.started(announcement.mailbox),
         KEYS.replies(announcement.mailbox),
-        KEYS.pace(runner.identity.key),
+        KEYS.pace(announcement.identity.key),
       ],
       ...[this.channel, job, JSON.stringify({ ...reply, worker: context.id })],
       Number(again.length < faults.length),

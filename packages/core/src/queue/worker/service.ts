@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { sentence } from "../../base/fault.js";
-import { cancellationOf } from "../../calls/cancel.js";
+import { createCancellation } from "../../calls/cancel.js";
 import { counted, quoted } from "../../contract/text.js";
 import type { Session } from "../../host/session.js";
 import type { RedisConnection } from "../connection.js";
@@ -33,7 +33,7 @@ export class WorkerService implements WorkerContext {
   private failure?: Error;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: Pick<Session, "signal" | "abandon" | "emit">,
     readonly connection: RedisConnection,
     private readonly runners: readonly ProviderRunner[],
   ) {}
@@ -89,7 +89,12 @@ export class WorkerService implements WorkerContext {
 
   private async sendHeartbeat(): Promise<void> {
     const { connection, id, name, runners } = this;
-    const heartbeat: Heartbeat = { id, name, beat: ++this.beats, offers: runners.map(({ offer }) => offer) };
+    const heartbeat: Heartbeat = {
+      id,
+      name,
+      beat: ++this.beats,
+      offers: runners.flatMap(({ offers }) => offers),
+    };
     const deadline = Math.min(1e9, Math.max(...runners.map(({ limits }) => limits.timeout)));
     await Promise.all([
       ...[...this.underWay].map(([job, { mailbox }]) =>
@@ -109,9 +114,10 @@ export class WorkerService implements WorkerContext {
 
   private async joinIfAble(announcement: Announcement): Promise<void> {
     const { round, run, identity } = announcement;
-    const runner = findClosestOffer(identity, this.runners)!;
+    const offers = this.runners.flatMap((runner) => runner.offers.map((offer) => ({ ...offer, runner })));
+    const { runner, identity: offered } = findClosestOffer(identity, offers)!;
     const mismatch =
-      describeMismatch(identity, runner.identity) ??
+      describeMismatch(identity, offered) ??
       (announcement.dismissed.includes(this.id) ? DISMISSED : undefined);
     if (mismatch !== undefined)
       return this.logOnce(run, runner, `This worker cannot serve a run: ${mismatch}`);
@@ -149,7 +155,7 @@ export class WorkerService implements WorkerContext {
     const ended: Promise<void> = consumer.end().then(() => {
       this.ending.delete(ended);
       if (consumer.answered)
-        this.log(consumer.runner, `Answered for ${counted(consumer.answered, "image")}.`);
+        this.log(consumer.runner, `Answered for ${counted(consumer.answered, consumer.unit)}.`);
     });
     this.ending.add(ended);
   }
@@ -163,13 +169,15 @@ export class WorkerService implements WorkerContext {
 
   /** Waits for the calls under way and their replies. A reply is not waited for long while Redis is away. */
   private async finishCalls(): Promise<void> {
-    const { signal, abandon, onCancel } = cancellationOf(this.session, "worker", "image", "worker");
-    const countImages = () => [...this.underWay.values()].reduce((sum, { images }) => sum + images, 0);
-    const awaited = signal.aborted ? countImages() : 0;
+    const [first, ...others] = new Set([...this.underWay.values()].map(({ unit }) => unit));
+    const unit = first && others.length === 0 ? first : "question";
+    const { signal, abandon, onCancel } = createCancellation(this.session, "worker", unit, "worker");
+    const countItems = () => [...this.underWay.values()].reduce((sum, { items }) => sum + items, 0);
+    const awaited = signal.aborted ? countItems() : 0;
     if (awaited && !abandon.aborted) onCancel("waiting", awaited);
     while (this.ending.size && (this.underWay.size || this.connection.isUp) && !abandon.aborted)
       await this.timer.sleep(LEAVING_CHECK_MS);
-    const abandoned = countImages();
+    const abandoned = countItems();
     for (const { controller } of this.underWay.values()) controller.abort(new Error("The worker stopped."));
     if (abandoned) return onCancel("abandoned", abandoned);
     await waitAtMost(CLEANUP_MS, Promise.all(this.ending));
