@@ -23,7 +23,7 @@ function simulated(traits = {}) {
     await traits.before?.(questions);
     return questions.map(answer);
   };
-  const metric = (id, needs) => ({ id, needs: () => needs, run: () => ({ tables: {} }) });
+  const metric = (id, needs) => ({ id, needs: () => needs, create: () => ({ run: () => ({ tables: {} }) }) });
   const plugin = {
     name: "simulated",
     apiVersion: 1,
@@ -55,8 +55,8 @@ async function expectAsLocal(running, cwd, local, rows) {
 
 async function startWorker(redis, folder, options) {
   const worker = workerOn(redis, folder, options);
-  await until(() => redis.client.hlen("evenhand:workers"));
-  return worker;
+  const started = until(() => redis.client.hlen("evenhand:workers"));
+  expect(await Promise.race([started, worker.ended])).toBe(1);
 }
 
 const TEXT = { text: "prompt" };
