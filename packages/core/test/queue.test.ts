@@ -260,7 +260,7 @@ describeRedis("calls through a queue", () => {
       return keys.length && keys;
     });
     expect(await redis.client.hget(job, "data")).toMatch(
-      /^{"system":"\w{64}","images":\[{"alias":"\w{24}","sha256":"\w{64}"}\]}$/,
+      /^{"system":"\w{64}","questions":\[{"alias":"\w{24}","sha256":"\w{64}"}\]}$/,
     );
     worker();
     expect(await expectAsLocal(running)).toMatchObject({ answered: 6 });
