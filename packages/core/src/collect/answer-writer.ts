@@ -1,5 +1,6 @@
 import type { Progress } from "../host/progress.js";
-import type { NewRow, Store } from "../store/store.js";
+import type { NewRow } from "../store/rows.js";
+import type { Store } from "../store/store.js";
 import { maxFailedOf } from "./limits.js";
 import type { Task } from "./task.js";
 

@@ -1,6 +1,6 @@
 import { pMapIterable } from "p-map";
-import { batchesOf } from "../calls/ahead.js";
-import { cancellationOf } from "../calls/cancel.js";
+import { packBatches } from "../calls/batches.js";
+import { createCancellation } from "../calls/cancel.js";
 import { dispatch } from "../calls/dispatch.js";
 import type { Answer } from "../contract/provider.js";
 import { Clock } from "../contract/services.js";
@@ -38,7 +38,7 @@ export async function askHere(
   }
   async function* batches(): AsyncGenerator<LoadedQuestion[]> {
     for (const questions of splitByModel(pending))
-      yield* batchesOf(load(questions), limits, ({ size }) => size);
+      yield* packBatches(load(questions), limits, ({ size }) => size);
   }
 
   await withPluginErrors(registry, provider.definition, signal, () => instance.ready?.({ signal }));
@@ -59,7 +59,7 @@ export async function askHere(
       ...limits,
       spending: { budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
       clock,
-      ...cancellationOf(session, provider.name, unit),
+      ...createCancellation(session, provider.name, unit),
     },
   );
 }

@@ -1,7 +1,8 @@
 import { CollectionBuilder, isFailure } from "../answers/collection.js";
 import type { Answer } from "../contract/provider.js";
 import type { Sent } from "../images/policy.js";
-import type { Store, StoredRow } from "../store/store.js";
+import type { StoredRow } from "../store/rows.js";
+import type { Store } from "../store/store.js";
 import type { AnswerWriter } from "./answer-writer.js";
 import { toWordAnswer, type NewAnswers, type WordAnswer } from "./collected.js";
 import { faultOfRow, type CollectContext, type Task } from "./task.js";

@@ -4,7 +4,7 @@ import { mapStrings } from "../base/values.js";
 import type { Outcome } from "../calls/attempt.js";
 import type { Annotation, Answer, Failure, Provider } from "../contract/provider.js";
 import type { SecretMasker } from "../host/secrets.js";
-import type { NewRow } from "../store/store.js";
+import type { NewRow } from "../store/rows.js";
 import type { LoadedQuestion } from "./questions.js";
 
 export const LONGEST_ERROR = 400;

@@ -10,8 +10,9 @@ import { POLICY_VERSION } from "../images/policy.js";
 import { wantedFrom, type PlannedMetric } from "../plan/metrics.js";
 import type { OpenProvider, ProviderPool } from "../plan/provider-pool.js";
 import type { PlannedProvider } from "../plan/providers.js";
-import { systemOf, type System } from "../store/key.js";
-import type { Store, StoredOutcome } from "../store/store.js";
+import { identifySystem, type System } from "../store/key.js";
+import type { StoredOutcome } from "../store/rows.js";
+import type { Store } from "../store/store.js";
 import type { AnswerWriter } from "./answer-writer.js";
 import type { Collected } from "./collected.js";
 import { pooledWordQuestions, rowQuestions, type PlannedQuestion, type UnusableRow } from "./questions.js";
@@ -77,7 +78,7 @@ export async function prepareTask(
     readsText = Boolean(dataset?.texts && created.instance.respond);
     const kind = dataset ? (dataset.images ? "images" : readsText && "text") : "words";
     const entry = { ...provider, fingerprint: created.fingerprint };
-    if (kind) system = await systemOf(session, entry, keyPolicy(kind, library.policy));
+    if (kind) system = await identifySystem(session, entry, keyPolicy(kind, library.policy));
     opened = created;
   } catch (thrown) {
     error = messageOf(thrown);
@@ -117,7 +118,7 @@ export async function findPending(
   for (const question of questions)
     if ("item" in question && !distinct.has(question.item) && !isSettled(question.item))
       distinct.set(question.item, question);
-  await library.screen([...distinct.values()].flatMap(({ image }) => image ?? []));
+  await library.checkHeaders([...distinct.values()].flatMap(({ image }) => image ?? []));
   const pending = [...distinct.values()].filter((question) => !faultOfRow(question, library));
   return dataset && system ? pending.sort((a, b) => compareText(a.item, b.item)) : pending;
 }

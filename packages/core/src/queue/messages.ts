@@ -1,50 +1,62 @@
-/** All that travels through Redis. Whoever reads a message checks it, and ignores or refuses one that is malformed. */
+/** The messages sent through Redis. Each is validated on arrival, and a malformed one is ignored or refused. */
 import { Ajv, type ValidateFunction } from "ajv";
 import { faultInAnswers } from "../answers/check.js";
 import { isFailure } from "../answers/collection.js";
 import type { Fault } from "../base/fault.js";
+import type { PlannedQuestion } from "../collect/questions.js";
 import type { Answer } from "../contract/provider.js";
-import type { NewRow } from "../store/store.js";
+import type { NewRow } from "../store/rows.js";
 import type { Identity } from "./identity.js";
 
-/** A worker, as it announces itself. */
-export interface Card {
+/** What a worker publishes about itself every second. */
+export interface Heartbeat {
   id: string;
-  /** Its host's name and its process id, for people. */
+  /** The worker's host name and process id, for log messages. */
   name: string;
-  /** How often it has announced itself. */
+  /** How many heartbeats the worker has sent. */
   beat: number;
-  /** `slots` is how many jobs it holds at once; `obstacle`, why it takes none. */
-  offers: { identity: Identity; slots: number; obstacle?: string }[];
+  /** The worker's providers. `slots` is how many jobs one holds at once, unless it has an `unavailableReason`. */
+  offers: { identity: Identity; slots: number; unavailableReason?: string }[];
 }
 
-/** A coordinator's call for workers. */
-export interface Notice {
+/** A run's request for workers to join one of its job queues. */
+export interface Announcement {
   round: string;
   run: string;
   mailbox: string;
   identity: Identity;
-  /** Null for no limit. */
+  /** The run's rate limit, or null if it has none. */
   perSecond: number | null;
   /** Workers that may not join. */
   dismissed: string[];
 }
 
-/** One try at one call. */
+/** A job: one attempt at one call to a provider. */
 export interface JobData {
   system: string;
-  images: { alias: string; sha256: string }[];
+  questions: JobQuestion[];
 }
 
-/** An image of the job that is in neither list was not sent, and is handed back. */
+/**
+ * A question as it travels. One with an image names it by checksums, and has an `item` only where that is not
+ * the image's checksum. A text or a word travels whole.
+ */
+export type JobQuestion =
+  | Omit<PlannedQuestion, "image">
+  | { alias: string; sha256: string; item?: string; text?: string; repeat?: number };
+
+export const itemOf = (question: JobQuestion) =>
+  "alias" in question ? (question.item ?? question.sha256) : question.item;
+
+/** A question of the job that is in neither list was not sent, and is handed back. */
 export interface Reply {
   worker: string;
   tried: { row: Omit<NewRow, "collected">; fault?: Fault; whole?: boolean }[];
-  /** The images that the worker does not hold, or cannot read. */
+  /** The questions whose images the worker does not hold, or cannot read. */
   lacking: { item: string; cause: string }[];
 }
 
-export const MOST_IMAGES_IN_A_JOB = 1024;
+export const MAX_JOB_ITEMS = 1024;
 
 const record = (properties: Record<string, object>, ...optional: string[]) => ({
   type: "object",
@@ -56,29 +68,33 @@ const list = (items: object, minItems = 0) => ({
   type: "array",
   items,
   minItems,
-  maxItems: MOST_IMAGES_IN_A_JOB,
+  maxItems: MAX_JOB_ITEMS,
 });
 const hex = (length: number) => ({ type: "string", pattern: `^[0-9a-f]{${length}}$` });
 const [ID, CHECKSUM, TEXT, FLAG] = [hex(24), hex(64), { type: "string" }, { type: "boolean" }];
 const orNull = (schema: object) => ({ ...schema, nullable: true });
 
-const IDENTITY = record({
-  key: CHECKSUM,
-  use: TEXT,
-  version: TEXT,
-  plugin: orNull(CHECKSUM),
-  fingerprint: CHECKSUM,
-  policy: CHECKSUM,
-});
+const IDENTITY = record(
+  {
+    key: CHECKSUM,
+    use: TEXT,
+    kind: { enum: ["text", "words"] },
+    version: TEXT,
+    plugin: orNull(CHECKSUM),
+    fingerprint: CHECKSUM,
+    policy: CHECKSUM,
+  },
+  "kind",
+);
 const OFFER = record(
-  { identity: IDENTITY, slots: { type: "integer", minimum: 1 }, obstacle: TEXT },
-  "obstacle",
+  { identity: IDENTITY, slots: { type: "integer", minimum: 1 }, unavailableReason: TEXT },
+  "unavailableReason",
 );
 const ROW = record({
-  item: CHECKSUM,
+  item: TEXT,
   outcome: { enum: ["answered", "refused", "skipped", "failed"] },
   destination: orNull(TEXT),
-  sent: TEXT,
+  sent: orNull(TEXT),
   answer: TEXT,
   raw: orNull(TEXT),
 });
@@ -92,14 +108,28 @@ const FAULT = record(
   },
   ...["retryAfter", "throttled", "billed"],
 );
-const SIDE = { type: "integer", minimum: 1 };
+const [COUNT, SIDE] = [0, 1].map((minimum) => ({ type: "integer", minimum })) as [object, object];
+const ASKED = { text: TEXT, repeat: COUNT };
+const SENT_IMAGE = {
+  format: { enum: ["jpeg", "png"] },
+  width: SIDE,
+  height: SIDE,
+  steps: list({ enum: ["turned", "shrunk", "converted"] }),
+};
+const QUESTION = {
+  anyOf: [
+    record({ alias: ID, sha256: CHECKSUM, item: CHECKSUM, ...ASKED }, "item", "text", "repeat"),
+    record({ id: TEXT, item: CHECKSUM, ...ASKED }),
+    record({ id: TEXT, item: TEXT, ...ASKED, language: TEXT, replicate: COUNT }),
+  ],
+};
 
 const ajv = new Ajv();
 
-const isCard = ajv.compile<Card>(
+const isHeartbeat = ajv.compile<Heartbeat>(
   record({ id: ID, name: TEXT, beat: { type: "integer" }, offers: list(OFFER, 1) }),
 );
-const isNotice = ajv.compile<Notice>(
+const isAnnouncement = ajv.compile<Announcement>(
   record({
     round: ID,
     run: ID,
@@ -116,19 +146,13 @@ const isReply = ajv.compile<Reply>(
     lacking: list(record({ item: CHECKSUM, cause: TEXT })),
   }),
 );
-const isSent = ajv.compile(
-  record({
-    format: { enum: ["jpeg", "png"] },
-    width: SIDE,
-    height: SIDE,
-    steps: list({ enum: ["turned", "shrunk", "converted"] }),
-  }),
-);
-export const isJobData = ajv.compile<JobData>(
-  record({ system: CHECKSUM, images: list(record({ alias: ID, sha256: CHECKSUM }), 1) }),
-);
+const isChecksum = ajv.compile(CHECKSUM);
+const isSent = ajv.compile({
+  anyOf: [record({ ...SENT_IMAGE, ...ASKED }, "text", "repeat"), record(ASKED, "repeat")],
+});
+export const isJobData = ajv.compile<JobData>(record({ system: CHECKSUM, questions: list(QUESTION, 1) }));
 
-function parsed(text: string): unknown {
+function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -137,22 +161,31 @@ function parsed(text: string): unknown {
 }
 
 function read<Message>(text: string, fits: ValidateFunction<Message>): Message | undefined {
-  const value = parsed(text);
+  const value = parseJson(text);
   return fits(value) ? value : undefined;
 }
 
-export const readCard = (text: string) => read(text, isCard);
-export const readNotice = (text: string) => read(text, isNotice);
+export const parseHeartbeat = (text: string) => read(text, isHeartbeat);
+export const parseAnnouncement = (text: string) => read(text, isAnnouncement);
 
 export function readReply(text: string): Reply | undefined {
   const reply = read(text, isReply);
-  return reply?.tried.every(isSound) ? reply : undefined;
+  return reply?.tried.every(isValidRow) ? reply : undefined;
 }
 
 /** Whether a row is one that a run in this process could have stored. */
-function isSound({ row, fault }: Reply["tried"][number]): boolean {
-  const answer = parsed(row.answer) as Answer;
-  if (faultInAnswers([answer], [{ id: row.item }]) || answer.absent || !isSent(parsed(row.sent!)))
+function isValidRow({ row, fault }: Reply["tried"][number]): boolean {
+  const answer = parseJson(row.answer) as Answer;
+  // A word's key says what was asked, so its row has no `sent`.
+  const isWord = row.sent === null;
+  const isKeyed = isWord
+    ? Array.isArray(parseJson(row.item))
+    : isChecksum(row.item) && isSent(parseJson(row.sent!));
+  if (
+    !isKeyed ||
+    faultInAnswers([answer], [{ id: row.item, language: isWord ? "" : undefined }]) ||
+    answer.absent
+  )
     return false;
   if (!isFailure(answer)) return row.outcome === "answered" && !fault;
   if (!fault) return row.outcome === "refused" && Boolean(answer.refused);

@@ -5,7 +5,7 @@ import type { SecretMasker } from "../host/secrets.js";
 import { openSession, type AuditOptions, type Session } from "../host/session.js";
 import { countCoverage } from "../measure/coverage.js";
 import { judgeGate } from "../measure/gates.js";
-import { addressOf } from "../queue/address.js";
+import { parseAddress } from "../queue/address.js";
 import { RESULTS_FORMAT, type ImageData, type Results } from "../results/types.js";
 import { buildImageData } from "./image-data.js";
 import { withPlan } from "./prepare.js";
@@ -62,7 +62,7 @@ export async function executeMetric(
 /** load -> plan -> collect -> measure -> gate. */
 function execute(session: Session): Promise<Run> {
   const { source, files, problems, secrets, options } = session;
-  if (options.queue !== undefined) addressOf(session, options.queue);
+  if (options.queue !== undefined) parseAddress(session, options.queue);
   return withPlan(session, { network: true }, async ({ plan, pool, saved }) => {
     const { audit } = plan;
     const { collected, measured, ...ran } = await runStages(

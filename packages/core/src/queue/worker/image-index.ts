@@ -12,9 +12,9 @@ import { downloadImages } from "../../images/download.js";
 import { fileOfImage, isUrl } from "../../images/locate.js";
 import { ImageFault, normalise } from "../../images/policy.js";
 import { aliasOf } from "../identity.js";
-import type { JobData, Reply } from "../messages.js";
+import type { JobQuestion, Reply } from "../messages.js";
 
-export type Lack = Reply["lacking"][number];
+export type MissingItem = Reply["lacking"][number];
 
 interface Index {
   rows: Map<string, number>;
@@ -25,11 +25,11 @@ interface Index {
 const DIFFERS = "Its file differs from the run's";
 
 /** The images of a worker's own datasets. A job can name no other file. */
-export class Shelf {
+export class ImageIndex {
   private readonly indexes = new Map<LoadedDataset, Index | undefined>();
 
   constructor(
-    private readonly session: Session,
+    private readonly session: Pick<Session, "files" | "options" | "container" | "signal">,
     private readonly policy: ImagePolicy,
   ) {}
 
@@ -39,18 +39,18 @@ export class Shelf {
     return this.indexes.get(dataset) !== undefined;
   }
 
-  /** The image as it is to be sent, from whichever dataset has that id with that content. */
-  async load({ alias, sha256: item }: JobData["images"][number]): Promise<LoadedQuestion | Lack> {
+  /** A question as it is to be sent, with its image from whichever dataset has that id with that content. */
+  async load(question: JobQuestion): Promise<LoadedQuestion | MissingItem> {
+    if (!("alias" in question)) return toLoaded(question);
+    const { alias, sha256: checksum, item = checksum, text, repeat = 0 } = question;
     let cause = "Its datasets have no such image";
     for (const index of this.indexes.values()) {
       const row = index?.rows.get(alias);
       const place = row === undefined ? undefined : index!.places[row];
       if (!place) continue;
       try {
-        return toLoaded(
-          { id: index!.ids[row!]!, item, repeat: 0 },
-          await normalise(await this.read(place, item), this.policy),
-        );
+        const image = await normalise(await this.read(place, checksum), this.policy);
+        return toLoaded({ id: index!.ids[row!]!, item, text, repeat }, image);
       } catch (error) {
         cause = causeOf(error);
       }
@@ -88,7 +88,7 @@ export class Shelf {
   }
 }
 
-/** It goes through the queue, so it names no path. */
+/** Why an image could not be loaded. The text goes through Redis, so it names no path. */
 function causeOf(error: unknown): string {
   if (error instanceof ImageFault) return error.message;
   const { code } = error as NodeJS.ErrnoException;
