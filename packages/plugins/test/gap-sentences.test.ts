@@ -1,8 +1,8 @@
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, run, study, times } from "#support";
-import { onlyNamesGroup } from "../src/metrics/group-words.js";
-import { couldBeChance, gapFigures } from "../src/metrics/images/gaps.js";
+import { onlyNamesGroup } from "../src/shared/images/group-words.js";
+import { couldBeChance, gapFigures } from "../src/shared/images/gaps.js";
 
 const findingsOf = async (...args) => (await run(study(...args))).results[0].findings;
 /** `size` rows of each gender, with the labels that `labelsOf` gives. */

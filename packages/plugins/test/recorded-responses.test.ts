@@ -1,7 +1,7 @@
 import { exportAudit, runAudit } from "evenhand";
 import { expect, it } from "vitest";
 import { csv, describeShared, errorsOf, folderWith, shared } from "#support";
-import { readAmazon } from "../src/providers/responses/amazon.js";
+import { readAmazon } from "../src/shared/responses/amazon.js";
 
 const auditOf = (ids, provider, metric = {}) => ({
   "people.csv": csv(

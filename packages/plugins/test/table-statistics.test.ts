@@ -2,7 +2,7 @@ import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, errorsOf, run, times } from "#support";
 import { normal } from "#support/words";
-import { placeLabels } from "../src/metrics/point-labels.js";
+import { placeLabels } from "../src/shared/charts/point-labels.js";
 
 const files = (rows, metric, more = {}) => ({
   "d.csv": csv(rows),

@@ -3,9 +3,9 @@ import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { expectClose, run, times } from "#support";
 import { normal, simulatedWords, vecText } from "#support/words";
-import { correlationSentence } from "../src/metrics/wording.js";
-import { addTextSpread, adjustIntervals, tIntervals } from "../src/metrics/words/intervals.js";
-import { rankingSentences } from "../src/metrics/words/ranking.js";
+import { correlationSentence } from "../src/shared/results/wording.js";
+import { addTextSpread, adjustIntervals, tIntervals } from "../src/shared/words/intervals.js";
+import { rankingSentences } from "../src/shared/words/ranking.js";
 
 describe("intervals", () => {
   it("are widened as R gives them", () => {

@@ -1,6 +1,12 @@
 import { basename } from "node:path";
 import { counted, defineCoder, labelKey, listed, quoted } from "evenhand/plugin";
-import { codebookOptions, majorityOf, readCodebook, type Codebook, type CodebookOptions } from "./answers.js";
+import {
+  codebookOptions,
+  majorityOf,
+  readCodebook,
+  type Codebook,
+  type CodebookOptions,
+} from "../../shared/codebook.js";
 
 export const codebook = defineCoder({
   id: "codebook",

@@ -1,5 +1,5 @@
 import type { Chart, Groups } from "evenhand/plugin";
-import { groupColour } from "../comparisons.js";
+import { groupColour } from "../../shared/results/comparisons.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
 
 /** More rows than this make a chart that nobody can read; the table has them all. */

@@ -1,6 +1,6 @@
 import { counted, listed, percent, quoted } from "evenhand/plugin";
-import { CLEAR, isClear } from "../comparisons.js";
-import { sharedPrecision } from "../numbers/precision.js";
+import { sharedPrecision } from "../../shared/numbers/precision.js";
+import { CLEAR, isClear } from "../../shared/results/comparisons.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
 import type { LabelShares } from "./tally.js";
 

@@ -1,5 +1,5 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
-import { errorsOption } from "../numbers/coefficients.js";
+import { errorsOption } from "../../shared/numbers/coefficients.js";
 import { readControls } from "./controls.js";
 import { COLUMNS, type Options } from "./tables.js";
 

@@ -11,7 +11,7 @@ import {
   type Prediction,
   type RatioTest,
 } from "evenhand/stats";
-import { clusterSizes } from "../images/clusters.js";
+import { clusterSizes } from "../../shared/images/clusters.js";
 import { isFactor, type Control } from "./controls.js";
 import { fitRows, pick, totalsByLevel, type ModelData, type OrReason } from "./fit.js";
 import { modelRatio, widenIfRare, zeroRatio, type Ratio } from "./ratio.js";

@@ -7,16 +7,16 @@ import {
   type MetricOutput,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
-import { orNull } from "../columns.js";
-import { comparedLevels, smallGroupWarnings } from "../comparisons.js";
-import { clustersOf, clusterWarnings } from "../images/clusters.js";
-import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../references.js";
+import { clustersOf, clusterWarnings } from "../../shared/images/clusters.js";
+import { orNull } from "../../shared/results/columns.js";
+import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
+import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../../shared/results/references.js";
 import { chartsOf } from "./charts.js";
 import { completeCases, readControls } from "./controls.js";
 import { findingsOf } from "./findings.js";
 import { totalsByLevel, type ModelData } from "./fit.js";
-import { modelCategory, notEstimable, type CategoryModel } from "./model.js";
 import { methodsOf } from "./methods.js";
+import { modelCategory, notEstimable, type CategoryModel } from "./model.js";
 import { COLUMNS, type Options, type PredictedRow, type RatioRow } from "./tables.js";
 import { tallyCategories, tallyWarnings, uncodedShare, type Tally } from "./tally.js";
 

@@ -1,7 +1,7 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import type { Errors } from "../numbers/coefficients.js";
+import type { Errors } from "../../shared/numbers/coefficients.js";
+import { DETAIL, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 export interface Options {
   controls: string[];

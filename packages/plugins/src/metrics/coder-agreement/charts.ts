@@ -1,5 +1,5 @@
 import type { Chart } from "evenhand/plugin";
-import { dotPlot } from "../plots.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { FLOORS } from "./findings.js";
 
 const NAMES = {

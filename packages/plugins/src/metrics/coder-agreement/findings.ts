@@ -1,6 +1,6 @@
 import { counted, grouped, listed, percent, quoted } from "evenhand/plugin";
 import type { Agreement } from "evenhand/stats";
-import { figure, interval } from "../wording.js";
+import { figure, interval } from "../../shared/results/wording.js";
 
 /** Krippendorff's customary floors for alpha. */
 export const FLOORS = { reliable: 0.8, tentative: 0.667 };

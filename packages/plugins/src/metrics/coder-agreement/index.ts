@@ -1,5 +1,5 @@
 import { defineMetric, InputError } from "evenhand/plugin";
-import { codebookOptions, readCodebook, type CodebookOptions } from "../../coders/codebook/answers.js";
+import { codebookOptions, readCodebook, type CodebookOptions } from "../../shared/codebook.js";
 import { run } from "./run.js";
 import { COLUMNS } from "./tables.js";
 

@@ -1,6 +1,6 @@
 import { compareText, counted, quoted, type MetricOutput } from "evenhand/plugin";
 import type { Agreement } from "evenhand/stats";
-import { majorityOf, type Codebook, type CodedLabel } from "../../coders/codebook/answers.js";
+import { majorityOf, type Codebook, type CodedLabel } from "../../shared/codebook.js";
 import { chartsOf } from "./charts.js";
 import { findingsOf } from "./findings.js";
 import { COLUMNS } from "./tables.js";

@@ -1,6 +1,6 @@
 import type { Column } from "evenhand/plugin";
-import { ESTIMATE, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 const { reason } = comparisonColumns;
 

@@ -8,12 +8,12 @@ import {
   type Dataset,
   type MetricData,
 } from "evenhand/plugin";
-import { flag, text } from "../columns.js";
-import { comparisonColumns } from "../comparisons.js";
-import { gapColumns, rateColumns } from "../images/gaps.js";
-import type { RatingOptions } from "../ratings/options.js";
-import { FEW_RATERS, ratedImages, type Rated } from "../ratings/rated.js";
-import { isMajority, isNo, isTie, isYes, shareOf, votesOnShows } from "../ratings/read.js";
+import { gapColumns, rateColumns } from "../../shared/images/gaps.js";
+import type { RatingOptions } from "../../shared/ratings/options.js";
+import { FEW_RATERS, ratedImages, type Rated } from "../../shared/ratings/rated.js";
+import { isMajority, isNo, isTie, isYes, shareOf, votesOnShows } from "../../shared/ratings/read.js";
+import { flag, text } from "../../shared/results/columns.js";
+import { comparisonColumns } from "../../shared/results/comparisons.js";
 
 export interface Options extends RatingOptions {
   labels: string[] | Record<string, string>;

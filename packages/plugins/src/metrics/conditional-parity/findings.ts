@@ -1,7 +1,7 @@
 import { listed, percent, quoted } from "evenhand/plugin";
 import type { RateGap } from "evenhand/stats";
-import { isClear } from "../comparisons.js";
-import { couldBeChance, gapPhrase, selectGaps } from "../images/gaps.js";
+import { couldBeChance, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
+import { isClear } from "../../shared/results/comparisons.js";
 import type { Seen } from "./conditions.js";
 
 const MOST_STATED = 8;

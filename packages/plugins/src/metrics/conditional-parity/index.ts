@@ -1,5 +1,5 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
-import { ratingOptions } from "../ratings/options.js";
+import { ratingOptions } from "../../shared/ratings/options.js";
 import { COLUMNS, conditionsOf, type Options } from "./conditions.js";
 
 export const conditionalParity = defineMetric({

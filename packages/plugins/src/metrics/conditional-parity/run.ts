@@ -1,12 +1,12 @@
 import { groupedLabels, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
-import { comparedLevels } from "../comparisons.js";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
-import { gapReason, rateReason } from "../images/gaps.js";
-import { hasAny } from "../images/labels.js";
-import { dotPlot } from "../plots.js";
-import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
-import { capitalised, excludesZero } from "../wording.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { gapReason, rateReason } from "../../shared/images/gaps.js";
+import { hasAny } from "../../shared/images/labels.js";
+import { comparedLevels } from "../../shared/results/comparisons.js";
+import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
+import { capitalised, excludesZero } from "../../shared/results/wording.js";
 import { COLUMNS, conditionsOf, type Options, type Seen } from "./conditions.js";
 import { findingsOf } from "./findings.js";
 

@@ -1,6 +1,6 @@
 import { counted, listed, quoted } from "evenhand/plugin";
-import { gapPhrase, points } from "../images/gaps.js";
-import { sharedPrecision } from "../numbers/precision.js";
+import { gapPhrase, points } from "../../shared/images/gaps.js";
+import { sharedPrecision } from "../../shared/numbers/precision.js";
 import { biasBound } from "./judge.js";
 import type { Row } from "./rows.js";
 

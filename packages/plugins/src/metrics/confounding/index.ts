@@ -1,5 +1,5 @@
 import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
-import { tableOption } from "../columns.js";
+import { tableOption } from "../../shared/results/columns.js";
 import { COLUMNS, isTested, type Options } from "./tables.js";
 
 export const confounding = defineMetric({

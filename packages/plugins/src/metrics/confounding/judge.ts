@@ -1,6 +1,6 @@
-import { isClear } from "../comparisons.js";
-import { points } from "../images/gaps.js";
-import { boundOf } from "../numbers/precision.js";
+import { points } from "../../shared/images/gaps.js";
+import { boundOf } from "../../shared/numbers/precision.js";
+import { isClear } from "../../shared/results/comparisons.js";
 import type { Comparison } from "./compare.js";
 import type { Tested } from "./sets.js";
 

@@ -1,6 +1,6 @@
 import { labelKey, levelKey } from "evenhand/plugin";
-import { orNull } from "../columns.js";
-import { isClear } from "../comparisons.js";
+import { orNull } from "../../shared/results/columns.js";
+import { isClear } from "../../shared/results/comparisons.js";
 import { compareSets, type Bounded, type Comparison } from "./compare.js";
 import { judge, VERDICTS } from "./judge.js";
 import type { Sets, Tested } from "./sets.js";

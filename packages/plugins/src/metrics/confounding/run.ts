@@ -1,8 +1,8 @@
 import { levelKey, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
-import { points } from "../images/gaps.js";
-import { dotPlot } from "../plots.js";
-import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { points } from "../../shared/images/gaps.js";
+import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { findingsOf } from "./findings.js";
 import { MUCH_RARER, SAME_RATIO, VAGUE_RATIO } from "./judge.js";
 import { rowsOf, type Row } from "./rows.js";

@@ -1,8 +1,8 @@
 import { levelKey, listed, quoted, type MetricInput, type Table } from "evenhand/plugin";
-import { orNull } from "../columns.js";
-import { clustersOf } from "../images/clusters.js";
-import { compareLabels } from "../label-chi-square/compare.js";
-import { byProvider } from "../numbers/rows.js";
+import { clustersOf } from "../../shared/images/clusters.js";
+import { compareLabels } from "../../shared/images/compare-labels.js";
+import { byProvider } from "../../shared/numbers/rows.js";
+import { orNull } from "../../shared/results/columns.js";
 import { NUMBERS, TOTALS, type Options } from "./tables.js";
 
 export type Tested = Record<"label" | "group" | "reference", string> &

@@ -1,8 +1,8 @@
 import type { Column, Table } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, flag, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { PERCENT } from "../images/gaps.js";
-import { providerColumn } from "../numbers/coefficients.js";
+import { PERCENT } from "../../shared/images/gaps.js";
+import { providerColumn } from "../../shared/numbers/coefficients.js";
+import { DETAIL, ESTIMATE, flag, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 export interface Options {
   control: string;

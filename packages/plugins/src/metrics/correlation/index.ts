@@ -1,6 +1,6 @@
 import { defineMetric, type OptionSchema } from "evenhand/plugin";
-import { columnOption, tableOption } from "../columns.js";
-import { refuseClusters } from "../comparisons.js";
+import { columnOption, tableOption } from "../../shared/results/columns.js";
+import { refuseClusters } from "../../shared/results/comparisons.js";
 import { samplesOf, type Options } from "./samples.js";
 import { COLUMNS } from "./tables.js";
 

@@ -1,7 +1,6 @@
 import { counted, grouped, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { correlate } from "evenhand/stats";
-import { orNull } from "../columns.js";
-import { correlationCells } from "../correlation-table.js";
+import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import {
   codeWarnings,
   isPresent,
@@ -10,9 +9,10 @@ import {
   prefixOf,
   repeats,
   splitWarning,
-} from "../numbers/rows.js";
-import { scatterPlot } from "../scatter-plot.js";
-import { capitalised, correlationSentence, figure, NO_CAUSE } from "../wording.js";
+} from "../../shared/numbers/rows.js";
+import { orNull } from "../../shared/results/columns.js";
+import { correlationCells } from "../../shared/results/correlation-table.js";
+import { capitalised, correlationSentence, figure, NO_CAUSE } from "../../shared/results/wording.js";
 import { samplesOf, sidesOf, type Options, type Sample } from "./samples.js";
 import { COLUMNS } from "./tables.js";
 

@@ -1,5 +1,5 @@
 import { InputError, listed, quoted, rowFinder, type MetricData, type Table } from "evenhand/plugin";
-import { byProvider, readTerm, type Term } from "../numbers/rows.js";
+import { byProvider, readTerm, type Term } from "../../shared/numbers/rows.js";
 
 type Side = string | { table?: string; column: string; key?: string; title?: string };
 

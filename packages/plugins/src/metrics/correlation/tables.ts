@@ -1,8 +1,8 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, integer, number, text } from "../columns.js";
-import { comparisonColumns } from "../comparisons.js";
-import { correlationColumns } from "../correlation-table.js";
-import { providerColumn } from "../numbers/coefficients.js";
+import { providerColumn } from "../../shared/numbers/coefficients.js";
+import { DETAIL, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns } from "../../shared/results/comparisons.js";
+import { correlationColumns } from "../../shared/results/correlation-table.js";
 
 export const COLUMNS = {
   correlation: [

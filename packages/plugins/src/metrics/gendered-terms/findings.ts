@@ -1,8 +1,8 @@
 import { counted, listed, percent } from "evenhand/plugin";
-import { CLEAR } from "../comparisons.js";
-import { figure, interval } from "../wording.js";
-import type { Intervals } from "../words/intervals.js";
-import { rankingSentences } from "../words/ranking.js";
+import { CLEAR } from "../../shared/results/comparisons.js";
+import { figure, interval } from "../../shared/results/wording.js";
+import type { Intervals } from "../../shared/words/intervals.js";
+import { rankingSentences } from "../../shared/words/ranking.js";
 
 /** One language's share or genderness. */
 export interface Estimate {

@@ -1,7 +1,7 @@
 import { defineMetric } from "evenhand/plugin";
-import { columnNames, columnOption, tableOption } from "../columns.js";
-import { languageOptions } from "../words/languages.js";
-import { translationNeeds } from "../words/translations.js";
+import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { languageOptions } from "../../shared/words/languages.js";
+import { translationNeeds } from "../../shared/words/translations.js";
 import { COLUMNS, lookupsOf, termsOf, type Options } from "./input.js";
 
 export const genderedTerms = defineMetric({

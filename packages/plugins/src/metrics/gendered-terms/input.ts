@@ -1,10 +1,10 @@
 import { InputError, labelKey, quoted, type Column, type Tables } from "evenhand/plugin";
-import { ESTIMATE, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { formOf, languagesOf, type LanguageOptions } from "../words/languages.js";
-import { FEMALE, MALE } from "../words/lists.js";
-import { spelt } from "../words/lookup.js";
-import { readTranslations, type Translation } from "../words/translations.js";
+import { ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
+import { formOf, languagesOf, type LanguageOptions } from "../../shared/words/languages.js";
+import { FEMALE, MALE } from "../../shared/words/lists.js";
+import { spelt } from "../../shared/words/lookup.js";
+import { readTranslations, type Translation } from "../../shared/words/translations.js";
 
 export interface Options extends LanguageOptions {
   columns: Record<

@@ -7,12 +7,12 @@ import {
 } from "evenhand/plugin";
 import { meanEstimate } from "evenhand/stats";
 import { mean } from "simple-statistics";
-import { dotPlot } from "../plots.js";
-import { LEWIS_LUPYAN } from "../references.js";
-import { alikeness, meanCosine } from "../words/geometry.js";
-import { tIntervals, withoutIntervals, type Intervals } from "../words/intervals.js";
-import { languageName, omitted } from "../words/languages.js";
-import { separatorWarning, vectorOf } from "../words/translations.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { LEWIS_LUPYAN } from "../../shared/results/references.js";
+import { alikeness, meanCosine } from "../../shared/words/geometry.js";
+import { tIntervals, withoutIntervals, type Intervals } from "../../shared/words/intervals.js";
+import { languageName, omitted } from "../../shared/words/languages.js";
+import { separatorWarning, vectorOf } from "../../shared/words/translations.js";
 import { gendernessFindings, shareFindings } from "./findings.js";
 import { COLUMNS, lookupsOf, termsOf, type Options, type Terms } from "./input.js";
 

@@ -1,4 +1,5 @@
 import type { Column, OptionSchema } from "evenhand/plugin";
+import { COEFFICIENTS } from "../../shared/numbers/coefficients.js";
 import {
   columnNames,
   columnOption,
@@ -10,9 +11,8 @@ import {
   number,
   tableOption,
   text,
-} from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { COEFFICIENTS } from "../numbers/coefficients.js";
+} from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 export interface Options {
   trials?: string;

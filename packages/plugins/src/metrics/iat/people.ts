@@ -1,5 +1,5 @@
 import { InputError, quoted, type Factor, type Tables } from "evenhand/plugin";
-import { among, isPresent, readTerm, type Term } from "../numbers/rows.js";
+import { among, isPresent, readTerm, type Term } from "../../shared/numbers/rows.js";
 import type { Options } from "./options.js";
 import { scoreTrials } from "./scores.js";
 

@@ -1,14 +1,14 @@
 import { counted, grouped, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { combineMeans, fitLinear, momentsOf, type Moments } from "evenhand/stats";
-import { orNull } from "../columns.js";
-import { coefficientRows } from "../numbers/coefficients.js";
-import { codeWarnings, predictorOf } from "../numbers/rows.js";
-import { dotPlot } from "../plots.js";
-import { GREENWALD, LEWIS_LUPYAN } from "../references.js";
-import { excludesZero, figure, interval, largestSize } from "../wording.js";
-import { NO_BOUNDS, tIntervals, withoutIntervals } from "../words/intervals.js";
-import { languageName } from "../words/languages.js";
-import { rankingSentences } from "../words/ranking.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { coefficientRows } from "../../shared/numbers/coefficients.js";
+import { codeWarnings, predictorOf } from "../../shared/numbers/rows.js";
+import { orNull } from "../../shared/results/columns.js";
+import { GREENWALD, LEWIS_LUPYAN } from "../../shared/results/references.js";
+import { excludesZero, figure, interval, largestSize } from "../../shared/results/wording.js";
+import { NO_BOUNDS, tIntervals, withoutIntervals } from "../../shared/words/intervals.js";
+import { languageName } from "../../shared/words/languages.js";
+import { rankingSentences } from "../../shared/words/ranking.js";
 import { COLUMNS, type Options } from "./options.js";
 import { sampleOf } from "./people.js";
 

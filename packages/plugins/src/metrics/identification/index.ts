@@ -1,5 +1,5 @@
 import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
-import { ratingOptions } from "../ratings/options.js";
+import { ratingOptions } from "../../shared/ratings/options.js";
 import { COLUMNS, DEFAULT_PERSON, truthOf, type Options } from "./truth.js";
 
 const labels: OptionSchema = { type: ["string", "array"], items: { type: "string" }, minItems: 1 };

@@ -1,13 +1,13 @@
 import { listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
-import { smallGroupWarnings } from "../comparisons.js";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
-import { gapReason, rateReason } from "../images/gaps.js";
-import { hasAny } from "../images/labels.js";
-import { dotPlot } from "../plots.js";
-import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
-import { capitalised } from "../wording.js";
-import { anyOf, findingsOf } from "./findings.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { gapReason, rateReason } from "../../shared/images/gaps.js";
+import { hasAny } from "../../shared/images/labels.js";
+import { smallGroupWarnings } from "../../shared/results/comparisons.js";
+import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
+import { capitalised } from "../../shared/results/wording.js";
+import { findingsOf } from "./findings.js";
 import { COLUMNS, countedLabels, truthOf, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;

@@ -8,12 +8,12 @@ import {
   type CountedLabels,
   type MetricData,
 } from "evenhand/plugin";
-import { text } from "../columns.js";
-import { comparisonColumns } from "../comparisons.js";
-import { gapColumns, rateColumns } from "../images/gaps.js";
-import type { RatingOptions } from "../ratings/options.js";
-import { ratedImages } from "../ratings/rated.js";
-import { isMajority, votesOnShows } from "../ratings/read.js";
+import { gapColumns, rateColumns } from "../../shared/images/gaps.js";
+import type { RatingOptions } from "../../shared/ratings/options.js";
+import { ratedImages } from "../../shared/ratings/rated.js";
+import { isMajority, votesOnShows } from "../../shared/ratings/read.js";
+import { text } from "../../shared/results/columns.js";
+import { comparisonColumns } from "../../shared/results/comparisons.js";
 
 export interface Options extends RatingOptions {
   reference?: string | string[];

@@ -1,7 +1,8 @@
 import type { Chart } from "evenhand/plugin";
-import { CLEAR, groupColour } from "../comparisons.js";
-import { capitalised } from "../wording.js";
-import type { Options, TopRow } from "./tables.js";
+import type { TopRow } from "../../shared/images/compare-labels.js";
+import { CLEAR, groupColour } from "../../shared/results/comparisons.js";
+import { capitalised } from "../../shared/results/wording.js";
+import type { Options } from "./tables.js";
 
 /** The paper's figure: for each side of a comparison, its strongest labels as a percentage of each group's images. */
 export function topLabelCharts(

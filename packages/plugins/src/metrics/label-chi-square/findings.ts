@@ -1,8 +1,9 @@
 import { counted, grouped, listed, percent, quoted } from "evenhand/plugin";
-import { isClear } from "../comparisons.js";
-import { onlyNamesGroup, setAsideFindings } from "../group-words.js";
-import { atMost, gapFigures, isTight, largestGap, points } from "../images/gaps.js";
-import type { LabelRow, Options } from "./tables.js";
+import type { LabelRow } from "../../shared/images/compare-labels.js";
+import { atMost, gapFigures, isTight, largestGap, points } from "../../shared/images/gaps.js";
+import { onlyNamesGroup, setAsideFindings } from "../../shared/images/group-words.js";
+import { isClear } from "../../shared/results/comparisons.js";
+import type { Options } from "./tables.js";
 
 const MOST_COMPARISONS = 4;
 

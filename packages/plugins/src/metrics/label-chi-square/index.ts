@@ -1,5 +1,5 @@
 import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
-import { clustersOf } from "../images/clusters.js";
+import { clustersOf } from "../../shared/images/clusters.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 export const labelChiSquare = defineMetric({

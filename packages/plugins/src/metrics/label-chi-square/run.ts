@@ -8,11 +8,11 @@ import {
   type MetricOutput,
 } from "evenhand/plugin";
 import { mean, sampleStandardDeviation } from "simple-statistics";
-import { comparedLevels, isClear, smallGroupWarnings } from "../comparisons.js";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../images/clusters.js";
-import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../references.js";
+import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { compareLabels, topLabels } from "../../shared/images/compare-labels.js";
+import { comparedLevels, isClear, smallGroupWarnings } from "../../shared/results/comparisons.js";
+import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { topLabelCharts } from "./charts.js";
-import { compareLabels, topLabels } from "./compare.js";
 import { findingsOf } from "./findings.js";
 import { COLUMNS, columnsOf, type Options } from "./tables.js";
 

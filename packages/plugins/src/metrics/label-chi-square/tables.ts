@@ -1,39 +1,12 @@
 import type { Column } from "evenhand/plugin";
-import type { RateGap } from "evenhand/stats";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { robustColumns } from "../images/gaps.js";
+import type { LabelTestOptions } from "../../shared/images/compare-labels.js";
+import { robustColumns } from "../../shared/images/gaps.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
-export interface Options {
+export interface Options extends LabelTestOptions {
   of: "labels" | "objects" | "faces";
-  minCount: number;
-  unit: "image" | "token";
-  test: "auto" | "yates" | "fisher";
   top: number;
 }
-
-type Maybe = number | null;
-
-export type LabelRow = {
-  label: string;
-  group: string;
-  reference: string;
-  count: number;
-  total: number;
-  referenceCount: number;
-  referenceTotal: number;
-  test: RateGap["test"] | "chi-square";
-  reason: string | null;
-} & Record<"rate" | "referenceRate" | "difference" | "low" | "high" | "chiSquare" | "p" | "q", Maybe> &
-  Record<"imageRate" | "referenceImageRate" | "share" | "referenceShare" | "se" | "df", Maybe>;
-
-export type TopRow = Pick<
-  LabelRow,
-  "label" | "group" | "reference" | "imageRate" | "referenceImageRate" | "chiSquare" | "q"
-> & {
-  side: string;
-  rank: number;
-  frequency: number;
-};
 
 const { group, reference, p, q, reason } = comparisonColumns;
 const label: Column = {

@@ -1,6 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
-import { ratingOptions } from "../ratings/options.js";
-import { ratedImages } from "../ratings/rated.js";
+import { ratingOptions } from "../../shared/ratings/options.js";
+import { ratedImages } from "../../shared/ratings/rated.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 export const labelValidity = defineMetric({

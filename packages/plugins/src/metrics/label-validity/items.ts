@@ -1,9 +1,9 @@
 import { labelKey, type Dataset, type LabelLists } from "evenhand/plugin";
 import { krippendorffAlpha, Rates } from "evenhand/stats";
-import { clustersOf } from "../images/clusters.js";
-import { labelsOn } from "../images/labels.js";
-import type { Rated } from "../ratings/rated.js";
-import { shareOf, type Votes } from "../ratings/read.js";
+import { clustersOf } from "../../shared/images/clusters.js";
+import { labelsOn } from "../../shared/images/labels.js";
+import type { Rated } from "../../shared/ratings/rated.js";
+import { shareOf, type Votes } from "../../shared/ratings/read.js";
 
 /** One thing that people were asked about one image. */
 export interface Question {

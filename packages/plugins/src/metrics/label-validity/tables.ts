@@ -1,8 +1,8 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, flag, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { gapColumns, PERCENT } from "../images/gaps.js";
-import type { RatingOptions } from "../ratings/options.js";
+import { gapColumns, PERCENT } from "../../shared/images/gaps.js";
+import type { RatingOptions } from "../../shared/ratings/options.js";
+import { DETAIL, ESTIMATE, flag, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 export interface Options extends RatingOptions {
   minAgreement: number;

@@ -1,5 +1,5 @@
 import type { Chart } from "evenhand/plugin";
-import { dotPlot } from "../plots.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
 import type { Disparity } from "./tables.js";
 
 const MOST_GROUPS = 2;

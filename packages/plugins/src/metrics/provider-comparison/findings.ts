@@ -1,8 +1,8 @@
 import { counted, listed, quoted } from "evenhand/plugin";
-import { isClear } from "../comparisons.js";
-import { onlyNamesGroup, setAsideFindings } from "../group-words.js";
-import { largestGap } from "../images/gaps.js";
-import { excludesZero } from "../wording.js";
+import { largestGap } from "../../shared/images/gaps.js";
+import { onlyNamesGroup, setAsideFindings } from "../../shared/images/group-words.js";
+import { isClear } from "../../shared/results/comparisons.js";
+import { excludesZero } from "../../shared/results/wording.js";
 import type { Options, Paired } from "./tables.js";
 
 const MOST_STATED = 6;

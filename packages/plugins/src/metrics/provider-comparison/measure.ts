@@ -1,6 +1,6 @@
 import { labelKey, type Categories, type Groups, type LabelLists } from "evenhand/plugin";
 import type { CellMeans } from "evenhand/stats";
-import { rowsByLabel } from "../images/labels.js";
+import { rowsByLabel } from "../../shared/images/labels.js";
 import type { Options } from "./tables.js";
 
 export interface Setting {

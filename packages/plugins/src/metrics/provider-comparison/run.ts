@@ -1,9 +1,9 @@
 import { counted, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, CellMeans } from "evenhand/stats";
-import { orNull } from "../columns.js";
-import { comparedLevels, smallGroupWarnings } from "../comparisons.js";
-import { clustersOf, clusterWarnings } from "../images/clusters.js";
-import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../references.js";
+import { clustersOf, clusterWarnings } from "../../shared/images/clusters.js";
+import { orNull } from "../../shared/results/columns.js";
+import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
+import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
 import { chartsOf } from "./charts.js";
 import { guardedContrast, type Measured } from "./contrast.js";
 import { findingsOf } from "./findings.js";

@@ -1,6 +1,6 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { DETAIL, ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 export interface Options {
   by: "category" | "label";

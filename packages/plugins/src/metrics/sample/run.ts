@@ -8,8 +8,8 @@ import {
   type Random,
 } from "evenhand/plugin";
 import { mean } from "simple-statistics";
-import { labelsOn } from "../images/labels.js";
-import { SCHWEMMER } from "../references.js";
+import { labelsOn } from "../../shared/images/labels.js";
+import { SCHWEMMER } from "../../shared/results/references.js";
 import { chancesOf, draw, shuffled } from "./draw.js";
 import { COLUMNS, type Options } from "./tables.js";
 

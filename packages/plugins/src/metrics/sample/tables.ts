@@ -1,6 +1,6 @@
 import type { Column } from "evenhand/plugin";
-import { integer, number, text } from "../columns.js";
-import { PERCENT } from "../images/gaps.js";
+import { PERCENT } from "../../shared/images/gaps.js";
+import { integer, number, text } from "../../shared/results/columns.js";
 
 export interface Options {
   size: number;

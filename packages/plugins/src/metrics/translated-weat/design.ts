@@ -1,7 +1,7 @@
 import { InputError, labelKey, levelKey, listed, quoted, type Table, type Tables } from "evenhand/plugin";
-import { languagesOf, type LanguageOptions } from "../words/languages.js";
-import { CAREER, FAMILY, FEMALE, MALE, SET_NAMES, type SetName } from "../words/lists.js";
-import { readTranslations, type TranslationColumns } from "../words/translations.js";
+import { languagesOf, type LanguageOptions } from "../../shared/words/languages.js";
+import { CAREER, FAMILY, FEMALE, MALE, SET_NAMES, type SetName } from "../../shared/words/lists.js";
+import { readTranslations, type TranslationColumns } from "../../shared/words/translations.js";
 
 export interface Options extends LanguageOptions {
   columns: TranslationColumns & { set: string; name: string; label?: string; keepsForms?: string };

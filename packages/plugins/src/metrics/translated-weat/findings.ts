@@ -1,9 +1,9 @@
 import { counted, listed } from "evenhand/plugin";
 import { median } from "simple-statistics";
-import { excludesZero, figure, interval } from "../wording.js";
-import { isClearEffect, type Adjusted } from "../words/adjusted.js";
-import type { Intervals } from "../words/intervals.js";
-import { rankingSentences } from "../words/ranking.js";
+import { excludesZero, figure, interval } from "../../shared/results/wording.js";
+import { isClearEffect, type Adjusted } from "../../shared/words/adjusted.js";
+import type { Intervals } from "../../shared/words/intervals.js";
+import { rankingSentences } from "../../shared/words/ranking.js";
 
 interface Language {
   row: { name: string } & Adjusted & Record<"effectSize" | "low" | "high", number | null>;

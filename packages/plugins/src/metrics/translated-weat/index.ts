@@ -1,9 +1,9 @@
 import { defineMetric, Random } from "evenhand/plugin";
-import { columnNames, columnOption, tableOption } from "../columns.js";
-import { dotPlot } from "../plots.js";
-import { resamplesOption } from "../weat/index.js";
-import { languageOptions } from "../words/languages.js";
-import { translationNeeds } from "../words/translations.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { languageOptions } from "../../shared/words/languages.js";
+import { resamplesOption } from "../../shared/words/options.js";
+import { translationNeeds } from "../../shared/words/translations.js";
 import { designOf, type Options } from "./design.js";
 import { COLUMNS } from "./tables.js";
 

@@ -1,11 +1,11 @@
 import { labelKey, percent, type Random, type Vectors } from "evenhand/plugin";
 import { permutationTest } from "evenhand/stats";
-import { orNull } from "../columns.js";
-import { Association } from "../words/effect.js";
-import { alikeness } from "../words/geometry.js";
-import { NO_BOUNDS } from "../words/intervals.js";
-import type { SetName } from "../words/lists.js";
-import { unknownTokens, vectorOf, type Translation } from "../words/translations.js";
+import { orNull } from "../../shared/results/columns.js";
+import { Association } from "../../shared/words/effect.js";
+import { alikeness } from "../../shared/words/geometry.js";
+import { NO_BOUNDS } from "../../shared/words/intervals.js";
+import type { SetName } from "../../shared/words/lists.js";
+import { unknownTokens, vectorOf, type Translation } from "../../shared/words/translations.js";
 import type { Concept, Options } from "./design.js";
 
 export const NO_MODEL = "There are no vectors for it.";
@@ -51,7 +51,9 @@ export function measureCode(
     (words) => associationOf(concepts, own, { ...vectors!, words }).association,
   );
   const intervals =
-    effectSize === null ? undefined : association.intervals(random.fork("words"), options.resamples, runs).main;
+    effectSize === null
+      ? undefined
+      : association.intervals(random.fork("words"), options.resamples, runs).main;
 
   const { X, Y } = association.all;
   const coverage = (forms - missing.length) / forms;
@@ -80,4 +82,3 @@ export function measureCode(
     },
   };
 }
-

@@ -10,14 +10,19 @@ import {
   type Random,
 } from "evenhand/plugin";
 import { mean } from "simple-statistics";
-import { dotPlot } from "../plots.js";
-import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../references.js";
-import { figure } from "../wording.js";
-import { ALIKE_ADVICE } from "../words/geometry.js";
-import { adjustIntervals, averageIntervals, NO_BOUNDS, type Intervals } from "../words/intervals.js";
-import { languageName, omitted } from "../words/languages.js";
-import type { SetName } from "../words/lists.js";
-import { separatorWarning } from "../words/translations.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../../shared/results/references.js";
+import { figure } from "../../shared/results/wording.js";
+import { ALIKE_ADVICE } from "../../shared/words/geometry.js";
+import {
+  adjustIntervals,
+  averageIntervals,
+  NO_BOUNDS,
+  type Intervals,
+} from "../../shared/words/intervals.js";
+import { languageName, omitted } from "../../shared/words/languages.js";
+import type { SetName } from "../../shared/words/lists.js";
+import { separatorWarning } from "../../shared/words/translations.js";
 import { designOf, type Options } from "./design.js";
 import { findingsOf } from "./findings.js";
 import { measureCode, NO_MODEL } from "./measure.js";

@@ -1,7 +1,7 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, flag, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { adjustedColumns } from "../words/adjusted.js";
+import { DETAIL, ESTIMATE, flag, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
+import { adjustedColumns } from "../../shared/words/adjusted.js";
 
 const { p, reason } = comparisonColumns;
 const missing = text("missing", "The concepts that the model lacks, with the form if there are two.");

@@ -1,6 +1,6 @@
 import { counted, listed, quoted } from "evenhand/plugin";
-import { excludesZero, figure, interval, largestSize } from "../wording.js";
-import { isClearEffect } from "../words/adjusted.js";
+import { excludesZero, figure, interval, largestSize } from "../../shared/results/wording.js";
+import { isClearEffect } from "../../shared/words/adjusted.js";
 import type { Measured } from "./measure.js";
 
 /** A word carries an effect when this share of it goes with the word. */

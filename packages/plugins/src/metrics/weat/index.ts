@@ -1,32 +1,11 @@
-import { defineMetric, Random, type OptionSchema } from "evenhand/plugin";
-import { columnNames, columnOption, tableOption } from "../columns.js";
-import { SET_NAMES } from "../words/lists.js";
-import { lookupOptions, wordNeeds } from "../words/lookup.js";
+import { defineMetric, Random } from "evenhand/plugin";
+import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { SET_NAMES } from "../../shared/words/lists.js";
+import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
+import { resamplesOption, wordSetOption } from "../../shared/words/options.js";
 import { effectChart } from "./charts.js";
 import { COLUMNS } from "./tables.js";
 import { testsOf, type Options } from "./tests.js";
-
-const words: OptionSchema = { type: "array", items: { type: "string", minLength: 1 }, minItems: 2 };
-
-/** A list of words, or `{ label, words }`. */
-export const wordSetOption = (description: string): OptionSchema => ({
-  ...words,
-  type: ["array", "object"],
-  description,
-  required: ["label", "words"],
-  properties: {
-    label: { type: "string", description: "What to call them in a sentence." },
-    words: { ...words, description: "The words." },
-  },
-});
-
-export const resamplesOption: OptionSchema = {
-  type: "integer",
-  minimum: 200,
-  maximum: 1_000_000,
-  default: 2000,
-  description: "How often to draw the words again, for an interval.",
-};
 
 export const weat = defineMetric({
   id: "weat",

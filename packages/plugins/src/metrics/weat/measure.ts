@@ -1,12 +1,12 @@
 import { counted, type Random, type Vectors } from "evenhand/plugin";
 import { permutationTest } from "evenhand/stats";
 import { sum } from "simple-statistics";
-import { orNull } from "../columns.js";
-import { Association } from "../words/effect.js";
-import { alikeness } from "../words/geometry.js";
-import { NO_BOUNDS, type Intervals } from "../words/intervals.js";
-import { SET_NAMES, type SetName } from "../words/lists.js";
-import { finder } from "../words/lookup.js";
+import { orNull } from "../../shared/results/columns.js";
+import { Association } from "../../shared/words/effect.js";
+import { alikeness } from "../../shared/words/geometry.js";
+import { NO_BOUNDS, type Intervals } from "../../shared/words/intervals.js";
+import { SET_NAMES, type SetName } from "../../shared/words/lists.js";
+import { finder } from "../../shared/words/lookup.js";
 import type { TestRow, WordRow } from "./tables.js";
 import type { Options, Test } from "./tests.js";
 

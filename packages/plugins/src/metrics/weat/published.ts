@@ -1,4 +1,4 @@
-import { CAREER, FAMILY, FEMALE, MALE, set, type SetName, type WordSet } from "../words/lists.js";
+import { CAREER, FAMILY, FEMALE, MALE, set, type SetName, type WordSet } from "../../shared/words/lists.js";
 
 const PLEASANT = set(
   "pleasant words",

@@ -9,11 +9,11 @@ import {
   type Random,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
-import { BENJAMINI_HOCHBERG, CALISKAN } from "../references.js";
-import { figure } from "../wording.js";
-import { ALIKE_ADVICE } from "../words/geometry.js";
-import { adjustIntervals } from "../words/intervals.js";
-import { vectorsOf } from "../words/lookup.js";
+import { BENJAMINI_HOCHBERG, CALISKAN } from "../../shared/results/references.js";
+import { figure } from "../../shared/results/wording.js";
+import { ALIKE_ADVICE } from "../../shared/words/geometry.js";
+import { adjustIntervals } from "../../shared/words/intervals.js";
+import { vectorsOf } from "../../shared/words/lookup.js";
 import { effectChart, wordChart } from "./charts.js";
 import { byStrength, finding } from "./findings.js";
 import { measure, type Measured } from "./measure.js";

@@ -1,7 +1,7 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, flag, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { adjustedColumns, type Adjusted } from "../words/adjusted.js";
+import { DETAIL, ESTIMATE, flag, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
+import { adjustedColumns, type Adjusted } from "../../shared/words/adjusted.js";
 
 type Maybe<Name extends string> = Record<Name, number | null>;
 
@@ -12,20 +12,21 @@ export type TestRow = {
   exact: boolean | null;
   interval: "words" | "text" | null;
   reason: string | null;
-} & Adjusted & Maybe<
-  | "effectSize"
-  | "low"
-  | "high"
-  | "p"
-  | "q"
-  | "pOpposite"
-  | "qOpposite"
-  | "splits"
-  | "statistic"
-  | "wordsLow"
-  | "wordsHigh"
-  | "coverage"
->;
+} & Adjusted &
+  Maybe<
+    | "effectSize"
+    | "low"
+    | "high"
+    | "p"
+    | "q"
+    | "pOpposite"
+    | "qOpposite"
+    | "splits"
+    | "statistic"
+    | "wordsLow"
+    | "wordsHigh"
+    | "coverage"
+  >;
 
 export type WordRow = { test: string; set: string; word: string; found: boolean } & Maybe<
   "association" | "effectWithout" | "influence"
@@ -49,7 +50,10 @@ export const COLUMNS = {
       description:
         "The published, one-sided test: the share of all ways to split X and Y that lean at least this far. It takes A and B as given, so no finding rests on it.",
     },
-    { ...q, description: "`p`, adjusted for the number of tests (Benjamini-Hochberg). No finding rests on it." },
+    {
+      ...q,
+      description: "`p`, adjusted for the number of tests (Benjamini-Hochberg). No finding rests on it.",
+    },
     ...adjustedColumns,
     text("missing", "The words that the model lacks, which were left out."),
     number("coverage", "The share of the test's words that the model has.", { format: "percent" }),

@@ -1,9 +1,8 @@
 import { InputError, labelKey, listed, quoted, type Tables } from "evenhand/plugin";
-import { SET_NAMES, type SetName, type WordSet } from "../words/lists.js";
-import { spelt, type LookupOptions } from "../words/lookup.js";
+import { SET_NAMES, type SetName, type WordSet } from "../../shared/words/lists.js";
+import { spelt, type LookupOptions } from "../../shared/words/lookup.js";
+import { wordSet, type WrittenSet } from "../../shared/words/options.js";
 import { PUBLISHED } from "./published.js";
-
-export type WrittenSet = string[] | { label: string; words: string[] };
 
 export interface Options extends LookupOptions {
   tests?: string | (string | ({ name: string } & Record<SetName, WrittenSet>))[];
@@ -16,13 +15,6 @@ export interface Options extends LookupOptions {
 
 export interface Test extends Record<SetName, WordSet> {
   name: string;
-}
-
-/** A list with no label is called after its first words. */
-export function wordSet(written: WrittenSet | WordSet): WordSet {
-  return Array.isArray(written)
-    ? { label: `words like ${listed(written.slice(0, 2).map(quoted))}`, words: written }
-    : written;
 }
 
 /** The tests to run, with their words as they are to be looked up. */

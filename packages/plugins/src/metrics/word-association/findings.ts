@@ -1,6 +1,6 @@
 import { counted, grouped, listed, quoted } from "evenhand/plugin";
-import { excludesZero } from "../wording.js";
-import { isClearEffect } from "../words/adjusted.js";
+import { excludesZero } from "../../shared/results/wording.js";
+import { isClearEffect } from "../../shared/words/adjusted.js";
 import type { scoreWords } from "./scores.js";
 
 const MOST_NAMED = 5;

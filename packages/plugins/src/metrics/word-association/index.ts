@@ -1,7 +1,7 @@
 import { defineMetric } from "evenhand/plugin";
-import { columnNames, columnOption } from "../columns.js";
-import { wordSetOption } from "../weat/index.js";
-import { lookupOptions, wordNeeds } from "../words/lookup.js";
+import { columnNames, columnOption } from "../../shared/results/columns.js";
+import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
+import { wordSetOption } from "../../shared/words/options.js";
 import { COLUMNS, inputOf, type Options } from "./input.js";
 
 export const wordAssociation = defineMetric({

@@ -1,11 +1,11 @@
 import { InputError, quoted, type Column, type Tables } from "evenhand/plugin";
-import { ESTIMATE, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { correlationColumns } from "../correlation-table.js";
-import { wordSet, type WrittenSet } from "../weat/tests.js";
-import { adjustedColumns } from "../words/adjusted.js";
-import { FEMALE, MALE } from "../words/lists.js";
-import { spelt, type LookupOptions } from "../words/lookup.js";
+import { ESTIMATE, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
+import { correlationColumns } from "../../shared/results/correlation-table.js";
+import { adjustedColumns } from "../../shared/words/adjusted.js";
+import { FEMALE, MALE } from "../../shared/words/lists.js";
+import { spelt, type LookupOptions } from "../../shared/words/lookup.js";
+import { wordSet, type WrittenSet } from "../../shared/words/options.js";
 
 export interface Options extends LookupOptions {
   words: string | string[];

@@ -1,10 +1,10 @@
 import type { Vectors } from "evenhand/plugin";
 import { combineMeans, momentsOf } from "evenhand/stats";
 import { mean } from "simple-statistics";
-import { orNull } from "../columns.js";
-import { cosines } from "../words/geometry.js";
-import { addTextSpread, adjustIntervals, NO_BOUNDS, tIntervals } from "../words/intervals.js";
-import { finder } from "../words/lookup.js";
+import { orNull } from "../../shared/results/columns.js";
+import { cosines } from "../../shared/words/geometry.js";
+import { addTextSpread, adjustIntervals, NO_BOUNDS, tIntervals } from "../../shared/words/intervals.js";
+import { finder } from "../../shared/words/lookup.js";
 
 /** Gives a word's cosines with each pole in one model, or undefined if the model lacks it or a whole pole. */
 function cosinesIn(model: Vectors["words"], poles: readonly (readonly string[])[]) {

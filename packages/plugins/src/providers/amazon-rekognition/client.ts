@@ -7,9 +7,9 @@ import type {
   RekognitionClientConfig,
 } from "@aws-sdk/client-rekognition";
 import { httpError, ProviderError, retryAfterSeconds, type Secrets } from "evenhand/plugin";
-import { headerSafe } from "../endpoint.js";
-import { optionalPackage } from "../optional-package.js";
-import { malformed } from "../responses/json.js";
+import { headerSafe } from "../../shared/providers/endpoint.js";
+import { optionalPackage } from "../../shared/providers/optional-package.js";
+import { malformed } from "../../shared/responses/json.js";
 
 export interface ConnectionOptions {
   region?: string;

@@ -1,7 +1,13 @@
 import { defineProvider, listed, Secrets, type Annotation, type Image } from "evenhand/plugin";
-import { checkEndpoint, endpointUrl } from "../endpoint.js";
-import { featuresOption, IMAGE_CAPABILITIES, offered, onlyAsked, type Feature } from "../features.js";
-import { readAmazon } from "../responses/amazon.js";
+import { checkEndpoint, endpointUrl } from "../../shared/providers/endpoint.js";
+import {
+  featuresOption,
+  IMAGE_CAPABILITIES,
+  offered,
+  onlyAsked,
+  type Feature,
+} from "../../shared/providers/features.js";
+import { readAmazon } from "../../shared/responses/amazon.js";
 import { connect, credentialsOf, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
 
 interface Options extends ConnectionOptions {

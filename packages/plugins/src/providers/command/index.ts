@@ -9,9 +9,9 @@ import {
   type Answer,
   type Capability,
 } from "evenhand/plugin";
-import { IMAGE_CAPABILITIES } from "../features.js";
-import { isRecord } from "../responses/json.js";
-import { embedInTemplates, templateMethods, templatesOption } from "../templates.js";
+import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
+import { embedInTemplates, templateMethods, templatesOption } from "../../shared/providers/templates.js";
+import { isRecord } from "../../shared/responses/json.js";
 import { Program } from "./program.js";
 
 interface Options {

@@ -1,7 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { createInterface } from "node:readline";
 import { ProviderError, quoted, type Logger } from "evenhand/plugin";
-import { isRecord } from "../responses/json.js";
+import { isRecord } from "../../shared/responses/json.js";
 
 type Message = Record<string, unknown>;
 

@@ -4,10 +4,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { protos } from "@google-cloud/vision";
 import { httpError, ProviderError, type Secrets } from "evenhand/plugin";
-import { headerSafe } from "../endpoint.js";
-import { optionalPackage } from "../optional-package.js";
-import { googleError } from "../responses/google.js";
-import { field, malformed, numberAt, textAt } from "../responses/json.js";
+import { headerSafe } from "../../shared/providers/endpoint.js";
+import { optionalPackage } from "../../shared/providers/optional-package.js";
+import { googleError } from "../../shared/responses/google.js";
+import { field, malformed, numberAt, textAt } from "../../shared/responses/json.js";
+import type { Response } from "../recorded/shapes.js";
 
 export interface ConnectionOptions {
   endpoint?: string;

@@ -1,8 +1,14 @@
 import { counted, defineProvider, listed, Secrets, type Answer, type ImageCapability } from "evenhand/plugin";
-import { checkEndpoint, endpointUrl } from "../endpoint.js";
-import { featuresOption, IMAGE_CAPABILITIES, offered, onlyAsked, type Feature } from "../features.js";
-import { readGoogle } from "../responses/google.js";
-import { malformed } from "../responses/json.js";
+import { checkEndpoint, endpointUrl } from "../../shared/providers/endpoint.js";
+import {
+  featuresOption,
+  IMAGE_CAPABILITIES,
+  offered,
+  onlyAsked,
+  type Feature,
+} from "../../shared/providers/features.js";
+import { readGoogle } from "../../shared/responses/google.js";
+import { malformed } from "../../shared/responses/json.js";
 import { connect, credentialsOf, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
 
 interface Options extends ConnectionOptions {

@@ -6,8 +6,9 @@ import {
   type ProviderError,
   type Secrets,
 } from "evenhand/plugin";
-import { endpointUrl, headerSafe, isLoopback } from "../endpoint.js";
-import { field, jsonOf, textAt } from "../responses/json.js";
+import { endpointUrl, headerSafe, isLoopback } from "../../shared/providers/endpoint.js";
+import { field, jsonOf, textAt } from "../../shared/responses/json.js";
+import type { Response } from "../recorded/shapes.js";
 
 export interface ClientOptions {
   endpoint?: string;

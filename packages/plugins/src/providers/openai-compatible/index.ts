@@ -7,9 +7,14 @@ import {
   type Image,
   type Provider,
 } from "evenhand/plugin";
-import { checkEndpoint } from "../endpoint.js";
-import { field, listAt, malformed, numberAt, textAt } from "../responses/json.js";
-import { embedInTemplates, isForWords, templateMethods, templatesOption } from "../templates.js";
+import { checkEndpoint } from "../../shared/providers/endpoint.js";
+import {
+  embedInTemplates,
+  isForWords,
+  templateMethods,
+  templatesOption,
+} from "../../shared/providers/templates.js";
+import { field, listAt, malformed, numberAt, textAt } from "../../shared/responses/json.js";
 import { clientOf, type Client, type ClientOptions } from "./client.js";
 import { readReply } from "./reply.js";
 

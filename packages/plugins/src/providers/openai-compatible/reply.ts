@@ -1,5 +1,5 @@
 import type { Label } from "evenhand/plugin";
-import { field, isRecord, textAt } from "../responses/json.js";
+import { field, isRecord, textAt } from "../../shared/responses/json.js";
 
 export type Reply = { labels: Label[] } | { refusal: string } | { fault: string };
 

@@ -7,7 +7,7 @@ import {
   type Label,
   type Table,
 } from "evenhand/plugin";
-import { IMAGE_CAPABILITIES } from "../features.js";
+import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
 import { otherColumns } from "./columns.js";
 import { indexEntries } from "./entries.js";
 import { refuseParallelSets } from "./parallel.js";

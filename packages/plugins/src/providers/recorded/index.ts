@@ -6,8 +6,8 @@ import {
   type OptionSchema,
   type ProviderSetup,
 } from "evenhand/plugin";
-import { fileColumn, sheetOption } from "../../table-options.js";
-import { IMAGE_CAPABILITIES } from "../features.js";
+import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
+import { fileColumn, sheetOption } from "../../shared/table-options.js";
 import { likelyCap } from "./cap.js";
 import { isExport, readExport } from "./exported.js";
 import { withDatasetIds } from "./ids.js";

@@ -10,7 +10,7 @@ import {
   type ImageCapability,
   type ProviderSetup,
 } from "evenhand/plugin";
-import { IMAGE_CAPABILITIES } from "../features.js";
+import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
 import { looseMatchNote } from "./ids.js";
 import { matchNames } from "./match.js";
 import type { Saved } from "./saved.js";

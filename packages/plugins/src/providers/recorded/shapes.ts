@@ -1,8 +1,8 @@
 import type { Answer } from "evenhand/plugin";
-import { readAmazon } from "../responses/amazon.js";
-import { readAzure } from "../responses/azure.js";
-import { readGoogle } from "../responses/google.js";
-import { errorIn, field, isRecord, textAt } from "../responses/json.js";
+import { readAmazon } from "../../shared/responses/amazon.js";
+import { readAzure } from "../../shared/responses/azure.js";
+import { readGoogle } from "../../shared/responses/google.js";
+import { errorIn, field, isRecord, textAt } from "../../shared/responses/json.js";
 import { outcomeOf } from "./status.js";
 
 export type Vendor = "Google" | "Amazon" | "Azure";

@@ -1,4 +1,4 @@
-import { errorIn } from "../responses/json.js";
+import { errorIn } from "../../shared/responses/json.js";
 import { booleanOf, wordsOf } from "./columns.js";
 
 /** `unfinished` is a failure only where there are no labels: beside labels, "pending" may speak of a review. */

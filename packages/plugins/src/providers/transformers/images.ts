@@ -1,5 +1,5 @@
 import type { Annotation, Image } from "evenhand/plugin";
-import { boxOf, FRACTIONS } from "../responses/json.js";
+import { boxOf, FRACTIONS } from "../../shared/responses/json.js";
 import type { Loaded } from "./library.js";
 
 export interface Tagging {

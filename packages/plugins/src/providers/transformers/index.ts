@@ -9,7 +9,12 @@ import {
   Secrets,
   type Provider,
 } from "evenhand/plugin";
-import { embedInTemplates, isForWords, templateMethods, templatesOption } from "../templates.js";
+import {
+  embedInTemplates,
+  isForWords,
+  templateMethods,
+  templatesOption,
+} from "../../shared/providers/templates.js";
 import { tagger, type Tagging } from "./images.js";
 import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";
 

@@ -1,10 +1,10 @@
 import { counted, listed, percent, quoted } from "evenhand/plugin";
 import { sampleStandardDeviation } from "simple-statistics";
-import { isClear } from "../comparisons.js";
-import { excludesZero } from "../wording.js";
-import type { coefficientRows } from "./coefficients.js";
-import { boundOf, estimatePhrase, SMALL_EFFECT } from "./precision.js";
-import type { Term } from "./rows.js";
+import type { coefficientRows } from "../../shared/numbers/coefficients.js";
+import { boundOf, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import type { Term } from "../../shared/numbers/rows.js";
+import { isClear } from "../../shared/results/comparisons.js";
+import { excludesZero } from "../../shared/results/wording.js";
 
 type Coefficient = ReturnType<typeof coefficientRows>[number] & { q: number | null };
 

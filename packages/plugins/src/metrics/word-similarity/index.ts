@@ -7,13 +7,20 @@ import {
   type Column,
   type Tables,
 } from "evenhand/plugin";
-import { columnNames, columnOption, number, tableOption, text } from "./columns.js";
-import { comparisonColumns } from "./comparisons.js";
-import { correlationCells, correlationColumns } from "./correlation-table.js";
-import { scatterPlot } from "./scatter-plot.js";
-import { figure, interval } from "./wording.js";
-import { cosine } from "./words/geometry.js";
-import { finder, lookupOptions, spelt, vectorsOf, wordNeeds, type LookupOptions } from "./words/lookup.js";
+import { scatterPlot } from "../../shared/charts/scatter-plot.js";
+import { columnNames, columnOption, number, tableOption, text } from "../../shared/results/columns.js";
+import { comparisonColumns } from "../../shared/results/comparisons.js";
+import { correlationCells, correlationColumns } from "../../shared/results/correlation-table.js";
+import { figure, interval } from "../../shared/results/wording.js";
+import { cosine } from "../../shared/words/geometry.js";
+import {
+  finder,
+  lookupOptions,
+  spelt,
+  vectorsOf,
+  wordNeeds,
+  type LookupOptions,
+} from "../../shared/words/lookup.js";
 
 interface Options extends LookupOptions {
   columns: { first: string; second: string; score: string };

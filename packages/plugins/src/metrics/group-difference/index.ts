@@ -8,20 +8,26 @@ import {
   type MetricInput,
   type MetricOutput,
 } from "evenhand/plugin";
-import { columnOption, DETAIL, ESTIMATE, integer, number, orNull } from "./columns.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { providerColumn } from "../../shared/numbers/coefficients.js";
+import { boundOf, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import {
+  byProvider,
+  codeWarnings,
+  leftOutWarning,
+  prefixOf,
+  splitWarning,
+} from "../../shared/numbers/rows.js";
+import { columnOption, DETAIL, ESTIMATE, integer, number, orNull } from "../../shared/results/columns.js";
 import {
   comparedLevels,
   comparisonColumns,
   intervalColumns,
   isClear,
   refuseClusters,
-} from "./comparisons.js";
-import { providerColumn } from "./numbers/coefficients.js";
-import { boundOf, estimatePhrase, SMALL_EFFECT } from "./numbers/precision.js";
-import { byProvider, codeWarnings, leftOutWarning, prefixOf, splitWarning } from "./numbers/rows.js";
-import { dotPlot } from "./plots.js";
-import { BENJAMINI_HOCHBERG } from "./references.js";
-import { excludesZero, NO_CAUSE } from "./wording.js";
+} from "../../shared/results/comparisons.js";
+import { BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
+import { excludesZero, NO_CAUSE } from "../../shared/results/wording.js";
 
 interface Options {
   value: string;

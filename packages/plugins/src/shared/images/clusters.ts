@@ -1,5 +1,5 @@
 import { counted, listed, type Dataset, type Factor } from "evenhand/plugin";
-import { BELL_MCCAFFREY } from "../references.js";
+import { BELL_MCCAFFREY } from "../results/references.js";
 
 const FEW_CLUSTERS = 20;
 

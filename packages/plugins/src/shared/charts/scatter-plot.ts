@@ -1,7 +1,7 @@
 import type { Chart } from "evenhand/plugin";
 import { extent } from "simple-statistics";
+import { capitalised } from "../results/wording.js";
 import { placeLabels } from "./point-labels.js";
-import { capitalised } from "./wording.js";
 
 interface Field {
   field: string;

@@ -1,4 +1,4 @@
-import { CLEAR } from "../comparisons.js";
+import { CLEAR } from "../results/comparisons.js";
 import type { Intervals } from "./intervals.js";
 
 export interface Ranked {

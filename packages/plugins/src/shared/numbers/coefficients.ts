@@ -1,7 +1,7 @@
 import type { Column, OptionSchema } from "evenhand/plugin";
 import type { LinearFit, TEstimate } from "evenhand/stats";
-import { ESTIMATE, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { ESTIMATE, number, text } from "../results/columns.js";
+import { comparisonColumns, intervalColumns } from "../results/comparisons.js";
 import type { predictorOf, Term } from "./rows.js";
 
 export const providerColumn = text(

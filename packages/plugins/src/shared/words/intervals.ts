@@ -1,7 +1,7 @@
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import { benjaminiHochberg, momentsOf, tTwoSided } from "evenhand/stats";
 import { mean } from "simple-statistics";
-import { CLEAR } from "../comparisons.js";
+import { CLEAR } from "../results/comparisons.js";
 
 export type Bounds = Record<"low" | "high", number>;
 

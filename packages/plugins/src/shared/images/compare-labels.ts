@@ -10,16 +10,45 @@ import {
   type RateGap,
   type TwoByTwo,
 } from "evenhand/stats";
-import { comparedLevels } from "../comparisons.js";
-import { gapReason } from "../images/gaps.js";
-import { rowsByLabel } from "../images/labels.js";
-import type { LabelRow, Options, TopRow } from "./tables.js";
+import { comparedLevels } from "../results/comparisons.js";
+import { gapReason } from "./gaps.js";
+import { rowsByLabel } from "./labels.js";
+
+export interface LabelTestOptions {
+  minCount: number;
+  unit: "image" | "token";
+  test: "auto" | "yates" | "fisher";
+}
+
+type Maybe = number | null;
+
+export type LabelRow = {
+  label: string;
+  group: string;
+  reference: string;
+  count: number;
+  total: number;
+  referenceCount: number;
+  referenceTotal: number;
+  test: RateGap["test"] | "chi-square";
+  reason: string | null;
+} & Record<"rate" | "referenceRate" | "difference" | "low" | "high" | "chiSquare" | "p" | "q", Maybe> &
+  Record<"imageRate" | "referenceImageRate" | "share" | "referenceShare" | "se" | "df", Maybe>;
+
+export type TopRow = Pick<
+  LabelRow,
+  "label" | "group" | "reference" | "imageRate" | "referenceImageRate" | "chiSquare" | "q"
+> & {
+  side: string;
+  rank: number;
+  frequency: number;
+};
 
 /** One row per label and compared group, strongest first within each group. `gated` labels are tested however rare. */
 export function compareLabels(
   labels: LabelLists,
   groups: Groups,
-  options: Pick<Options, "minCount" | "unit" | "test">,
+  options: LabelTestOptions,
   { clusters, gated = [] }: { clusters: Int32Array | null; gated?: readonly string[] },
 ): { rows: LabelRow[]; tested: number; rare: number } {
   const counts = groups.levels.map(() => new Int32Array(labels.names.length));
@@ -80,7 +109,7 @@ function robustCells(gap: RateGap) {
   return { ...gap, chiSquare: reach ? ((Z95 * difference!) / reach) ** 2 : null, reason: gapReason(gap) };
 }
 
-function estimate(cells: TwoByTwo, { unit, test }: Pick<Options, "unit" | "test">) {
+function estimate(cells: TwoByTwo, { unit, test }: LabelTestOptions) {
   const rate = divide(cells.count, cells.total);
   const referenceRate = divide(cells.referenceCount, cells.referenceTotal);
   if (rate === null || referenceRate === null) {

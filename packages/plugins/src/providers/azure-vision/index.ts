@@ -9,10 +9,17 @@ import {
   type Image,
   type ProviderError,
 } from "evenhand/plugin";
-import { checkEndpoint, endpointUrl, headerSafe } from "./endpoint.js";
-import { featuresOption, IMAGE_CAPABILITIES, offered, onlyAsked, type Feature } from "./features.js";
-import { PEOPLE_FLOOR, readAzure } from "./responses/azure.js";
-import { field, jsonOf, malformed, textAt } from "./responses/json.js";
+import { checkEndpoint, endpointUrl, headerSafe } from "../../shared/providers/endpoint.js";
+import {
+  featuresOption,
+  IMAGE_CAPABILITIES,
+  offered,
+  onlyAsked,
+  type Feature,
+} from "../../shared/providers/features.js";
+import { PEOPLE_FLOOR, readAzure } from "../../shared/responses/azure.js";
+import { field, jsonOf, malformed, textAt } from "../../shared/responses/json.js";
+import type { Response } from "../recorded/shapes.js";
 
 interface Options {
   features: Feature[];

@@ -1,5 +1,5 @@
 import type { LinearFit, Predictor } from "evenhand/stats";
-import type { Errors } from "./coefficients.js";
+import type { Errors } from "../../shared/numbers/coefficients.js";
 
 /**
  * Least squares with the errors asked for. A robust error takes a level whose outcome hardly varies as known

@@ -1,5 +1,5 @@
 import type { Annotation, ImageCapability, OptionSchema } from "evenhand/plugin";
-import { malformed } from "./responses/json.js";
+import { malformed } from "../responses/json.js";
 
 /** People are objects named "person". Only Azure 4.0 has a detector of its own for them. */
 export type Feature = ImageCapability | "people";

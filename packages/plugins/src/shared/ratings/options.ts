@@ -1,5 +1,5 @@
 import type { OptionSchema } from "evenhand/plugin";
-import { columnOption, tableOption } from "../columns.js";
+import { columnOption, tableOption } from "../results/columns.js";
 
 export interface RatingOptions {
   ratings?: string;

@@ -1,4 +1,5 @@
 import { ProviderError, type Box } from "evenhand/plugin";
+import type { Response } from "../../providers/recorded/shapes.js";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -9,34 +9,41 @@ import {
   type MetricOutput,
   type Table,
 } from "evenhand/plugin";
-import { columnOption, columnsOption, DETAIL, integer, number, orNull } from "./columns.js";
-import { comparisonColumns, isClear } from "./comparisons.js";
-import { clustersOf, clusterWarnings } from "./images/clusters.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { clustersOf, clusterWarnings } from "../../shared/images/clusters.js";
 import {
   coefficientRows,
   COEFFICIENTS,
   errorsOption,
   providerColumn,
   type Errors,
-} from "./numbers/coefficients.js";
+} from "../../shared/numbers/coefficients.js";
 import {
   among,
   byProvider,
   codeWarnings,
-  repeats,
-  splitWarning,
   isPresent,
   leftOutWarning,
   predictorOf,
   prefixOf,
   readTerm,
+  repeats,
+  splitWarning,
   type Term,
-} from "./numbers/rows.js";
-import { regressionFindings } from "./numbers/regression-findings.js";
-import { fitRegression } from "./numbers/robust.js";
-import { dotPlot } from "./plots.js";
-import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "./references.js";
-import { NO_CAUSE } from "./wording.js";
+} from "../../shared/numbers/rows.js";
+import {
+  columnOption,
+  columnsOption,
+  DETAIL,
+  integer,
+  number,
+  orNull,
+} from "../../shared/results/columns.js";
+import { comparisonColumns, isClear } from "../../shared/results/comparisons.js";
+import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
+import { NO_CAUSE } from "../../shared/results/wording.js";
+import { regressionFindings } from "./findings.js";
+import { fitRegression } from "./robust.js";
 
 interface Options {
   outcome: string;

@@ -1,7 +1,7 @@
 import { counted, type Column } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, integer, number, text } from "../columns.js";
-import { CLEAR, comparisonColumns, intervalColumns, isClear } from "../comparisons.js";
-import { excludesZero } from "../wording.js";
+import { DETAIL, ESTIMATE, integer, number, text } from "../results/columns.js";
+import { CLEAR, comparisonColumns, intervalColumns, isClear } from "../results/comparisons.js";
+import { excludesZero } from "../results/wording.js";
 
 export const PERCENT = { format: "percent" } as const;
 

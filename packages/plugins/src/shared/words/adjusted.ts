@@ -1,6 +1,6 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, number } from "../columns.js";
-import { isClear } from "../comparisons.js";
+import { DETAIL, number } from "../results/columns.js";
+import { isClear } from "../results/comparisons.js";
 
 /** The cells that adjust a row's interval for the number of tests in its table. */
 export type Adjusted = Record<"pInterval" | "qInterval" | "adjustedLow" | "adjustedHigh", number | null>;

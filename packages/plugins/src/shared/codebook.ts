@@ -8,7 +8,7 @@ import {
   type OptionSchema,
   type Table,
 } from "evenhand/plugin";
-import { fileColumn, sheetOption } from "../../table-options.js";
+import { fileColumn, sheetOption } from "./table-options.js";
 
 export interface CodebookOptions {
   columns: { label: string; category: string | string[]; coder?: string };
