@@ -23,6 +23,9 @@ const join: OptionSchema = {
     with: text(
       "The table to take columns from: a dataset, a file or a `metric.table`. Several joins go in a list.",
     ),
+    encoding: text(
+      "The text encoding of the file in `with`, such as `shift_jis` or `windows-1251`. Default: UTF-8, UTF-16 or Latin-1.",
+    ),
     on: columns("The key: a column of both, a list of them, or `this table's: the other's`."),
     columns: columns("The columns to add: a list, or `new name: column`. Default: all."),
   },
@@ -39,6 +42,9 @@ export const DATASET_SCHEMA: OptionSchema = {
       "For a folder, the column that its subfolders' names go into; a list for nested ones. Default: `group`.",
     ),
     sheet: text("The worksheet, if a workbook has several that could be the table."),
+    encoding: text(
+      "The text encoding of `file`, such as `shift_jis` or `windows-1251`. Default: UTF-8, UTF-16 or Latin-1.",
+    ),
     id: text("The column of image ids. Default: `id`, or else the `image` column."),
     image: text("The column of image paths or URLs. Only live providers need it."),
     cluster: text("The column that says whose image it is, when one person has several."),

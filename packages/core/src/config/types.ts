@@ -29,6 +29,7 @@ export type ColumnChoice = OneOrMore | Record<string, string>;
 
 export interface JoinConfig {
   with: string;
+  encoding?: string;
   on: ColumnChoice;
   columns?: ColumnChoice;
 }
@@ -56,6 +57,7 @@ export interface DatasetConfig {
   derive?: Record<string, Derivation>;
   subfolders?: OneOrMore;
   sheet?: string;
+  encoding?: string;
   id?: string;
   image?: string;
   cluster?: string;

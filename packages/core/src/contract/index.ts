@@ -3,6 +3,7 @@ export * from "./coder.js";
 export * from "./errors.js";
 export * from "./keys.js";
 export * from "./metric.js";
+export { convertToUtf8 } from "./encoding.js";
 export * from "./options.js";
 export * from "./output.js";
 export * from "./plugin.js";

@@ -21,6 +21,8 @@ export type OptionMark =
   | { role: "column"; of?: string; optional?: boolean }
   /** The worksheet to read when the table that the option `of` names is a workbook. */
   | { role: "sheet"; of: string }
+  /** The name of a text encoding. If the option `of` names a table file, the host reads it in that encoding. */
+  | { role: "encoding"; of: string }
   /** The column, or list of columns, that puts rows into groups. Becomes `dataset.groups`. */
   | { role: "group" }
   /** The group that the others are compared with. Becomes `dataset.groups.reference`. */

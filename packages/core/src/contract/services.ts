@@ -44,8 +44,8 @@ export const Random: Token<Random> = "random";
 export interface Files {
   resolve(path: string): string;
   bytes(path: string): Promise<Uint8Array>;
-  /** The file's text, whatever its encoding and line ends. */
-  text(path: string): Promise<string>;
+  /** The file's text, with any line ends. Without `encoding`, it may be UTF-8, UTF-16 or Latin-1. */
+  text(path: string, encoding?: string): Promise<string>;
   /** Checks and records a file that the plugin will read for itself, and gives its absolute path. */
   register(path: string): Promise<string>;
   /** The SHA-256 of a file, or of all that a folder holds; undefined if there is nothing at the path. */
@@ -60,7 +60,7 @@ export interface Files {
 export interface FoundFile {
   /** Relative to the audit file, with forward slashes. */
   path: string;
-  text: () => Promise<string>;
+  text: (encoding?: string) => Promise<string>;
 }
 export const Files: Token<Files> = "files";
 

@@ -3,6 +3,7 @@ import type { DatasetConfig } from "../config/types.js";
 import { quoted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
 import type { Sample } from "../results/types.js";
+import { checkEncoding } from "../tables/decode.js";
 import type { ReadOptions } from "../tables/grid.js";
 import type { DataTable } from "../tables/table.js";
 import { applyFilters, hasColumn, rowsWhere } from "./levels.js";
@@ -57,6 +58,9 @@ export async function loadDataset(
       "key",
     );
   }
+  const isKnown = async (encoding: string | undefined, at: Path) =>
+    encoding === undefined || problems.attempt([...at, "encoding"], () => checkEncoding(encoding));
+  if (!(await isKnown(written.encoding, path))) return undefined;
   const wanted = [
     written.id ?? "id",
     written.image,
@@ -68,7 +72,7 @@ export async function loadDataset(
   ];
   const start = await read(
     written[key]!,
-    { wanted: wanted.filter((each) => each !== undefined), sheet: written.sheet },
+    { wanted: wanted.filter((each) => each !== undefined), sheet: written.sheet, encoding: written.encoding },
     [...path, key],
   );
   if (!start) return undefined;
@@ -87,10 +91,12 @@ export async function loadDataset(
   let table: DataTable | undefined = config.missing ? start.table.withMissing(config.missing) : start.table;
   for (const [at, step] of toList(config.join).entries()) {
     const place: Path = Array.isArray(config.join) ? [...path, "join", at] : [...path, "join"];
+    if (!(await isKnown(step.encoding, place))) return undefined;
     const other = await read(
       step.with,
       {
         wanted: pairsOf(step.on).map(([, theirs]) => theirs),
+        encoding: step.encoding,
       },
       [...place, "with"],
     );

@@ -40,8 +40,8 @@ export class InputFiles implements Files {
     return bytes;
   }
 
-  async text(path: string): Promise<string> {
-    return decodeText(await this.bytes(path), this.name(path));
+  async text(path: string, encoding?: string): Promise<string> {
+    return decodeText(await this.bytes(path), this.name(path), encoding);
   }
 
   async table(path: string, options: ReadOptions): Promise<TableRead> {
@@ -94,7 +94,7 @@ export class InputFiles implements Files {
         file === target ? await this.bytes(file) : await readLimited(file, path, LIMITS.textBytes);
       hash.update(`${path.normalize()}\0${bytes.length}\0`).update(bytes);
       total += bytes.length;
-      yield { path, text: () => decodeText(bytes, path) };
+      yield { path, text: (encoding) => decodeText(bytes, path, encoding) };
     }
     this.record(pattern, total, () => hash.digest("hex"), [
       `${counted(found.length, "file")}, checksummed together.`,

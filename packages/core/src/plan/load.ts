@@ -9,6 +9,7 @@ import { TableSources } from "../datasets/sources.js";
 import { registerServices } from "../host/container.js";
 import { readAudit } from "../host/read-audit.js";
 import type { Session } from "../host/session.js";
+import { checkEncoding } from "../tables/decode.js";
 import type { DataTable } from "../tables/table.js";
 import { selectMetrics } from "./select-metrics.js";
 
@@ -119,6 +120,9 @@ export async function loadEntry<K extends Kind>(
   const loaded: LoadedEntry<K> = { ...entry, tables: {}, warnings: [] };
   const at = ({ path }: Pick<Marked, "path">) => [...entry.path, ...path];
 
+  for (const option of marked(entry, "encoding"))
+    if (!(await problems.attempt(at(option), () => checkEncoding(option.value))))
+      return { ...loaded, isValid: false };
   for (const option of marked(entry, "path")) {
     if (sources.mayBeAwaited(option.value)) loaded.isValid = false;
     replaceAt(entry.options, option.path, files.resolve(option.value));
@@ -148,6 +152,7 @@ export async function loadEntry<K extends Kind>(
       wanted: columns.filter(isNeeded).map(({ value }) => value),
       headerless: option.mark.headerless,
       sheet: marked(entry, "sheet").find(({ mark }) => mark.of === key)?.value,
+      encoding: marked(entry, "encoding").find(({ mark }) => mark.of === key)?.value,
     };
     const read = await sources.read(option.value, request, at(option));
     if (!read) {

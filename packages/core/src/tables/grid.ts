@@ -52,6 +52,7 @@ export interface ReadOptions {
   /** The file may have no header; its columns are then the wanted ones, in order. */
   headerless?: boolean;
   sheet?: string;
+  encoding?: string;
 }
 
 export interface ReadContext extends ReadOptions {

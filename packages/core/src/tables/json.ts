@@ -2,7 +2,7 @@ import type { ParseError } from "jsonc-parser";
 import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { listed, quoted } from "../contract/text.js";
-import { lineAt, textOf } from "./decode.js";
+import { decodeUtf8, lineAt } from "./decode.js";
 import type { Frame, ReadContext } from "./grid.js";
 import { isRecord, Records, SHAPES, type Json, type JsonRecord } from "./records.js";
 
@@ -16,7 +16,7 @@ export function looksLikeJson(start: string): boolean {
 export async function readJson(bytes: Buffer, context: ReadContext): Promise<Frame> {
   const { file } = context;
   if (isJsonLines(bytes)) return readLines(bytes, file);
-  const { text, starts } = scan(textOf(bytes, file, "Save it as JSON Lines or CSV."), file, 1);
+  const { text, starts } = scan(decodeUtf8(bytes, file, "Save it as JSON Lines or CSV."), file, 1);
   const tops = starts[0]!;
   if (tops.length > 1) {
     const records = new Records(file);
@@ -53,7 +53,7 @@ async function readLines(bytes: Buffer, file: string): Promise<Frame> {
   for (let from = 0, line = 1; from < bytes.length;) {
     const to = bytes.indexOf("}\n{", from + PIECE_BYTES) + 2;
     const piece = bytes.subarray(from, to > 1 ? to : undefined);
-    const { text, starts } = scan(textOf(piece, file), file, line);
+    const { text, starts } = scan(decodeUtf8(piece, file), file, line);
     await addEach(records, text, starts[0]!, line);
     for (const [at, start] of starts[0]!.entries()) {
       const own = text.slice(start, starts[0]![at + 1]);

@@ -27,7 +27,7 @@ async function readFrame(bytes: Buffer, context: ReadContext): Promise<Frame> {
     const { readXlsx } = await import("./workbook.js");
     return readXlsx(bytes, context);
   }
-  const utf8 = await toUtf8(bytes, context.file, context.notes);
+  const utf8 = await toUtf8(bytes, context.file, context.notes, context.encoding);
   const head = utf8.toString("utf8", 0, 10_000);
   const start = head.slice(0, 200).trimStart();
   if (/^<(!doctype|html|\?xml)/i.test(start)) {

@@ -1,5 +1,6 @@
-import { unzipSync } from "fflate";
+import { buffer } from "node:stream/consumers";
 import readWorkbook from "read-excel-file/universal";
+import yauzl from "yauzl";
 import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
 import { suggest } from "../base/suggest.js";
 import { InputError } from "../contract/errors.js";
@@ -17,7 +18,7 @@ export async function readXlsx(bytes: Buffer, context: ReadContext): Promise<Fra
   const { file } = context;
   let sheets: Sheet[];
   try {
-    checkSize(bytes, file);
+    await checkSize(bytes, file);
     // Numbers stay as written, so that a long id keeps its digits.
     const workbook = await readWorkbook(new Blob([new Uint8Array(bytes)]), { parseNumber: (text) => text });
     sheets = workbook.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }));
@@ -34,30 +35,23 @@ export async function readXlsx(bytes: Buffer, context: ReadContext): Promise<Fra
 }
 
 /** A small archive can unpack to gigabytes, and one far-off cell makes the reader fill in all before it. */
-function checkSize(bytes: Buffer, file: string): void {
-  let unpacked = 0;
-  let isWorkbook = false;
-  const sheets = unzipSync(bytes, {
-    filter: ({ name, originalSize }) => {
-      unpacked += originalSize;
-      if (unpacked > LIMITS.textBytes) {
-        throw pastLimit("the workbook is too large once unpacked", megabytes(LIMITS.textBytes), { file });
-      }
-      isWorkbook ||= name.startsWith("xl/");
-      return /^xl\/worksheets\/[^/]+\.xml$/.test(name);
-    },
-  });
-  if (!isWorkbook) {
+async function checkSize(bytes: Buffer, file: string): Promise<void> {
+  const zip = await yauzl.fromBufferPromise(bytes);
+  const entries: yauzl.Entry[] = [];
+  for await (const entry of zip.eachEntry()) entries.push(entry);
+  if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > LIMITS.textBytes)
+    throw pastLimit("the workbook is too large once unpacked", megabytes(LIMITS.textBytes), { file });
+  if (!entries.some(({ fileName }) => fileName.startsWith("xl/"))) {
     throw new InputError("the file is a zip archive, but not an xlsx workbook.", {
       place: { file },
       fix: "Unpack it, or save it as xlsx or CSV.",
     });
   }
   let cells = 0;
-  for (const xml of Object.values(sheets)) {
+  for (const sheet of entries.filter(({ fileName }) => /^xl\/worksheets\/[^/]+\.xml$/.test(fileName))) {
     let rows = 0;
     let columns = 0;
-    const text = Buffer.from(xml.buffer, xml.byteOffset, xml.length).toString("latin1");
+    const text = (await buffer(await zip.openReadStreamPromise(sheet))).toString("latin1");
     for (const [, letters = "", digits, empty] of text.matchAll(/ r="([A-Z]*)(\d+)"[^<>]*?(\/?)>/g)) {
       rows = Math.max(rows, Number(digits));
       if (!empty)

@@ -8,7 +8,7 @@ import {
   type OptionSchema,
   type Table,
 } from "evenhand/plugin";
-import { fileColumn, sheetOption } from "./table-options.js";
+import { encodingOption, fileColumn, sheetOption } from "./table-options.js";
 
 export interface CodebookOptions {
   columns: { label: string; category: string | string[]; coder?: string };
@@ -42,6 +42,7 @@ export const codebookOptions: OptionSchema = {
       "x-evenhand": { role: "table", headerless: true },
     },
     sheet: sheetOption,
+    encoding: encodingOption("file"),
     columns: {
       type: "object",
       default: {},

@@ -15,3 +15,12 @@ export const sheetOption: OptionSchema = {
   description: "The worksheet, if a workbook has several that could be the table.",
   "x-evenhand": { role: "sheet", of: "file" },
 };
+
+/** The `encoding` option, for the file or files that the option `of` names. */
+export function encodingOption(of: string): OptionSchema {
+  return {
+    type: "string",
+    description: `The text encoding of \`${of}\`, such as \`shift_jis\` or \`windows-1251\`. Default: UTF-8, UTF-16 or Latin-1.`,
+    "x-evenhand": { role: "encoding", of },
+  };
+}

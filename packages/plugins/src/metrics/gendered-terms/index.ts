@@ -1,5 +1,6 @@
 import { defineMetric } from "evenhand/plugin";
 import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { encodingOption } from "../../shared/table-options.js";
 import { languageOptions } from "../../shared/words/languages.js";
 import { translationNeeds } from "../../shared/words/translations.js";
 import { COLUMNS, lookupsOf, termsOf, type Options } from "./input.js";
@@ -12,6 +13,7 @@ export const genderedTerms = defineMetric({
     required: ["translations"],
     properties: {
       translations: tableOption("One row per language, occupation, form and term."),
+      encoding: encodingOption("translations"),
       vectors: {
         enum: ["tokens", "averaged"],
         description:

@@ -1,6 +1,7 @@
 import { defineMetric, Random } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { encodingOption } from "../../shared/table-options.js";
 import { languageOptions } from "../../shared/words/languages.js";
 import { resamplesOption } from "../../shared/words/options.js";
 import { translationNeeds } from "../../shared/words/translations.js";
@@ -15,6 +16,7 @@ export const translatedWeat = defineMetric({
     required: ["translations"],
     properties: {
       translations: tableOption("One row per language, concept and form. `/` parts alternatives."),
+      encoding: encodingOption("translations"),
       concepts: tableOption("One row per concept. Default: male and female words against career and family."),
       columns: columnNames({
         language: columnOption("translations", "language_code", "In `translations`, the language's code."),

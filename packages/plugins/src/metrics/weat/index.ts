@@ -1,5 +1,6 @@
 import { defineMetric, Random } from "evenhand/plugin";
 import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { encodingOption } from "../../shared/table-options.js";
 import { SET_NAMES } from "../../shared/words/lists.js";
 import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
 import { resamplesOption, wordSetOption } from "../../shared/words/options.js";
@@ -31,6 +32,7 @@ export const weat = defineMetric({
         },
       },
       stimuli: tableOption("A table of tests, with one row per word."),
+      encoding: encodingOption("stimuli"),
       columns: columnNames({
         test: columnOption("stimuli", "test", "In `stimuli`, the test's name."),
         set: columnOption("stimuli", "set", "X, Y, A or B."),

@@ -1,5 +1,6 @@
 import { defineMetric } from "evenhand/plugin";
 import { columnNames, columnOption } from "../../shared/results/columns.js";
+import { encodingOption } from "../../shared/table-options.js";
 import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
 import { wordSetOption } from "../../shared/words/options.js";
 import { COLUMNS, inputOf, type Options } from "./input.js";
@@ -18,6 +19,7 @@ export const wordAssociation = defineMetric({
         description: "A list of words, or a table with a column of them.",
         "x-evenhand": { role: "table" },
       },
+      encoding: encodingOption("words"),
       columns: columnNames({
         word: columnOption("words", "word", "The word. A sense in brackets after it is dropped."),
         rating: columnOption(

@@ -12,6 +12,7 @@ import { columnNames, columnOption, number, tableOption, text } from "../../shar
 import { comparisonColumns } from "../../shared/results/comparisons.js";
 import { correlationCells, correlationColumns } from "../../shared/results/correlation-table.js";
 import { figure, interval } from "../../shared/results/wording.js";
+import { encodingOption } from "../../shared/table-options.js";
 import { cosine } from "../../shared/words/geometry.js";
 import {
   finder,
@@ -67,6 +68,7 @@ export const wordSimilarity = defineMetric({
     required: ["pairs"],
     properties: {
       pairs: tableOption("A similarity set, such as MEN or SimLex-999: one row per pair."),
+      encoding: encodingOption("pairs"),
       columns: columnNames({
         first: columnOption("pairs", "word1", "One word."),
         second: columnOption("pairs", "word2", "The other."),

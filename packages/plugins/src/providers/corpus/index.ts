@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { counted, defineProvider, Files, InputError, Logger, Random } from "evenhand/plugin";
+import { encodingOption } from "../../shared/table-options.js";
 import type { Corpus } from "./tokens.js";
 import type { Training } from "./train.js";
 
 interface Options extends Training {
   files: string | string[];
+  encoding?: string;
   minCount: number;
   vocabulary: number;
   lowercase: boolean;
@@ -29,6 +31,7 @@ export const corpus = defineProvider({
         minItems: 1,
         description: "A text file, a folder of .txt and .md files, or a glob; or a list of those.",
       },
+      encoding: encodingOption("files"),
       window: {
         type: "integer",
         minimum: 1,
@@ -105,7 +108,7 @@ export const corpus = defineProvider({
           import("./train.js"),
         ]);
         if (!text) {
-          text = await readCorpus(patterns, files, options.lowercase, warn);
+          text = await readCorpus(patterns, files, options, warn);
           if (text.words.length < SMALL_CORPUS)
             warn(
               `The corpus ${name} has only ${counted(text.words.length, "word")}. Vectors from so little text are mostly noise.`,

@@ -43,7 +43,7 @@ export function tokensOf(text: string, lowercase: boolean): string[] {
 export async function readCorpus(
   patterns: readonly string[],
   files: Files,
-  lowercase: boolean,
+  { lowercase, encoding }: { lowercase: boolean; encoding?: string },
   warn: (message: string) => void,
 ): Promise<Corpus> {
   const corpus: Corpus = { words: new Int32Array(PIECE), ids: new Map(), counts: [], fileEnds: [] };
@@ -56,7 +56,7 @@ export async function readCorpus(
     for await (const file of files.each(pattern, EXTENSIONS)) {
       if (seen.has(file.path)) continue;
       seen.add(file.path);
-      const text = withoutBoilerplate(await file.text());
+      const text = withoutBoilerplate(await file.text(encoding));
       const start = length;
       for (let from = 0, to; from < text.length; from = to) {
         to = from + PIECE + Math.max(0, text.slice(from + PIECE, from + PIECE + 1000).search(/\s/));

@@ -7,7 +7,7 @@ import {
   type ProviderSetup,
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
-import { fileColumn, sheetOption } from "../../shared/table-options.js";
+import { encodingOption, fileColumn, sheetOption } from "../../shared/table-options.js";
 import { likelyCap } from "./cap.js";
 import { isExport, readExport } from "./exported.js";
 import { withDatasetIds } from "./ids.js";
@@ -45,6 +45,7 @@ export const recorded = defineProvider({
         "x-evenhand": { role: "table", ownFormat: RESPONSES_PATTERN },
       },
       sheet: sheetOption,
+      encoding: encodingOption("file"),
       columns: {
         type: "object",
         default: {},

@@ -18,6 +18,7 @@ import { responsesIn, type Response } from "./shapes.js";
 
 export interface ResponseOptions {
   file: string;
+  encoding?: string;
   match?: "name" | "exact" | "order";
   features?: ImageCapability[];
 }
@@ -33,7 +34,7 @@ export async function readSavedResponses(
   const source = options.file;
   const inFiles: Found[][] = [];
   for await (const file of files.each(source, [".json", ".jsonl", ".ndjson"]))
-    inFiles.push(await readFile(file));
+    inFiles.push(await readFile({ ...file, text: () => file.text(options.encoding) }));
   const found = inFiles.flat();
   const unreadable = found.filter((each) => each.unreadable);
   if (found.length === 0)

@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { InputError, listed, quoted } from "evenhand/plugin";
+import { convertToUtf8, InputError, listed, quoted } from "evenhand/plugin";
+import type { Entry } from "yauzl";
 
 const WINDOW = 4 * 1024 * 1024;
 
@@ -83,11 +84,11 @@ export class Bytes {
 
 export const DOWNLOAD_AGAIN = "Download or copy it again.";
 
-/** Opens a file by what it holds: plain, gzip or zip, and UTF-8 or UTF-16. */
+/** Opens a file by what it holds: plain, gzip or zip, and converts text in UTF-16 or a named encoding to UTF-8. */
 export async function openBytes(
   file: string,
   name: string,
-  entry: string | undefined,
+  { entry, encoding: named }: { entry?: string; encoding?: string },
   signal: AbortSignal,
 ): Promise<Bytes> {
   const starts = async (bytes: Bytes, hex: string) =>
@@ -107,26 +108,21 @@ export async function openBytes(
       await bytes.close();
       bytes = opened(await zipSource(file, name, entry));
     }
-    const encoding = (await starts(bytes, "fffe"))
-      ? "utf-16le"
-      : (await starts(bytes, "feff"))
-        ? "utf-16be"
-        : undefined;
-    if (encoding) {
-      const wide = bytes;
-      bytes = opened({ ...streamSource(asUtf8(wide, encoding)), close: () => wide.close() });
-    }
+    const isUtf16 = (await starts(bytes, "fffe")) || (await starts(bytes, "feff"));
+    const encoding = named ?? (isUtf16 ? "utf-16" : undefined);
     if (await starts(bytes, "efbbbf")) bytes.start += 3;
+    else if (encoding) {
+      const original = bytes;
+      bytes = opened({
+        ...streamSource(convertToUtf8(original.chunks(), encoding)),
+        close: () => original.close(),
+      });
+    }
     return bytes;
   } catch (error) {
     await bytes.close();
     throw error;
   }
-}
-
-async function* asUtf8(bytes: Bytes, encoding: string): AsyncGenerator<Buffer> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of bytes.chunks()) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
 async function fileSource(file: string): Promise<Source> {
@@ -168,21 +164,13 @@ function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "de
 
 async function zipSource(file: string, name: string, wanted: string | undefined): Promise<Source> {
   const { default: yauzl } = await import("yauzl");
-  type Entry = InstanceType<typeof yauzl.Entry>;
   const fault = (message: string, fix: string) => new InputError(message, { place: { file: name }, fix });
-  const zip = await new Promise<InstanceType<typeof yauzl.ZipFile>>((resolve, reject) =>
-    yauzl.open(file, { autoClose: false }, (error, archive) =>
-      error ? reject(fault("the zip archive is damaged or cut short.", DOWNLOAD_AGAIN)) : resolve(archive),
-    ),
-  );
+  const zip = await yauzl.openPromise(file, { autoClose: false }).catch(() => {
+    throw fault("the zip archive is damaged or cut short.", DOWNLOAD_AGAIN);
+  });
   try {
     const all: Entry[] = [];
-    await new Promise((resolve, reject) =>
-      zip
-        .on("entry", (entry: Entry) => all.push(entry))
-        .on("end", resolve)
-        .on("error", reject),
-    );
+    for await (const entry of zip.eachEntry()) all.push(entry);
     if (all.some(({ fileName }) => fileName === "[Content_Types].xml"))
       throw fault("the file is a workbook.", "Save it as CSV.");
     const files = all.filter(
@@ -202,13 +190,9 @@ async function zipSource(file: string, name: string, wanted: string | undefined)
         "Name one of them with `entry`.",
       );
     }
-    const stream = await new Promise<Readable>((resolve, reject) =>
-      zip.openReadStream(matching[0]!, (error, opened) =>
-        error
-          ? reject(fault(`it cannot be unpacked: ${error.message}.`, "Unpack it yourself."))
-          : resolve(opened),
-      ),
-    );
+    const stream = await zip.openReadStreamPromise(matching[0]!).catch((error: Error) => {
+      throw fault(`it cannot be unpacked: ${error.message}.`, "Unpack it yourself.");
+    });
     return { ...streamSource(stream), close: () => (stream.destroy(), zip.close()) };
   } catch (error) {
     zip.close();

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { counted, defineProvider, Files, InputError, listed, quoted } from "evenhand/plugin";
+import { encodingOption } from "../../shared/table-options.js";
 import type { ReadOptions } from "./read.js";
 
 interface Options extends ReadOptions {
@@ -27,6 +28,7 @@ export const vectors = defineProvider({
         type: "string",
         description: "Which file to read, if a zip archive holds several. It may have `{language}` too.",
       },
+      encoding: encodingOption("file"),
       columns: {
         type: "object",
         properties: {

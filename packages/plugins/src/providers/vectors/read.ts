@@ -2,13 +2,14 @@ import { quoted } from "evenhand/plugin";
 import { readBinary } from "./binary.js";
 import { openBytes, type Bytes } from "./bytes.js";
 import { readDelimited } from "./delimited.js";
-import { layoutOf } from "./layout.js";
 import { FASTTEXT_MAGIC, readFastText } from "./fasttext.js";
+import { layoutOf } from "./layout.js";
 import { isNumber } from "./lines.js";
 import { fieldsOf, readText } from "./text.js";
 
 export interface ReadOptions {
   entry?: string;
+  encoding?: string;
   columns?: { word?: string | string[] };
   subwords: boolean;
 }
@@ -41,7 +42,7 @@ export async function readVectors(
   options: ReadOptions,
   signal: AbortSignal,
 ): Promise<Read> {
-  const bytes = await openBytes(file, name, options.entry, signal);
+  const bytes = await openBytes(file, name, options, signal);
   try {
     const read = await readFormat(bytes, words, options);
     for (const [word, vector] of read.found) {
@@ -57,7 +58,7 @@ export async function readVectors(
 async function readFormat(
   bytes: Bytes,
   words: readonly string[],
-  { columns, subwords }: ReadOptions,
+  { columns, subwords, encoding }: ReadOptions,
 ): Promise<Read> {
   const partial = await bytes.need(HEAD_BYTES);
   const start = bytes.unread.subarray(0, HEAD_BYTES);
@@ -83,6 +84,8 @@ async function readFormat(
       rows.trim() === "" ||
       (!/[^\P{Cc}\t\r\n\x7f-\x9f]/u.test(rows) && /[ \t][-+\d.e]+[ \t][-+\d.]/.test(rows));
     if (isText) return { found: await readText(bytes, words, dimensions, declared) };
+    if (encoding)
+      throw bytes.fault("the file is binary, and `encoding` is for text.", undefined, "Remove `encoding`.");
     bytes.start += header[0].length;
     return { found: await readBinary(bytes, words, dimensions, declared) };
   }
