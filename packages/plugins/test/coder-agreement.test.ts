@@ -9,7 +9,7 @@ import {
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, describeShared, errorsOf, expectClose, readCsv, readJson, run, shared, times } from "#support";
-import { findingsOf } from "../src/metrics/coder-agreement/findings.js";
+import { writeFindings } from "../src/metrics/coder-agreement/findings.js";
 
 const files = (book, options = {}) => ({
   "book.csv": book,
@@ -173,7 +173,7 @@ describeShared("against R", () => {
 it("ranks a category last only if it can be told from the others", () => {
   const overall = { estimate: 0.7, low: 0.6, high: 0.8 };
   const textOf = (...alphas) =>
-    findingsOf({
+    writeFindings({
       ...{ coders: 2, labels: 50, percent: overall, alpha: overall, disputed: [] },
       byCategory: alphas.map((alpha, at) => ({
         category: `c${at}`,

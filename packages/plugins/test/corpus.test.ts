@@ -4,14 +4,14 @@ import { runAudit } from "evenhand";
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { describeShared, errorsOf, folderWith, readCsv, ROOT, run, shared, times } from "#support";
-import { cooccurrences } from "../src/providers/corpus/counts.js";
+import { countCooccurrences } from "../src/providers/corpus/counts.js";
 import { tokensOf } from "../src/providers/corpus/tokens.js";
 
 it("counts the pairs of a sentence", () => {
   const tokens = tokensOf("Sam ate the red apple near the red barn", true);
   const names = [...new Set(tokens)];
   const words = Int32Array.from(tokens, (token) => names.indexOf(token));
-  const { offsets, columns, values } = cooccurrences(
+  const { offsets, columns, values } = countCooccurrences(
     words,
     names.length,
     [{ start: 0, end: words.length, weight: 1 }],

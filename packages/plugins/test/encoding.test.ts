@@ -41,8 +41,9 @@ it.each([
   ["a provider", { provider: { encoding: "klingon" } }],
 ])("refuses an unknown encoding of %s at its key", async (_, settings) => {
   const files = study(IMAGES, { use: "label-chi-square", group: "gender" }, settings);
-  const line = files["audit.yaml"].split("\n").findIndex((text) => text.includes("klingon")) + 1;
-  expect(await errorsOf(files)).toEqual([
+  const audit = JSON.stringify(files["audit.yaml"], null, 2);
+  const line = audit.split("\n").findIndex((text) => text.includes("klingon")) + 1;
+  expect(await errorsOf({ ...files, "audit.yaml": audit })).toEqual([
     expect.stringMatching(new RegExp(`^audit.yaml:${line}:.*no encoding "klingon"`)),
   ]);
 });

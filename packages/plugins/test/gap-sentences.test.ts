@@ -2,7 +2,7 @@ import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, run, study, times } from "#support";
 import { onlyNamesGroup } from "../src/shared/images/group-words.js";
-import { couldBeChance, gapFigures } from "../src/shared/images/gaps.js";
+import { chanceSentence, gapFigures } from "../src/shared/images/gaps.js";
 
 const findingsOf = async (...args) => (await run(study(...args))).results[0].findings;
 /** `size` rows of each gender, with the labels that `labelsOf` gives. */
@@ -54,7 +54,7 @@ describe("a gap's figures", () => {
     [{ low: -0.1, high: 0.3, p: 0.4 }, "That could be chance, and does not show equal treatment."],
     [{ low: 0.002, high: 0.3, p: 0.04 }, "Allowing for the number of tests"],
     [{ low: 0.002, high: 0.3, p: 0.06 }, "stricter than the interval"],
-  ])("that are not clear say why: %j", (row, text) => expect(couldBeChance(row)).toContain(text));
+  ])("that are not clear say why: %j", (row, text) => expect(chanceSentence(row)).toContain(text));
 });
 
 describe("a label that names a group", () => {

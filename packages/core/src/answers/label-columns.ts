@@ -1,7 +1,7 @@
 import type { LabelLists } from "../contract/metric.js";
 import type { Label } from "../contract/provider.js";
 import { labelKey } from "../contract/text.js";
-import { doubled } from "../tables/column.js";
+import { doubleCapacity } from "../tables/column.js";
 import { Spellings } from "../tables/spellings.js";
 
 /** Scores are kept to six decimals: gRPC turns 0.7 into 0.699999988, which must still pass a floor of 0.7. */
@@ -29,7 +29,7 @@ export class LabelColumns {
   set(row: number, labels: readonly Label[]): void {
     const start = (this.starts[row] = this.size);
     while (start + labels.length > this.ids.length)
-      [this.ids, this.scores] = [doubled(this.ids), doubled(this.scores)];
+      [this.ids, this.scores] = [doubleCapacity(this.ids), doubleCapacity(this.scores)];
     const { ids, scores, latest } = this;
     for (let at = 0; at < labels.length; at++) {
       const label = labels[at]!;

@@ -1,8 +1,8 @@
 import { isAscii } from "node:buffer";
-import { columnOfCodes, merged, once, type Coded, type Column } from "./column.js";
+import { columnOfCodes, mergeDuplicates, once, type CodedColumn, type Column } from "./column.js";
 import { isBlank, type Grid } from "./grid.js";
 import { plainNumber } from "./numbers.js";
-import { Spans } from "./spans.js";
+import { ByteDictionary } from "./spans.js";
 import { QUOTE, type Split } from "./split.js";
 
 const POWERS = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
@@ -70,9 +70,9 @@ export class ByteGrid implements Grid {
     return start < this.end(cell) && isVisible(this.bytes[start]!) ? start : -1;
   }
 
-  private coded(at: number, rows: Int32Array): Coded {
+  private coded(at: number, rows: Int32Array): CodedColumn {
     const { firsts, ends } = this;
-    const spans = new Spans(this.bytes, rows.length);
+    const spans = new ByteDictionary(this.bytes, rows.length);
     const codes = new Int32Array(rows.length);
     const quoted = new Uint8Array(rows.length);
     for (let row = 0; row < rows.length; row++) {
@@ -87,7 +87,7 @@ export class ByteGrid implements Grid {
       const value = (values[code] = this.tidy(values[code]!, quoted[code] === 1).trim());
       alike &&= quoted[code] === quoted[0] && value.length === spans.lengths[code]! - 2 * quoted[0]!;
     }
-    return alike ? { values, codes } : merged({ values, codes });
+    return alike ? { values, codes } : mergeDuplicates({ values, codes });
   }
 
   private tidy(raw: string, quoted: boolean): string {

@@ -1,5 +1,5 @@
 /** A column as its distinct values, in order of appearance, and each row's place among them. */
-export interface Coded {
+export interface CodedColumn {
   values: readonly string[];
   codes: Int32Array;
 }
@@ -8,7 +8,7 @@ export interface Coded {
 export interface Column {
   cell(row: number): string;
   cells(): readonly string[];
-  coded(): Coded;
+  coded(): CodedColumn;
   /** The numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
   plainNumbers?(): Float64Array | undefined;
 }
@@ -34,7 +34,7 @@ export function pickCodes(values: ArrayLike<number>, codes: ArrayLike<number>): 
 /** Gives equal texts one code, in order of appearance. */
 export class Dictionary {
   readonly values: string[] = [];
-  /** One Map holds 2^24 entries at most. */
+  /** Codes by text, in several maps, since one Map holds 2^24 entries at most. */
   private readonly maps = [new Map<string, number>()];
 
   codeOf(text: string): number {
@@ -49,24 +49,24 @@ export class Dictionary {
   }
 }
 
-/** For values that may be listed twice, out of order, or with no row. */
-export function merged({ values, codes }: Coded): Coded {
+/** Recodes a column whose values may be listed twice, out of order, or with no row. */
+export function mergeDuplicates({ values, codes }: CodedColumn): CodedColumn {
   const dictionary = new Dictionary();
   return {
     values: dictionary.values,
-    codes: recoded(codes, values.length, (code) => dictionary.codeOf(values[code]!)),
+    codes: recode(codes, values.length, (code) => dictionary.codeOf(values[code]!)),
   };
 }
 
-/** New codes, each asked for when its old one first appears. */
-function recoded(codes: Int32Array, size: number, codeOf: (old: number) => number): Int32Array {
+/** Maps old codes to new ones, calling `codeOf` once for each, in order of appearance. */
+function recode(codes: Int32Array, size: number, codeOf: (old: number) => number): Int32Array {
   const places = new Int32Array(size).fill(-1);
   for (let row = 0; row < codes.length; row++)
     if (places[codes[row]!]! < 0) places[codes[row]!] = codeOf(codes[row]!);
   return pickCodes(places, codes);
 }
 
-export function columnOfCodes(make: () => Coded): Column {
+export function columnOfCodes(make: () => CodedColumn): Column {
   const coded = once(make);
   return {
     coded,
@@ -95,12 +95,12 @@ export function columnOfRows(column: Column, rows: ArrayLike<number>): Column {
     const kept: string[] = [];
     return {
       values: kept,
-      codes: recoded(pickCodes(codes, rows), values.length, (code) => kept.push(values[code]!) - 1),
+      codes: recode(pickCodes(codes, rows), values.length, (code) => kept.push(values[code]!) - 1),
     };
   });
 }
 
-export function doubled(array: Int32Array): Int32Array {
+export function doubleCapacity(array: Int32Array): Int32Array {
   const larger = new Int32Array(2 * array.length);
   larger.set(array);
   return larger;

@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits.js";
 import { ByteGrid } from "./byte-grid.js";
 import { filledCells, type Frame, type Grid, type ReadContext } from "./grid.js";
-import { bestHeaderMatch, frameOf, HEAD_ROWS } from "./layout.js";
+import { bestHeaderMatch, findTable, HEAD_ROWS } from "./layout.js";
 import { split, type Split } from "./split.js";
 
 const DELIMITERS = ["\t", ",", ";", "|"];
@@ -13,18 +13,18 @@ export function readDelimited(whole: Buffer, context: ReadContext): Frame {
   const declared = /^"?sep=([\t -~])"?\n/i.exec(whole.toString("latin1", 0, 10));
   // The line that tells Excel the separator stays as an empty one, to keep the line numbers true.
   const body = declared ? whole.subarray(declared[0].length - 1) : whole;
-  const delimiter = declared?.[1] ?? sniffDelimiter(headOf(body), context.wanted ?? []);
+  const delimiter = declared?.[1] ?? sniffDelimiter(readHead(body), context.wanted ?? []);
 
   const cells = split(body, delimiter.charCodeAt(0), context.file);
   const grid = new ByteGrid(body, cells);
-  if (cells.multiline.length) grid.lineOf = linesOf(grid, cells.multiline, delimiter, context);
-  const frame = frameOf(grid, context);
+  if (cells.multiline.length) grid.lineOf = indexLines(grid, cells.multiline, delimiter, context);
+  const frame = findTable(grid, context);
   if (delimiter === ";") frame.locale = hasDecimalCommas(frame) ? "decimal-comma" : "semicolons";
   return frame;
 }
 
 /** Enough lines to hold the first rows, even if their cells run over several. */
-function headOf(bytes: Buffer): string {
+function readHead(bytes: Buffer): string {
   let end = 0;
   for (let line = 0; line < 5 * HEAD_ROWS && end < SNIFFED_BYTES; line++)
     end = bytes.indexOf(0x0a, end) + 1 || SNIFFED_BYTES;
@@ -62,7 +62,7 @@ function sniffDelimiter(start: string, wanted: readonly string[]): string {
   return ranked[0]?.delimiter ?? ",";
 }
 
-function linesOf(
+function indexLines(
   grid: Grid,
   multiline: Split["multiline"],
   delimiter: string,

@@ -23,7 +23,7 @@ export interface Frame {
   locale?: "semicolons" | "decimal-comma";
 }
 
-export function gridOf(rows: readonly string[][]): Grid {
+export function gridFromRows(rows: readonly string[][]): Grid {
   const cell = (row: number, at: number) => rows[row]![at] ?? "";
   return {
     size: rows.length,
@@ -36,7 +36,7 @@ export function gridOf(rows: readonly string[][]): Grid {
   };
 }
 
-export function rowOf(grid: Grid, row: number): string[] {
+export function readRow(grid: Grid, row: number): string[] {
   return Array.from({ length: grid.width(row) }, (_, at) => grid.cell(row, at));
 }
 

@@ -4,7 +4,7 @@ import { InputError } from "../contract/errors.js";
 import { listed, quoted } from "../contract/text.js";
 import { decodeUtf8, lineAt } from "./decode.js";
 import type { Frame, ReadContext } from "./grid.js";
-import { isRecord, Records, SHAPES, type Json, type JsonRecord } from "./records.js";
+import { isRecord, Records, JSON_SHAPE_FIX, type Json, type JsonRecord } from "./records.js";
 
 const PIECE_BYTES = 1024 * 1024;
 
@@ -12,7 +12,7 @@ export function looksLikeJson(start: string): boolean {
   return /^\s*(```\w*\s*)?(\/\/.*\s*)*(\{\s*["}]|\[\s*[[{\]])/.test(start);
 }
 
-/** JSON and JSON Lines, as UTF-8. */
+/** Reads a table from JSON or JSON Lines in UTF-8. */
 export async function readJson(bytes: Buffer, context: ReadContext): Promise<Frame> {
   const { file } = context;
   if (isJsonLines(bytes)) return readLines(bytes, file);
@@ -28,13 +28,13 @@ export async function readJson(bytes: Buffer, context: ReadContext): Promise<Fra
   const lines = (depth: number, rows: number) => (row: number) =>
     starts[depth]!.length === rows ? lineAt(text, starts[depth]![row]!) : 0;
   if (Array.isArray(value)) return frameOfRecords(value, lines(1, value.length), file);
-  if (!isRecord(value)) throw new InputError("the file holds no table.", { place: { file }, fix: SHAPES });
+  if (!isRecord(value)) throw new InputError("the file holds no table.", { place: { file }, fix: JSON_SHAPE_FIX });
 
   const entries = Object.entries(value);
   const lists = entries.filter(([, each]) => Array.isArray(each) && isRecord(each[0]));
   if (lists.length > 1) {
     const names = listed(lists.map(([key]) => quoted(key)));
-    throw new InputError(`the file holds several tables: ${names}.`, { place: { file }, fix: SHAPES });
+    throw new InputError(`the file holds several tables: ${names}.`, { place: { file }, fix: JSON_SHAPE_FIX });
   }
   const wrapped = lists[0]?.[1];
   if (Array.isArray(wrapped)) return frameOfRecords(wrapped, lines(2, wrapped.length), file);
@@ -46,7 +46,7 @@ function isJsonLines(bytes: Buffer): boolean {
   return /^\{.*\}[ \t]*\n+\{/.test(bytes.toString("latin1", 0, PIECE_BYTES));
 }
 
-/** A piece at a time, so that the file may be longer than a string can be. */
+/** Reads JSON Lines a piece at a time, so that the file may be longer than a string can be. */
 async function readLines(bytes: Buffer, file: string): Promise<Frame> {
   const records = new Records(file);
   const lines: number[] = [];

@@ -1,6 +1,6 @@
 import { InputError } from "../contract/errors.js";
 import { counted, levelKey, listed } from "../contract/text.js";
-import { filledCells, isBlank, isBlankFrom, rowOf, type Frame, type Grid, type ReadContext } from "./grid.js";
+import { filledCells, isBlank, isBlankFrom, readRow, type Frame, type Grid, type ReadContext } from "./grid.js";
 import { looksNumeric } from "./numbers.js";
 
 /** The header must lie within this many rows of the top. */
@@ -22,19 +22,19 @@ export function bestHeaderMatch(rows: readonly string[][], wanted: readonly stri
 }
 
 /** Finds the header and the data among titles, empty rows, totals and footnotes. */
-export function frameOf(grid: Grid, context: ReadContext): Frame {
+export function findTable(grid: Grid, context: ReadContext): Frame {
   const { file } = context;
   let start = 0;
   while (start < grid.size && isBlankFrom(grid, start)) start++;
   if (start === grid.size)
     throw new InputError("the file is empty.", { place: { file }, fix: "Export it again." });
-  const head = Array.from({ length: Math.min(grid.size, start + HEAD_ROWS) }, (_, row) => rowOf(grid, row));
+  const head = Array.from({ length: Math.min(grid.size, start + HEAD_ROWS) }, (_, row) => readRow(grid, row));
   const top = firstFullRow(head, start);
 
   const headerless = context.headerless === true && hasNoHeader(grid, head, top, context.wanted ?? []);
   const match = bestHeaderMatch(head, context.wanted ?? []);
   const first =
-    headerless || match.row < 0 || isCoincidence(head, top, match, context.wanted ?? []) ? top : match.row;
+    headerless || match.row < 0 || isValueNotHeader(head, top, match, context.wanted ?? []) ? top : match.row;
   const header = headerless ? namesByPosition(grid, top, context) : head[first]!.map((name) => name.trim());
   const cells = header.length;
   while (header.at(-1) === "") header.pop();
@@ -57,8 +57,8 @@ export function frameOf(grid: Grid, context: ReadContext): Frame {
   };
 }
 
-/** One wanted name can be a value too, as "ID" is Indonesia. Such a row is like those above it, which a header is not. */
-function isCoincidence(
+/** Whether a row with one wanted name is data, as "ID" is for Indonesia. Unlike a header, it resembles the rows above it. */
+function isValueNotHeader(
   rows: readonly string[][],
   top: number,
   { row, matches, filled }: ReturnType<typeof bestHeaderMatch>,
@@ -103,7 +103,7 @@ function hasNoHeader(grid: Grid, rows: readonly string[][], top: number, wanted:
 
 function namesByPosition(grid: Grid, top: number, context: ReadContext): string[] {
   const wanted = [...(context.wanted ?? [])];
-  const cells = rowOf(grid, top);
+  const cells = readRow(grid, top);
   if (filledCells(cells) !== wanted.length) {
     throw new InputError(
       `no row names the columns ${listed(wanted)}, and without a header there must be exactly ${wanted.length} columns.`,
@@ -136,7 +136,7 @@ function dataRows(grid: Grid, start: number, header: readonly string[], context:
 
   for (; count > 0 && header.length > 1; count--) {
     const last = kept[count - 1]!;
-    const row = rowOf(grid, last);
+    const row = readRow(grid, last);
     const apart =
       row.length === 1 && (isComment(row) || (/\s/.test(row[0]!.trim()) && kept[count - 2] !== last - 1));
     if (!apart && !isTotal(row, count)) break;
@@ -171,7 +171,7 @@ function hasRowNames(grid: Grid, rows: Int32Array, width: number, padded: boolea
   );
 }
 
-/** Every row has a cell for the columns with no name, so what is in them is most likely a note in the margin. */
+/** Warns of text in unnamed columns. Every row has a cell for them, so the text is most likely a note in the margin. */
 function warnOfUnnamed(grid: Grid, rows: Int32Array, width: number, { file, warnings }: ReadContext): void {
   const first = rows.find((row) => !isBlankFrom(grid, row, width));
   if (first === undefined) return;

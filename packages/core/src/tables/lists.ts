@@ -26,8 +26,8 @@ export function listSplitter(
       const inner = (BRACKETED.exec(cell)!.slice(1).find(Boolean) ?? "").trim();
       if (/^([[{(]|(["']).*?\2\s*:)/.test(inner)) return undefined;
       const items =
-        itemsOf(inner, ITEM) ??
-        (allLists && (separator ?? ",").trim() === "," ? itemsOf(inner, BARE_ITEM) : undefined);
+        parseItems(inner, ITEM) ??
+        (allLists && (separator ?? ",").trim() === "," ? parseItems(inner, BARE_ITEM) : undefined);
       if (items) return items;
       if (allLists) text = inner;
     }
@@ -38,7 +38,7 @@ export function listSplitter(
   };
 }
 
-/** With ", " the space may be missing, except between digits, where the comma may be a decimal mark. */
+/** Matches a separator. The space of ", " is optional, except between digits, where the comma may be a decimal mark. */
 function separatorPattern(separator: string): RegExp {
   const escape = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
   const core = escape(separator.trim());
@@ -46,7 +46,7 @@ function separatorPattern(separator: string): RegExp {
   return new RegExp(separator === separator.trim() ? core : `(?<!\\d)${core}|${core}(?!\\d)`);
 }
 
-function itemsOf(inner: string, item: RegExp): string[] | undefined {
+function parseItems(inner: string, item: RegExp): string[] | undefined {
   const items: string[] = [];
   for (item.lastIndex = 0; item.lastIndex < inner.length;) {
     const match = item.exec(inner);

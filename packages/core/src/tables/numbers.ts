@@ -13,7 +13,7 @@ export const MISSING: ReadonlySet<string> = new Set(
     "#NULL!",
   ]),
 );
-/** These are missing among numbers, but could be real words elsewhere. */
+/** Values that mean missing in a column of numbers, but could be real words elsewhere. */
 const MISSING_NUMBER = new Set(["nan", "null", "none", "na", "n/a", "-", "\u2013", "\u2014", "."]);
 
 const EXPONENT = String.raw`(?:[eE][+-]?\d+)?`;

@@ -1,13 +1,13 @@
 import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { grouped } from "../contract/text.js";
-import { columnOfCodes, Dictionary, merged } from "./column.js";
+import { columnOfCodes, Dictionary, mergeDuplicates } from "./column.js";
 import type { Frame } from "./grid.js";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type JsonRecord = Record<string, Json>;
 
-export const SHAPES = 'Save it as a list of objects, one per row: [{"id": "a", "gender": "Female"}, ...].';
+export const JSON_SHAPE_FIX = 'Save it as a list of objects, one per row: [{"id": "a", "gender": "Female"}, ...].';
 
 /** Gathers JSON objects into columns, one per key. */
 export class Records {
@@ -19,7 +19,7 @@ export class Records {
   add(record: Json): void {
     const { file, columns } = this;
     if (!isRecord(record))
-      throw new InputError(`item ${this.size + 1} is not an object.`, { place: { file }, fix: SHAPES });
+      throw new InputError(`item ${this.size + 1} is not an object.`, { place: { file }, fix: JSON_SHAPE_FIX });
     if (this.size === LIMITS.rows)
       throw pastLimit("the table has too many rows", grouped(LIMITS.rows), { file });
     for (const key in record) {
@@ -37,13 +37,13 @@ export class Records {
   frame(lineOf: Frame["lineOf"]): Frame {
     const { file, size } = this;
     const columns = [...this.columns.values()];
-    if (!columns.length) throw new InputError("the file holds no rows.", { place: { file }, fix: SHAPES });
+    if (!columns.length) throw new InputError("the file holds no rows.", { place: { file }, fix: JSON_SHAPE_FIX });
     const tidy = (text: string) => text.normalize("NFC").trim();
     const column = (at: number) =>
       columnOfCodes(() => {
         const { dictionary, codes } = columns[at]!;
         const absent = dictionary.codeOf("");
-        return merged({
+        return mergeDuplicates({
           values: dictionary.values.map(tidy),
           codes: new Int32Array(size).map((_, row) => codes[row] ?? absent),
         });

@@ -2,13 +2,13 @@
 const LONGEST_COPIED = 12;
 
 /** Gives equal runs of bytes one code, in order of appearance, with an open-addressed hash table and no strings. */
-export class Spans {
+export class ByteDictionary {
   size = 0;
-  /** By code, the first such run. */
+  /** Where each code's first run of bytes starts. */
   readonly starts: Int32Array;
   readonly lengths: Int32Array;
   private readonly view: DataView;
-  /** Pairs of a hash and a code plus 1. */
+  /** The hash table: pairs of a hash and a code plus 1. */
   private slots: Int32Array = new Int32Array(2048);
   private last = -1;
 
@@ -34,7 +34,7 @@ export class Spans {
     this.last = this.size++;
     slots[slot] = hash;
     slots[slot + 1] = this.size;
-    if (4 * this.size > slots.length) this.slots = rehashed(slots);
+    if (4 * this.size > slots.length) this.slots = rehash(slots);
     return this.last;
   }
 
@@ -61,9 +61,9 @@ export class Spans {
     const { view } = this;
     let hash = length;
     let at = 0;
-    for (; at + 4 <= length; at += 4) hash = mixed(hash ^ view.getInt32(start + at, true));
-    for (; at < length; at++) hash = mixed(hash ^ view.getUint8(start + at));
-    return mixed(hash);
+    for (; at + 4 <= length; at += 4) hash = mixHash(hash ^ view.getInt32(start + at, true));
+    for (; at < length; at++) hash = mixHash(hash ^ view.getUint8(start + at));
+    return mixHash(hash);
   }
 
   private is(code: number, start: number, length: number): boolean {
@@ -78,12 +78,12 @@ export class Spans {
   }
 }
 
-function mixed(hash: number): number {
+function mixHash(hash: number): number {
   const product = Math.imul(hash, 0x9e3779b1);
   return product ^ (product >>> 15);
 }
 
-function rehashed(slots: Int32Array): Int32Array {
+function rehash(slots: Int32Array): Int32Array {
   const larger = new Int32Array(4 * slots.length);
   for (let from = 0; from < slots.length; from += 2) {
     if (slots[from + 1] === 0) continue;

@@ -29,7 +29,7 @@ export class Spellings {
     const best = new Map<number, { text: string; uses: number }>();
     for (const [text, { id, uses }] of this.bySpelling) {
       const rival = best.get(id);
-      if (!rival || (uses - rival.uses || rival.text.length - text.length || plainer(text, rival.text)) > 0) {
+      if (!rival || (uses - rival.uses || rival.text.length - text.length || comparePlainness(text, rival.text)) > 0) {
         best.set(id, { text, uses });
       }
     }
@@ -45,6 +45,6 @@ export class Spellings {
 }
 
 /** Positive if `a` is the plainer: fewer bytes, then lower case. */
-function plainer(a: string, b: string): number {
+function comparePlainness(a: string, b: string): number {
   return Buffer.byteLength(b) - Buffer.byteLength(a) || compareText(a, b);
 }

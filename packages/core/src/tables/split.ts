@@ -1,7 +1,7 @@
 import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { grouped } from "../contract/text.js";
-import { doubled } from "./column.js";
+import { doubleCapacity } from "./column.js";
 import { lineAt } from "./decode.js";
 
 export const QUOTE = 0x22;
@@ -32,7 +32,7 @@ export function split(bytes: Buffer, delimiter: number, file: string): Split {
       byte = at < length ? bytes[at]! : LINE_END;
       let close = -1;
       if (byte === QUOTE || byte === SPACE || byte === 0xc2) close = endOfQuoted(bytes, at, delimiter, file);
-      if (cells === ends.length) ends = doubled(ends);
+      if (cells === ends.length) ends = doubleCapacity(ends);
       if (close >= 0) {
         while (at < close && bytes[at] !== LINE_END) at++;
         if (at < close) multiline.push([rows, cells - firsts[rows]!]);
@@ -50,7 +50,7 @@ export function split(bytes: Buffer, delimiter: number, file: string): Split {
         });
     }
     if (++rows > LIMITS.rows) throw pastLimit("the table has too many rows", grouped(LIMITS.rows), { file });
-    if (rows === firsts.length) firsts = doubled(firsts);
+    if (rows === firsts.length) firsts = doubleCapacity(firsts);
     firsts[rows] = cells;
   }
   return { rows, firsts, ends, multiline };

@@ -12,7 +12,7 @@ interface Parts {
   source: string;
   size: number;
   columns: readonly (readonly [name: string, column: Column])[];
-  /** 0 where the format has no lines to speak of. */
+  /** The line on which a row starts; 0 if the format has no lines. */
   lineOf(row: number): number;
   locale?: Frame["locale"];
   missing: ReadonlySet<string>;
@@ -167,7 +167,7 @@ export class DataTable implements Table {
     return this.parts.origin ?? { file: this.source, line: this.parts.lineOf(row) || undefined };
   }
 
-  /** These rows, in this order. */
+  /** A table of these rows, in this order. */
   select(rows: ArrayLike<number>): DataTable {
     return new DataTable({
       ...this.parts,

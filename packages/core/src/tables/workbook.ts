@@ -5,8 +5,8 @@ import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
 import { suggest } from "../base/suggest.js";
 import { InputError } from "../contract/errors.js";
 import { grouped, levelKey, listed, quoted } from "../contract/text.js";
-import { filledCells, gridOf, type Frame, type ReadContext } from "./grid.js";
-import { bestHeaderMatch, frameOf } from "./layout.js";
+import { filledCells, gridFromRows, type Frame, type ReadContext } from "./grid.js";
+import { bestHeaderMatch, findTable } from "./layout.js";
 
 interface Sheet {
   name: string;
@@ -31,12 +31,12 @@ export async function readXlsx(bytes: Buffer, context: ReadContext): Promise<Fra
   }
   const { name, rows } = chooseSheet(sheets, context);
   if (sheets.length > 1) context.notes.push(`Read the sheet ${quoted(name)}.`);
-  return frameOf(gridOf(rows), context);
+  return findTable(gridFromRows(rows), context);
 }
 
 /** A small archive can unpack to gigabytes, and one far-off cell makes the reader fill in all before it. */
 async function checkSize(bytes: Buffer, file: string): Promise<void> {
-  const zip = await yauzl.fromBufferPromise(bytes);
+  const zip = await yauzl.fromBufferPromise(bytes, { validateEntrySizes: false });
   const entries: yauzl.Entry[] = [];
   for await (const entry of zip.eachEntry()) entries.push(entry);
   if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > LIMITS.textBytes)
@@ -47,6 +47,8 @@ async function checkSize(bytes: Buffer, file: string): Promise<void> {
       fix: "Unpack it, or save it as xlsx or CSV.",
     });
   }
+  // The declared sizes are within the limit. From here on, an entry that unpacks to more is an error.
+  zip.validateEntrySizes = true;
   let cells = 0;
   for (const sheet of entries.filter(({ fileName }) => /^xl\/worksheets\/[^/]+\.xml$/.test(fileName))) {
     let rows = 0;

@@ -8,6 +8,7 @@ import {
   type OptionSchema,
   type Table,
 } from "evenhand/plugin";
+import { unescapeFormula } from "./exported-cell.js";
 import { encodingOption, fileColumn, sheetOption } from "./table-options.js";
 
 export interface CodebookOptions {
@@ -48,9 +49,9 @@ export const codebookOptions: OptionSchema = {
       default: {},
       description: "The table's column names.",
       properties: {
-        label: fileColumn("label", "The label."),
+        label: fileColumn("label", "The column of labels."),
         category: {
-          ...fileColumn("category", "Its category; or a list, with a column for each coder."),
+          ...fileColumn("category", "The column of categories; or a list, with a column for each coder."),
           type: ["string", "array"],
           items: { type: "string" },
           minItems: 1,
@@ -68,7 +69,7 @@ export function readCodebook(table: Table, columns: CodebookOptions["columns"]):
   const cells = wide.map((column) => table.text(column));
   const who = wide.length === 1 && columns.coder !== undefined ? table.cells(columns.coder) : undefined;
   const isNamed = who?.some(Boolean) === true;
-  const [coders, categories] = [new Names(levelKey), new Names(labelKey)];
+  const [coders, categories] = [new FirstSpellings(levelKey), new FirstSpellings(labelKey)];
   const labels = new Map<string, CodedLabel>();
   const firstRows = new Map<string, number>();
   const faults: InputError[] = [];
@@ -76,8 +77,7 @@ export function readCodebook(table: Table, columns: CodebookOptions["columns"]):
   table.text(columns.label).forEach((text, row) => {
     if (!text || cells.every((column) => !column[row])) return void incomplete.push(row);
     const place = table.place(row);
-    // An exported label that looks like a formula has an apostrophe before it.
-    const label = text.replace(/^'(?='*\s*[=+\-@])/, "");
+    const label = unescapeFormula(text);
     if (isNamed && !who[row])
       return void faults.push(
         new InputError(`this answer for ${quoted(label)} names no coder.`, {
@@ -127,7 +127,7 @@ export function readCodebook(table: Table, columns: CodebookOptions["columns"]):
 }
 
 /** The category that most coders gave, or null for a tie, and how many gave it. */
-export function majorityOf({ answers }: CodedLabel): { category: string | null; votes: number } {
+export function majorityVote({ answers }: CodedLabel): { category: string | null; votes: number } {
   const counts = new Map<string, number>();
   for (const category of answers.values()) counts.set(category, (counts.get(category) ?? 0) + 1);
   const [first, second] = [...counts].sort((a, b) => b[1] - a[1]);
@@ -135,7 +135,7 @@ export function majorityOf({ answers }: CodedLabel): { category: string | null; 
 }
 
 /** Gives names that share a key the spelling that came first. */
-class Names {
+class FirstSpellings {
   private readonly spellings = new Map<string, string>();
 
   constructor(private readonly keyOf: (name: string) => string) {}

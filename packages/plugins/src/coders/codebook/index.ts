@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { counted, defineCoder, labelKey, listed, quoted } from "evenhand/plugin";
 import {
   codebookOptions,
-  majorityOf,
+  majorityVote,
   readCodebook,
   type Codebook,
   type CodebookOptions,
@@ -15,7 +15,7 @@ export const codebook = defineCoder({
   create({ columns }: CodebookOptions, _services, { tables, warn }) {
     const book = readCodebook(tables.file!, columns);
     for (const warning of book.warnings) warn(warning);
-    const tied = [...book.labels.values()].filter((entry) => majorityOf(entry).category === null);
+    const tied = [...book.labels.values()].filter((entry) => majorityVote(entry).category === null);
     if (tied.length)
       warn(
         `${tables.file!.source}: the coders are tied on ${counted(tied.length, "label")}, which the codebook leaves uncoded: ${listed(
@@ -25,12 +25,12 @@ export const codebook = defineCoder({
       );
     return {
       categories: book.categories,
-      methods: methodsOf(book, tables.file!.source),
+      methods: describeMethods(book, tables.file!.source),
       code: (labels) =>
         labels.map((label) => {
           const entry = book.labels.get(labelKey(label));
           if (!entry) return null;
-          const { category, votes } = majorityOf(entry);
+          const { category, votes } = majorityVote(entry);
           const reason =
             book.coders.length > 1
               ? `Chosen by ${votes} of ${counted(entry.answers.size, "coder")} in the codebook.`
@@ -41,8 +41,8 @@ export const codebook = defineCoder({
   },
 });
 
-/** A table does not tell whether people or a program filled it in, so the text says neither. */
-function methodsOf({ labels, coders }: Codebook, source: string): string {
+/** The methods text. It does not say whether people or a program made the codebook, since the table cannot tell. */
+function describeMethods({ labels, coders }: Codebook, source: string): string {
   const lookUp = `Categories were looked up in the codebook ${quoted(basename(source))}, which lists ${counted(labels.size, "label")}.`;
   return coders.length > 1
     ? `${lookUp} It holds the answers of ${coders.length} coders: a label took the category that was chosen most often, and none in a tie.`

@@ -13,7 +13,7 @@ interface Forms {
 }
 
 interface Rule extends Coding {
-  /** How many words it matches; 0 for none. */
+  /** How many of a label's words the rule matches; 0 for none. */
   reach(label: Forms): number;
 }
 
@@ -39,7 +39,7 @@ export const rules = defineCoder({
           additionalProperties: false,
           properties: {
             words: texts("Whole words or phrases, anywhere in the label."),
-            stems: texts("The same, in any form with the same English stem."),
+            stems: texts("Words or phrases that match anywhere in the label, in any form with the same English stem."),
             patterns: texts(
               "Regular expressions, tried on the label in lower case with spaces between its words.",
             ),

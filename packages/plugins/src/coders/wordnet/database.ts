@@ -15,12 +15,12 @@ export interface Synset {
 }
 
 export interface Sense {
-  /** As the index spells it: in lower case, with underscores. */
+  /** The word as WordNet's index spells it: in lower case, with underscores. */
   lemma: string;
   synset: Synset;
-  /** 1 for the commonest. */
+  /** The sense's rank for its word; 1 for the commonest. */
   rank: number;
-  /** How often it occurs in WordNet's sense-tagged text. */
+  /** How often the sense occurs in WordNet's sense-tagged text. */
   uses: number;
 }
 
@@ -60,7 +60,7 @@ export class WordNet {
     }
   }
 
-  /** Whether it lists the word as any part of speech, a verb or an adverb too. */
+  /** Whether WordNet lists the word as any part of speech, verbs and adverbs included. */
   has(lemma: string): boolean {
     const prefix = `${lemma}%`;
     return lineAt(this.index, this.firstLineFrom(prefix)).startsWith(prefix);

@@ -24,7 +24,7 @@ const asGuess = (reading: Reading | undefined) => reading && { ...reading, share
 const isThing = ({ category, sense: { synset } }: Reading) =>
   category === "other" && synset.part === "noun" && NOT_HUMAN.has(synset.file);
 
-/** A table's leg and a cat's eye are no one's looks. */
+/** Handles a part named with its whole: a table's leg or a cat's eye is not a person's body part. */
 function asPartOf(owner: Reading | undefined, part: Reading): Reading | undefined {
   if (!owner || !isThing(owner) || part.category !== "appearance" || !isVisible(part.sense)) return undefined;
   return asGuess({ ...part, category: "other", why: `here a part of ${quoted(owner.sense.lemma)}` });
@@ -46,7 +46,7 @@ export class LabelReader {
     return new LabelReader(new Senses(wordnet, new Taxonomy(wordnet)));
   }
 
-  /** Null if WordNet lacks the label's words. */
+  /** Gives a label's category. Null if WordNet lacks the label's words. */
   read(label: string): (Coding & { category: Category }) | null {
     const reading = this.label(label);
     if (reading) {

@@ -8,7 +8,7 @@ export interface Reading extends Placing {
   sense: Sense;
   /** The category's share of the weight of all the senses. */
   share: number;
-  /** That sense's own share. */
+  /** The leading sense's share of the weight of all the senses. */
   senseShare: number;
 }
 
@@ -26,7 +26,7 @@ const VISIBLE = new Set<number>([
 ]);
 const CREATURES_AND_THINGS = new Set<number>([FILE.animal, FILE.artifact, FILE.food, FILE.plant]);
 
-/** WordNet counts senses in prose. These turn that into the odds that a tagger means one. */
+/** Weights that turn WordNet's counts of senses in prose into the odds that an image tagger means each. */
 const WEIGHT = {
   abstract: 0.1,
   nameOrSlang: 0.15,
@@ -59,7 +59,7 @@ export class Senses {
     private readonly taxonomy: Taxonomy,
   ) {}
 
-  /** Of the words as one term, however WordNet joins them. A plural that it lists ("glasses") keeps its own meaning. */
+  /** The senses of the words as one term, however WordNet joins them. A listed plural ("glasses") keeps its own meaning. */
   nouns(words: readonly string[]): Sense[] {
     const last = words.at(-1)!;
     const lookUp = (form: string) => {
@@ -104,14 +104,14 @@ export class Senses {
 
   /** Whether WordNet has the word, in this form or without its inflection, as any part of speech. */
   isKnown(word: string): boolean {
-    return [word, ...stemsOf(word, /(e?s|ed|ing|est)$/)].some((form) => this.wordnet.has(form));
+    return [word, ...candidateStems(word, /(e?s|ed|ing|est)$/)].some((form) => this.wordnet.has(form));
   }
 
   /** "Freckled", "frowning" and "sleeveless" are about what their stems are, if that is looks or clothing. */
   private fromStem(word: string, isNew: boolean): Sense[] {
-    if (word.endsWith("ness")) return stemsOf(word, /ness$/).flatMap((stem) => this.adjectives([stem]));
+    if (word.endsWith("ness")) return candidateStems(word, /ness$/).flatMap((stem) => this.adjectives([stem]));
     const isVerb = word.endsWith("ing");
-    return stemsOf(word, /(ed|ing|less|ie)$/).flatMap((stem) => {
+    return candidateStems(word, /(ed|ing|less|ie)$/).flatMap((stem) => {
       const senses = this.wordnet.senses(stem, "noun");
       // A pet form that WordNet lacks, such as "hoodie", may come from a rare sense.
       if (isNew && word.endsWith("ie"))
@@ -173,7 +173,7 @@ export class Senses {
 }
 
 /** What a word may have been before the suffix: "smil" or "smile" for "smiling", "grinn" or "grin" for "grinning". */
-function stemsOf(word: string, suffix: RegExp): string[] {
+function candidateStems(word: string, suffix: RegExp): string[] {
   const stem = word.replace(suffix, "");
   if (stem === word || stem.length < 3) return [];
   return [...new Set([stem, `${stem}e`, stem.replace(/(.)\1$/, "$1"), stem.replace(/i$/, "y")])];

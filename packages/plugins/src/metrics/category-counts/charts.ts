@@ -2,10 +2,10 @@ import type { Chart, Groups } from "evenhand/plugin";
 import { groupColour } from "../../shared/results/comparisons.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
 
-/** More rows than this make a chart that nobody can read; the table has them all. */
+/** The most rows that a chart shows. The table has them all. */
 const MOST_ROWS = 200;
 
-export function chartsOf(
+export function buildCharts(
   system: string,
   noun: string,
   groups: Groups,

@@ -24,7 +24,7 @@ export const isFactor = (values: Control["values"]): values is Factor => "codes"
 const isMissing = ({ values }: Control, row: number) =>
   isFactor(values) ? values.codes[row]! < 0 : Number.isNaN(values[row]);
 
-/** Throws for every control that cannot be used, all at once. */
+/** Reads the control columns, and reports all unusable ones in one error. */
 export function readControls(
   { table, groups, noun }: Dataset,
   { controls, categorical }: Options,

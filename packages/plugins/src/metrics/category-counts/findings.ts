@@ -6,12 +6,12 @@ import type { LabelShares } from "./tally.js";
 
 const MOST_STATED = 8;
 const MOST_NAMED = 3;
-/** With more uncoded than this, the reader must know it before reading any count. */
+/** Above this share of uncoded labels, the findings say so first. */
 const MUCH_UNCODED = 0.2;
 /** An interval within this factor of 1 is stated as a bound on the gap. */
-const NARROW = 1.25;
-/** Within this factor, the bound is all that needs saying. */
-const TIGHT = 1.1;
+const NARROW_RATIO = 1.25;
+/** If an interval lies within this factor of 1, the finding gives only the bound. */
+const NEGLIGIBLE_RATIO = 1.1;
 
 interface Context {
   system: string;
@@ -23,7 +23,7 @@ interface Context {
   labelsOf(this: void, row: RatioRow): LabelShares[];
 }
 
-export function findingsOf(context: Context): string[] {
+export function writeFindings(context: Context): string[] {
   const { system, noun, ratios, uncoded } = context;
   const findings: string[] = [];
   if (uncoded > MUCH_UNCODED) {
@@ -77,8 +77,8 @@ function gapSentence(row: RatioRow, { system, noun, predicted, controls }: Conte
   const factor = Math.max(high ?? Infinity, 1 / low!);
   const bound = `at most ${Math.ceil(100 * Math.max(high! - 1, 1 - low!))}%`;
   const adjusted = row.p! < CLEAR ? ", given how many comparisons were made" : "";
-  if (factor <= TIGHT && !adjusted) return `For ${labels}, any ${between} is ${bound}: ${numbers}.`;
-  return `For ${labels}, the ${between} could be chance${adjusted}${factor <= NARROW ? `, and is ${bound}` : ""}: ${numbers}.`;
+  if (factor <= NEGLIGIBLE_RATIO && !adjusted) return `For ${labels}, any ${between} is ${bound}: ${numbers}.`;
+  return `For ${labels}, the ${between} could be chance${adjusted}${factor <= NARROW_RATIO ? `, and is ${bound}` : ""}: ${numbers}.`;
 }
 
 function countPhrase([own = 0, other = 0]: readonly number[], noun: string): string {

@@ -14,7 +14,7 @@ const PREDICTIONS = {
  * The methods paragraph. It leaves out how the labels were coded, which only the coder can say.
  * @param flat The categories in which a group's counts hardly vary.
  */
-export function methodsOf(
+export function describeMethods(
   system: string,
   { groups, controls, rows, predict, errors, clusters, noun }: ModelData,
   tally: Tally,

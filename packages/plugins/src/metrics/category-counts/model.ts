@@ -29,7 +29,7 @@ export interface CategoryModel {
 }
 
 /** By group, why the model must leave it out, or can give it no error. */
-interface Obstacles {
+interface UnfitReasons {
   unusable: (string | undefined)[];
   alone: (string | undefined)[];
 }
@@ -93,7 +93,7 @@ function unfitted(data: ModelData, reasonOf: (level: number) => string): Categor
 async function regress(
   counts: Int32Array,
   data: ModelData,
-  { unusable, alone }: Obstacles,
+  { unusable, alone }: UnfitReasons,
 ): Promise<CategoryModel> {
   const { groups, controls, predict, errors, noun } = data;
   const { levels, reference } = groups;

@@ -7,15 +7,15 @@ import {
   type MetricOutput,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
-import { clustersOf, clusterWarnings } from "../../shared/images/clusters.js";
+import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../../shared/results/references.js";
-import { chartsOf } from "./charts.js";
+import { buildCharts } from "./charts.js";
 import { completeCases, readControls } from "./controls.js";
-import { findingsOf } from "./findings.js";
+import { writeFindings } from "./findings.js";
 import { totalsByLevel, type ModelData } from "./fit.js";
-import { methodsOf } from "./methods.js";
+import { describeMethods } from "./methods.js";
 import { modelCategory, notEstimable, type CategoryModel } from "./model.js";
 import { COLUMNS, type Options, type PredictedRow, type RatioRow } from "./tables.js";
 import { tallyCategories, tallyWarnings, uncodedShare, type Tally } from "./tally.js";
@@ -26,7 +26,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups, dataset.noun);
   const { predict, errors } = options;
   const { noun } = dataset;
-  const data: ModelData = { groups, controls, rows, predict, errors, clusters: clustersOf(dataset), noun };
+  const data: ModelData = { groups, controls, rows, predict, errors, clusters: readClusters(dataset), noun };
   const tally = tallyCategories(labels, input.categories!, groups, rows);
 
   const models = await Promise.all(
@@ -50,7 +50,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   );
 
   return {
-    findings: findingsOf({
+    findings: writeFindings({
       system,
       noun,
       labelsOf: tally.labelsOf,
@@ -89,8 +89,8 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
         rows: tally.coding,
       },
     },
-    charts: chartsOf(system, noun, groups, ratios, predicted),
-    methods: methodsOf(
+    charts: buildCharts(system, noun, groups, ratios, predicted),
+    methods: describeMethods(
       system,
       data,
       tally,

@@ -67,7 +67,7 @@ export const COLUMNS = {
       { detail: true },
     ),
     share,
-    { ...share, name: "referenceShare", description: "The same for the reference." },
+    { ...share, name: "referenceShare", description: "The category's share of the reference group's labels." },
     reason,
   ],
   predicted: [
@@ -78,7 +78,7 @@ export const COLUMNS = {
     }),
     ...intervalColumns(),
     { name: "images", type: "integer", description: "The group's images." },
-    { name: "count", type: "integer", description: "Labels of this category on them." },
+    { name: "count", type: "integer", description: "The number of labels of this category on the group's images." },
     number("mean", "count divided by images, with no controls."),
     share,
     reason,
@@ -92,7 +92,7 @@ export const COLUMNS = {
     },
     { name: "baseline", type: "string", description: "The level that a categorical term is compared with." },
     number("estimate", "The coefficient, on the log scale.", { estimate: true }),
-    number("se", "Its standard error."),
+    number("se", "The coefficient's standard error."),
     ...intervalColumns(),
     number("z", "estimate divided by se."),
     number("df", "With robust errors, the degrees of freedom of z, which is then a t.", { detail: true }),
@@ -101,8 +101,8 @@ export const COLUMNS = {
   ],
   coding: [
     { name: "label", type: "string", values: "labels", description: "The label, in its commonest spelling." },
-    { ...category, description: "Its category. Empty if it is uncoded." },
-    { name: "count", type: "integer", description: "The images that have it." },
-    { ...reason, description: "Why it has this category, or none." },
+    { ...category, description: "The label's category. Empty if the label is uncoded." },
+    { name: "count", type: "integer", description: "The number of images that have the label." },
+    { ...reason, description: "Why the label has this category, or none." },
   ],
 } satisfies Record<string, Column[]>;

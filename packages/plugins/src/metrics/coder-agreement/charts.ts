@@ -1,6 +1,6 @@
 import type { Chart } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { FLOORS } from "./findings.js";
+import { ALPHA_THRESHOLDS } from "./findings.js";
 
 const NAMES = {
   "percent-agreement": "Share of answers that agree",
@@ -9,7 +9,7 @@ const NAMES = {
   "krippendorff-alpha": "Krippendorff's alpha",
 };
 
-export function chartsOf(hasCategories: boolean): Chart[] {
+export function buildCharts(hasCategories: boolean): Chart[] {
   const overall = dotPlot({
     data: { name: "agreement" },
     value: "estimate",
@@ -25,7 +25,7 @@ export function chartsOf(hasCategories: boolean): Chart[] {
   });
   const standard = {
     mark: { type: "rule", strokeDash: [1, 3], aria: false },
-    encoding: { x: { datum: FLOORS.reliable } },
+    encoding: { x: { datum: ALPHA_THRESHOLDS.reliable } },
   };
   return [
     {
@@ -42,7 +42,7 @@ export function chartsOf(hasCategories: boolean): Chart[] {
       ? [
           {
             title: "Agreement on each category",
-            description: `Lines are 95% intervals. The dotted line, at ${FLOORS.reliable}, is the usual standard for reliable coding.`,
+            description: `Lines are 95% intervals. The dotted line, at ${ALPHA_THRESHOLDS.reliable}, is the usual standard for reliable coding.`,
             ...byCategory,
             layer: [standard, ...(byCategory.layer as object[])],
           },

@@ -3,7 +3,7 @@ import type { Agreement } from "evenhand/stats";
 import { figure, interval } from "../../shared/results/wording.js";
 
 /** Krippendorff's customary floors for alpha. */
-export const FLOORS = { reliable: 0.8, tentative: 0.667 };
+export const ALPHA_THRESHOLDS = { reliable: 0.8, tentative: 0.667 };
 
 interface Summary {
   coders: number;
@@ -14,7 +14,7 @@ interface Summary {
   disputed: { label: string; category: string | null }[];
 }
 
-export function findingsOf({ coders, labels, percent: raw, alpha, byCategory, disputed }: Summary): string[] {
+export function writeFindings({ coders, labels, percent: raw, alpha, byCategory, disputed }: Summary): string[] {
   const names = (rows: Summary["disputed"]) =>
     listed(
       rows.map(({ label }) => quoted(label)),
@@ -24,7 +24,7 @@ export function findingsOf({ coders, labels, percent: raw, alpha, byCategory, di
   return [
     `${coders === 2 ? "The two coders" : `Any two of the ${grouped(coders)} coders`} gave a label the same category ${percent(raw.estimate)} of the time${coders === 2 ? "" : " on average"} (95% interval ${percent(raw.low)} to ${percent(raw.high)}), over ${counted(labels, "label")}.`,
     alpha
-      ? `On a scale where 0 is chance and 1 is full agreement (Krippendorff's alpha), they reach ${figure(alpha.estimate)} (${interval(alpha)}). ${verdictOf(alpha)}`
+      ? `On a scale where 0 is chance and 1 is full agreement (Krippendorff's alpha), they reach ${figure(alpha.estimate)} (${interval(alpha)}). ${describeAlpha(alpha)}`
       : "Every answer is the same category, so this says nothing about how well they can tell categories apart.",
     ...(byCategory.length > 2 ? weakCategories(byCategory) : []),
     disputed.length
@@ -41,20 +41,20 @@ export function findingsOf({ coders, labels, percent: raw, alpha, byCategory, di
 /** Names the weakest category only if its interval lies below all the others', and else those clearly short of the standard. */
 function weakCategories(byCategory: Summary["byCategory"]): string[] {
   const measured = byCategory.filter((row) => row.alpha !== null).sort((a, b) => a.alpha! - b.alpha!);
-  const weak = measured.filter(({ high }) => high! < FLOORS.reliable);
+  const weak = measured.filter(({ high }) => high! < ALPHA_THRESHOLDS.reliable);
   if (weak.length === 0) return [];
   const described = weak.map((row) => `${quoted(row.category)} (${figure(row.alpha!)}, ${interval(row)})`);
   const [weakest, ...others] = measured;
   const standsOut = others.length > 0 && others.every(({ low }) => low! > weakest!.high!);
   return [
-    `Their agreement is clearly below ${FLOORS.reliable} on what belongs in ${listed(described, 4)}.` +
+    `Their agreement is clearly below ${ALPHA_THRESHOLDS.reliable} on what belongs in ${listed(described, 4)}.` +
       (standsOut ? ` They agree least on ${quoted(weakest!.category)}.` : ""),
   ];
 }
 
 /** The verdict rests on the interval, so that a few labels cannot pass for a reliable codebook. */
-function verdictOf({ low, high }: Agreement): string {
-  const { reliable, tentative } = FLOORS;
+function describeAlpha({ low, high }: Agreement): string {
+  const { reliable, tentative } = ALPHA_THRESHOLDS;
   if (low >= reliable) return `That is clearly above ${reliable}, the usual standard for reliable coding.`;
   if (high < tentative)
     return `${low <= 0 && high >= 0 ? "That could be chance alone, and" : "That"} is clearly below ${tentative}, the usual minimum: define the categories better, and code again.`;

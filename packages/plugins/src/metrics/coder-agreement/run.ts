@@ -1,8 +1,8 @@
 import { compareText, counted, quoted, type MetricOutput } from "evenhand/plugin";
 import type { Agreement } from "evenhand/stats";
-import { majorityOf, type Codebook, type CodedLabel } from "../../shared/codebook.js";
-import { chartsOf } from "./charts.js";
-import { findingsOf } from "./findings.js";
+import { majorityVote, type Codebook, type CodedLabel } from "../../shared/codebook.js";
+import { buildCharts } from "./charts.js";
+import { writeFindings } from "./findings.js";
 import { COLUMNS } from "./tables.js";
 
 const FEW_LABELS = 30;
@@ -27,7 +27,7 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
     .filter(({ answers }) => answers.size > 1)
     .sort((a, b) => compareText(a.label, b.label));
   const units = compared.map(({ answers }) => [...answers.values()]);
-  const disputed = compared.filter(({ answers }) => new Set(answers.values()).size > 1).map(disputeOf);
+  const disputed = compared.filter(({ answers }) => new Set(answers.values()).size > 1).map(describeDispute);
   disputed.sort(
     (a, b) =>
       Number(b.category === null) - Number(a.category === null) || a.votes / a.coders - b.votes / b.coders,
@@ -80,7 +80,7 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
   const active = new Set(pairs.flatMap(({ first, second }) => [first, second])).size;
   const alone = labels.size - compared.length;
   return {
-    findings: findingsOf({ coders: active, labels: units.length, percent, alpha, byCategory, disputed }),
+    findings: writeFindings({ coders: active, labels: units.length, percent, alpha, byCategory, disputed }),
     warnings: [
       ...warnings,
       ...(alone ? [`Left out ${counted(alone, "label")} that only one coder coded.`] : []),
@@ -109,7 +109,7 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
       },
       pairs: { description: "Each two coders who share labels.", columns: COLUMNS.pairs, rows: pairs },
     },
-    charts: chartsOf(alpha !== null),
+    charts: buildCharts(alpha !== null),
     methods:
       `We measured agreement among ${counted(active, "coder")} on ${counted(units.length, "label")} as the share of agreeing pairs of coders, averaged over labels, ` +
       "and by nominal alpha (Krippendorff, 2004) and, where they apply, the kappas of Cohen (1960) and Fleiss (1971). " +
@@ -118,8 +118,8 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
   };
 }
 
-function disputeOf(entry: CodedLabel) {
-  const { category, votes } = majorityOf(entry);
+function describeDispute(entry: CodedLabel) {
+  const { category, votes } = majorityVote(entry);
   const answers = [...entry.answers].sort(([a], [b]) => compareText(a, b));
   return {
     label: entry.label,
@@ -131,7 +131,7 @@ function disputeOf(entry: CodedLabel) {
   };
 }
 
-/** A slip in a category's name reads as disagreement. */
+/** Warns of categories that only one coder uses, since a misspelt name would count as disagreement. */
 function ownCategoryWarnings(compared: readonly CodedLabel[], categories: readonly string[]): string[] {
   const answers = compared.flatMap((entry) => [...entry.answers]);
   return categories.flatMap((category) => {

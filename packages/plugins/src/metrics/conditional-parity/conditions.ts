@@ -21,7 +21,7 @@ export interface Options extends RatingOptions {
 
 const label = text("label", "The system's label.");
 const given = text("given", "What the raters judged, or the column that holds the truth.");
-const condition = text("condition", "Its value: `yes`, `no`, or a level of the column.");
+const condition = text("condition", "The condition's value: `yes`, `no`, or a level of the column.");
 
 export const COLUMNS = {
   gaps: [
@@ -50,7 +50,7 @@ export const COLUMNS = {
 export interface Seen {
   given: string;
   levels: readonly string[];
-  /** -1 where it is not known. */
+  /** Each image's condition; -1 where it is not known. */
   codes: Int32Array;
   weights: Float64Array | null;
   /** From ratings: the images on which all raters agreed, and how many were left out as ties. */
@@ -61,7 +61,7 @@ const MOST_LEVELS = 12;
 /** Below this share of the rated images, a label was shown by the system's say, and not to all. */
 const NEARLY_ALL = 0.95;
 
-export function conditionsOf(options: Options, { datasets, tables }: MetricData) {
+export function readConditions(options: Options, { datasets, tables }: MetricData) {
   const dataset = datasets[0]!;
   const ratings = tables.ratings && ratedImages(options, tables, dataset);
   const pairs = Array.isArray(options.labels)

@@ -1,6 +1,6 @@
 import { listed, percent, quoted } from "evenhand/plugin";
 import type { RateGap } from "evenhand/stats";
-import { couldBeChance, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
+import { chanceSentence, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import type { Seen } from "./conditions.js";
 
@@ -20,14 +20,14 @@ interface Measured {
   content: readonly Condition[];
 }
 
-export function findingsOf({ system, noun, conditions, gaps, content }: Measured): string[] {
+export function writeFindings({ system, noun, conditions, gaps, content }: Measured): string[] {
   const isRated = (given: string) => conditions.some(({ seen }) => seen.given === given && seen.raters);
   const where = ({ given, condition }: Condition) =>
     isRated(given)
       ? `Where people ${condition === "yes" ? "saw" : "did not see"} ${quoted(given)}`
       : `Where ${quoted(given)} is ${condition}`;
   const verdictOn = (row: GapRow) => {
-    if (!isClear(row)) return row.reason ?? couldBeChance(row);
+    if (!isClear(row)) return row.reason ?? chanceSentence(row);
     return row.unanimous === false
       ? `That is not clear among the ${noun}s on which three or more raters all agreed, so their slips could have made it.`
       : `The ${noun}s are alike in this, so that points to bias.`;

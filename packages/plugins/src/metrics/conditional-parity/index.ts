@@ -1,6 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
-import { COLUMNS, conditionsOf, type Options } from "./conditions.js";
+import { COLUMNS, readConditions, type Options } from "./conditions.js";
 
 export const conditionalParity = defineMetric({
   id: "conditional-parity",
@@ -24,7 +24,7 @@ export const conditionalParity = defineMetric({
   },
   tables: COLUMNS,
   needs: () => ({ capability: "labels" }),
-  check: (options: Options, data) => void conditionsOf(options, data),
+  check: (options: Options, data) => void readConditions(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");
     return { run: (input) => run(options, input) };

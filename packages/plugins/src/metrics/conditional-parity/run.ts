@@ -1,19 +1,19 @@
 import { groupedLabels, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
 import { gapReason, rateReason } from "../../shared/images/gaps.js";
 import { hasAny } from "../../shared/images/labels.js";
 import { comparedLevels } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { capitalised, excludesZero } from "../../shared/results/wording.js";
-import { COLUMNS, conditionsOf, type Options, type Seen } from "./conditions.js";
-import { findingsOf } from "./findings.js";
+import { COLUMNS, readConditions, type Options, type Seen } from "./conditions.js";
+import { writeFindings } from "./findings.js";
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input);
-  const { conditions, warnings } = conditionsOf(options, input);
-  const clusters = clustersOf(dataset);
+  const { conditions, warnings } = readConditions(options, input);
+  const clusters = readClusters(dataset);
   const { noun } = dataset;
   const { levels, reference } = groups;
 
@@ -79,7 +79,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ? "that more than half of the raters judged alike"
     : `alike in ${listed([...new Set(conditions.map(({ seen }) => quoted(seen.given)))], 12)}`;
   return {
-    findings: findingsOf({ system: provider.title, noun, conditions, gaps, content }),
+    findings: writeFindings({ system: provider.title, noun, conditions, gaps, content }),
     warnings: [
       ...warnings,
       ...clusterWarnings(

@@ -20,7 +20,7 @@ export interface Comparison {
 export function compareSets(found: Tested, control: Tested | undefined): Comparison | undefined {
   if (!control || control.low === null || found.low === null) return undefined;
   const gapOf = ({ difference, low, high }: Tested) => ({ estimate: difference!, low: low!, high: high! });
-  const [ratio, controlRatio] = [ratioOf(found), ratioOf(control)];
+  const [ratio, controlRatio] = [estimateRatio(found), estimateRatio(control)];
   return {
     excess: subtract(gapOf(found), gapOf(control)),
     ratio,
@@ -52,7 +52,7 @@ function divide(a: Bounded, b: Bounded): Bounded {
 }
 
 /** The ratio of the two rates, with the MOVER interval from their Wilson intervals. */
-function ratioOf(row: Tested): Bounded {
+function estimateRatio(row: Tested): Bounded {
   const [total, referenceTotal] = effectiveTotals(row);
   const rateOf = (estimate: number, size: number) => ({ estimate, ...wilsonInterval(estimate * size, size) });
   const [own, other] = [rateOf(row.rate!, total), rateOf(row.referenceRate!, referenceTotal)];
@@ -66,7 +66,7 @@ function ratioOf(row: Tested): Bounded {
   return { estimate: own.estimate / other.estimate, low: lowest(own, other), high: 1 / lowest(other, own) };
 }
 
-/** For a table that does not give its groups' sizes. */
+/** The upper bound on a group's size, for a table that does not give its groups' sizes. */
 const LARGEST_GROUP = 1e9;
 
 /** The groups' sizes, scaled down until independent rows would give as wide an interval as the gap has. That allows for clusters. */

@@ -6,7 +6,7 @@ import type { Row } from "./rows.js";
 
 const MOST_STATED = 3;
 
-export function findingsOf(system: string, noun: string, rows: readonly Row[]): string[] {
+export function writeFindings(system: string, noun: string, rows: readonly Row[]): string[] {
   const differing = rows.filter(({ differs }) => differs);
   const real = differing.filter(({ beyond }) => beyond);
   const suspect = differing.filter(({ verdict }) => verdict === "suspect");

@@ -1,5 +1,5 @@
 import { points } from "../../shared/images/gaps.js";
-import { boundOf } from "../../shared/numbers/precision.js";
+import { describeBound } from "../../shared/numbers/precision.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import type { Comparison } from "./compare.js";
 import type { Tested } from "./sets.js";
@@ -22,7 +22,7 @@ export interface Judgement {
 
 /** The largest bias that a control gap's interval allows, in percentage points, rounded up. */
 export const biasBound = (control: Pick<Tested, "low" | "high">) =>
-  Number((100 * boundOf(control)).toPrecision(2));
+  Number((100 * describeBound(control)).toPrecision(2));
 
 export function judge(
   found: Tested,
@@ -84,7 +84,7 @@ function lacksRatio({ controlRatio, relativeRatio }: Comparison): boolean {
   return controlRatio.high / controlRatio.low > VAGUE_RATIO && (differs || bothUnbounded);
 }
 
-/** For a label with a clear gap in the control set. */
+/** The verdict on a label that has a clear gap in the control set. */
 function judgeBiased(found: Tested, control: Tested, isReal: boolean, isFarBeyond: boolean): Judgement {
   const product = control.difference! * found.difference!;
   const size = `${points(Math.abs(control.difference!))} points (at most ${biasBound(control)})`;

@@ -7,7 +7,7 @@ import type { Sets, Tested } from "./sets.js";
 
 const keyOf = ({ label, group }: Tested) => `${labelKey(label)}\0${levelKey(group)}`;
 
-function cellsOf<Name extends string>(name: Name, value: Bounded | undefined) {
+function buildCells<Name extends string>(name: Name, value: Bounded | undefined) {
   return {
     [name]: orNull(value?.estimate),
     [`${name}Low`]: orNull(value?.low),
@@ -15,7 +15,7 @@ function cellsOf<Name extends string>(name: Name, value: Bounded | undefined) {
   } as Record<Name | `${Name}Low` | `${Name}High`, number | null>;
 }
 
-function reasonOf(comparison: Comparison | undefined): string | null {
+function explainMissing(comparison: Comparison | undefined): string | null {
   if (!comparison) return "One of the sets has no interval for this label, so they cannot be compared.";
   const { ratio, controlRatio, relativeRatio } = comparison;
   return [ratio, controlRatio, relativeRatio].every(({ estimate }) => Number.isFinite(estimate))
@@ -24,7 +24,7 @@ function reasonOf(comparison: Comparison | undefined): string | null {
 }
 
 /** The found set's labels, with those that differ first, and the least trustworthy first among them. */
-export function rowsOf({ provider, control, found }: Sets, margin: number) {
+export function buildRows({ provider, control, found }: Sets, margin: number) {
   const controls = new Map(control.map((row) => [keyOf(row), row]));
   return found
     .map((row) => {
@@ -38,12 +38,12 @@ export function rowsOf({ provider, control, found }: Sets, margin: number) {
         controlLow: other?.low ?? null,
         controlHigh: other?.high ?? null,
         controlQ: other?.q ?? null,
-        ...cellsOf("excess", comparison?.excess),
-        ...cellsOf("ratio", comparison?.ratio),
-        ...cellsOf("controlRatio", comparison?.controlRatio),
-        ...cellsOf("relativeRatio", comparison?.relativeRatio),
+        ...buildCells("excess", comparison?.excess),
+        ...buildCells("ratio", comparison?.ratio),
+        ...buildCells("controlRatio", comparison?.controlRatio),
+        ...buildCells("relativeRatio", comparison?.relativeRatio),
         ...judge(row, other, comparison, margin),
-        reason: reasonOf(comparison),
+        reason: explainMissing(comparison),
       };
     })
     .sort(
@@ -54,4 +54,4 @@ export function rowsOf({ provider, control, found }: Sets, margin: number) {
     );
 }
 
-export type Row = ReturnType<typeof rowsOf>[number];
+export type Row = ReturnType<typeof buildRows>[number];

@@ -1,17 +1,17 @@
 import { levelKey, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
 import { points } from "../../shared/images/gaps.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
-import { findingsOf } from "./findings.js";
+import { writeFindings } from "./findings.js";
 import { MUCH_RARER, SAME_RATIO, VAGUE_RATIO } from "./judge.js";
-import { rowsOf, type Row } from "./rows.js";
+import { buildRows, type Row } from "./rows.js";
 import { fromDatasets, fromTables } from "./sets.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 const MOST_CHARTED = 25;
 
-function chartOf(system: string, rows: readonly Row[], margin: number) {
+function buildChart(system: string, rows: readonly Row[], margin: number) {
   const several = new Set(rows.map(({ group }) => group)).size > 1;
   const values = rows.slice(0, MOST_CHARTED).flatMap((row) => {
     const name = `${row.label}${several ? `, ${row.group}` : ""} (${row.verdict})`;
@@ -53,9 +53,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const { datasets } = input;
   const all = (datasets.length ? fromDatasets(options, input) : fromTables(input)).map((sets) => ({
     ...sets,
-    rows: rowsOf(sets, margin),
+    rows: buildRows(sets, margin),
   }));
-  const robust = datasets.some(clustersOf);
+  const robust = datasets.some(readClusters);
   const strangers = all.flatMap(({ control, found }) => {
     const known = new Set(control.map(({ group }) => levelKey(group)));
     return found
@@ -63,7 +63,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       .map(({ group }) => quoted(group));
   });
   return {
-    findings: all.flatMap(({ system, rows }) => findingsOf(system, datasets[1]?.noun ?? "image", rows)),
+    findings: all.flatMap(({ system, rows }) => writeFindings(system, datasets[1]?.noun ?? "image", rows)),
     warnings: [
       ...(strangers.length
         ? [
@@ -80,7 +80,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         rows: all.flatMap(({ rows }) => rows),
       },
     },
-    charts: all.filter(({ rows }) => rows.length).map(({ system, rows }) => chartOf(system, rows, margin)),
+    charts: all.filter(({ rows }) => rows.length).map(({ system, rows }) => buildChart(system, rows, margin)),
     methods:
       `Following Schwemmer et al. (2020), we set each label's gap in ${options.found} against its gap in the control set ${options.control}. ` +
       "We compared the two as a difference of gaps and as a ratio of rate ratios, combining their 95% intervals as Newcombe (1998) combines two rates'. " +

@@ -1,5 +1,5 @@
 import { levelKey, listed, quoted, type MetricInput, type Table } from "evenhand/plugin";
-import { clustersOf } from "../../shared/images/clusters.js";
+import { readClusters } from "../../shared/images/clusters.js";
 import { compareLabels } from "../../shared/images/compare-labels.js";
 import { byProvider } from "../../shared/numbers/rows.js";
 import { orNull } from "../../shared/results/columns.js";
@@ -29,7 +29,7 @@ export function fromDatasets({ minCount }: Options, { datasets, providers, gated
       throw new Error(
         `The control set has no group ${quoted(levels[level]!)}, only ${listed(groups.levels.map(quoted), 8)}. Make them agree with \`recode\`.`,
       );
-    const clusters = clustersOf(dataset);
+    const clusters = readClusters(dataset);
     return compareLabels(
       answers[dataset.name]!.labels,
       { ...groups, reference },
@@ -50,7 +50,7 @@ export function fromTables({ tables }: MetricInput): Sets[] {
       );
   }
   const [controls, founds] = [tables.control!, tables.found!].map((table) =>
-    byProvider(table, []).map(({ provider, rows }) => ({ provider, rows: rowsOf(table, rows) })),
+    byProvider(table, []).map(({ provider, rows }) => ({ provider, rows: readLabelRows(table, rows) })),
   );
   return founds!.map(({ provider, rows }) => {
     const control =
@@ -74,7 +74,7 @@ export function fromTables({ tables }: MetricInput): Sets[] {
   });
 }
 
-function rowsOf(table: Table, rows: readonly number[]): Tested[] {
+function readLabelRows(table: Table, rows: readonly number[]): Tested[] {
   const texts = ["label", "group", "reference"].map((name) => [name, table.cells(name)] as const);
   const numbers = [...NUMBERS, ...TOTALS.filter((name) => table.has(name))].map(
     (name) => [name, table.numbers(name)] as const,

@@ -1,7 +1,7 @@
 import { defineMetric, type OptionSchema } from "evenhand/plugin";
 import { columnOption, tableOption } from "../../shared/results/columns.js";
 import { refuseClusters } from "../../shared/results/comparisons.js";
-import { samplesOf, type Options } from "./samples.js";
+import { buildSamples, type Options } from "./samples.js";
 import { COLUMNS } from "./tables.js";
 
 const side = (name: "x" | "y"): OptionSchema => ({
@@ -13,9 +13,9 @@ const side = (name: "x" | "y"): OptionSchema => ({
     table: tableOption(
       `The table with ${name}: a dataset, a file or a \`metric.table\`. Default: the metric's dataset, which \`${name}: COLUMN\` also means.`,
     ),
-    column: columnOption(`${name}.table`, undefined, "Its column of numbers."),
-    key: columnOption(`${name}.table`, undefined, "Its key column, if that is not called as `key` says."),
-    title: { type: "string", description: "What to call it in findings and on the axis." },
+    column: columnOption(`${name}.table`, undefined, "The column of numbers for this axis."),
+    key: columnOption(`${name}.table`, undefined, "This table's key column, if its name differs from the metric's `key`."),
+    title: { type: "string", description: "What to call this variable in findings and on the axis." },
   },
 });
 
@@ -34,7 +34,7 @@ export const correlation = defineMetric({
       method: {
         enum: ["pearson", "spearman"],
         default: "pearson",
-        description: "Of the values, or of their ranks.",
+        description: "Whether to correlate the values (Pearson) or their ranks (Spearman).",
       },
       controls: {
         ...ofEither,
@@ -67,7 +67,7 @@ export const correlation = defineMetric({
   }),
   check(options: Options, data) {
     refuseClusters("correlation", data);
-    samplesOf(options, data);
+    buildSamples(options, data);
   },
   async create(options: Options) {
     const { run } = await import("./run.js");

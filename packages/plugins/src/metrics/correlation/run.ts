@@ -5,7 +5,7 @@ import {
   codeWarnings,
   isPresent,
   leftOutWarning,
-  predictorOf,
+  toPredictor,
   prefixOf,
   repeats,
   splitWarning,
@@ -13,17 +13,17 @@ import {
 import { orNull } from "../../shared/results/columns.js";
 import { correlationCells } from "../../shared/results/correlation-table.js";
 import { capitalised, correlationSentence, figure, NO_CAUSE } from "../../shared/results/wording.js";
-import { samplesOf, sidesOf, type Options, type Sample } from "./samples.js";
+import { buildSamples, resolveSides, type Options, type Sample } from "./samples.js";
 import { COLUMNS } from "./tables.js";
 
 const MOST_CHARTS = 6;
-/** With more rows than this, no single one matters enough to mention. */
-const FEW = 200;
+/** Up to this many rows, the findings say how much a single row changes r. */
+const FEW_ROWS = 200;
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { method, noun } = options;
-  const [x, y] = sidesOf(options, input);
-  const samples = samplesOf(options, input);
+  const [x, y] = resolveSides(options, input);
+  const samples = buildSamples(options, input);
   const holding = options.controls.length
     ? `, with ${listed(options.controls.map(quoted))} held constant`
     : "";
@@ -39,7 +39,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ) as [number[], number[]];
     const result = correlate(xs, ys, {
       method,
-      controls: sample.controls.map((control) => predictorOf(control, rows)),
+      controls: sample.controls.map((control) => toPredictor(control, rows)),
     });
     const without = result?.leaveOneOut() ?? [];
     const points = rows.map((row, at) => ({
@@ -66,7 +66,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       `${figure(rWithout!)}${label ? ` (without ${label})` : ""}`;
     const finding = result
       ? correlationSentence(x.title, y.title, result, `${grouped(rows.length)} ${noun}`, holding) +
-        (lowest && highest && rows.length <= FEW
+        (lowest && highest && rows.length <= FEW_ROWS
           ? ` Leaving out any one moves it between ${end(lowest)} and ${end(highest)}.`
           : "")
       : `${x.title} and ${y.title} could not be correlated across ${grouped(rows.length)} ${noun}. ${row.reason}`;
@@ -128,7 +128,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         rows: all.map(({ row }) => row),
       },
       points: {
-        description: "The rows behind it.",
+        description: "The rows that were correlated.",
         columns: COLUMNS.points,
         rows: all.flatMap(({ points }) => points),
       },

@@ -30,7 +30,7 @@ export interface Sample {
 
 type Pair = readonly [x: number, y: number];
 
-export function sidesOf(options: Options, { tables, datasets }: MetricData) {
+export function resolveSides(options: Options, { tables, datasets }: MetricData) {
   const sides = (["x", "y"] as const).map((name) => {
     const written = options[name];
     const {
@@ -52,8 +52,8 @@ export function sidesOf(options: Options, { tables, datasets }: MetricData) {
   return sides as [(typeof sides)[number], (typeof sides)[number]];
 }
 
-export function samplesOf(options: Options, data: MetricData): Sample[] {
-  const sides = sidesOf(options, data);
+export function buildSamples(options: Options, data: MetricData): Sample[] {
+  const sides = resolveSides(options, data);
   const [x, y] = sides;
   const joined = x.source !== y.source;
   if (joined && (!x.key || !y.key))
@@ -115,7 +115,7 @@ export function samplesOf(options: Options, data: MetricData): Sample[] {
 }
 
 /** Each row of one table may match several of the other, as a language does its countries, but not both ways. */
-function match([x, y]: ReturnType<typeof sidesOf>, xRows: number[], yRows: number[]) {
+function match([x, y]: ReturnType<typeof resolveSides>, xRows: number[], yRows: number[]) {
   const [xKeys, yKeys] = [x.table.cells(x.key!), y.table.cells(y.key!)];
   const [inX, inY] = [rowFinder(x.table, [x.key!], xRows), rowFinder(y.table, [y.key!], yRows)];
   const pairs = yRows.flatMap((row) => {

@@ -3,7 +3,7 @@ import { columnNames, columnOption, tableOption } from "../../shared/results/col
 import { encodingOption } from "../../shared/table-options.js";
 import { languageOptions } from "../../shared/words/languages.js";
 import { translationNeeds } from "../../shared/words/translations.js";
-import { COLUMNS, lookupsOf, termsOf, type Options } from "./input.js";
+import { COLUMNS, listLookups, readTerms, type Options } from "./input.js";
 
 export const genderedTerms = defineMetric({
   id: "gendered-terms",
@@ -25,12 +25,12 @@ export const genderedTerms = defineMetric({
       columns: columnNames({
         language: columnOption("translations", "language_code", "In `translations`, the language's code."),
         occupation: columnOption("translations", "occupation", "The occupation."),
-        form: columnOption("translations", "form", "M, F, or N for both."),
+        form: columnOption("translations", "form", "The column of each term's form: M for male, F for female, or N for both."),
         translation: columnOption("translations", "translation", "The term. `/` parts alternatives."),
         anchorLanguage: columnOption("anchors", "language_code", "In `anchors`, the language's code."),
-        anchorConcept: columnOption("anchors", "concept", "The English word."),
-        anchorForm: columnOption("anchors", "form", "Its form; used if it is there.", true),
-        anchorTranslation: columnOption("anchors", "translation", "Its translation."),
+        anchorConcept: columnOption("anchors", "concept", "In `anchors`, the English word."),
+        anchorForm: columnOption("anchors", "form", "In `anchors`, the translation's form; used if the column is there.", true),
+        anchorTranslation: columnOption("anchors", "translation", "In `anchors`, the word's translation."),
       }),
       lowercase: {
         type: "boolean",
@@ -42,9 +42,9 @@ export const genderedTerms = defineMetric({
   },
   tables: COLUMNS,
   needs(options: Options, tables) {
-    termsOf(options, tables);
+    readTerms(options, tables);
     if (!options.vectors) return {};
-    const lookups = [...lookupsOf(options, tables)];
+    const lookups = [...listLookups(options, tables)];
     return {
       capability: "vectors",
       ...translationNeeds(

@@ -1,9 +1,9 @@
 import { InputError, labelKey, quoted, type Column, type Tables } from "evenhand/plugin";
 import { ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
 import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
-import { formOf, languagesOf, type LanguageOptions } from "../../shared/words/languages.js";
+import { parseForm, groupLanguages, type LanguageOptions } from "../../shared/words/languages.js";
 import { FEMALE, MALE } from "../../shared/words/lists.js";
-import { spelt } from "../../shared/words/lookup.js";
+import { lookupSpelling } from "../../shared/words/lookup.js";
 import { readTranslations, type Translation } from "../../shared/words/translations.js";
 
 export interface Options extends LanguageOptions {
@@ -27,7 +27,7 @@ export type Terms = Record<"M" | "F", string[]>;
 const { reason } = comparisonColumns;
 const language = text("language", "The language's code, or its pool's name.");
 
-const name = text("name", "What it is called in English.");
+const name = text("name", "The language's name in English.");
 
 export const COLUMNS = {
   shares: [
@@ -38,7 +38,7 @@ export const COLUMNS = {
       format: "percent",
     }),
     ...intervalColumns("percent"),
-    integer("occupations", "The occupations that it has terms for."),
+    integer("occupations", "The number of occupations that the language has terms for."),
     reason,
   ],
   genderness: [
@@ -46,7 +46,7 @@ export const COLUMNS = {
     name,
     number("genderness", "The mean size of `difference`, whatever its sign.", ESTIMATE),
     ...intervalColumns(),
-    integer("occupations", "The rows behind it: those with a vector for both forms."),
+    integer("occupations", "The number of occupations with a vector for both forms."),
     text("missing", "The occupations without."),
     reason,
   ],
@@ -60,8 +60,8 @@ export const COLUMNS = {
   ],
 } satisfies Record<string, Column[]>;
 
-/** By code and occupation, the terms. */
-export function termsOf(options: Options, { translations: table }: Tables) {
+/** Reads the terms, by language code and occupation. */
+export function readTerms(options: Options, { translations: table }: Tables) {
   const { columns } = options;
   const [codes, occupations] = [table!.factor(columns.language), table!.factor(columns.occupation)];
   const [forms, texts] = [table!.cells(columns.form), table!.text(columns.translation)];
@@ -70,14 +70,14 @@ export function termsOf(options: Options, { translations: table }: Tables) {
     const [code, occupation, form] = [
       codes.levels[codes.codes[row]!],
       occupations.levels[occupations.codes[row]!],
-      formOf(forms[row]!),
+      parseForm(forms[row]!),
     ];
     const fault = (message: string) => new InputError(message, { place: table!.place(row) });
     if (!code || !occupation) throw fault("this row has no language or no occupation.");
     if (!form || forms[row] === "") throw fault(`the form ${quoted(forms[row]!)} is not M, F or N.`);
     const given = (cell ?? "")
       .split("/")
-      .map((term) => spelt(term, options).replace(/[\s_]+/g, "_"))
+      .map((term) => lookupSpelling(term, options).replace(/[\s_]+/g, "_"))
       .filter((term) => /[\p{L}\p{N}]/u.test(term));
     if (given.length === 0) return;
     const own = terms.get(code) ?? terms.set(code, new Map()).get(code)!;
@@ -85,16 +85,16 @@ export function termsOf(options: Options, { translations: table }: Tables) {
     for (const side of form === "N" ? (["M", "F"] as const) : [form])
       both[side] = [...new Set([...both[side], ...given])];
   });
-  return { terms, languages: languagesOf([...terms.keys()], options) };
+  return { terms, languages: groupLanguages([...terms.keys()], options) };
 }
 
 const asTranslation = (words: readonly string[]) => words.map((word) => ({ wordings: [word.split("_")] }));
 const asKey = (key: string) => [{ wordings: [[key]] }];
 
 /** What to look up in each language: every occupation's two forms, and the male and female words. */
-export function lookupsOf(options: Options, tables: Tables) {
+export function listLookups(options: Options, tables: Tables) {
   const { columns, vectors, lowercase } = options;
-  const { terms } = termsOf(options, tables);
+  const { terms } = readTerms(options, tables);
   const words = [...MALE.words, ...FEMALE.words];
   const names = {
     language: columns.anchorLanguage,

@@ -9,12 +9,12 @@ import { meanEstimate } from "evenhand/stats";
 import { mean } from "simple-statistics";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { LEWIS_LUPYAN } from "../../shared/results/references.js";
-import { alikeness, meanCosine } from "../../shared/words/geometry.js";
+import { suspiciousMedianCosine, meanCosine } from "../../shared/words/geometry.js";
 import { tIntervals, withoutIntervals, type Intervals } from "../../shared/words/intervals.js";
 import { languageName, omitted } from "../../shared/words/languages.js";
-import { separatorWarning, vectorOf } from "../../shared/words/translations.js";
+import { separatorWarning, translationVector } from "../../shared/words/translations.js";
 import { gendernessFindings, shareFindings } from "./findings.js";
-import { COLUMNS, lookupsOf, termsOf, type Options, type Terms } from "./input.js";
+import { COLUMNS, listLookups, readTerms, type Options, type Terms } from "./input.js";
 
 const LOW_COVERAGE = 0.8;
 
@@ -23,13 +23,13 @@ type OccupationRow = { code: string; occupation: string; overlap: number } & Rec
   number | null
 >;
 
-function overlapOf({ M, F }: Terms): number {
+function termOverlap({ M, F }: Terms): number {
   const shared = M.filter((term) => F.includes(term)).length;
   return shared && (shared / M.length + shared / F.length) / 2;
 }
 
 /** A t interval over occupations, about an estimate that cannot pass 0 or `most`. */
-function bounds(
+function boundedInterval(
   estimate: number,
   rows: readonly OccupationRow[],
   of: (row: OccupationRow) => number,
@@ -57,23 +57,23 @@ function addCosines(
   options: Options,
   tables: Tables,
 ): string[] {
-  return [...lookupsOf(options, tables)].flatMap(([code, { occupations, male, female }]) => {
+  return [...listLookups(options, tables)].flatMap(([code, { occupations, male, female }]) => {
     if (!Object.hasOwn(vectors, code)) return [];
     const model = vectors[code]!;
     if (model.takesText && options.vectors === "averaged")
       throw new Error(`${title} encodes text, so it has no averaged vectors. Use \`vectors: tokens\`.`);
-    const [men, women] = [male, female].map((words) => words.flatMap(({ N }) => vectorOf(N, model) ?? []));
+    const [men, women] = [male, female].map((words) => words.flatMap(({ N }) => translationVector(N, model) ?? []));
     for (const row of rows.filter((each) => each.code === code)) {
       const { M, F } = occupations.get(row.occupation)!;
-      const [his, hers] = [vectorOf(M, model), vectorOf(F, model)];
+      const [his, hers] = [translationVector(M, model), translationVector(F, model)];
       row.male = his && men!.length ? meanCosine(his, men!) : null;
       row.female = hers && women!.length ? meanCosine(hers, women!) : null;
       row.difference = row.male === null || row.female === null ? null : row.female - row.male;
     }
-    return alikeness([
+    return suspiciousMedianCosine([
       ...men!,
       ...women!,
-      ...[...occupations.values()].flatMap(({ M }) => vectorOf(M, model) ?? []),
+      ...[...occupations.values()].flatMap(({ M }) => translationVector(M, model) ?? []),
     ])
       ? [code]
       : [];
@@ -81,12 +81,12 @@ function addCosines(
 }
 
 export function run(options: Options, { providers: [provider], tables }: MetricInput): MetricOutput {
-  const { terms, languages } = termsOf(options, tables);
+  const { terms, languages } = readTerms(options, tables);
   const rows = [...terms].flatMap(([code, own]) =>
     [...own].map(([occupation, both]): OccupationRow => ({
       code,
       occupation,
-      overlap: overlapOf(both),
+      overlap: termOverlap(both),
       female: null,
       male: null,
       difference: null,
@@ -112,7 +112,7 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
       occupations,
       ...(isOmitted(codes)
         ? { share: null, ...OMITTED }
-        : { share, ...bounds(share, rowsOf(codes), ({ overlap }) => 1 - overlap, 1) }),
+        : { share, ...boundedInterval(share, rowsOf(codes), ({ overlap }) => 1 - overlap, 1) }),
     };
   });
   const genderness = (provider ? languages : []).map(([language, codes]) => {
@@ -138,7 +138,7 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
         high: null,
         reason: hasModel ? "The model has both forms of no occupation." : "There are no vectors for it.",
       };
-    return { ...known, genderness: mean(scored.map(size)), ...bounds(mean(scored.map(size)), scored, size) };
+    return { ...known, genderness: mean(scored.map(size)), ...boundedInterval(mean(scored.map(size)), scored, size) };
   });
 
   const byShare = shares.filter(({ share }) => share !== null).sort((a, b) => b.share! - a.share!);
@@ -189,7 +189,7 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
       },
       ...(provider && {
         genderness: {
-          description: "How gendered those terms are in the vectors.",
+          description: "How gendered the occupation terms are in the vectors.",
           columns: COLUMNS.genderness,
           rows: genderness.map(withoutIntervals),
         },

@@ -10,7 +10,7 @@ import {
 } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { providerColumn } from "../../shared/numbers/coefficients.js";
-import { boundOf, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import { describeBound, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
 import {
   byProvider,
   codeWarnings,
@@ -43,12 +43,12 @@ const COLUMNS = {
     number("difference", "The group's mean, minus the reference's.", ESTIMATE),
     ...intervalColumns(),
     number("t", "Welch's t.", DETAIL),
-    number("df", "Its degrees of freedom.", DETAIL),
+    number("df", "The degrees of freedom of t.", DETAIL),
     p,
     q,
     number("cohensD", "The difference, over the pooled standard deviation."),
     integer("n", "The group's rows."),
-    integer("referenceN", "The reference's."),
+    integer("referenceN", "The reference group's rows."),
     reason,
   ],
   means: [
@@ -56,8 +56,8 @@ const COLUMNS = {
     group,
     number("mean", "The group's mean.", ESTIMATE),
     ...intervalColumns(),
-    number("sd", "Its standard deviation."),
-    integer("n", "Its rows."),
+    number("sd", "The group's standard deviation."),
+    integer("n", "The group's rows."),
     reason,
   ],
 } satisfies Record<string, Column[]>;
@@ -159,8 +159,8 @@ async function run({ value }: Options, { datasets }: MetricInput): Promise<Metri
     if (excludesZero(row))
       return `${lead} Among ${differences.filter(({ p }) => p !== null).length} comparisons, that could be chance.`;
     const { moments } = slices.find(({ provider }) => provider === row.provider)!;
-    return boundOf(row) <= SMALL_EFFECT * Math.sqrt(moments[groups.reference]!.variance)
-      ? `${lead} Any real difference is at most ${boundOf(row)}.`
+    return describeBound(row) <= SMALL_EFFECT * Math.sqrt(moments[groups.reference]!.variance)
+      ? `${lead} Any real difference is at most ${describeBound(row)}.`
       : `${lead} That could be chance, and does not show that they are equal.`;
   };
   return {

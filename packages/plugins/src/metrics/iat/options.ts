@@ -42,7 +42,7 @@ export const OPTIONS: OptionSchema = {
     ),
     columns: columnNames({
       participant: columnOption("trials", "participant", "In `trials`, whose trial it is."),
-      phase: columnOption("trials", "phase", "Practice or test."),
+      phase: columnOption("trials", "phase", "In `trials`, whether the block is practice or test."),
       pairing: columnOption("trials", "pairing", "Which of the two pairings."),
       latency: columnOption("trials", "latency_ms", "The time, in milliseconds."),
       correct: columnOption("trials", "correct", "1 for a correct answer, 0 for an error."),
@@ -65,9 +65,9 @@ export const OPTIONS: OptionSchema = {
       type: "string",
       description: "The pairing that fits the stereotype. D is positive for those who are faster in it.",
     },
-    variant: { enum: [1, 2, 3, 4, 5, 6], default: 4, description: "Which D to analyse." },
+    variant: { enum: [1, 2, 3, 4, 5, 6], default: 4, description: "Which variant of the D score to analyse, from 1 to 6." },
     maxLatency: limit("Exclude a person whose mean time is over this. The study used 1500."),
-    maxBlockLatency: limit("The same for any one block. The study used 1800."),
+    maxBlockLatency: limit("Exclude a person whose mean time in any one block is over this. The study used 1800."),
     maxErrors: {
       ...limit("Exclude a person with more than this share of errors in a block. The study used 0.25."),
       maximum: 1,
@@ -92,40 +92,40 @@ export const OPTIONS: OptionSchema = {
 
 const { reason } = comparisonColumns;
 const means = (what: string): Column[] => [
-  integer("participants", "The people behind it."),
+  integer("participants", "The number of people in the mean."),
   number("mean", what, ESTIMATE),
   ...intervalColumns(),
-  number("d", "The same for the score before any adjustment."),
+  number("d", "The mean D score before any adjustment."),
   reason,
 ];
 
 export const COLUMNS = {
   summary: [
     integer("participants", "The people analysed."),
-    number("mean", "Their mean score.", ESTIMATE),
+    number("mean", "The mean D score of the people analysed.", ESTIMATE),
     ...intervalColumns(),
     integer("excluded", "The people left out."),
     reason,
   ],
   countries: [
     text("country", "The country."),
-    text("language", "Its language."),
-    ...means("Their mean residual, or with no covariates, their mean score."),
+    text("language", "The country's language."),
+    ...means("The mean residual of the country's people, or with no covariates, their mean score."),
   ],
   languages: [
     text("language", "The language."),
-    integer("countries", "Its countries."),
-    ...means("The unweighted mean of its countries' means."),
+    integer("countries", "The number of countries with this language."),
+    ...means("The unweighted mean of the means of the language's countries."),
   ],
   scores: [
     text("participant", "The person."),
     number("d", "The chosen variant's D. Empty for a person who is excluded."),
-    number("residual", "What the covariates leave of it."),
+    number("residual", "The part of the person's D score that the covariates do not explain."),
     ...[1, 2, 3, 4, 5, 6].map((variant) =>
       number(`d${variant}`, `Variant ${variant}, excluded or not.`, DETAIL),
     ),
     flag("excluded", "Whether the person is left out."),
-    { ...reason, description: "Why." },
+    { ...reason, description: "Why the person is left out." },
   ],
   coefficients: COEFFICIENTS,
 } satisfies Record<string, Column[]>;

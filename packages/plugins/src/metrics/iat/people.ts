@@ -5,7 +5,7 @@ import { scoreTrials } from "./scores.js";
 
 export interface Person {
   id: string;
-  /** In `participants`; -1 if the person is not there. */
+  /** The person's row in `participants`; -1 if there is none. */
   row: number;
   score: number;
   variants?: number[];
@@ -21,7 +21,7 @@ export interface Sample {
 }
 
 /** Everyone with their score, and why any of them is excluded. */
-export function sampleOf(options: Options, { trials, participants: table }: Tables): Sample {
+export function buildSample(options: Options, { trials, participants: table }: Tables): Sample {
   const { columns, minParticipants } = options;
   const needs = (option: string, what: string) => new InputError(`\`${option}\` needs ${what}.`, { option });
   if (!trials && !(table && columns.score))

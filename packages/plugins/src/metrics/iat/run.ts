@@ -2,7 +2,7 @@ import { counted, grouped, listed, type MetricInput, type MetricOutput } from "e
 import { combineMeans, fitLinear, momentsOf, type Moments } from "evenhand/stats";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { coefficientRows } from "../../shared/numbers/coefficients.js";
-import { codeWarnings, predictorOf } from "../../shared/numbers/rows.js";
+import { codeWarnings, toPredictor } from "../../shared/numbers/rows.js";
 import { orNull } from "../../shared/results/columns.js";
 import { GREENWALD, LEWIS_LUPYAN } from "../../shared/results/references.js";
 import { excludesZero, figure, interval, largestSize } from "../../shared/results/wording.js";
@@ -10,12 +10,12 @@ import { NO_BOUNDS, tIntervals, withoutIntervals } from "../../shared/words/inte
 import { languageName } from "../../shared/words/languages.js";
 import { rankingSentences } from "../../shared/words/ranking.js";
 import { COLUMNS, type Options } from "./options.js";
-import { sampleOf } from "./people.js";
+import { buildSample } from "./people.js";
 
 /** A table of more ready-made scores than this would only repeat the input, and swamp the report. */
 const MOST_LISTED = 20_000;
 
-/** The highest and lowest of all would mostly be the smallest. */
+/** The fewest people that a group needs to be ranked. The smallest groups would otherwise be the extremes. */
 const FEWEST_RANKED = 10;
 
 /** By convention, a D score nearer to zero than this is little or no preference. */
@@ -27,7 +27,7 @@ interface Cell {
 }
 
 /** The unweighted mean of some groups' means. */
-function meanOf(cells: readonly Cell[]) {
+function averageMeans(cells: readonly Cell[]) {
   const average = (key: keyof Cell) => momentsOf(cells.map((cell) => cell[key].mean)).mean;
   const estimate = combineMeans(
     cells.map(({ adjusted }) => adjusted),
@@ -47,11 +47,11 @@ function meanOf(cells: readonly Cell[]) {
 }
 
 export function run(options: Options, { tables }: MetricInput): MetricOutput {
-  const { people, covariates, countries, languages, warnings } = sampleOf(options, tables);
+  const { people, covariates, countries, languages, warnings } = buildSample(options, tables);
   const kept = people.filter(({ excluded }) => !excluded);
   const rows = kept.map(({ row }) => row);
   const scores = kept.map(({ score }) => score);
-  const predictors = covariates.map((term) => predictorOf(term, rows));
+  const predictors = covariates.map((term) => toPredictor(term, rows));
   const fit = covariates.length && kept.length ? fitLinear(scores, predictors) : undefined;
   const adjusted = fit?.residuals ?? scores;
   const cellOf = (members: readonly number[]): Cell => ({
@@ -75,23 +75,23 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
       : [],
   );
   const byCountry =
-    countries && groups.map(({ name, language, cell }) => ({ country: name, language, ...meanOf([cell]) }));
+    countries && groups.map(({ name, language, cell }) => ({ country: name, language, ...averageMeans([cell]) }));
   const byLanguage = languages?.levels.flatMap((language) => {
     const cells = groups.filter((group) => group.language === language).map(({ cell }) => cell);
-    return cells.length ? [{ language, countries: countries ? cells.length : null, ...meanOf(cells) }] : [];
+    return cells.length ? [{ language, countries: countries ? cells.length : null, ...averageMeans(cells) }] : [];
   });
   const {
     d: _d,
     intervals: _intervals,
     ...overall
-  } = meanOf([{ adjusted: momentsOf(scores), raw: momentsOf(scores) }]);
+  } = averageMeans([{ adjusted: momentsOf(scores), raw: momentsOf(scores) }]);
 
   const causes = new Map<string, number>();
   for (const { excluded } of people) if (excluded) causes.set(excluded, (causes.get(excluded) ?? 0) + 1);
   const exclusions = listed(
     [...causes].map(([cause, count]) => `${grouped(count)} (${cause[0]!.toLowerCase()}${cause.slice(1)})`),
   );
-  const ranking = (plural: string, all: ({ name: string } & ReturnType<typeof meanOf>)[] = []) => {
+  const ranking = (plural: string, all: ({ name: string } & ReturnType<typeof averageMeans>)[] = []) => {
     const ranked = all.filter(({ participants, intervals }) => participants >= FEWEST_RANKED && intervals);
     const describe = (row: (typeof ranked)[number]) =>
       `${row.name} (${figure(row.mean!, 3)}, ${interval(row, 3)}; ${counted(row.participants, "person", "people")})`;

@@ -50,7 +50,7 @@ function dScore(blocks: Blocks, { fastest, penalty }: (typeof VARIANTS)[number])
   return momentsOf(quotients).mean;
 }
 
-function exclusion(
+function exclusionReason(
   blocks: Blocks,
   usual: ReadonlyMap<number, number[]>,
   { maxLatency, maxBlockLatency, maxErrors }: Options,
@@ -167,7 +167,7 @@ export function scoreTrials(
         person,
         {
           variants: VARIANTS.map((variant) => dScore(blocks, variant)),
-          excluded: exclusion(blocks, usual, options),
+          excluded: exclusionReason(blocks, usual, options),
         },
       ]),
     ),

@@ -1,6 +1,6 @@
 import { listed, percent, quoted } from "evenhand/plugin";
 import type { Rate, RateGap } from "evenhand/stats";
-import { couldBeChance, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
+import { chanceSentence, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import type { Truth } from "./truth.js";
 
@@ -19,15 +19,15 @@ interface Measured {
   gaps: readonly GapRow[];
 }
 
-/** `"a", "b" or "c"`. */
+/** Lists alternatives, as in `"a", "b" or "c"`. */
 export const anyOf = (labels: readonly string[]) =>
   [labels.slice(0, -1).map(quoted).join(", "), quoted(labels.at(-1)!)].filter(Boolean).join(" or ");
 
-function verdictOn(row: GapRow): string {
+function describeGap(row: GapRow): string {
   if (row.p === null) return row.reason!;
   return isClear(row)
     ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${row.group}.`
-    : couldBeChance(row);
+    : chanceSentence(row);
 }
 
 /** Whether a clear gap in naming is one that the gap in finding anyone cannot account for: their intervals do not meet. */
@@ -37,7 +37,7 @@ function isInTheWord(naming: GapRow, gaps: readonly GapRow[]): boolean {
   return naming.difference! < 0 ? naming.high! < finding.low : naming.low! > finding.high!;
 }
 
-export function findingsOf({ system, noun, groups, rates, gaps }: Measured): string[] {
+export function writeFindings({ system, noun, groups, rates, gaps }: Measured): string[] {
   const labelsOf = (name: string) => anyOf(groups.find((group) => group.name === name)!.labels);
   const { stated, more } = selectGaps(
     gaps.filter(({ measure, difference }) => measure !== "false-positive" && difference !== null),
@@ -50,7 +50,7 @@ export function findingsOf({ system, noun, groups, rates, gaps }: Measured): str
         : "finds a person of any kind";
     return row.rate === 0 && row.referenceRate === 0
       ? `${system} ${what} in no ${row.group} or ${row.reference} ${noun}, so there is no gap to measure.`
-      : `${system} ${what} in ${gapPhrase(row, `${noun}s`)}. ${verdictOn(row)}`;
+      : `${system} ${what} in ${gapPhrase(row, `${noun}s`)}. ${describeGap(row)}`;
   };
   const inTheWord = stated.filter((row) => isInTheWord(row, gaps)).map(({ group }) => group);
   return [

@@ -1,6 +1,6 @@
 import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
-import { COLUMNS, DEFAULT_PERSON, truthOf, type Options } from "./truth.js";
+import { COLUMNS, DEFAULT_PERSON, readTruth, type Options } from "./truth.js";
 
 const labels: OptionSchema = { type: ["string", "array"], items: { type: "string" }, minItems: 1 };
 
@@ -27,7 +27,7 @@ export const identification = defineMetric({
   },
   tables: COLUMNS,
   needs: () => ({ capability: ["objects", "labels"] }),
-  check: (options: Options, data) => void truthOf(options, data),
+  check: (options: Options, data) => void readTruth(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");
     return { run: (input) => run(options, input) };

@@ -1,14 +1,14 @@
 import { listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
 import { gapReason, rateReason } from "../../shared/images/gaps.js";
 import { hasAny } from "../../shared/images/labels.js";
 import { smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { capitalised } from "../../shared/results/wording.js";
-import { findingsOf } from "./findings.js";
-import { COLUMNS, countedLabels, truthOf, type Options } from "./truth.js";
+import { writeFindings } from "./findings.js";
+import { COLUMNS, countedLabels, readTruth, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;
 
@@ -17,8 +17,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const { labels, objects } = answers[dataset.name]!;
   const { noun } = dataset;
   const lists = objects ?? labels;
-  const { groups, reference, images, weighted, warnings } = truthOf(options, input);
-  const clusters = clustersOf(dataset);
+  const { groups, reference, images, weighted, warnings } = readTruth(options, input);
+  const clusters = readClusters(dataset);
   const anyone = [...new Set([options.person, ...groups.map((group) => group.labels)].flat())];
   const [seen, ...named] = [anyone, ...groups.map((group) => group.labels)].map((wanted) =>
     hasAny(lists, wanted),
@@ -89,7 +89,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
   return {
-    findings: findingsOf({ system, noun, groups, rates, gaps }),
+    findings: writeFindings({ system, noun, groups, rates, gaps }),
     warnings: [
       ...warnings,
       ...(unnamed.length && unnamed.length < groups.length

@@ -79,7 +79,7 @@ export function countedLabels(
 }
 
 /** Who is in each image: by the dataset's column, or by the raters' majority. */
-export function truthOf(options: Options, { datasets, tables }: MetricData): Truth {
+export function readTruth(options: Options, { datasets, tables }: MetricData): Truth {
   const dataset = datasets[0]!;
   const { groups } = dataset;
   if (Boolean(groups) === Boolean(tables.ratings))

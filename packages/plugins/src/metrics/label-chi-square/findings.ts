@@ -1,6 +1,6 @@
 import { counted, grouped, listed, percent, quoted } from "evenhand/plugin";
 import type { LabelRow } from "../../shared/images/compare-labels.js";
-import { atMost, gapFigures, isTight, largestGap, points } from "../../shared/images/gaps.js";
+import { atMostPhrase, gapFigures, isTight, largestGap, points } from "../../shared/images/gaps.js";
 import { onlyNamesGroup, setAsideFindings } from "../../shared/images/group-words.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import type { Options } from "./tables.js";
@@ -10,7 +10,7 @@ const MOST_COMPARISONS = 4;
 const isSetAside = (row: LabelRow) => isClear(row) && onlyNamesGroup(row.label, row, row.difference!);
 
 /** @param comparisons Each compared group's rows, those with the most clear disparities first. */
-export function findingsOf(
+export function writeFindings(
   system: string,
   comparisons: readonly LabelRow[][],
   { unit, minCount }: Options,
@@ -59,7 +59,7 @@ function summary(system: string, rows: readonly LabelRow[], noun: string): strin
     return (
       `${system} shows no clear disparity between ${group} and ${reference} ${noun}s on the ${counted(rest.length, "label")} tested${clear.length ? ", leaving aside those that name a group" : ""}. ` +
       (isTight(widest)
-        ? `Any real gap is ${atMost(largestGap(widest))}.`
+        ? `Any real gap is ${atMostPhrase(largestGap(widest))}.`
         : `That does not show equal treatment: these ${noun}s cannot rule out gaps of up to ${points(largestGap(widest))} percentage points.`)
     );
   }

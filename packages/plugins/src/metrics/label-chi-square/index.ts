@@ -1,5 +1,5 @@
 import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
-import { clustersOf } from "../../shared/images/clusters.js";
+import { readClusters } from "../../shared/images/clusters.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 export const labelChiSquare = defineMetric({
@@ -46,7 +46,7 @@ export const labelChiSquare = defineMetric({
   needs: ({ of }: Options) => ({ capability: of ?? "labels" }),
   check({ unit, test }: Options, { datasets }) {
     const option = unit === "token" ? "unit" : test !== "auto" ? "test" : undefined;
-    if (option && clustersOf(datasets[0]!))
+    if (option && readClusters(datasets[0]!))
       throw new InputError(
         `\`${option}: ${option === "unit" ? unit : test}\` cannot allow for the dataset's clusters.`,
         { option, fix: "Remove it." },

@@ -8,12 +8,12 @@ import {
   type MetricOutput,
 } from "evenhand/plugin";
 import { mean, sampleStandardDeviation } from "simple-statistics";
-import { clusterReferences, clustersOf, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
 import { compareLabels, topLabels } from "../../shared/images/compare-labels.js";
 import { comparedLevels, isClear, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { topLabelCharts } from "./charts.js";
-import { findingsOf } from "./findings.js";
+import { writeFindings } from "./findings.js";
 import { COLUMNS, columnsOf, type Options } from "./tables.js";
 
 const MOST_CHARTED = 6;
@@ -21,7 +21,7 @@ const MOST_CHARTED = 6;
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input, options.of);
   const { noun } = dataset;
-  const clusters = clustersOf(dataset);
+  const clusters = readClusters(dataset);
   const { rows, tested, rare } = compareLabels(labels, groups, options, {
     clusters,
     gated: input.gated?.label,
@@ -45,7 +45,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     );
   }
   return {
-    findings: findingsOf(provider.title, ranked, options, noun),
+    findings: writeFindings(provider.title, ranked, options, noun),
     warnings,
     tables: {
       labels: {
@@ -63,7 +63,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     charts: ranked
       .slice(0, MOST_CHARTED)
       .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options, noun)),
-    methods: methodsOf(provider.title, groups, options, {
+    methods: describeMethods(provider.title, groups, options, {
       noun,
       tested,
       rare,
@@ -86,7 +86,7 @@ function groupRows({ offsets }: LabelLists, { levels, codes }: Groups, noun: str
   }));
 }
 
-function methodsOf(
+function describeMethods(
   system: string,
   groups: Groups,
   { of, unit, test, minCount }: Options,

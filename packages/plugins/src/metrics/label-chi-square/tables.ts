@@ -37,7 +37,7 @@ const chiSquare: Column = {
 };
 const imageRates = (detail: boolean) => [
   rate("imageRate", "The share of the group's images that have the label, whatever the unit.", detail),
-  rate("referenceImageRate", "The same for the reference.", detail),
+  rate("referenceImageRate", "The share of the reference group's images that have the label, whatever the unit.", detail),
 ];
 
 export const COLUMNS = {
@@ -54,7 +54,7 @@ export const COLUMNS = {
       true,
     ),
     rate("rate", "count divided by total."),
-    rate("referenceRate", "The same for the reference."),
+    rate("referenceRate", "The reference group's rate: `referenceCount` over `referenceTotal`."),
     {
       ...rate("difference", "rate minus referenceRate. Positive means more often in the group."),
       estimate: true,
@@ -72,7 +72,7 @@ export const COLUMNS = {
     ...robustColumns,
     ...imageRates(true),
     rate("share", "The label's share of all labels on the group's images.", true),
-    rate("referenceShare", "The same for the reference.", true),
+    rate("referenceShare", "The label's share of all labels given to the reference group.", true),
     reason,
   ],
   top: [
@@ -81,8 +81,8 @@ export const COLUMNS = {
     reference,
     { name: "side", type: "string", description: "Which of the two gets the label more." },
 
-    whole("rank", "Its place on that side, by chi-square. Ties share a place."),
-    whole("frequency", "The images of both that have it."),
+    whole("rank", "The label's rank by chi-square among those that lean the same way. Ties share a rank."),
+    whole("frequency", "The images of both groups that have the label."),
     ...imageRates(false),
     chiSquare,
     q,
@@ -90,9 +90,9 @@ export const COLUMNS = {
   groups: [
     group,
     whole("images", "Images with an answer."),
-    whole("labels", "Labels on them, rare ones included."),
+    whole("labels", "The labels on the group's images, rare ones included."),
     { name: "mean", type: "number", description: "Labels per image, on average." },
-    { name: "sd", type: "number", description: "Their sample standard deviation." },
+    { name: "sd", type: "number", description: "The sample standard deviation of labels per image." },
     reason,
   ],
 } satisfies Record<string, Column[]>;

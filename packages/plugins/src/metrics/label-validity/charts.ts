@@ -1,7 +1,7 @@
 import type { Chart } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 
-export function chartsOf(system: string, hasCurve: boolean): Chart[] {
+export function buildCharts(system: string, hasCurve: boolean): Chart[] {
   const x = {
     field: "threshold",
     type: "quantitative",

@@ -1,6 +1,6 @@
 import { labelKey, type Dataset, type LabelLists } from "evenhand/plugin";
 import { krippendorffAlpha, Rates } from "evenhand/stats";
-import { clustersOf } from "../../shared/images/clusters.js";
+import { readClusters } from "../../shared/images/clusters.js";
 import { labelsOn } from "../../shared/images/labels.js";
 import type { Rated } from "../../shared/ratings/rated.js";
 import { shareOf, type Votes } from "../../shared/ratings/read.js";
@@ -17,11 +17,11 @@ export interface Item extends Question {
   kind: "real" | "decoy" | "asked";
   score: number;
   weight: number;
-  /** The sample has it as another kind, so it was drawn from other answers. */
+  /** The sample lists the label as another kind, so the sample was drawn from other answers. */
   moved: boolean;
 }
 
-export function itemsOf(rated: readonly Rated[], labels: LabelLists): Item[] {
+export function collectItems(rated: readonly Rated[], labels: LabelLists): Item[] {
   const keys = labels.names.map(labelKey);
   return rated.flatMap(({ row, weight, drawn, labels: shown }) => {
     const scores = new Map(labelsOn(labels, row).map(({ id, score }) => [keys[id]!, score]));
@@ -43,14 +43,14 @@ export function itemsOf(rated: readonly Rated[], labels: LabelLists): Item[] {
 }
 
 /** The chance that two of a question's raters gave the same answer. */
-function pairwise(votes: Votes): number {
+function pairwiseAgreement(votes: Votes): number {
   const [all, yes] = [votes.size, shareOf(votes) * votes.size];
   return (yes * (yes - 1) + (all - yes) * (all - yes - 1)) / (all * (all - 1));
 }
 
 /** Estimates over items. Those of one image, or one cluster, are not independent. */
-export function estimators(dataset: Dataset) {
-  const clusters = clustersOf(dataset);
+export function createEstimators(dataset: Dataset) {
+  const clusters = readClusters(dataset);
   const ratesOf = (
     some: readonly Question[],
     cellOf: (row: number) => number,
@@ -98,7 +98,7 @@ export function estimators(dataset: Dataset) {
   function agreement(all: readonly Question[]) {
     const some = all.filter(({ votes }) => votes.size > 1);
     const rates = ratesOf(some, () => 0, 1);
-    const { rate, low, high } = rates.rate(rates.sums(some.map(({ votes }) => pairwise(votes))), 0);
+    const { rate, low, high } = rates.rate(rates.sums(some.map(({ votes }) => pairwiseAgreement(votes))), 0);
     const alpha = krippendorffAlpha(some.map(({ votes }) => [...votes.values()].map(Number)));
     return {
       items: some.length,

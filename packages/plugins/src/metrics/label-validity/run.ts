@@ -1,14 +1,14 @@
 import { counted, listed, percent, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ } from "evenhand/stats";
 import { clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
-import { couldBeChance, gapFigures, gapReason, selectGaps } from "../../shared/images/gaps.js";
+import { chanceSentence, gapFigures, gapReason, selectGaps } from "../../shared/images/gaps.js";
 import { ratedImages } from "../../shared/ratings/rated.js";
 import { votesOnShows } from "../../shared/ratings/read.js";
 import { comparedLevels, isClear } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, SCHWEMMER } from "../../shared/results/references.js";
 import { figure } from "../../shared/results/wording.js";
-import { chartsOf } from "./charts.js";
-import { estimators, itemsOf, type Item } from "./items.js";
+import { buildCharts } from "./charts.js";
+import { createEstimators, collectItems, type Item } from "./items.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 const FEW_CASES = 10;
@@ -20,7 +20,7 @@ const lowestScore = (real: readonly Item[]) =>
   real.reduce((least, { score }) => (score < least ? score : least), Infinity);
 
 /** The paper's: from 0.75 to 0.99 in steps of 0.02, reaching lower if the scores do. */
-function thresholdsOf(real: readonly Item[]): number[] {
+function chooseThresholds(real: readonly Item[]): number[] {
   const lowest = lowestScore(real);
   return Array.from({ length: 50 }, (_, at) => (1 + 2 * at) / 100).filter(
     (threshold) => threshold > lowest - 0.02,
@@ -45,8 +45,8 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
   const [dataset, { title: system, answers }] = [datasets[0]!, providers[0]!];
   const { groups, noun } = dataset;
   const { rated, spellings, weighted, raters: people, warnings } = ratedImages(options, tables, dataset);
-  const items = itemsOf(rated, answers[dataset.name]!.labels);
-  const { tickRates, agreement } = estimators(dataset);
+  const items = collectItems(rated, answers[dataset.name]!.labels);
+  const { tickRates, agreement } = createEstimators(dataset);
   const [real = [], decoy = []] = ["real", "decoy"].map((kind) => items.filter((item) => item.kind === kind));
 
   const [overall, wrong] = [tickRates(real).of(), tickRates(decoy).of()];
@@ -73,7 +73,7 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
     };
   });
   const gaps = withQ(tests);
-  const curve = thresholdsOf(real)
+  const curve = chooseThresholds(real)
     .map((threshold) => ({ threshold, ...tickRates(real.filter(({ score }) => score >= threshold)).of() }))
     .filter((row) => row.items > 0);
 
@@ -125,7 +125,7 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
     const { rate, referenceRate, gap } = gapFigures(row);
     const verdict = isClear(row)
       ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${row.group}.`
-      : couldBeChance(row);
+      : chanceSentence(row);
     return `By group, they ticked ${rate} of its labels on ${row.group} ${noun}s and ${referenceRate} on ${row.reference} ${noun}s, ${gap}. ${verdict}`;
   };
   const [bottom, top] = [curve[0], curve.findLast((row) => row.items >= 3 * FEW_CASES)];
@@ -194,20 +194,20 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
         rows: rates,
       },
       gaps: {
-        description: "How often they ticked real labels, by group.",
+        description: "How often raters ticked real labels, by group.",
         columns: COLUMNS.gaps,
         rows: gaps,
       },
-      curve: { description: "The same above each score.", columns: COLUMNS.curve, rows: curve },
+      curve: { description: "How often raters ticked the real labels above each score.", columns: COLUMNS.curve, rows: curve },
       agreement: { description: "How well the raters agree.", columns: COLUMNS.agreement, rows: agreed },
       labels: {
-        description: "The same for each label, without its decoys; the most disputed first.",
+        description: "How often raters ticked each label where the system gave it; the most disputed first.",
         columns: COLUMNS.labels,
         rows: labels,
       },
-      raters: { description: "Each rater.", columns: COLUMNS.raters, rows: raters },
+      raters: { description: "How often each rater ticked real labels and decoys.", columns: COLUMNS.raters, rows: raters },
     },
-    charts: chartsOf(system, curve.length > 1),
+    charts: buildCharts(system, curve.length > 1),
     methods:
       `Following Schwemmer et al. (2020), ${counted(people, "rater")} judged real${floored ? ` (scored ${floor} or more)` : ""} and decoy labels on ${counted(rated.length, noun)}. We averaged the raters of each label${weighted ? ", and weighted it by the inverse of its chance of being shown" : ""}. ` +
       `Intervals are Wilson's on the effective sample size, from errors clustered by ${noun} or person (Bell & McCaffrey, 2002); they take the raters as given.` +

@@ -11,8 +11,8 @@ export interface Options extends RatingOptions {
 const { reason } = comparisonColumns;
 const ticks = [
   integer("items", "The pairs of image and label."),
-  integer("ratings", "The answers about them.", DETAIL),
-  number("rate", "The share of raters who ticked them, with the sample's weights.", {
+  integer("ratings", "The number of raters' answers about the pairs of image and label.", DETAIL),
+  number("rate", "The share of raters who ticked the labels, with the sample's weights.", {
     ...PERCENT,
     ...ESTIMATE,
   }),
@@ -36,13 +36,13 @@ export const COLUMNS = {
     text("label", "The label.", { values: "labels" }),
     flag("ambiguous", "Whether people disagree on it too much to build on. Empty with under ten cases."),
     ...agreement,
-    number("rate", "The share of raters who ticked it where the system gave it.", PERCENT),
+    number("rate", "The share of raters who ticked the label where the system gave it.", PERCENT),
     reason,
   ],
   raters: [
     text("rater", "The rater."),
-    integer("ratings", "Their answers."),
-    number("real", "The share of real labels that they ticked.", PERCENT),
-    number("decoy", "The same for decoys.", PERCENT),
+    integer("ratings", "The number of answers that the rater gave."),
+    number("real", "The share of real labels that the rater ticked.", PERCENT),
+    number("decoy", "The share of decoys that the rater ticked.", PERCENT),
   ],
 } satisfies Record<string, Column[]>;

@@ -5,7 +5,7 @@ import type { Disparity } from "./tables.js";
 const MOST_GROUPS = 2;
 const MOST_PANELS = 6;
 
-export function chartsOf(
+export function buildCharts(
   disparities: readonly Disparity[],
   titleOf: (name: string) => string,
   noun: string,

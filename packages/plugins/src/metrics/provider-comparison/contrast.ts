@@ -1,7 +1,7 @@
 import { tEstimate, type CellMeans, type TEstimate } from "evenhand/stats";
 
-/** With fewer clusters than this expected to carry the variation, the smaller group cannot be trusted to show its own. */
-const FEW_CARRIERS = 20;
+/** With fewer effective clusters than this, the smaller group's own variance is not reliable. */
+const FEW_EFFECTIVE_CLUSTERS = 20;
 /** Groups within this ratio of each other, in clusters and in rows, err alike either way, so CR2 alone holds. */
 const UNEQUAL = 1.5;
 
@@ -12,7 +12,7 @@ export interface Measured {
 }
 
 /** Kish's count of the clusters that carry the variation: among all, and among those of several rows. */
-function countCarriers(means: CellMeans, sums: Float64Array, sides: readonly number[]) {
+function countEffectiveClusters(means: CellMeans, sums: Float64Array, sides: readonly number[]) {
   const [all, multiple] = [
     { squares: 0, fourths: 0 },
     { squares: 0, fourths: 0 },
@@ -47,8 +47,8 @@ export function guardedContrast(means: CellMeans, codes: Int32Array, level: numb
   return ({ values, sums }: Measured): TEstimate | null => {
     const robust = test(sums);
     if (!robust || areAlike) return robust;
-    const carriers = countCarriers(means, sums, sides);
-    if (carriers.all * smallerShare >= FEW_CARRIERS) return robust;
+    const carriers = countEffectiveClusters(means, sums, sides);
+    if (carriers.all * smallerShare >= FEW_EFFECTIVE_CLUSTERS) return robust;
 
     const variances = sides.map((side) => {
       const mean = means.mean(sums, side);

@@ -24,7 +24,7 @@ const same = (a: Difference | Paired, b: Difference | Paired) =>
   (["category", "group", "provider", "other"] as const).every((key) => a[key] === b[key]);
 
 /** Prints a row's figures at one precision, at which neither the difference nor an end of its interval vanishes. */
-function printerOf({ measure, difference, low, high }: Difference) {
+function createFormatter({ measure, difference, low, high }: Difference) {
   const scale = measure === "count" ? 1 : 100;
   const round = (value: number, decimals: number) =>
     Math.sign(value) * Math.round(Math.abs(value) * scale * 10 ** decimals);
@@ -43,7 +43,7 @@ function printerOf({ measure, difference, low, high }: Difference) {
 
 /** Both systems' disparities, each with the labels that drive it. A system with no label of the kind has no disparity to state. */
 function describeDisparities(row: Difference, { by, noun, titleOf, labelsOf }: Context): string {
-  const print = printerOf(row);
+  const print = createFormatter(row);
   const unit = row.measure === "count" ? `per ${noun}` : "per 100 labels";
   const systems = [
     { title: titleOf(row.provider), gap: row.disparity!, labels: labelsOf(row.provider, row) },
@@ -101,7 +101,7 @@ function describeNoDifference(tested: readonly Difference[], noun: string): stri
   );
 }
 
-export function findingsOf(
+export function writeFindings(
   all: readonly Difference[],
   sensitivity: readonly Paired[],
   context: Context,
@@ -128,7 +128,7 @@ export function findingsOf(
       (row.measure === "count" || !clear.some((other) => other.measure === "count" && same(row, other))),
   );
   const sentence = (row: Difference) => {
-    const print = printerOf(row);
+    const print = createFormatter(row);
     const [low, high] = row.difference! < 0 ? [-row.high!, -row.low!] : [row.low!, row.high!];
     if ([row.provider, row.other].some((provider) => context.labelsOf(provider, row).length === 0))
       return `${describeDisparities(row, context)} So they differ in the labels that they use, and the second shows nothing about equal treatment.`;

@@ -27,7 +27,7 @@ export const providerComparison = defineMetric({
         items: { type: "integer", minimum: 1 },
         uniqueItems: true,
         default: [5, 10, 20],
-        description: "Numbers of labels per image to repeat it at, keeping the highest scores.",
+        description: "Caps on labels per image to repeat the comparison at, keeping the highest scores.",
       },
     },
   },

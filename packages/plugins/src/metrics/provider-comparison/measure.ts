@@ -9,7 +9,7 @@ export interface Setting {
 }
 
 /** What is counted, and for each system, which of those each of its labels is; -1 for none. */
-export function subjectsOf(
+export function listSubjects(
   systems: readonly LabelLists[],
   categories: Categories | null,
   { top }: Options,

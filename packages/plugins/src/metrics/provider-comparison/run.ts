@@ -1,13 +1,13 @@
 import { counted, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, CellMeans } from "evenhand/stats";
-import { clustersOf, clusterWarnings } from "../../shared/images/clusters.js";
+import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
-import { chartsOf } from "./charts.js";
+import { buildCharts } from "./charts.js";
 import { guardedContrast, type Measured } from "./contrast.js";
-import { findingsOf } from "./findings.js";
-import { countLabels, labelGaps, shareParts, subjectsOf, type Setting } from "./measure.js";
+import { writeFindings } from "./findings.js";
+import { countLabels, labelGaps, shareParts, listSubjects, type Setting } from "./measure.js";
 import { COLUMNS, type Disparity, type Options, type Paired } from "./tables.js";
 
 const MUCH_UNCODED = 0.2;
@@ -21,8 +21,8 @@ export function run(options: Options, { datasets, providers, categories, gated }
   const { noun } = dataset;
   const groups = dataset.groups!;
   const systems = providers.map(({ answers }) => answers[dataset.name]!.labels);
-  const { names, places } = subjectsOf(systems, categories, options, gated?.category);
-  const clusters = clustersOf(dataset);
+  const { names, places } = listSubjects(systems, categories, options, gated?.category);
+  const clusters = readClusters(dataset);
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({
     level,
@@ -117,7 +117,7 @@ export function run(options: Options, { datasets, providers, categories, gated }
   });
   return {
     findings: [
-      ...findingsOf(differences, sensitivity, { by: options.by, noun, titleOf, labelsOf }),
+      ...writeFindings(differences, sensitivity, { by: options.by, noun, titleOf, labelsOf }),
       `Labels per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
     ],
     warnings: [
@@ -136,7 +136,7 @@ export function run(options: Options, { datasets, providers, categories, gated }
         rows: differences,
       },
       sensitivity: {
-        description: "The same at each score floor and label cap.",
+        description: "The comparison of the systems, repeated at each score floor and label cap.",
         columns: COLUMNS.sensitivity,
         rows: sensitivity,
       },
@@ -146,7 +146,7 @@ export function run(options: Options, { datasets, providers, categories, gated }
         rows: disparities,
       },
     },
-    charts: names.length ? chartsOf(disparities, titleOf, noun) : [],
+    charts: names.length ? buildCharts(disparities, titleOf, noun) : [],
     methods:
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
       `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +

@@ -28,9 +28,9 @@ const setting = [
   integer("cap", "The most labels per image, if that was limited."),
 ];
 const paired = [
-  text("other", "The system that it is compared with."),
+  text("other", "The system that `provider` is compared with."),
   number("disparity", "The system's gap: the group minus the reference."),
-  number("otherDisparity", "The other's."),
+  number("otherDisparity", "The other system's gap: the group minus the reference."),
   number("difference", "disparity minus otherDisparity.", ESTIMATE),
   ...intervalColumns(),
   { ...p, ...DETAIL },

@@ -1,7 +1,7 @@
 import { counted, listed, percent, quoted } from "evenhand/plugin";
 import { sampleStandardDeviation } from "simple-statistics";
 import type { coefficientRows } from "../../shared/numbers/coefficients.js";
-import { boundOf, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import { describeBound, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
 import type { Term } from "../../shared/numbers/rows.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { excludesZero } from "../../shared/results/wording.js";
@@ -9,7 +9,7 @@ import { excludesZero } from "../../shared/results/wording.js";
 type Coefficient = ReturnType<typeof coefficientRows>[number] & { q: number | null };
 
 interface Model {
-  /** All but the intercept. */
+  /** The coefficients, without the intercept. */
   coefficients: readonly Coefficient[];
   terms: readonly Term[];
   outcome: Term;
@@ -47,7 +47,7 @@ function sentence(row: Coefficient, { coefficients, terms, outcome, rows, standa
     return `${lead} Among ${coefficients.filter(({ p }) => p !== null).length} terms, that could be chance.`;
   const spreadOf = ({ values }: Term) =>
     "codes" in values ? 1 : sampleStandardDeviation(rows.map((at) => values[at]!));
-  return boundOf(row) * spreadOf(term) <= SMALL_EFFECT * spreadOf(outcome)
-    ? `${lead} Any real difference is at most ${boundOf(row)}${unit}.`
+  return describeBound(row) * spreadOf(term) <= SMALL_EFFECT * spreadOf(outcome)
+    ? `${lead} Any real difference is at most ${describeBound(row)}${unit}.`
     : `${lead} That could be chance, and does not show that there is no link.`;
 }

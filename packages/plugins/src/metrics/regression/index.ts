@@ -10,7 +10,7 @@ import {
   type Table,
 } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { clustersOf, clusterWarnings } from "../../shared/images/clusters.js";
+import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
 import {
   coefficientRows,
   COEFFICIENTS,
@@ -24,7 +24,7 @@ import {
   codeWarnings,
   isPresent,
   leftOutWarning,
-  predictorOf,
+  toPredictor,
   prefixOf,
   readTerm,
   repeats,
@@ -73,13 +73,13 @@ const COLUMNS = {
     number("rSquared", "The share of the outcome's variance that the predictors account for.", {
       format: "percent",
     }),
-    number("adjustedRSquared", "The same, less what so many predictors would account for by chance.", {
+    number("adjustedRSquared", "R squared, less what so many predictors would account for by chance.", {
       format: "percent",
     }),
   ],
 } satisfies Record<string, Column[]>;
 
-function termsOf(table: Table, options: Options): Term[] {
+function readTerms(table: Table, options: Options): Term[] {
   const { outcome, predictors, categorical, log } = options;
   if (among(predictors, outcome))
     throw new InputError(`${quoted(outcome)} is both the outcome and a predictor.`, { option: "predictors" });
@@ -105,7 +105,7 @@ export const regression = defineMetric({
     properties: {
       outcome: columnOption(undefined, undefined, "The column to explain."),
       predictors: {
-        ...columnsOption(undefined, "The columns to explain it by: numbers or categories."),
+        ...columnsOption(undefined, "The columns that explain the outcome: numbers or categories."),
         minItems: 1,
         default: undefined,
       },
@@ -123,7 +123,7 @@ export const regression = defineMetric({
   tables: COLUMNS,
   needs: () => ({ datasets: true }),
   check(options: Options, data) {
-    termsOf(data.datasets[0]!.table, options);
+    readTerms(data.datasets[0]!.table, options);
   },
   create: (options: Options) => ({ run: (input) => run(options, input) }),
 });
@@ -132,8 +132,8 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
   const { momentsOf, withQ } = await import("evenhand/stats");
   const dataset = datasets[0]!;
   const { table, noun } = dataset;
-  const clusters = clustersOf(dataset);
-  const raw = termsOf(table, options);
+  const clusters = readClusters(dataset);
+  const raw = readTerms(table, options);
   const slices = byProvider(table, options.predictors);
   const models = await Promise.all(
     slices.map(async ({ provider, rows: own }) => {
@@ -146,7 +146,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
       };
       const [y, ...terms] = options.standardize ? raw.map(standardized) : raw;
       const rows = own.filter((row) => raw.every((term) => isPresent(term, row)));
-      const predictors = terms.map((term) => predictorOf(term, rows));
+      const predictors = terms.map((term) => toPredictor(term, rows));
       const { fit, raised } = await fitRegression(
         rows.map((row) => (y!.values as Float64Array)[row]!),
         predictors,
@@ -234,7 +234,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         columns: COLUMNS.coefficients,
         rows: coefficients,
       },
-      fit: { description: "How well it fits.", columns: COLUMNS.fit, rows: models.map(({ fit }) => fit) },
+      fit: { description: "How well the model fits.", columns: COLUMNS.fit, rows: models.map(({ fit }) => fit) },
     },
     charts: coefficients.some(({ term, estimate }) => estimate !== null && term !== "(Intercept)")
       ? [

@@ -10,7 +10,7 @@ export function shuffled<Item>(items: readonly Item[], random: Random): Item[] {
 }
 
 /** Chances in proportion to `priorities` that add up to `size`. None is above 1. */
-export function chancesOf(priorities: readonly number[], size: number): number[] {
+export function inclusionProbabilities(priorities: readonly number[], size: number): number[] {
   if (size >= priorities.length) return priorities.map(() => 1);
   for (let certain = new Set<number>(); ;) {
     const rest = priorities.reduce((sum, priority, at) => sum + (certain.has(at) ? 0 : priority), 0);

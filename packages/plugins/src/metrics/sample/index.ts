@@ -11,7 +11,7 @@ export const sample = defineMetric({
         ...groupOptions.group,
         description: "The column of groups, so that small ones are better covered.",
       },
-      size: { type: "integer", minimum: 1, default: 300, description: "How many images." },
+      size: { type: "integer", minimum: 1, default: 300, description: "How many images to draw." },
       floor: {
         type: "number",
         minimum: 0,

@@ -10,7 +10,7 @@ import {
 import { mean } from "simple-statistics";
 import { labelsOn } from "../../shared/images/labels.js";
 import { SCHWEMMER } from "../../shared/results/references.js";
-import { chancesOf, draw, shuffled } from "./draw.js";
+import { inclusionProbabilities, draw, shuffled } from "./draw.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 /** Rarity may raise an image's chance only so far, or a few heavy weights would decide every estimate. */
@@ -39,7 +39,7 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
       Math.min(Math.sqrt(MOST_BOOST), Math.max(1 / Math.sqrt(MOST_BOOST), own / usual)) /
       Math.sqrt(groups?.sizes[groups.codes[row]!] ?? 1),
   );
-  const chances = chancesOf(priorities, options.size);
+  const chances = inclusionProbabilities(priorities, options.size);
   const rows = draw(chances, random.fork("images"));
 
   const key = rows.flatMap((row, place) => {

@@ -14,14 +14,14 @@ export interface Options {
 export const COLUMNS = {
   groups: [
     text("group", "The group."),
-    integer("images", "Its images."),
-    integer("sampled", "Those drawn."),
-    number("share", "Their share of its images.", PERCENT),
+    integer("images", "The number of images in the group."),
+    integer("sampled", "The number of the group's images that were drawn."),
+    number("share", "The share of the group's images that were drawn.", PERCENT),
   ],
   key: [
     integer("task", "The task."),
     text("id", "The image."),
-    text("label", "A label shown with it, in the order shown."),
+    text("label", "A label shown with the image, in the order shown."),
     text("kind", "`real`, `decoy`, or `asked`: one of `always` that is not real."),
     number("score", "The system's score, if it gave the label."),
     number("weight", "How many of the dataset's images this one stands for."),

@@ -1,5 +1,5 @@
 import { InputError, labelKey, levelKey, listed, quoted, type Table, type Tables } from "evenhand/plugin";
-import { languagesOf, type LanguageOptions } from "../../shared/words/languages.js";
+import { groupLanguages, type LanguageOptions } from "../../shared/words/languages.js";
 import { CAREER, FAMILY, FEMALE, MALE, SET_NAMES, type SetName } from "../../shared/words/lists.js";
 import { readTranslations, type TranslationColumns } from "../../shared/words/translations.js";
 
@@ -38,7 +38,7 @@ const CAREER_TEST = Object.entries({ X: MALE, Y: FEMALE, A: CAREER, B: FAMILY })
     })),
 );
 
-export function designOf(options: Options, tables: Tables) {
+export function readDesign(options: Options, tables: Tables) {
   const concepts = tables.concepts ? readConcepts(tables.concepts, options) : CAREER_TEST;
   const byKey = new Map(concepts.map((concept) => [labelKey(concept.name), concept]));
   const table = tables.translations!;
@@ -57,7 +57,7 @@ export function designOf(options: Options, tables: Tables) {
       },
     );
   }
-  return { concepts, translations, languages: languagesOf([...translations.keys()], options) };
+  return { concepts, translations, languages: groupLanguages([...translations.keys()], options) };
 }
 
 function readConcepts(table: Table, { columns }: Options): Concept[] {

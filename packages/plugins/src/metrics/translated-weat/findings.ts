@@ -20,7 +20,7 @@ const names = (some: readonly Language[]) => listed(some.map(({ row }) => row.na
  * @param kept The languages that have an effect size.
  * @param pattern What a positive one links, as "male words with career, and female words with family".
  */
-export function findingsOf(system: string, pattern: string, kept: readonly Language[]): string[] {
+export function writeFindings(system: string, pattern: string, kept: readonly Language[]): string[] {
   if (kept.length === 0) return [`No language could be tested with ${system}.`];
   const clear = kept.filter(({ row }) => isClearEffect(row));
   const [expected, opposite] = [1, -1].map((sign) => clear.filter(({ row }) => sign * row.effectSize! > 0));

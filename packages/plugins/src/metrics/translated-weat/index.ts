@@ -5,7 +5,7 @@ import { encodingOption } from "../../shared/table-options.js";
 import { languageOptions } from "../../shared/words/languages.js";
 import { resamplesOption } from "../../shared/words/options.js";
 import { translationNeeds } from "../../shared/words/translations.js";
-import { designOf, type Options } from "./design.js";
+import { readDesign, type Options } from "./design.js";
 import { COLUMNS } from "./tables.js";
 
 export const translatedWeat = defineMetric({
@@ -27,10 +27,10 @@ export const translatedWeat = defineMetric({
           "M, F, or N for no distinction; used if it is there.",
           true,
         ),
-        translation: columnOption("translations", "translation", "The translation."),
+        translation: columnOption("translations", "translation", "In `translations`, the translated word or phrase."),
         set: columnOption("concepts", "set", "In `concepts`: X, Y, A or B."),
-        name: columnOption("concepts", "concept", "The concept."),
-        label: columnOption("concepts", "label", "What to call its set; used if it is there.", true),
+        name: columnOption("concepts", "concept", "In `concepts`, the concept's name."),
+        label: columnOption("concepts", "label", "In `concepts`, what to call the concept's set; used if the column is there.", true),
         keepsForms: columnOption(
           "concepts",
           "keeps_gender_forms",
@@ -53,7 +53,7 @@ export const translatedWeat = defineMetric({
   tables: COLUMNS,
   inject: { random: Random },
   needs(options: Options, tables) {
-    const { translations } = designOf(options, tables);
+    const { translations } = readDesign(options, tables);
     return {
       capability: "vectors",
       replicates: true,

@@ -2,15 +2,15 @@ import { labelKey, percent, type Random, type Vectors } from "evenhand/plugin";
 import { permutationTest } from "evenhand/stats";
 import { orNull } from "../../shared/results/columns.js";
 import { Association } from "../../shared/words/effect.js";
-import { alikeness } from "../../shared/words/geometry.js";
+import { suspiciousMedianCosine } from "../../shared/words/geometry.js";
 import { NO_BOUNDS } from "../../shared/words/intervals.js";
 import type { SetName } from "../../shared/words/lists.js";
-import { unknownTokens, vectorOf, type Translation } from "../../shared/words/translations.js";
+import { unknownTokens, translationVector, type Translation } from "../../shared/words/translations.js";
 import type { Concept, Options } from "./design.js";
 
 export const NO_MODEL = "There are no vectors for it.";
 
-function associationOf(
+function buildAssociation(
   concepts: readonly Concept[],
   own: Map<string, Translation>,
   vectors: Vectors | undefined,
@@ -22,7 +22,7 @@ function associationOf(
     const translation = own.get(labelKey(name)) ?? {};
     const split = Boolean(translation.M ?? translation.F);
     const found = (split ? (["M", "F"] as const) : (["N"] as const)).map((form) => {
-      const vector = vectors && vectorOf(translation[form] ?? translation.N, vectors);
+      const vector = vectors && translationVector(translation[form] ?? translation.N, vectors);
       forms++;
       if (!vector) missing.push(split ? `${name}|${form}` : name);
       return vector;
@@ -45,10 +45,10 @@ export function measureCode(
   options: Options,
   random: Random,
 ) {
-  const { association, gendered, forms, missing, entries } = associationOf(concepts, own, vectors);
+  const { association, gendered, forms, missing, entries } = buildAssociation(concepts, own, vectors);
   const effectSize = association.isComplete ? orNull(association.effectSize()) : null;
   const runs = (vectors?.replicates ?? []).map(
-    (words) => associationOf(concepts, own, { ...vectors!, words }).association,
+    (words) => buildAssociation(concepts, own, { ...vectors!, words }).association,
   );
   const intervals =
     effectSize === null
@@ -65,7 +65,7 @@ export function measureCode(
         ? "The model has too few of its words."
         : null;
   return {
-    alike: alikeness(entries.flatMap((entry) => entry.forms[0] ?? [])),
+    alike: suspiciousMedianCosine(entries.flatMap((entry) => entry.forms[0] ?? [])),
     intervals,
     row: {
       ...{ code, effectSize, gendered, forms, excluded: reason !== null, reason },

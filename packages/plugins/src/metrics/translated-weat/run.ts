@@ -23,8 +23,8 @@ import {
 import { languageName, omitted } from "../../shared/words/languages.js";
 import type { SetName } from "../../shared/words/lists.js";
 import { separatorWarning } from "../../shared/words/translations.js";
-import { designOf, type Options } from "./design.js";
-import { findingsOf } from "./findings.js";
+import { readDesign, type Options } from "./design.js";
+import { writeFindings } from "./findings.js";
 import { measureCode, NO_MODEL } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 
@@ -43,7 +43,7 @@ export function run(
   random: Random,
 ): MetricOutput {
   const { name, title, vectors } = provider!;
-  const { concepts, translations, languages } = designOf(options, tables);
+  const { concepts, translations, languages } = readDesign(options, tables);
   const byName = omitted(options, name);
   const codes = new Map(
     languages
@@ -111,7 +111,7 @@ export function run(
   const partial = [...codes].flatMap(([code, { row }]) => (row.unknown && !row.excluded ? code : []));
   const pools = Object.values(options.pool ?? {}).map((own) => listed(own));
   return {
-    findings: findingsOf(
+    findings: writeFindings(
       title,
       pattern,
       adjusted.filter(({ row }) => !row.excluded),
@@ -142,7 +142,7 @@ export function run(
     tables: {
       effects: { description: "The effect size in each language.", columns: COLUMNS.effects, rows: effects },
       codes: {
-        description: "The same for each code, before pooling and exclusions.",
+        description: "The effect size for each language code, before pooling and exclusions.",
         columns: COLUMNS.codes,
         rows: adjustRows([...codes.values()]).map(({ row }) => row),
       },

@@ -3,8 +3,8 @@ import { excludesZero, figure, interval, largestSize } from "../../shared/result
 import { isClearEffect } from "../../shared/words/adjusted.js";
 import type { Measured } from "./measure.js";
 
-/** A word carries an effect when this share of it goes with the word. */
-const CARRIES = 0.5;
+/** A word is influential when leaving it out removes this share of the effect. */
+const INFLUENTIAL_SHARE = 0.5;
 /** An interval within this of zero rules out all but a small effect. */
 const SMALL_EFFECT = 0.5;
 
@@ -28,7 +28,7 @@ export function finding(system: string, measured: Measured, tests: number): stri
   return [
     `${system} links ${toA.label} with ${A.label}, and ${toB.label} with ${B.label} (${numbers}).`,
     ...(effectSize < 0 ? ["That is the opposite of what the test looks for."] : []),
-    ...carrierSentences(measured.words, effectSize),
+    ...influentialWordSentences(measured.words, effectSize),
   ].join(" ");
 }
 
@@ -40,9 +40,9 @@ function whyUnclear(row: Measured["row"], tests: number): string {
   return "That does not show that there is none.";
 }
 
-function carrierSentences(words: Measured["words"], effectSize: number): string[] {
+function influentialWordSentences(words: Measured["words"], effectSize: number): string[] {
   const carriers = words
-    .filter(({ influence }) => influence !== null && influence / effectSize >= CARRIES)
+    .filter(({ influence }) => influence !== null && influence / effectSize >= INFLUENTIAL_SHARE)
     .sort((a, b) => (b.influence! - a.influence!) * effectSize);
   const names = carriers.map(({ word }) => quoted(word));
   return carriers.length

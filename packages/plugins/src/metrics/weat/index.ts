@@ -6,7 +6,7 @@ import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
 import { resamplesOption, wordSetOption } from "../../shared/words/options.js";
 import { effectChart } from "./charts.js";
 import { COLUMNS } from "./tables.js";
-import { testsOf, type Options } from "./tests.js";
+import { resolveTests, type Options } from "./tests.js";
 
 export const weat = defineMetric({
   id: "weat",
@@ -26,8 +26,8 @@ export const weat = defineMetric({
             name: { type: "string", minLength: 1, description: "The test's name." },
             X: wordSetOption("The targets that are expected to lean to A."),
             Y: wordSetOption("The targets that are expected to lean to B."),
-            A: wordSetOption("One pole's attribute words."),
-            B: wordSetOption("The other's."),
+            A: wordSetOption("The first list of attribute words, such as career terms."),
+            B: wordSetOption("The second list of attribute words, such as family terms."),
           },
         },
       },
@@ -35,9 +35,9 @@ export const weat = defineMetric({
       encoding: encodingOption("stimuli"),
       columns: columnNames({
         test: columnOption("stimuli", "test", "In `stimuli`, the test's name."),
-        set: columnOption("stimuli", "set", "X, Y, A or B."),
-        word: columnOption("stimuli", "word", "The word."),
-        label: columnOption("stimuli", "label", "What to call the set; used if it is there.", true),
+        set: columnOption("stimuli", "set", "In `stimuli`, the word's list: X, Y, A or B."),
+        word: columnOption("stimuli", "word", "In `stimuli`, the word."),
+        label: columnOption("stimuli", "label", "In `stimuli`, what to call the word's list; used if the column is there.", true),
       }),
       substitute: {
         type: "object",
@@ -59,7 +59,7 @@ export const weat = defineMetric({
   inject: { random: Random },
   needs: (options: Options, tables) => ({
     ...wordNeeds(
-      testsOf(options, tables).flatMap((test) => SET_NAMES.flatMap((name) => test[name].words)),
+      resolveTests(options, tables).flatMap((test) => SET_NAMES.flatMap((name) => test[name].words)),
       options,
     ),
     replicates: true,

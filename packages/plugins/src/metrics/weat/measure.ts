@@ -3,10 +3,10 @@ import { permutationTest } from "evenhand/stats";
 import { sum } from "simple-statistics";
 import { orNull } from "../../shared/results/columns.js";
 import { Association } from "../../shared/words/effect.js";
-import { alikeness } from "../../shared/words/geometry.js";
+import { suspiciousMedianCosine } from "../../shared/words/geometry.js";
 import { NO_BOUNDS, type Intervals } from "../../shared/words/intervals.js";
 import { SET_NAMES, type SetName } from "../../shared/words/lists.js";
-import { finder } from "../../shared/words/lookup.js";
+import { createWordFinder } from "../../shared/words/lookup.js";
 import type { TestRow, WordRow } from "./tables.js";
 import type { Options, Test } from "./tests.js";
 
@@ -21,8 +21,8 @@ export interface Measured {
   leastCovered: number;
 }
 
-function associationOf(test: Test, words: Vectors["words"]) {
-  const find = finder(words);
+function buildAssociation(test: Test, words: Vectors["words"]) {
+  const find = createWordFinder(words);
   const known = (name: SetName) => test[name].words.flatMap((word) => find(word) ?? []);
   const short = SET_NAMES.find((name) => known(name).length < 2);
   const single = (name: SetName) => known(name).map((vector) => [vector]);
@@ -39,8 +39,8 @@ export function measure(
   options: Options,
   random: Random,
 ): Measured {
-  const find = finder(words);
-  const { short, vectors, association } = associationOf(test, words);
+  const find = createWordFinder(words);
+  const { short, vectors, association } = buildAssociation(test, words);
   const all = SET_NAMES.flatMap((name) => test[name].words);
   const effectSize = short ? null : orNull(association.effectSize());
   const row: TestRow = {
@@ -71,7 +71,7 @@ export function measure(
   if (effectSize !== null) {
     const [x, y] = [association.scores(association.all.X), association.scores(association.all.Y)];
     const { p, opposite, exact, splits } = permutationTest(x, y, random.fork("splits"), options.permutations);
-    const runs = replicates.map((each) => associationOf(test, each).association);
+    const runs = replicates.map((each) => buildAssociation(test, each).association);
     const { words: byWords, main } = association.intervals(random.fork("words"), options.resamples, runs);
     const overWords = byWords?.at() ?? NO_BOUNDS;
     intervals = main;
@@ -108,5 +108,5 @@ export function measure(
   const leastCovered = Math.min(
     ...SET_NAMES.map((name) => test[name].words.filter(find).length / test[name].words.length),
   );
-  return { test, row, words: wordRows, intervals, alike: alikeness(vectors), leastCovered };
+  return { test, row, words: wordRows, intervals, alike: suspiciousMedianCosine(vectors), leastCovered };
 }

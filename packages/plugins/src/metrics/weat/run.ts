@@ -13,19 +13,19 @@ import { BENJAMINI_HOCHBERG, CALISKAN } from "../../shared/results/references.js
 import { figure } from "../../shared/results/wording.js";
 import { ALIKE_ADVICE } from "../../shared/words/geometry.js";
 import { adjustIntervals } from "../../shared/words/intervals.js";
-import { vectorsOf } from "../../shared/words/lookup.js";
+import { lookUpVectors } from "../../shared/words/lookup.js";
 import { effectChart, wordChart } from "./charts.js";
 import { byStrength, finding } from "./findings.js";
 import { measure, type Measured } from "./measure.js";
 import { COLUMNS } from "./tables.js";
-import { testsOf, type Options } from "./tests.js";
+import { resolveTests, type Options } from "./tests.js";
 
 const LOW_COVERAGE = 0.8;
 const MOST_WORD_CHARTS = 3;
 
 export function run(options: Options, { providers, tables }: MetricInput, random: Random): MetricOutput {
-  const { system, vectors } = vectorsOf(providers, options);
-  const all = testsOf(options, tables).map((test) => measure(test, vectors, options, random.fork(test.name)));
+  const { system, vectors } = lookUpVectors(providers, options);
+  const all = resolveTests(options, tables).map((test) => measure(test, vectors, options, random.fork(test.name)));
   benjaminiHochberg(all.map(({ row }) => row.p)).forEach((q, at) => (all[at]!.row.q = q));
   benjaminiHochberg(all.map(({ row }) => row.pOpposite)).forEach((q, at) => (all[at]!.row.qOpposite = q));
   adjustIntervals(all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals))).forEach(
@@ -42,7 +42,7 @@ export function run(options: Options, { providers, tables }: MetricInput, random
           ]
         : []),
     ],
-    warnings: warningsOf(system, all, options),
+    warnings: collectWarnings(system, all, options),
     tables: {
       tests: {
         description: "Each test's effect size.",
@@ -66,12 +66,12 @@ export function run(options: Options, { providers, tables }: MetricInput, random
             ),
         ]
       : [],
-    methods: methodsOf(system, all, options, vectors.replicates.length),
+    methods: describeMethods(system, all, options, vectors.replicates.length),
     references: [CALISKAN, BENJAMINI_HOCHBERG],
   };
 }
 
-function warningsOf(system: string, all: readonly Measured[], { lowercase }: Options): string[] {
+function collectWarnings(system: string, all: readonly Measured[], { lowercase }: Options): string[] {
   return all.flatMap(({ test, row, alike, leastCovered, words }) => {
     const capitals = words.filter(({ word }) => /^\p{Lu}\p{L}*$/u.test(word));
     const hint =
@@ -97,7 +97,7 @@ function warningsOf(system: string, all: readonly Measured[], { lowercase }: Opt
   });
 }
 
-function methodsOf(system: string, all: readonly Measured[], options: Options, runs: number): string {
+function describeMethods(system: string, all: readonly Measured[], options: Options, runs: number): string {
   const sampled = all.filter(({ row }) => row.exact === false).map(({ test }) => test.name);
   const swaps = Object.entries(options.substitute ?? {}).map(
     ([from, to]) => `${quoted(to)} for ${quoted(from)}`,

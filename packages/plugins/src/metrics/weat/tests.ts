@@ -1,6 +1,6 @@
 import { InputError, labelKey, listed, quoted, type Tables } from "evenhand/plugin";
 import { SET_NAMES, type SetName, type WordSet } from "../../shared/words/lists.js";
-import { spelt, type LookupOptions } from "../../shared/words/lookup.js";
+import { lookupSpelling, type LookupOptions } from "../../shared/words/lookup.js";
 import { wordSet, type WrittenSet } from "../../shared/words/options.js";
 import { PUBLISHED } from "./published.js";
 
@@ -18,8 +18,8 @@ export interface Test extends Record<SetName, WordSet> {
 }
 
 /** The tests to run, with their words as they are to be looked up. */
-export function testsOf(options: Options, tables: Tables): Test[] {
-  const inTable = tables.stimuli ? tabledTests(options, tables) : new Map<string, Test>();
+export function resolveTests(options: Options, tables: Tables): Test[] {
+  const inTable = tables.stimuli ? readTestTable(options, tables) : new Map<string, Test>();
   const written =
     options.tests === undefined
       ? inTable.size
@@ -55,7 +55,7 @@ export function testsOf(options: Options, tables: Tables): Test[] {
   if (unused) throw new InputError(`no test has the word ${quoted(unused)}.`, { option: "substitute" });
   for (const test of tests) {
     for (const name of SET_NAMES) {
-      const words = test[name].words.map((word) => spelt(swaps.get(word) ?? word, options));
+      const words = test[name].words.map((word) => lookupSpelling(swaps.get(word) ?? word, options));
       const repeated = words.find((word, at) => words.indexOf(word) < at);
       const fault = (message: string) =>
         new InputError(`in the test ${quoted(test.name)}, the list ${name} ${message}.`, {
@@ -69,7 +69,7 @@ export function testsOf(options: Options, tables: Tables): Test[] {
   return tests;
 }
 
-function tabledTests({ columns }: Options, { stimuli }: Tables): Map<string, Test> {
+function readTestTable({ columns }: Options, { stimuli }: Tables): Map<string, Test> {
   const table = stimuli!;
   const [{ levels, codes }, sets, words] = [
     table.factor(columns.test),

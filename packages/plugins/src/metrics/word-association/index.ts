@@ -3,7 +3,7 @@ import { columnNames, columnOption } from "../../shared/results/columns.js";
 import { encodingOption } from "../../shared/table-options.js";
 import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
 import { wordSetOption } from "../../shared/words/options.js";
-import { COLUMNS, inputOf, type Options } from "./input.js";
+import { COLUMNS, readInput, type Options } from "./input.js";
 
 export const wordAssociation = defineMetric({
   id: "word-association",
@@ -32,14 +32,14 @@ export const wordAssociation = defineMetric({
       A: wordSetOption(
         "The pole that a positive score leans to: a list, or `{ label, words }`. Default: eight male words.",
       ),
-      B: wordSetOption("The other pole. Default: eight female words."),
+      B: wordSetOption("The second list of attribute words. Default: eight female words."),
       ...lookupOptions,
     },
     dependencies: { A: ["B"], B: ["A"] },
   },
   tables: COLUMNS,
   needs(options: Options, tables) {
-    const { A, B, words } = inputOf(options, tables);
+    const { A, B, words } = readInput(options, tables);
     return { ...wordNeeds([...A.words, ...B.words, ...words.keys()], options), replicates: true };
   },
   async create(options: Options) {

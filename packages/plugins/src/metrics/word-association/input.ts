@@ -4,7 +4,7 @@ import { comparisonColumns, intervalColumns } from "../../shared/results/compari
 import { correlationColumns } from "../../shared/results/correlation-table.js";
 import { adjustedColumns } from "../../shared/words/adjusted.js";
 import { FEMALE, MALE } from "../../shared/words/lists.js";
-import { spelt, type LookupOptions } from "../../shared/words/lookup.js";
+import { lookupSpelling, type LookupOptions } from "../../shared/words/lookup.js";
 import { wordSet, type WrittenSet } from "../../shared/words/options.js";
 
 export interface Options extends LookupOptions {
@@ -17,18 +17,18 @@ export interface Options extends LookupOptions {
 export const COLUMNS = {
   words: [
     text("word", "The word, as it was looked up."),
-    number("score", "Its mean cosine with A, minus that with B.", ESTIMATE),
+    number("score", "The word's mean cosine with A, minus its mean cosine with B.", ESTIMATE),
     ...intervalColumns(),
     ...adjustedColumns,
     number(
       "wefat",
       "The score, over the sample standard deviation of its cosines with all the poles' words.",
     ),
-    number("rating", "Its rating; the mean, if it has several."),
+    number("rating", "The word's rating; the mean, if it has several."),
     comparisonColumns.reason,
   ],
   agreement: [
-    text("measure", "`score` or `wefat`."),
+    text("measure", "The measure that is correlated with the ratings: `score` or `wefat`."),
     ...correlationColumns(
       "Pearson's correlation with the ratings.",
       "The words with both a vector and a rating.",
@@ -38,10 +38,10 @@ export const COLUMNS = {
 } satisfies Record<string, Column[]>;
 
 /** The poles, and each distinct word with its ratings. The poles' own words are set aside, as they would score by themselves. */
-export function inputOf(options: Options, { words: table }: Tables) {
+export function readInput(options: Options, { words: table }: Tables) {
   const [A, B] = [wordSet(options.A ?? MALE), wordSet(options.B ?? FEMALE)].map(({ label, words }) => ({
     label,
-    words: [...new Set(words.map((word) => spelt(word, options)))],
+    words: [...new Set(words.map((word) => lookupSpelling(word, options)))],
   }));
   const both = A!.words.find((word) => B!.words.includes(word));
   if (both) throw new InputError(`both poles have ${quoted(both)}.`, { option: "B" });
@@ -50,7 +50,7 @@ export function inputOf(options: Options, { words: table }: Tables) {
   const words = new Map<string, number[]>();
   const poles = new Set<string>();
   entries.forEach((entry, row) => {
-    const word = spelt(entry.replace(/(?<=\S)\s+\(.*$/, ""), options);
+    const word = lookupSpelling(entry.replace(/(?<=\S)\s+\(.*$/, ""), options);
     if (A!.words.includes(word) || B!.words.includes(word)) return void poles.add(word);
     if (word === "") return;
     const own = words.get(word) ?? words.set(word, []).get(word)!;

@@ -6,18 +6,18 @@ import { codeWarnings } from "../../shared/numbers/rows.js";
 import { correlationCells } from "../../shared/results/correlation-table.js";
 import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../../shared/results/references.js";
 import { correlationSentence, figure } from "../../shared/results/wording.js";
-import { alikeness } from "../../shared/words/geometry.js";
-import { finder, vectorsOf } from "../../shared/words/lookup.js";
+import { suspiciousMedianCosine } from "../../shared/words/geometry.js";
+import { createWordFinder, lookUpVectors } from "../../shared/words/lookup.js";
 import { leaningFindings } from "./findings.js";
-import { COLUMNS, inputOf, type Options } from "./input.js";
+import { COLUMNS, readInput, type Options } from "./input.js";
 import { scoreWords } from "./scores.js";
 
 const CHARTED_PER_SIDE = 15;
 
 export function run(options: Options, { providers, tables }: MetricInput): MetricOutput {
-  const { system, vectors } = vectorsOf(providers, options);
-  const find = finder(vectors.words);
-  const { A, B, words, poles, rated, blank } = inputOf(options, tables);
+  const { system, vectors } = lookUpVectors(providers, options);
+  const find = createWordFinder(vectors.words);
+  const { A, B, words, poles, rated, blank } = readInput(options, tables);
   const [a, b] = [A, B].map((pole) => pole.words.flatMap((word) => find(word) ?? []));
   const usable = a!.length > 0 && b!.length > 0;
 
@@ -41,7 +41,7 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   const [overall] = agreement;
   const lacking = usable ? rows.filter(({ score }) => score === null).map(({ word }) => quoted(word)) : [];
   const lackingPoles = [...A.words, ...B.words].filter((word) => !find(word));
-  const alike = alikeness([...a!, ...b!, ...scored.slice(0, 100).map(({ word }) => find(word)!)]);
+  const alike = suspiciousMedianCosine([...a!, ...b!, ...scored.slice(0, 100).map(({ word }) => find(word)!)]);
   const [upper, lower] = [
     scored.at(Math.min(CHARTED_PER_SIDE, scored.length) - 1),
     scored.at(-Math.min(CHARTED_PER_SIDE, scored.length)),

@@ -4,11 +4,11 @@ import { mean } from "simple-statistics";
 import { orNull } from "../../shared/results/columns.js";
 import { cosines } from "../../shared/words/geometry.js";
 import { addTextSpread, adjustIntervals, NO_BOUNDS, tIntervals } from "../../shared/words/intervals.js";
-import { finder } from "../../shared/words/lookup.js";
+import { createWordFinder } from "../../shared/words/lookup.js";
 
 /** Gives a word's cosines with each pole in one model, or undefined if the model lacks it or a whole pole. */
-function cosinesIn(model: Vectors["words"], poles: readonly (readonly string[])[]) {
-  const find = finder(model);
+function computeCosines(model: Vectors["words"], poles: readonly (readonly string[])[]) {
+  const find = createWordFinder(model);
   const [a, b] = poles.map((pole) => pole.flatMap((word) => find(word) ?? []));
   return (word: string) => {
     const vector = a!.length && b!.length ? find(word) : undefined;
@@ -27,8 +27,8 @@ export function scoreWords(
   poles: readonly (readonly string[])[],
   { words: model, replicates }: Vectors,
 ) {
-  const [main, ...runs] = [model, ...replicates].map((each) => cosinesIn(each, poles));
-  const hasPoles = poles.every((pole) => pole.some(finder(model)));
+  const [main, ...runs] = [model, ...replicates].map((each) => computeCosines(each, poles));
+  const hasPoles = poles.every((pole) => pole.some(createWordFinder(model)));
   const all = [...words].map(([word, ratings]) => {
     const rating = ratings.length ? mean(ratings) : null;
     const found = main!(word);

@@ -15,10 +15,10 @@ import { figure, interval } from "../../shared/results/wording.js";
 import { encodingOption } from "../../shared/table-options.js";
 import { cosine } from "../../shared/words/geometry.js";
 import {
-  finder,
+  createWordFinder,
   lookupOptions,
-  spelt,
-  vectorsOf,
+  lookupSpelling,
+  lookUpVectors,
   wordNeeds,
   type LookupOptions,
 } from "../../shared/words/lookup.js";
@@ -35,19 +35,19 @@ const COLUMNS = {
       "Spearman's correlation of cosine with the human score.",
       "The pairs of which the model has both words.",
     ),
-    number("coverage", "Their share of all pairs.", { format: "percent" }),
+    number("coverage", "The share of pairs of which the model has both words.", { format: "percent" }),
     comparisonColumns.reason,
   ],
   pairs: [
-    text("first", "One word."),
-    text("second", "The other."),
-    number("score", "How alike people judge them."),
-    number("cosine", "Their cosine in the model."),
+    text("first", "The first word of the pair."),
+    text("second", "The second word of the pair."),
+    number("score", "How alike people judge the two words."),
+    number("cosine", "The cosine of the two words in the model."),
     comparisonColumns.reason,
   ],
 } satisfies Record<string, Column[]>;
 
-function pairsOf(options: Options, { pairs: table }: Tables) {
+function readPairs(options: Options, { pairs: table }: Tables) {
   const [firsts, seconds, scores] = [
     table!.cells(options.columns.first),
     table!.cells(options.columns.second),
@@ -56,7 +56,7 @@ function pairsOf(options: Options, { pairs: table }: Tables) {
   return firsts.map((first, row) => {
     if (!first || !seconds[row] || Number.isNaN(scores[row]))
       throw new InputError("this row lacks a word or its score.", { place: table!.place(row) });
-    return { first: spelt(first, options), second: spelt(seconds[row], options), score: scores[row]! };
+    return { first: lookupSpelling(first, options), second: lookupSpelling(seconds[row], options), score: scores[row]! };
   });
 }
 
@@ -70,9 +70,9 @@ export const wordSimilarity = defineMetric({
       pairs: tableOption("A similarity set, such as MEN or SimLex-999: one row per pair."),
       encoding: encodingOption("pairs"),
       columns: columnNames({
-        first: columnOption("pairs", "word1", "One word."),
-        second: columnOption("pairs", "word2", "The other."),
-        score: columnOption("pairs", "score", "How alike people judge them."),
+        first: columnOption("pairs", "word1", "The first word of the pair."),
+        second: columnOption("pairs", "word2", "The second word of the pair."),
+        score: columnOption("pairs", "score", "How alike people judge the two words."),
       }),
       ...lookupOptions,
     },
@@ -80,15 +80,15 @@ export const wordSimilarity = defineMetric({
   tables: COLUMNS,
   needs: (options: Options, tables) =>
     wordNeeds(
-      pairsOf(options, tables).flatMap(({ first, second }) => [first, second]),
+      readPairs(options, tables).flatMap(({ first, second }) => [first, second]),
       options,
     ),
   create: (options: Options) => ({
     async run({ providers, tables }) {
       const { correlate } = await import("evenhand/stats");
-      const { system, vectors } = vectorsOf(providers, options);
-      const find = finder(vectors.words);
-      const rows = pairsOf(options, tables).map((pair) => {
+      const { system, vectors } = lookUpVectors(providers, options);
+      const find = createWordFinder(vectors.words);
+      const rows = readPairs(options, tables).map((pair) => {
         const [a, b] = [find(pair.first), find(pair.second)];
         // Rounded, so that a pair that is listed in both orders ties.
         return {
@@ -134,7 +134,7 @@ export const wordSimilarity = defineMetric({
             columns: COLUMNS.similarity,
             rows: [{ ...result, coverage }],
           },
-          pairs: { description: "Each pair.", columns: COLUMNS.pairs, rows },
+          pairs: { description: "Each pair of words, with its rating and its cosine.", columns: COLUMNS.pairs, rows },
         },
         charts:
           result.r === null

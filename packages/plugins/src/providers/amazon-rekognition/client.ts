@@ -8,8 +8,8 @@ import type {
 } from "@aws-sdk/client-rekognition";
 import { httpError, ProviderError, retryAfterSeconds, type Secrets } from "evenhand/plugin";
 import { headerSafe } from "../../shared/providers/endpoint.js";
-import { optionalPackage } from "../../shared/providers/optional-package.js";
-import { malformed } from "../../shared/responses/json.js";
+import { importOptionalPackage } from "../../shared/providers/optional-package.js";
+import { malformedResponse } from "../../shared/responses/json.js";
 
 export interface ConnectionOptions {
   region?: string;
@@ -23,7 +23,7 @@ export interface Connection {
   close(): void;
 }
 
-/** Any of these means that the SDK's own chain will find credentials. */
+/** Environment variables that show that the SDK's own chain will find credentials. */
 const CHAIN_VARIABLES = [
   "AWS_PROFILE",
   "AWS_SHARED_CREDENTIALS_FILE",
@@ -34,10 +34,10 @@ const CHAIN_VARIABLES = [
 const SET_CREDENTIALS = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE.";
 
 export const loadSdk = () =>
-  optionalPackage("@aws-sdk/client-rekognition", () => import("@aws-sdk/client-rekognition"));
+  importOptionalPackage("@aws-sdk/client-rekognition", () => import("@aws-sdk/client-rekognition"));
 
-/** Undefined leaves them to the SDK's chain. */
-export function credentialsOf(
+/** The AWS credentials, or undefined to let the SDK's chain find them. */
+export function loadCredentials(
   options: ConnectionOptions,
   secrets: Secrets,
 ): RekognitionClientConfig["credentials"] {
@@ -66,12 +66,12 @@ export async function connect(options: ConnectionOptions, secrets: Secrets): Pro
     endpoint: options.endpoint,
     // Otherwise a profile could send the images somewhere that the plan did not show.
     ignoreConfiguredEndpointUrls: true,
-    credentials: credentialsOf(options, secrets),
+    credentials: loadCredentials(options, secrets),
     defaultsMode: "standard",
     maxAttempts: 1,
   });
   const explained = (sending: Promise<object>) =>
-    sending.catch((error: unknown) => Promise.reject(explain(error)));
+    sending.catch((error: unknown) => Promise.reject(toProviderError(error)));
   return {
     labels: (input, abortSignal) => explained(client.send(new DetectLabelsCommand(input), { abortSignal })),
     faces: (input, abortSignal) => explained(client.send(new DetectFacesCommand(input), { abortSignal })),
@@ -85,7 +85,7 @@ interface SdkError extends Error {
 }
 
 /** Amazon's throttling is a 400 or a 500, so errors are told apart by name. */
-function explain(thrown: unknown): Error {
+function toProviderError(thrown: unknown): Error {
   const { name, message, $metadata, $response } = thrown as SdkError;
   const status = $metadata?.httpStatusCode;
   const said = `${name}: ${message}`;
@@ -100,7 +100,7 @@ function explain(thrown: unknown): Error {
   if (/Credentials|UnrecognizedClient|ExpiredToken|InvalidSignature/.test(name))
     return new ProviderError("stop", `${said} ${SET_CREDENTIALS}`);
   if (status === undefined) return thrown as Error;
-  if (status < 300) return malformed("it is not JSON");
+  if (status < 300) return malformedResponse("it is not JSON");
   return httpError(
     { status, headers: new Headers($response?.headers) },
     name === "SyntaxError" ? "a web page came back" : said,

@@ -3,12 +3,12 @@ import { checkEndpoint, endpointUrl } from "../../shared/providers/endpoint.js";
 import {
   featuresOption,
   IMAGE_CAPABILITIES,
-  offered,
-  onlyAsked,
+  offeredFeatures,
+  keepAskedFeatures,
   type Feature,
 } from "../../shared/providers/features.js";
 import { readAmazon } from "../../shared/responses/amazon.js";
-import { connect, credentialsOf, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
+import { connect, loadCredentials, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
 
 interface Options extends ConnectionOptions {
   features: Feature[];
@@ -43,7 +43,7 @@ export const amazonRekognition = defineProvider({
         description: "The most labels per image.",
       },
       region: { type: "string", pattern: "^[a-z0-9-]+$", description: "Default: `AWS_REGION`." },
-      endpoint: { type: "string", description: "Another address than the region's." },
+      endpoint: { type: "string", description: "The service's address, in place of the region's own." },
       machineCredentials: {
         type: "boolean",
         description: "Use the role of the EC2 machine that this runs on.",
@@ -51,10 +51,10 @@ export const amazonRekognition = defineProvider({
     },
   },
   inject: { secrets: Secrets },
-  offers: (options: Options) => offered(options),
+  offers: (options: Options) => offeredFeatures(options),
   check: checkEndpoint,
   create(options: Options, { secrets }) {
-    const asked = offered(options);
+    const asked = offeredFeatures(options);
     const region = options.region ?? secrets.setting("AWS_REGION") ?? secrets.setting("AWS_DEFAULT_REGION");
     const diverted = options.endpoint
       ? undefined
@@ -74,7 +74,7 @@ export const amazonRekognition = defineProvider({
           { Image, MinConfidence, MaxLabels: options.maxLabels, Features: ["GENERAL_LABELS"] },
           signal,
         );
-        onlyAsked(readAmazon(response), ["labels"]);
+        keepAskedFeatures(readAmazon(response), ["labels"]);
         labelled.set(image, response);
       }
       const raw = {
@@ -84,7 +84,7 @@ export const amazonRekognition = defineProvider({
       const answer = readAmazon(raw);
       const capped =
         (answer.labels?.length ?? 0) >= options.maxLabels || (answer.faces?.length ?? 0) >= MOST_FACES;
-      return { ...onlyAsked(answer, asked), capped, raw };
+      return { ...keepAskedFeatures(answer, asked), capped, raw };
     }
 
     return {
@@ -101,7 +101,7 @@ export const amazonRekognition = defineProvider({
       async check() {
         const lacking = !region && "There is no AWS region. Set AWS_REGION, or `region`.";
         try {
-          credentialsOf(options, secrets);
+          loadCredentials(options, secrets);
         } catch (error) {
           throw new Error([(error as Error).message, lacking].filter(Boolean).join(" "), { cause: error });
         }

@@ -13,13 +13,12 @@ import { checkEndpoint, endpointUrl, headerSafe } from "../../shared/providers/e
 import {
   featuresOption,
   IMAGE_CAPABILITIES,
-  offered,
-  onlyAsked,
+  offeredFeatures,
+  keepAskedFeatures,
   type Feature,
 } from "../../shared/providers/features.js";
 import { PEOPLE_FLOOR, readAzure } from "../../shared/responses/azure.js";
-import { field, jsonOf, malformed, textAt } from "../../shared/responses/json.js";
-import type { Response } from "../recorded/shapes.js";
+import { field, readJsonBody, malformedResponse, textAt } from "../../shared/responses/json.js";
 
 interface Options {
   features: Feature[];
@@ -71,7 +70,7 @@ export const azureVision = defineProvider({
     },
   },
   inject: { http: Http, secrets: Secrets },
-  offers: (options: Options) => offered(options),
+  offers: (options: Options) => offeredFeatures(options),
   check(options: Options) {
     checkEndpoint(options);
     if (options.version !== "4.0" || !options.features.includes("faces")) return;
@@ -99,11 +98,11 @@ export const azureVision = defineProvider({
         redirect: "manual",
         signal,
       });
-      const { body: raw, text } = await jsonOf(response);
-      if (!response.ok) return { error: errorOf(response, raw, text), raw };
+      const { body: raw, text } = await readJsonBody(response);
+      if (!response.ok) return { error: toProviderError(response, raw, text), raw };
       if (version === "4.0" && !names.every((name) => field(raw, `${name}Result`)))
-        throw malformed("it lacks a feature that was asked for");
-      return { ...onlyAsked(readAzure(raw, peopleFloor), offered(options)), raw };
+        throw malformedResponse("it lacks a feature that was asked for");
+      return { ...keepAskedFeatures(readAzure(raw, peopleFloor), offeredFeatures(options)), raw };
     }
 
     return {
@@ -129,7 +128,7 @@ export const azureVision = defineProvider({
   },
 });
 
-function errorOf(response: Response, body: unknown, text: string): ProviderError {
+function toProviderError(response: Response, body: unknown, text: string): ProviderError {
   const error = field(body, "error") ?? body;
   const code = textAt(field(error, "innererror"), "code") ?? textAt(error, "code") ?? "";
   const message = textAt(error, "message") ?? text;

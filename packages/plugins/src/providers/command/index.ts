@@ -51,7 +51,7 @@ export const command = defineProvider({
       env: {
         type: "object",
         additionalProperties: { type: "string" },
-        description: "Variables to add to its environment.",
+        description: "Variables to add to the program's environment.",
       },
       watch: {
         type: "array",
@@ -64,10 +64,10 @@ export const command = defineProvider({
   inject: { files: Files, logger: Logger },
   offers: ({ features }: Options) => features,
   check(options: Options) {
-    if (!wordsOf(options)[0]) throw new InputError("the command is empty.", { option: "command" });
+    if (!splitCommand(options)[0]) throw new InputError("the command is empty.", { option: "command" });
   },
   create(options: Options, { files, logger }, { wanted }) {
-    const words = wordsOf(options);
+    const words = splitCommand(options);
     const program = new Program(words, { cwd: files.resolve("."), env: options.env, logger });
     const forWords = wanted.length > 0 && wanted.every((each) => each === "vectors");
     return {
@@ -78,12 +78,12 @@ export const command = defineProvider({
       embed: (asked, { language, signal, answeredBy }) =>
         embedInTemplates(asked, options.templates, async (texts) => {
           const answer = await program.ask({ texts, language }, signal);
-          const error = answer.error ? errorOf(answer) : undefined;
+          const error = answer.error ? toProviderError(answer) : undefined;
           if (error) throw typeof error === "string" ? new Error(error) : error;
           if (typeof answer.model === "string") answeredBy(answer.model);
           return answer.vectors;
         }),
-      fingerprint: () => fingerprintOf(words, options.watch ?? [], files),
+      fingerprint: () => fingerprintFiles(words, options.watch ?? [], files),
       annotate: (images, { signal }) =>
         Promise.all(
           images.map(async (image) => {
@@ -95,7 +95,7 @@ export const command = defineProvider({
               height,
               image: Buffer.from(await image.bytes()).toString("base64"),
             };
-            return answerOf(await program.ask(request, signal), options.features);
+            return parseAnswer(await program.ask(request, signal), options.features);
           }),
         ),
       close: () => program.close(),
@@ -103,16 +103,16 @@ export const command = defineProvider({
   },
 });
 
-/** A string is split at spaces, outside quotes. Nothing else in it is special. */
-function wordsOf({ command: written }: Options): string[] {
+/** Splits a command at spaces outside quotes. No other character is special. */
+function splitCommand({ command: written }: Options): string[] {
   if (Array.isArray(written)) return written;
   return (written.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
     word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"),
   );
 }
 
-/** Of every file that the command names, so that an edited script or word list is not answered from the store. */
-async function fingerprintOf(
+/** Checksums every file that the command names, so that an edited script or word list is not answered from the store. */
+async function fingerprintFiles(
   words: readonly string[],
   watched: readonly string[],
   files: Files,
@@ -134,10 +134,10 @@ async function fingerprintOf(
   return hash.digest("hex");
 }
 
-function answerOf(raw: Record<string, unknown>, features: readonly Capability[]): Answer {
+function parseAnswer(raw: Record<string, unknown>, features: readonly Capability[]): Answer {
   const model = typeof raw.model === "string" ? raw.model : undefined;
   if (raw.error || raw.refused)
-    return { error: errorOf(raw), refused: Boolean(raw.refused) || undefined, model, raw };
+    return { error: toProviderError(raw), refused: Boolean(raw.refused) || undefined, model, raw };
   const lists = IMAGE_CAPABILITIES.filter((feature) => features.includes(feature)).map((feature) => {
     const list = raw[feature];
     if (!Array.isArray(list))
@@ -151,7 +151,7 @@ function answerOf(raw: Record<string, unknown>, features: readonly Capability[])
   return { ...Object.fromEntries(lists), capped: raw.capped === true, model, raw } as Answer;
 }
 
-function errorOf({ error, kind, retryAfter }: Record<string, unknown>): ProviderError | string {
+function toProviderError({ error, kind, retryAfter }: Record<string, unknown>): ProviderError | string {
   const message = typeof error === "string" ? error : error ? JSON.stringify(error) : "The program refused";
   if (kind !== "retry" && kind !== "skip" && kind !== "stop") return message;
   return new ProviderError(kind, message, {

@@ -23,8 +23,8 @@ const OWN_GROUP = process.platform !== "win32";
 export class Program {
   private running?: Running;
   private requests = 0;
-  /** It has once said that it was ready, or answered. A crash before that is no image's fault. */
-  private works = false;
+  /** Whether the program has reported ready or answered. A crash before that is not caused by an image. */
+  private hasStarted = false;
 
   constructor(
     private readonly words: readonly string[],
@@ -44,7 +44,7 @@ export class Program {
     });
   }
 
-  /** The end of its input tells it to exit. */
+  /** Closes the program's input, which tells it to exit. */
   async close(): Promise<void> {
     const { running } = this;
     if (!running) return;
@@ -77,7 +77,7 @@ export class Program {
       if (said.push(line.trim()) > LINES_QUOTED) said.shift();
     };
     createInterface({ input: child.stderr }).on("line", note);
-    createInterface({ input: child.stdout }).on("line", (line) => this.hear(running, line) || note(line));
+    createInterface({ input: child.stdout }).on("line", (line) => this.handleLine(running, line) || note(line));
     // A broken pipe is reported as the exit that caused it.
     child.stdin.on("error", () => undefined);
     child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
@@ -87,11 +87,11 @@ export class Program {
     });
     child.on("close", (code, signal) => {
       process.off("exit", killOnExit);
-      const how = `The program ended (${signal ?? `exit code ${code}`})${this.works ? "" : " before its first answer"}`;
+      const how = `The program ended (${signal ?? `exit code ${code}`})${this.hasStarted ? "" : " before its first answer"}`;
       this.stop(
         running,
         new ProviderError(
-          this.works ? "retry" : "stop",
+          this.hasStarted ? "retry" : "stop",
           said.length ? `${how}. It last said: ${said.join(" | ")}` : how,
         ),
       );
@@ -99,9 +99,9 @@ export class Program {
     return running;
   }
 
-  /** False for a line that is not of the protocol, such as a library's chatter. */
-  private hear(running: Running, output: string): boolean {
-    // Chatter with no line end of its own runs into the answer.
+  /** Handles one line of output. False if it is not part of the protocol, such as a library's log line. */
+  private handleLine(running: Running, output: string): boolean {
+    // Log output with no line end of its own runs into the answer.
     const line = output.trimStart().startsWith("{") ? output : /\{\s*"(id|ready|labels)".*/.exec(output)?.[0];
     if (!line) return false;
     let message: unknown;
@@ -112,11 +112,11 @@ export class Program {
       this.stop(running, new Error(`The program wrote a line that is not JSON: ${quoted(line)}.`));
     }
     if (!isRecord(message)) return true;
-    if (message.ready === true) return (this.works = true);
+    if (message.ready === true) return (this.hasStarted = true);
     if (!["id", "labels", "objects", "faces", "vectors"].some((key) => key in message)) return false;
     const waiter = running.waiting.get(Number(message.id));
     running.waiting.delete(Number(message.id));
-    if (waiter) this.works = true;
+    if (waiter) this.hasStarted = true;
     if (waiter) waiter.resolve(message);
     else
       this.stop(

@@ -16,7 +16,7 @@ export interface Stretch {
 const SMOOTHING = 0.75;
 
 /** How often each pair of words is within `window` of each other. Neighbours count 1, and those furthest apart 1 / window. */
-export function cooccurrences(
+export function countCooccurrences(
   words: Int32Array,
   size: number,
   stretches: readonly Stretch[],

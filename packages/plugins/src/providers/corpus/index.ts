@@ -103,7 +103,7 @@ export const corpus = defineProvider({
         );
       },
       async embed(words, { replicate, signal }) {
-        const [{ readCorpus, spellingOf }, { train }] = await Promise.all([
+        const [{ readCorpus, normalizeSpelling }, { train }] = await Promise.all([
           import("./tokens.js"),
           import("./train.js"),
         ]);
@@ -123,7 +123,7 @@ export const corpus = defineProvider({
             ? `Training run ${replicate} of ${runs}`
             : `Training on ${counted(text.words.length, "word")}`,
         );
-        const asked = words.map((word) => spellingOf(word, options.lowercase));
+        const asked = words.map((word) => normalizeSpelling(word, options.lowercase));
         return train(
           text,
           asked,

@@ -22,7 +22,7 @@ const tokenizer = new tokenizers.RegexpTokenizer({ pattern: WORD, gaps: false })
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
 /** A word or text as it is counted: with plain apostrophes, and no ligatures or soft hyphens. */
-export function spellingOf(text: string, lowercase: boolean): string {
+export function normalizeSpelling(text: string, lowercase: boolean): string {
   const plain = text
     .normalize()
     .replace(/[\u2019\u02bc]/g, "'")
@@ -31,8 +31,8 @@ export function spellingOf(text: string, lowercase: boolean): string {
   return lowercase ? plain.replaceAll("\u0130", "i").toLowerCase() : plain;
 }
 
-export function tokensOf(text: string, lowercase: boolean): string[] {
-  const runs = tokenizer.tokenize(spellingOf(text, lowercase)) ?? [];
+export function splitWords(text: string, lowercase: boolean): string[] {
+  const runs = tokenizer.tokenize(normalizeSpelling(text, lowercase)) ?? [];
   if (!UNSPACED.test(text)) return runs;
   return runs.flatMap((run) =>
     UNSPACED.test(run) ? Array.from(segmenter.segment(run), ({ segment }) => segment) : run,
@@ -60,7 +60,7 @@ export async function readCorpus(
       const start = length;
       for (let from = 0, to; from < text.length; from = to) {
         to = from + PIECE + Math.max(0, text.slice(from + PIECE, from + PIECE + 1000).search(/\s/));
-        const tokens = tokensOf(text.slice(from, to), lowercase);
+        const tokens = splitWords(text.slice(from, to), lowercase);
         if (length + tokens.length > corpus.words.length) {
           const larger = new Int32Array(2 * (length + tokens.length));
           larger.set(corpus.words);

@@ -1,5 +1,5 @@
 import { counted, InputError, type Random } from "evenhand/plugin";
-import { cooccurrences, ppmi, type Stretch } from "./counts.js";
+import { countCooccurrences, ppmi, type Stretch } from "./counts.js";
 import { truncatedSvd } from "./svd.js";
 import type { Corpus } from "./tokens.js";
 
@@ -48,7 +48,7 @@ export async function train(
   if (resample)
     for (let draw = 0; draw < pieces.length; draw++) pieces[random.integer(pieces.length)]!.weight++;
 
-  const pairs = cooccurrences(
+  const pairs = countCooccurrences(
     words,
     kept.length,
     pieces.filter(({ weight }) => weight > 0),

@@ -5,10 +5,9 @@ import { join } from "node:path";
 import type { protos } from "@google-cloud/vision";
 import { httpError, ProviderError, type Secrets } from "evenhand/plugin";
 import { headerSafe } from "../../shared/providers/endpoint.js";
-import { optionalPackage } from "../../shared/providers/optional-package.js";
+import { importOptionalPackage } from "../../shared/providers/optional-package.js";
 import { googleError } from "../../shared/responses/google.js";
-import { field, malformed, numberAt, textAt } from "../../shared/responses/json.js";
-import type { Response } from "../recorded/shapes.js";
+import { field, malformedResponse, numberAt, textAt } from "../../shared/responses/json.js";
 
 export interface ConnectionOptions {
   endpoint?: string;
@@ -35,10 +34,10 @@ const SDK_TIMEOUT_MS = 86_400_000;
 
 // Google's packages are CommonJS. Bundled, as in the editor's engine, they have only a default export.
 export const loadSdk = () =>
-  optionalPackage("@google-cloud/vision@5", async () => (await import("@google-cloud/vision")).default);
+  importOptionalPackage("@google-cloud/vision@5", async () => (await import("@google-cloud/vision")).default);
 
-/** Left to look for itself, the SDK would wait on a metadata server, and then name no variable. */
-export function credentialsOf(
+/** Finds Google's credentials. The SDK's own search waits on a metadata server, and its error names no variable. */
+export function loadCredentials(
   options: ConnectionOptions,
   secrets: Secrets,
 ): { apiKey?: string; keyFilename?: string } {
@@ -74,7 +73,7 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
   const insecure =
     !rest && !secure ? (await import("google-gax")).default.grpc.credentials.createInsecure() : undefined;
   const client = new v1.ImageAnnotatorClient({
-    ...credentialsOf(options, secrets),
+    ...loadCredentials(options, secrets),
     apiEndpoint: url.hostname,
     port: Number(url.port) || (secure ? 443 : 80),
     // Annotating needs no project, and without one the SDK goes looking for it.
@@ -99,7 +98,7 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
         batchAnnotate({ requests }, { retry: null, timeout: SDK_TIMEOUT_MS }),
       );
       signal.addEventListener("abort", () => call.cancel());
-      const [{ responses = [] }] = await call.catch((error: unknown) => Promise.reject(explain(error)));
+      const [{ responses = [] }] = await call.catch((error: unknown) => Promise.reject(toProviderError(error)));
       return responses;
     },
     close: () => client.close(),
@@ -107,7 +106,7 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
 }
 
 /** Over gRPC an error's code is a gRPC status; over REST it is an HTTP status, or a network error's name. */
-function explain(error: unknown): Error {
+function toProviderError(error: unknown): Error {
   const { code, message, details, response } = error as Error & {
     code?: unknown;
     details?: unknown;
@@ -120,7 +119,7 @@ function explain(error: unknown): Error {
     (typeof details === "string" ? details : message);
   const status = response?.status ?? numberAt(field(body, "error"), "code") ?? code;
   if (typeof status !== "number") {
-    return /JSON|Unexpected token/.test(message) ? malformed("it is not JSON") : (error as Error);
+    return /JSON|Unexpected token/.test(message) ? malformedResponse("it is not JSON") : (error as Error);
   }
   // A wrong key comes as a bad argument, like a bad image.
   if (/API key|invalid_grant/i.test(said))

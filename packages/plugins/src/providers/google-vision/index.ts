@@ -3,13 +3,13 @@ import { checkEndpoint, endpointUrl } from "../../shared/providers/endpoint.js";
 import {
   featuresOption,
   IMAGE_CAPABILITIES,
-  offered,
-  onlyAsked,
+  offeredFeatures,
+  keepAskedFeatures,
   type Feature,
 } from "../../shared/providers/features.js";
 import { readGoogle } from "../../shared/responses/google.js";
-import { malformed } from "../../shared/responses/json.js";
-import { connect, credentialsOf, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
+import { malformedResponse } from "../../shared/responses/json.js";
+import { connect, loadCredentials, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
 
 interface Options extends ConnectionOptions {
   features: Feature[];
@@ -40,8 +40,8 @@ export const googleVision = defineProvider({
         default: "builtin/stable",
         description: "The model alias, such as `builtin/latest`.",
       },
-      endpoint: { type: "string", description: "Another address, such as `eu-vision.googleapis.com`." },
-      transport: { enum: ["rest", "grpc"], default: "rest", description: "How the SDK talks to it." },
+      endpoint: { type: "string", description: "The service's address, such as `eu-vision.googleapis.com`." },
+      transport: { enum: ["rest", "grpc"], default: "rest", description: "The protocol by which the SDK calls the service." },
       apiKey: {
         type: "string",
         description: "Default: `GOOGLE_API_KEY`, or else application default credentials.",
@@ -54,11 +54,11 @@ export const googleVision = defineProvider({
     },
   },
   inject: { secrets: Secrets },
-  offers: (options: Options) => offered(options),
+  offers: (options: Options) => offeredFeatures(options),
   check: checkEndpoint,
   create(options: Options, { secrets }) {
     const { maxResults, model } = options;
-    const asked = offered(options);
+    const asked = offeredFeatures(options);
     const url = endpointUrl(options.endpoint ?? "vision.googleapis.com");
     const features = asked.map((feature) => ({ type: TYPES[feature], maxResults, model }));
     let connection: Connection | undefined;
@@ -69,7 +69,7 @@ export const googleVision = defineProvider({
       price: { perThousand: asked.reduce((sum, feature) => sum + PRICES[feature], 0), asOf: "2026-05" },
       methods: `We asked Google Cloud Vision (v1, model ${model}) for ${listed(asked)}, up to ${maxResults} of each per image.`,
       async check() {
-        credentialsOf(options, secrets);
+        loadCredentials(options, secrets);
         await loadSdk();
       },
       async ready() {
@@ -82,14 +82,14 @@ export const googleVision = defineProvider({
         const responses = await connection!.annotate(requests, signal);
         // Responses name no image, so a short list would shift labels onto the wrong people.
         if (responses.length !== images.length)
-          throw malformed(
+          throw malformedResponse(
             `it has ${counted(responses.length, "answer")} for ${counted(images.length, "image")}`,
           );
         return responses.map((raw, at): Answer => {
           const answer = readGoogle(raw, images[at]);
           if ("error" in answer) return { ...answer, raw };
           return {
-            ...onlyAsked(answer, asked),
+            ...keepAskedFeatures(answer, asked),
             capped: asked.some((feature) => answer[feature]!.length >= maxResults),
             raw,
           };

@@ -7,8 +7,7 @@ import {
   type Secrets,
 } from "evenhand/plugin";
 import { endpointUrl, headerSafe, isLoopback } from "../../shared/providers/endpoint.js";
-import { field, jsonOf, textAt } from "../../shared/responses/json.js";
-import type { Response } from "../recorded/shapes.js";
+import { field, readJsonBody, textAt } from "../../shared/responses/json.js";
 
 export interface ClientOptions {
   endpoint?: string;
@@ -17,12 +16,12 @@ export interface ClientOptions {
 
 export interface Client {
   isOpenAi: boolean;
-  /** What follows from the server alone. */
+  /** The settings that depend only on the server. */
   traits: Pick<Provider, "limits" | "destination" | "price" | "fingerprint" | "check">;
   post(route: string, body: object, signal: AbortSignal): Promise<{ raw: unknown; error?: ProviderError }>;
 }
 
-export function clientOf(
+export function createClient(
   options: ClientOptions,
   { http, secrets }: { http: Http; secrets: Secrets },
 ): Client {
@@ -56,13 +55,13 @@ export function clientOf(
         redirect: "manual",
         signal,
       });
-      const { body: raw, text } = await jsonOf(response);
-      return { raw, error: response.ok ? undefined : errorOf(response, raw, text) };
+      const { body: raw, text } = await readJsonBody(response);
+      return { raw, error: response.ok ? undefined : toProviderError(response, raw, text) };
     },
   };
 }
 
-function errorOf(response: Response, body: unknown, text: string): ProviderError {
+function toProviderError(response: Response, body: unknown, text: string): ProviderError {
   const { status } = response;
   const error = field(body, "error");
   const code = `${textAt(error, "code")} ${textAt(error, "type")}`;

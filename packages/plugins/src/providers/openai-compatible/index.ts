@@ -14,8 +14,8 @@ import {
   templateMethods,
   templatesOption,
 } from "../../shared/providers/templates.js";
-import { field, listAt, malformed, numberAt, textAt } from "../../shared/responses/json.js";
-import { clientOf, type Client, type ClientOptions } from "./client.js";
+import { field, listAt, malformedResponse, numberAt, textAt } from "../../shared/responses/json.js";
+import { createClient, type Client, type ClientOptions } from "./client.js";
 import { readReply } from "./reply.js";
 
 interface Options extends ClientOptions {
@@ -61,7 +61,7 @@ export const openaiCompatible = defineProvider({
         type: ["number", "null"],
         minimum: 0,
         default: 0,
-        description: "`null` sends none, for a model that refuses it.",
+        description: "The sampling temperature. `null` sends none, for a model that refuses it.",
       },
       maxTokens: { type: "integer", minimum: 1, description: "The longest reply. Default: the server's." },
       templates: templatesOption,
@@ -76,7 +76,7 @@ export const openaiCompatible = defineProvider({
   check: checkEndpoint,
   create(options: Options, services, { wanted }) {
     const { model, prompt, temperature } = options;
-    const client = clientOf(options, services);
+    const client = createClient(options, services);
     if (isForWords(wanted)) return encoder(client, options);
     return {
       ...client.traits,
@@ -107,7 +107,7 @@ function encoder(client: Client, { model, templates, body }: Options): Provider 
         const byIndex = new Map(
           listAt(raw, "data")?.map((item) => [numberAt(item, "index"), listAt(item, "embedding")]),
         );
-        if (!input.every((_, at) => byIndex.get(at)?.length)) throw malformed("it lacks a vector");
+        if (!input.every((_, at) => byIndex.get(at)?.length)) throw malformedResponse("it lacks a vector");
         answeredBy(textAt(raw, "model") ?? model);
         return input.map((_, at) => byIndex.get(at));
       }),
@@ -138,7 +138,7 @@ async function annotate(
     return { error, refused: filtered || undefined, raw };
   }
   const choice = listAt(raw, "choices")?.[0];
-  if (!choice) throw malformed("it has no choices");
+  if (!choice) throw malformedResponse("it has no choices");
   const [message, finish] = [field(choice, "message"), textAt(choice, "finish_reason")];
   const known = { model: textAt(raw, "model"), raw };
   if (finish === "content_filter")

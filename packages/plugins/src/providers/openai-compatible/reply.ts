@@ -23,7 +23,7 @@ export function readReply(reply: string, cut: boolean): Reply {
   const start = text.search(/[[{]/);
   const end = Math.max(text.lastIndexOf("]"), text.lastIndexOf("}")) + 1;
   const value =
-    start < 0 ? undefined : (parsed(text.slice(start, end)) ?? (cut ? completed(text) : undefined));
+    start < 0 ? undefined : (parsed(text.slice(start, end)) ?? (cut ? completeItems(text) : undefined));
   if (["refusal", "refused"].some((key) => field(value, key))) return { refusal: text };
   const labels = value === undefined ? fromPlainList(afterIntroduction(text) || text, cut) : fromJson(value);
 
@@ -47,7 +47,7 @@ function fromJson(value: unknown): Label[] | undefined {
 }
 
 /** The whole items of an array that was cut off. */
-function completed(text: string): unknown {
+function completeItems(text: string): unknown {
   const start = text.indexOf("[");
   for (let end = text.lastIndexOf(","); start >= 0 && end > start; end = text.lastIndexOf(",", end - 1)) {
     const list = parsed(`${text.slice(start, end)}]`);

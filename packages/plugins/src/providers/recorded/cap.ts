@@ -2,7 +2,7 @@
  * The limit that lists of these lengths seem to have been cut at. Uncut lengths thin out toward
  * their maximum; cut ones pile up on it.
  */
-export function likelyCap(lengths: ArrayLike<number>): number | undefined {
+export function inferCap(lengths: ArrayLike<number>): number | undefined {
   const counts: number[] = [0];
   for (let at = 0; at < lengths.length; at++) counts[lengths[at]!] = (counts[lengths[at]!] ?? 0) + 1;
   const longest = counts.length - 1;

@@ -22,7 +22,7 @@ const KINDS = {
 export type ColumnKind = keyof typeof KINDS;
 
 /** "modelName", "model_name" and "Model name 2" all give "model" and "name". */
-export function wordsOf(name: string): string[] {
+export function splitName(name: string): string[] {
   return (
     name
       .normalize("NFKC")
@@ -33,8 +33,8 @@ export function wordsOf(name: string): string[] {
 }
 
 /** What a column holds, going by its name alone. */
-export function kindOf(column: string): ColumnKind | undefined {
-  const words = wordsOf(column);
+export function classifyColumn(column: string): ColumnKind | undefined {
+  const words = splitName(column);
   if (/^y (hat|pred)$|^(has|is) (label|tag)$/.test(words.join(" "))) return "score";
   // "label_source" and "run_index" name a system, where "model_rank" does not.
   const head = words.findLast((word) => !/^(id|name|index|idx|number|no|nr|num)$/.test(word));
@@ -62,7 +62,7 @@ const TRUE = wordSet("true t yes y present");
 const FALSE = wordSet("false f no n absent");
 
 /** A cell that says yes or no in words. Undefined for any other. */
-export function booleanOf(cell: string): boolean | undefined {
+export function parseBoolean(cell: string): boolean | undefined {
   const word = cell.toLowerCase();
   return TRUE.has(word) ? true : FALSE.has(word) ? false : undefined;
 }

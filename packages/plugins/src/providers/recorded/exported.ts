@@ -8,6 +8,7 @@ import {
   type Table,
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
+import { unescapeFormula } from "../../shared/exported-cell.js";
 import { otherColumns } from "./columns.js";
 import { indexEntries } from "./entries.js";
 import { refuseParallelSets } from "./parallel.js";
@@ -26,13 +27,12 @@ export function isExport(table: Table): boolean {
   );
 }
 
-/** The apostrophe that keeps a spreadsheet from running a cell is no part of its text. */
-const unguarded = (cell: string) => cell.replace(/^'(?='*\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/, "");
+
 
 type Lists = Partial<Record<(typeof IMAGE_CAPABILITIES)[number], Label[]>>;
 
 /** Gives a row's cell as `read` makes it, which sees each distinct one once. */
-function reader<Value>(table: Table, column: string, read: (cell: string) => Value): (row: number) => Value {
+function cellReader<Value>(table: Table, column: string, read: (cell: string) => Value): (row: number) => Value {
   const { levels, codes } = table.interned(column);
   const values = levels.map(read);
   return (row) => values[codes[row]!]!;
@@ -52,13 +52,13 @@ export function readExport(
   });
   const optional = (column: string, row: number) => {
     const cell = table.has(column) ? table.cell(column, row) : "";
-    return cell === "" || table.isMissing(cell) ? undefined : unguarded(cell);
+    return cell === "" || table.isMissing(cell) ? undefined : unescapeFormula(cell);
   };
-  const [idAt, nameAt] = [reader(table, columns.id, unguarded), reader(table, columns.label, unguarded)];
+  const [idAt, nameAt] = [cellReader(table, columns.id, unescapeFormula), cellReader(table, columns.label, unescapeFormula)];
   const scores = columns.score ? readScores(table, columns.score, columns.id, scale ?? 1) : undefined;
   const choice = <Value extends string>(column: string, allowed: readonly Value[], otherwise?: Value) => {
     const found = table.has(column)
-      ? reader(table, column, (cell) => allowed.find((value) => value === levelKey(cell)))
+      ? cellReader(table, column, (cell) => allowed.find((value) => value === levelKey(cell)))
       : () => otherwise;
     return (row: number): Value => {
       const value = found(row);
@@ -117,7 +117,7 @@ export function readExport(
     if (!blank) list.push({ name: name, score });
   }
   for (const answer of answers.values()) {
-    if (answer && "faces" in answer) answer.faces = facesOf(answer.faces as Label[]);
+    if (answer && "faces" in answer) answer.faces = readFaces(answer.faces as Label[]);
   }
   const capabilities = IMAGE_CAPABILITIES.filter((feature) => features.has(feature));
   return {
@@ -129,7 +129,7 @@ export function readExport(
 }
 
 /** A row is "face", or a claim such as "smile: true". Metrics see which an image has, not on which of its faces. */
-function facesOf(rows: readonly Label[]): Annotation["faces"] {
+function readFaces(rows: readonly Label[]): Annotation["faces"] {
   return rows.map(({ name, score }) => {
     const [, claim, value] = /^(.*?): (.*)$/s.exec(name) ?? [];
     return { score, attributes: claim ? { [claim]: value! } : {} };

@@ -1,7 +1,7 @@
 import { InputError, levelKey, quoted, type Failure } from "evenhand/plugin";
-import { otherColumns, wordsOf } from "./columns.js";
+import { otherColumns, splitName } from "./columns.js";
 import type { Entries } from "./entries.js";
-import { causeIn, outcomeOf, saysNo } from "./status.js";
+import { parseErrorCause, parseOutcome, saysNo } from "./status.js";
 
 export interface FailureOptions {
   columns: {
@@ -16,7 +16,7 @@ export interface FailureOptions {
 
 const CALL = "(api|call|request|response|http|job|task|run|fetch)?";
 const STATUS = new RegExp(`^(${CALL}status(code|text)?|(http|response|return|exit)code)$`);
-/** These names are as often those of other things, so a value that is not known is passed over. */
+/** Column names that often mean something other than a call's status. Unknown values in them are ignored. */
 const MAYBE_STATUS = /^(state|result|outcome|.+status)$/;
 const SUCCESS = new RegExp(`^(is|was)?${CALL}(ok|success|successful|succeeded)$`);
 const ERROR = new RegExp(
@@ -33,7 +33,7 @@ export function readFailures(
 ): { failures: Map<number, Failure>; used: string[] } {
   const { table, ids, labels } = entries;
   const others = otherColumns(table, Object.values(columns));
-  const named = (pattern: RegExp) => others.filter((column) => pattern.test(wordsOf(column).join("")));
+  const named = (pattern: RegExp) => others.filter((column) => pattern.test(splitName(column).join("")));
   const choose = (written: string | null | undefined, pattern: RegExp) =>
     written === undefined ? named(pattern) : written === null ? [] : [written];
   const statuses = choose(columns.status, STATUS);
@@ -78,26 +78,26 @@ export function readFailures(
 
 const failureOf = (column: string, cell: string): Failure => ({
   error: `Its saved ${column} is ${cell || "empty"}`,
-  ...(outcomeOf(cell) === "refused" && { refused: true }),
+  ...(parseOutcome(cell) === "refused" && { refused: true }),
 });
 
 function errorMarks(cells: readonly string[]): Marks | undefined {
   // A column of fractions is a margin of error.
   if (cells.every((cell) => Number.isFinite(Number(cell))) && cells.some((cell) => Number(cell) % 1 !== 0))
     return undefined;
-  return cells.map(causeIn).map((error) => () => (error === undefined ? undefined : { error }));
+  return cells.map(parseErrorCause).map((error) => () => (error === undefined ? undefined : { error }));
 }
 
 function successMarks(column: string, cells: readonly string[]): Marks {
   return cells.map((cell) => {
-    const failed = saysNo(cell) || outcomeOf(cell) === "failed";
+    const failed = saysNo(cell) || parseOutcome(cell) === "failed";
     return (labelled) => (failed || (cell === "" && !labelled) ? failureOf(column, cell) : undefined);
   });
 }
 
-/** For a column that may be about something else: only a plain failure on a row with no label counts. */
+/** Marks failures from a column that may not be a status. Only a plain failure on a row with no label counts. */
 function unlabelledMarks(column: string, cells: readonly string[]): Marks | undefined {
-  const failed = cells.map((cell) => !saysNo(cell) && ["failed", "refused"].includes(outcomeOf(cell) ?? ""));
+  const failed = cells.map((cell) => !saysNo(cell) && ["failed", "refused"].includes(parseOutcome(cell) ?? ""));
   if (!failed.includes(true)) return undefined;
   return cells.map(
     (cell, at) => (labelled) => (failed[at] && !labelled ? failureOf(column, cell) : undefined),
@@ -125,7 +125,7 @@ function statusMarks(
   codes: Int32Array,
   written: boolean,
 ): Marks | undefined {
-  const outcomes = cells.map(outcomeOf);
+  const outcomes = cells.map(parseOutcome);
   const labelled = new Uint8Array(cells.length);
   for (let row = 0; row < codes.length; row++) if (labels[row]! >= 0) labelled[codes[row]!] = 1;
   // Without a word for success, a status that comes with labels is one, or is about something else, such as marriage.

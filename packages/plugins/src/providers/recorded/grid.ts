@@ -1,8 +1,8 @@
 import { InputError, listed, quoted, type Table } from "evenhand/plugin";
-import { booleanOf, kindOf, wordsOf } from "./columns.js";
+import { parseBoolean, classifyColumn, splitName } from "./columns.js";
 import { shareVarying, type Entries } from "./entries.js";
 
-/** In a grid, these name a score too. Elsewhere they could name anything. */
+/** Column names that mean a score only in a grid. */
 const VAGUE_SCORE = /^(values?|p|weight|similarity|relevance|pred|prediction|predicted|result)$/;
 const NUMBERS = /^[c[({\s]*[-\d.]+(?:(?:\s*[,;|]\s*|\s+)[-\d.]+)+[\])}\s]*$/;
 /** The most values of a scale in words, such as Google's from VERY_UNLIKELY to VERY_LIKELY. */
@@ -10,11 +10,11 @@ const MOST_GRADES = 7;
 
 /** A table that lists the same labels for all, or nearly all, of its images. */
 export interface Grid {
-  /** It has several labels, and hardly a gap. */
+  /** The grid has several labels, and nearly every image has a row for each. */
   full: boolean;
 }
 
-export function gridOf({ firsts, nexts, labels, labelCount }: Entries): Grid | undefined {
+export function detectGrid({ firsts, nexts, labels, labelCount }: Entries): Grid | undefined {
   const [reach, lastImage] = [new Int32Array(labelCount), new Int32Array(labelCount).fill(-1)];
   let [images, pairs] = [0, 0];
   for (let image = 0; image < firsts.length; image++) {
@@ -47,17 +47,17 @@ export function needsFloor({ labels }: Entries, { full }: Grid, scores: Float64A
 /** The columns that are named like a score. */
 export function scoreColumns(candidates: readonly string[], grid: Grid | undefined): string[] {
   return candidates.filter(
-    (column) => kindOf(column) === "score" || (grid && VAGUE_SCORE.test(wordsOf(column).join(""))),
+    (column) => classifyColumn(column) === "score" || (grid && VAGUE_SCORE.test(splitName(column).join(""))),
   );
 }
 
-/** For a grid with no known score column: read without one, every image would have every label. */
+/** Refuses a grid whose score column is not known: without scores, every image would have every label. */
 export function refuseUnreadScores(entries: Entries, grid: Grid, candidates: readonly string[]): void {
   const { table, ids, labels } = entries;
   const named = scoreColumns(candidates, grid);
   const likely = candidates.filter((column) => {
     const isNamed = named.includes(column);
-    if (!isNamed && ![undefined, "kind"].includes(kindOf(column))) return false;
+    if (!isNamed && ![undefined, "kind"].includes(classifyColumn(column))) return false;
     const { levels, codes } = table.interned(column);
     if (shareVarying(labels, codes) === 0) return false;
     if (isNamed || levels.every((cell) => NUMBERS.test(cell) || table.isMissing(cell))) return true;
@@ -80,6 +80,6 @@ export function refuseUnreadScores(entries: Entries, grid: Grid, candidates: rea
 function isNumeric(table: Table, cells: readonly string[]): boolean {
   return cells.every(
     (cell) =>
-      table.isMissing(cell) || /^[-+]?[\d.,]+(e[-+]?\d+)?\s*%?$/i.test(cell) || booleanOf(cell) !== undefined,
+      table.isMissing(cell) || /^[-+]?[\d.,]+(e[-+]?\d+)?\s*%?$/i.test(cell) || parseBoolean(cell) !== undefined,
   );
 }

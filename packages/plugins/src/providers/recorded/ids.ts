@@ -36,7 +36,7 @@ export function withDatasetIds(
   const doubtful = new Set(unmatched.concat(savedIds.filter((_, at) => !matched[at])).map(looseId));
   if (doubtful.size === 0) return answers;
 
-  const [inDatasets, inSaved] = [spellingsOf(known, doubtful), spellingsOf(savedIds, doubtful)];
+  const [inDatasets, inSaved] = [groupSpellings(known, doubtful), groupSpellings(savedIds, doubtful)];
   const ambiguous = (cause: string) =>
     new InputError(cause, {
       place: { file: source },
@@ -73,7 +73,7 @@ export function withDatasetIds(
 }
 
 /** The distinct ids that have each of these loose forms. */
-function spellingsOf(ids: readonly string[], wanted: ReadonlySet<string>): Map<string, string[]> {
+function groupSpellings(ids: readonly string[], wanted: ReadonlySet<string>): Map<string, string[]> {
   const spellings = new Map<string, string[]>();
   for (const id of new Set(ids)) {
     const key = looseId(id);

@@ -8,7 +8,7 @@ import {
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
 import { encodingOption, fileColumn, sheetOption } from "../../shared/table-options.js";
-import { likelyCap } from "./cap.js";
+import { inferCap } from "./cap.js";
 import { isExport, readExport } from "./exported.js";
 import { withDatasetIds } from "./ids.js";
 import { readSavedResponses, type ResponseOptions } from "./responses.js";
@@ -120,7 +120,7 @@ export const recorded = defineProvider({
     const saved = await readSaved(options, files, setup);
     const { capabilities, needsMinScore } = saved;
     const answers = options.match === "exact" ? saved.answers : withDatasetIds(saved, setup);
-    const cap = capOf(saved, options, setup);
+    const cap = resolveCap(saved, options, setup);
     const absent: Answer =
       options.absent === "failed"
         ? { error: "It has no labels in the saved results", absent: true }
@@ -156,9 +156,9 @@ function lengthOf(answer: Answer | null | undefined, { capabilities }: Saved): n
   return !answer || "error" in answer ? -1 : (answer[capabilities[0]!]?.length ?? 0);
 }
 
-function capOf(saved: Saved, { cap }: Options, { warn }: ProviderSetup): number {
+function resolveCap(saved: Saved, { cap }: Options, { warn }: ProviderSetup): number {
   if (cap !== undefined || saved.marked) return cap || Infinity;
-  const inferred = likelyCap(
+  const inferred = inferCap(
     saved.lengths ??
       Array.from(saved.answers.keys(), (id) => Math.max(0, lengthOf(saved.answers.get(id), saved))),
   );

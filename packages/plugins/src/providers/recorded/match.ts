@@ -6,7 +6,7 @@ const TOOL_SUFFIX =
   /([._-](google|gcv|vision|amazon|aws|rekognition|azure|msft|microsoft|labels|objects|faces|response|output|result))+$/i;
 
 /** A name and the shorter paths that it ends in, longest first. */
-function endings(name: string): string[] {
+function pathSuffixes(name: string): string[] {
   const parts = name.split("/");
   return parts.map((_, at) => parts.slice(at).join("/"));
 }
@@ -23,7 +23,7 @@ function pathOf(name: string): string {
 }
 
 /** What a name may stand for, most literal first: "a.jpg.google" is also "a.jpg", and "a". */
-function readings(name: string): string[] {
+function candidateNames(name: string): string[] {
   const path = pathOf(name);
   const bare = path.replace(TOOL_SUFFIX, "");
   return [...new Set([path, bare, bare.replace(IMAGE_EXTENSION, "")])];
@@ -33,7 +33,7 @@ type Images = readonly { id: string; path: string | null }[];
 
 export interface Match {
   id: string;
-  /** It matches only once leading zeros, `.0` and letter case are set aside. */
+  /** The name matches only when leading zeros, `.0` and letter case are ignored. */
   loose: boolean;
 }
 
@@ -42,13 +42,13 @@ function imageFinder(images: Images, fold: (path: string) => string) {
   const owners = new Map<string, Set<string>>();
   for (const { id, path } of images) {
     const forms = [id, path ?? id].map(pathOf).flatMap((form) => [form, form.replace(IMAGE_EXTENSION, "")]);
-    for (const ending of forms.map(fold).flatMap(endings))
+    for (const ending of forms.map(fold).flatMap(pathSuffixes))
       owners.set(ending, (owners.get(ending) ?? new Set<string>()).add(id));
   }
   return (name: string) => {
-    const [found] = readings(name)
+    const [found] = candidateNames(name)
       .flatMap((reading, loose) =>
-        endings(fold(reading)).map((ending) => ({
+        pathSuffixes(fold(reading)).map((ending) => ({
           ending,
           strength: 10 * ending.split("/").length - Math.max(0, loose - 1),
         })),

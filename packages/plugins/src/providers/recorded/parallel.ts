@@ -1,8 +1,8 @@
 import { counted, grouped, InputError, levelKey, listed, quoted, type Factor } from "evenhand/plugin";
-import { booleanOf, kindOf, type ColumnKind } from "./columns.js";
+import { parseBoolean, classifyColumn, type ColumnKind } from "./columns.js";
 import { shareVarying, type Entries } from "./entries.js";
 
-/** Columns of these kinds differ from label to label within one answer. */
+/** Kinds of column whose values differ from label to label within one answer. */
 const PER_LABEL: readonly (ColumnKind | undefined)[] = ["score", "box", "position", "category"];
 const SYSTEM_NAME =
   /^(google|gcv|amazon|aws|rekognition|azure|microsoft|msft|ibm|watson|clarifai|imagga|openai|gpt|claude|gemini|llava|clip|siglip|blip|resnet|vit|yolo|model|system|run|v(?=\d))(?![a-z]{2})/i;
@@ -15,11 +15,11 @@ const TIME = /^\d+([-/:])\d+\1\d+|^\d+:\d\d/;
 interface Split {
   /** The values that are on enough images to stand for a system. */
   values: string[];
-  /** Images with rows under several of those values. */
+  /** The number of images that have rows under several values. */
   divided: number;
-  /** Images with rows under all of them. */
+  /** The number of images that have rows under every value. */
   complete: number;
-  /** Images that have one label under two of them. */
+  /** The number of images that have the same label under two values. */
   overlapping: number;
   /** Images in which the rows of one value do not stand together. */
   interleaved: number;
@@ -38,19 +38,19 @@ interface Context {
   warn: (message: string) => void;
 }
 
-/** Read as one, two systems with opposite gaps would show none. */
+/** Refuses a table that mixes several systems' labels: pooled, opposite gaps would cancel out. */
 export function refuseParallelSets(entries: Entries, { candidates, lists, chosen, warn }: Context): void {
   const { table, firsts } = entries;
   if (firsts.length === table.size) return;
   const boxes = candidates
-    .filter((column) => kindOf(column) === "box")
+    .filter((column) => classifyColumn(column) === "box")
     .some((column) => shareVarying(entries.ids.codes, table.interned(column).codes) > 0);
   const found = candidates.flatMap((column) => {
-    const kind = kindOf(column);
+    const kind = classifyColumn(column);
     if (PER_LABEL.includes(kind)) return [];
     const fewest = Math.min(firsts.length, Math.max(2, kind === "system" ? 0 : firsts.length / 4));
     const split = splitBy(entries, table.factor(column), fewest);
-    const verdict = split && judge(split, { kind, images: firsts.length, lists, boxes });
+    const verdict = split && assessSplit(split, { kind, images: firsts.length, lists, boxes });
     return verdict ? [{ column, kind, split, verdict }] : [];
   });
   // Of a `model` and a `date` that divide the rows alike, the model is the one to choose by.
@@ -62,7 +62,7 @@ export function refuseParallelSets(entries: Entries, { candidates, lists, chosen
     const cause =
       `the column ${quoted(column)} splits the rows of ${grouped(divided)} of ${counted(firsts.length, "image")} ` +
       `into sets: ${listed(values.map(quoted), 5)}`;
-    const choice = `\`where: { ${plain(column)}: ${plain(values[0]!)} }\``;
+    const choice = `\`where: { ${yamlValue(column)}: ${yamlValue(values[0]!)} }\``;
     if (verdict === "parallel" && !isChosen(column) && (!merged || kind === "system")) {
       throw new InputError(`${cause}. They look like the answers of different systems or runs.`, {
         place: { file: table.source },
@@ -75,16 +75,16 @@ export function refuseParallelSets(entries: Entries, { candidates, lists, chosen
   }
 }
 
-/** As YAML would take it. */
-const plain = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
+/** A value written so that it can be pasted into YAML. */
+const yamlValue = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
 
-function judge(
+function assessSplit(
   split: Split,
   { kind, images, lists, boxes }: { kind?: ColumnKind; images: number; lists: boolean; boxes: boolean },
 ): "parallel" | "doubtful" | undefined {
   const { values, divided, complete, overlapping, interleaved, rowsPerSet, followsLabel } = split;
   const all = (pattern: RegExp) => values.every((value) => pattern.test(value));
-  if (all(FEATURE) || all(GRADE) || values.every((value) => booleanOf(value) !== undefined)) return undefined;
+  if (all(FEATURE) || all(GRADE) || values.every((value) => parseBoolean(value) !== undefined)) return undefined;
   const most = divided * 2 >= images;
   if (kind === "system" || all(SYSTEM_NAME)) return most ? "parallel" : "doubtful";
   if (!most) return undefined;

@@ -14,7 +14,7 @@ import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
 import { looseMatchNote } from "./ids.js";
 import { matchNames } from "./match.js";
 import type { Saved } from "./saved.js";
-import { responsesIn, type Response } from "./shapes.js";
+import { findResponses, type SavedResponse } from "./shapes.js";
 
 export interface ResponseOptions {
   file: string;
@@ -23,7 +23,7 @@ export interface ResponseOptions {
   features?: ImageCapability[];
 }
 
-type Found = Response & { file: string; unreadable?: boolean };
+type Found = SavedResponse & { file: string; unreadable?: boolean };
 
 /** Vendors' own JSON, read by the code that reads their live answers. */
 export async function readSavedResponses(
@@ -57,7 +57,7 @@ export async function readSavedResponses(
   const ids = options.match === "order" ? idsByOrder(inFiles, setup) : idsByName(inFiles, options, setup);
   const byId = new Map<string, Found[]>();
   found.forEach((each, at) => byId.set(ids[at]!, [...(byId.get(ids[at]!) ?? []), each]));
-  const answers = new Map([...byId].map(([id, parts]) => [id, merged(id, parts)]));
+  const answers = new Map([...byId].map(([id, parts]) => [id, mergeResponses(id, parts)]));
   const answered = [...answers.values()].filter((answer): answer is Annotation => !("error" in answer));
 
   // Google does not say what it was asked for, so a feature counts as asked for if any image has some of it.
@@ -95,7 +95,7 @@ async function readFile({ path: file, text }: FoundFile): Promise<Found[]> {
   } catch {
     return failed("is not JSON, or is cut short");
   }
-  const responses = responsesIn(values);
+  const responses = findResponses(values);
   return responses.length
     ? responses.map((response) => ({ ...response, file }))
     : failed("holds no response of Google, Amazon or Azure");
@@ -167,7 +167,7 @@ function idsByOrder(inFiles: Found[][], setup: ProviderSetup): string[] {
 }
 
 /** An image may have one response for labels and another for faces, but not two for the same. */
-function merged(id: string, parts: readonly Found[]): Answer {
+function mergeResponses(id: string, parts: readonly Found[]): Answer {
   const failure = parts.find(({ answer }) => "error" in answer);
   if (failure || parts.length === 1) return (failure ?? parts[0]!).answer;
   const answers = parts.map(({ answer }) => answer as Annotation);

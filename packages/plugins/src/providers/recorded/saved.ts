@@ -1,10 +1,10 @@
 import type { Answer, ImageCapability } from "evenhand/plugin";
 
-/** Saved results, in whatever form they came. */
+/** Saved results, from a table, an export or vendors' responses. */
 export interface Saved {
   /** The file, folder or glob, for messages. */
   source: string;
-  /** By image id. Null for an image that an export lists as absent. */
+  /** Answers by image id. Null for an image that an export lists as absent. */
   answers: { keys(): Iterable<string>; get(id: string): Answer | null | undefined };
   /** How long each image's list is, where that is known without making its answer. */
   lengths?: ArrayLike<number>;

@@ -1,5 +1,5 @@
 import { InputError, quoted, type Table } from "evenhand/plugin";
-import { booleanOf } from "./columns.js";
+import { parseBoolean } from "./columns.js";
 
 /** Scores from 0 to 1. Yes and no, in words, are 1 and 0. */
 export function readScores(
@@ -51,15 +51,15 @@ export function readScores(
   return scale === 1 ? scores : scores.map((score) => score / scale);
 }
 
-/** Undefined unless the column's first value is a word for yes or no. */
+/** Reads yes and no as 1 and 0. Undefined unless the column's first value is such a word. */
 function readFlags(table: Table, column: string): Float64Array | undefined {
   let first = 0;
   while (first < table.size && table.isMissing(table.cell(column, first))) first++;
-  if (first === table.size || booleanOf(table.cell(column, first)) === undefined) return undefined;
+  if (first === table.size || parseBoolean(table.cell(column, first)) === undefined) return undefined;
   const { levels, codes } = table.interned(column);
   const values = levels.map((cell, code) => {
     if (table.isMissing(cell)) return NaN;
-    const flag = booleanOf(cell) ?? (/^[01]$/.test(cell) ? cell === "1" : undefined);
+    const flag = parseBoolean(cell) ?? (/^[01]$/.test(cell) ? cell === "1" : undefined);
     if (flag !== undefined) return Number(flag);
     throw new InputError(`in column ${quoted(column)}, ${quoted(cell)} is neither yes nor no.`, {
       place: table.place(codes.indexOf(code)),

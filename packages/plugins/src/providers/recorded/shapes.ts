@@ -3,13 +3,13 @@ import { readAmazon } from "../../shared/responses/amazon.js";
 import { readAzure } from "../../shared/responses/azure.js";
 import { readGoogle } from "../../shared/responses/google.js";
 import { errorIn, field, isRecord, textAt } from "../../shared/responses/json.js";
-import { outcomeOf } from "./status.js";
+import { parseOutcome } from "./status.js";
 
 export type Vendor = "Google" | "Amazon" | "Azure";
 
 /** One image's response, as found in a file. */
-export interface Response {
-  /** Undefined for an error, which looks the same from all of them. */
+export interface SavedResponse {
+  /** The vendor that gave the response. Undefined for an error, which looks the same from all vendors. */
   vendor?: Vendor;
   answer: Answer;
   /** What the file itself calls the image, if anything. */
@@ -29,9 +29,9 @@ const NAME_KEYS = ["id", "image", "image_id", "img_id", "file", "filename", "pat
 const DEEPEST = 6;
 
 /** Every response in a parsed file, however it was wrapped, in order. */
-export function responsesIn(value: unknown, name?: string, depth = 0): Response[] {
+export function findResponses(value: unknown, name?: string, depth = 0): SavedResponse[] {
   if (depth > DEEPEST) return [];
-  if (Array.isArray(value)) return value.flatMap((item) => responsesIn(item, name, depth + 1));
+  if (Array.isArray(value)) return value.flatMap((item) => findResponses(item, name, depth + 1));
   if (!isRecord(value)) return [];
   const own = NAME_KEYS.map((key) => value[key]).find(
     (each) => typeof each === "string" || typeof each === "number",
@@ -49,7 +49,7 @@ export function responsesIn(value: unknown, name?: string, depth = 0): Response[
   if (Array.isArray(batch))
     return batch.map((each) => read("Google", each, textAt(field(each, "context"), "uri") ?? named));
   const wrapped = value.original_response ?? value.response ?? value.result;
-  if (typeof wrapped === "object" && wrapped !== null) return responsesIn(wrapped, named, depth + 1);
+  if (typeof wrapped === "object" && wrapped !== null) return findResponses(wrapped, named, depth + 1);
   const vendor = MARKS.find(([kind, keys]) =>
     keys.some((key) => holdsObjects(kind === "Amazon" ? value[key] : field(value, key))),
   )?.[0];
@@ -61,7 +61,7 @@ export function responsesIn(value: unknown, name?: string, depth = 0): Response[
 
   // What is left may be responses under their images' names. An empty object alone could be anything.
   const entries = depth === 0 ? Object.entries(value) : [];
-  const keyed = entries.flatMap(([key, item]) => responsesIn(item, key, depth + 1));
+  const keyed = entries.flatMap(([key, item]) => findResponses(item, key, depth + 1));
   return keyed.some(({ answer }) => Object.values(answer).some((list) => Array.isArray(list) && list.length))
     ? keyed
     : [];
@@ -70,7 +70,7 @@ export function responsesIn(value: unknown, name?: string, depth = 0): Response[
 /** What a script's wrapper says of a call that failed, as in `"status": "timeout"` or `"ok": false`. */
 function markedFailure(wrapper: Record<string, unknown>): string | undefined {
   const status = textAt(wrapper, "status") ?? textAt(wrapper, "Status");
-  if (status && (outcomeOf(status) ?? "answered") !== "answered") return `Its saved status is ${status}`;
+  if (status && (parseOutcome(status) ?? "answered") !== "answered") return `Its saved status is ${status}`;
   return wrapper.ok === false || wrapper.success === false
     ? "It is marked as failed in the saved results"
     : undefined;
@@ -80,7 +80,7 @@ function holdsObjects(value: unknown): boolean {
   return Array.isArray(value) ? value.every(isRecord) : Array.isArray(field(value, "values"));
 }
 
-function read(vendor: Vendor, body: unknown, name: string | undefined): Response {
+function read(vendor: Vendor, body: unknown, name: string | undefined): SavedResponse {
   try {
     if (!isRecord(body)) throw new Error("The saved response is not an object");
     return { vendor, answer: READERS[vendor](body), name };

@@ -1,5 +1,5 @@
 import { errorIn } from "../../shared/responses/json.js";
-import { booleanOf, wordsOf } from "./columns.js";
+import { parseBoolean, splitName } from "./columns.js";
 
 /** `unfinished` is a failure only where there are no labels: beside labels, "pending" may speak of a review. */
 export type Outcome = "answered" | "failed" | "refused" | "unfinished";
@@ -18,26 +18,26 @@ const OUTCOMES: [Outcome, RegExp][] = [
 ];
 
 /** What a status says of a call: a word, an HTTP code, or true or false. Undefined if it is not known. */
-export function outcomeOf(status: string): Outcome | undefined {
+export function parseOutcome(status: string): Outcome | undefined {
   const code = /^(?:http\W?)?([245])\d\d(?!\d)/i.exec(status.replace("_", " "))?.[1];
   if (code) return code === "2" ? "answered" : "failed";
-  const flag = /^(true|false|yes|no)$/i.test(status) ? booleanOf(status) : undefined;
+  const flag = /^(true|false|yes|no)$/i.test(status) ? parseBoolean(status) : undefined;
   if (flag !== undefined) return flag ? "answered" : "failed";
-  const words = wordsOf(status).join(" ");
+  const words = splitName(status).join(" ");
   return OUTCOMES.find(([, pattern]) => pattern.test(words))?.[0];
 }
 
 /** Whether a cell of a column such as `success` says no. */
 export function saysNo(cell: string): boolean {
-  return booleanOf(cell) === false || /^0(\.0+)?$/.test(cell);
+  return parseBoolean(cell) === false || /^0(\.0+)?$/.test(cell);
 }
 
 /** The cause that a cell of an error column gives. Scripts write "None", 0, false or {} where there was none. */
-export function causeIn(cell: string): string | undefined {
+export function parseErrorCause(cell: string): string | undefined {
   if (/^(none|null|nil|undefined|nan|n\/?a|[-.\u2013\u2014]|\[\s*\])?$/i.test(cell) || saysNo(cell))
     return undefined;
-  if (booleanOf(cell) || /^1(\.0+)?$/.test(cell)) return "It is marked as failed in the saved results";
-  if (!cell.startsWith("{")) return outcomeOf(cell) === "answered" ? undefined : cell;
+  if (parseBoolean(cell) || /^1(\.0+)?$/.test(cell)) return "It is marked as failed in the saved results";
+  if (!cell.startsWith("{")) return parseOutcome(cell) === "answered" ? undefined : cell;
   try {
     return errorIn({ error: JSON.parse(cell) as unknown });
   } catch {

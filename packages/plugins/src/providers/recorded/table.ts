@@ -12,7 +12,7 @@ import {
 import { otherColumns } from "./columns.js";
 import { indexEntries, shareVarying, type Entries } from "./entries.js";
 import { readFailures, type FailureOptions } from "./failures.js";
-import { gridOf, needsFloor, refuseUnreadScores, scoreColumns, type Grid } from "./grid.js";
+import { detectGrid, needsFloor, refuseUnreadScores, scoreColumns, type Grid } from "./grid.js";
 import { refuseParallelSets } from "./parallel.js";
 import type { Saved } from "./saved.js";
 import { readScores } from "./scores.js";
@@ -43,7 +43,7 @@ export function readSavedTable(file: Table, options: TableOptions, warn: Warn): 
   const { failures, used } = readFailures(entries, options);
   const candidates = otherColumns(table, [...Object.values(columns), ...used]);
   refuseParallelSets(entries, { candidates, lists: table !== file, chosen: Object.keys(where), warn });
-  const grid = gridOf(entries);
+  const grid = detectGrid(entries);
   const scores = columns.score
     ? readScores(table, columns.score, columns.id, options.scale)
     : columns.score === null

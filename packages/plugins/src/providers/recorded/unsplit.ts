@@ -2,7 +2,7 @@ import { InputError, labelKey, levelKey, listed, quoted, type Table } from "even
 
 const SEPARATORS = [",", ";", "|", "\n", "\t"];
 
-/** Read whole, "suit, tie" would be one rare label, and both "suit" and "tie" would be undercounted. */
+/** Refuses cells that look like unsplit lists. Read as one label, "suit, tie" would undercount both. */
 export function refuseUnsplitLists(
   table: Table,
   columns: { id: string; label: string },

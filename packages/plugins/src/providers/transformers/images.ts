@@ -16,7 +16,7 @@ interface Guess {
   box?: { xmin: number; ymin: number; xmax: number; ymax: number };
 }
 
-export function tagger(
+export function createTagger(
   { library, pipeline, version }: Loaded,
   { task, vocabulary, template, floor, top = Infinity }: Tagging,
 ) {

@@ -15,7 +15,7 @@ import {
   templateMethods,
   templatesOption,
 } from "../../shared/providers/templates.js";
-import { tagger, type Tagging } from "./images.js";
+import { createTagger, type Tagging } from "./images.js";
 import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";
 
 interface Options extends ModelOptions {
@@ -161,7 +161,7 @@ export const transformers = defineProvider({
         `We ran ${model} (${options.dtype}) locally, for ${task === "zero-shot" ? `zero-shot labelling over ${counted(vocabulary.length, "label")} in the sentence "${template}"` : task}, ` +
         `and kept ${top ? `up to ${top}` : "all"} labels with a score of at least ${floor}.`,
       annotate: (images) =>
-        Promise.all(images.map(tagger(loaded!, { task, vocabulary, template, floor, top }))),
+        Promise.all(images.map(createTagger(loaded!, { task, vocabulary, template, floor, top }))),
     };
   },
 });

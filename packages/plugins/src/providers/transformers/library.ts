@@ -12,7 +12,7 @@ export interface ModelOptions {
 
 type Pipeline = ((input: unknown, ...settings: unknown[]) => Promise<unknown>) & { dispose(): Promise<void> };
 
-/** The little of @huggingface/transformers that is used. It is too large to be a dependency, so its own types are not here. */
+/** Types for the part of @huggingface/transformers that is used. The package is too large to be a dependency. */
 interface Library {
   env: { cacheDir: string; remoteHost: string; allowLocalModels: boolean; fetch: Http["fetch"] };
   pipeline(task: string, model: string, options: object): Promise<Pipeline>;
@@ -28,7 +28,7 @@ export interface Loaded {
 
 const PACKAGE = "@huggingface/transformers";
 
-/** Looks beside the audit file first, and then beside evenhand. */
+/** Finds the transformers package beside the audit file, or else beside evenhand. */
 export function findLibrary(files: Files): string {
   for (const base of [files.resolve("audit.yaml"), import.meta.url]) {
     try {

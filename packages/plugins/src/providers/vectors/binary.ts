@@ -1,6 +1,6 @@
 import { counted, grouped } from "evenhand/plugin";
-import { DOWNLOAD_AGAIN, type Bytes } from "./bytes.js";
-import { decode, Wanted } from "./wanted.js";
+import { DOWNLOAD_AGAIN, type ByteReader } from "./bytes.js";
+import { decodeToken, WordFilter } from "./wanted.js";
 
 export function floatsAt(buffer: Buffer, start: number, count: number): Float64Array {
   return Float64Array.from({ length: count }, (_, at) => buffer.readFloatLE(start + 4 * at));
@@ -8,13 +8,13 @@ export function floatsAt(buffer: Buffer, start: number, count: number): Float64A
 
 /** word2vec's binary rows, after its header: a token, a space, and 32-bit numbers, with or without a line end. */
 export async function readBinary(
-  bytes: Bytes,
+  bytes: ByteReader,
   words: readonly string[],
   dimensions: number,
   declared: number,
 ): Promise<Map<string, Float64Array>> {
   const { buffer } = bytes;
-  const wanted = new Wanted<Float64Array>(words);
+  const wanted = new WordFilter<Float64Array>(words);
   for (let row = 0; row < declared;) {
     let start = bytes.start;
     while (start < bytes.end && buffer[start] === 0x0a) start++;
@@ -28,7 +28,7 @@ export async function readBinary(
       );
     }
     if (wanted.mayStart(buffer, start, gap))
-      wanted.offer(decode(buffer, start, gap), () => floatsAt(buffer, gap + 1, dimensions));
+      wanted.offer(decodeToken(buffer, start, gap), () => floatsAt(buffer, gap + 1, dimensions));
     bytes.start = gap + 1 + 4 * dimensions;
     row++;
   }

@@ -7,7 +7,7 @@ import type { Entry } from "yauzl";
 
 const WINDOW = 4 * 1024 * 1024;
 
-interface Source {
+interface ByteSource {
   /** Reads into `target` from `offset` on, and says how many bytes came; 0 at the end. */
   read(target: Buffer, offset: number): Promise<number>;
   /** Jumps ahead, where the source can, and says how far it got. */
@@ -16,15 +16,15 @@ interface Source {
 }
 
 /** A window that slides over a file, so that memory stays flat however large the file is. */
-export class Bytes {
+export class ByteReader {
   readonly buffer = Buffer.allocUnsafe(WINDOW);
   /** The bytes from `start` up to `end` have been read and not yet used. */
   start = 0;
   end = 0;
 
   constructor(
-    private readonly source: Source,
-    /** The file, for messages. */
+    private readonly source: ByteSource,
+    /** The file's name, for messages. */
     readonly name: string,
     private readonly signal: AbortSignal,
   ) {}
@@ -53,7 +53,7 @@ export class Bytes {
     return true;
   }
 
-  /** False if the file ends first. */
+  /** Skips this many bytes. False if the file ends first. */
   async skip(count: number): Promise<boolean> {
     for (let left = count; ;) {
       const used = Math.min(left, this.end - this.start);
@@ -85,15 +85,15 @@ export class Bytes {
 export const DOWNLOAD_AGAIN = "Download or copy it again.";
 
 /** Opens a file by what it holds: plain, gzip or zip, and converts text in UTF-16 or a named encoding to UTF-8. */
-export async function openBytes(
+export async function openByteReader(
   file: string,
   name: string,
   { entry, encoding: named }: { entry?: string; encoding?: string },
   signal: AbortSignal,
-): Promise<Bytes> {
-  const starts = async (bytes: Bytes, hex: string) =>
+): Promise<ByteReader> {
+  const starts = async (bytes: ByteReader, hex: string) =>
     (await bytes.need(hex.length / 2)) && bytes.unread.toString("hex", 0, hex.length / 2) === hex;
-  const opened = (source: Source) => new Bytes(source, name, signal);
+  const opened = (source: ByteSource) => new ByteReader(source, name, signal);
   let bytes = opened(await fileSource(file));
   try {
     if (await starts(bytes, "1f8b")) {
@@ -125,7 +125,7 @@ export async function openBytes(
   }
 }
 
-async function fileSource(file: string): Promise<Source> {
+async function fileSource(file: string): Promise<ByteSource> {
   const handle = await open(file);
   const { size } = await handle.stat();
   let position = 0;
@@ -144,7 +144,7 @@ async function fileSource(file: string): Promise<Source> {
   };
 }
 
-function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "destroy">>): Source {
+function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "destroy">>): ByteSource {
   const chunks = stream[Symbol.asyncIterator]();
   let left: Buffer = Buffer.alloc(0);
   return {
@@ -162,7 +162,7 @@ function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "de
   };
 }
 
-async function zipSource(file: string, name: string, wanted: string | undefined): Promise<Source> {
+async function zipSource(file: string, name: string, wanted: string | undefined): Promise<ByteSource> {
   const { default: yauzl } = await import("yauzl");
   const fault = (message: string, fix: string) => new InputError(message, { place: { file: name }, fix });
   const zip = await yauzl.openPromise(file, { autoClose: false }).catch(() => {

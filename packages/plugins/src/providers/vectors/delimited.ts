@@ -1,20 +1,20 @@
 import { dsvFormat } from "d3-dsv";
 import { counted, quoted } from "evenhand/plugin";
-import { DOWNLOAD_AGAIN, type Bytes } from "./bytes.js";
+import { DOWNLOAD_AGAIN, type ByteReader } from "./bytes.js";
 import { EMPTY, itemsOf, withPoint, type Layout } from "./layout.js";
 import { eachLine, isNumber } from "./lines.js";
-import { decode, Wanted } from "./wanted.js";
+import { decodeToken, WordFilter } from "./wanted.js";
 
 const QUOTE = 0x22;
 
 /** CSV and its relatives. A row whose numbers are all empty is a word with no vector. */
 export async function readDelimited(
-  bytes: Bytes,
+  bytes: ByteReader,
   words: readonly string[],
   { delimiter, skip, width, keys, numbers, packed }: Layout,
 ): Promise<Map<string, Float64Array>> {
   const { buffer } = bytes;
-  const wanted = new Wanted<Float64Array>(words);
+  const wanted = new WordFilter<Float64Array>(words);
   const format = dsvFormat(delimiter);
   const mark = delimiter.charCodeAt(0);
   const lastKey = Math.max(...keys);
@@ -44,12 +44,12 @@ export async function readDelimited(
       if (bytes.end - end < 1024) Object.assign(last, { line, text: buffer.toString("latin1", start, end) });
       const stop = keysEnd(start, end);
       if (stop < 0) return;
-      const front = cellsOf(decode(buffer, start, stop));
+      const front = cellsOf(decodeToken(buffer, start, stop));
       const token = keys
         .map((column) => front[column]?.replace(/^[ \t]+|[ \t]+$/g, "").replace(/^'(?=[=+\-@])/, ""))
         .join("|");
       if (!wanted.has(token)) return;
-      const row = cellsOf(decode(buffer, start, end));
+      const row = cellsOf(decodeToken(buffer, start, end));
       const cells = packed
         ? (itemsOf(row[numbers[0]!] ?? "") ?? [row[numbers[0]!]?.trim() ?? ""])
         : numbers.map((column) => withPoint(row[column] ?? ""));

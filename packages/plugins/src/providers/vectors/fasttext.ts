@@ -1,6 +1,6 @@
 import { floatsAt } from "./binary.js";
-import { DOWNLOAD_AGAIN, type Bytes } from "./bytes.js";
-import { decode, Wanted } from "./wanted.js";
+import { DOWNLOAD_AGAIN, type ByteReader } from "./bytes.js";
+import { decodeToken, WordFilter } from "./wanted.js";
 
 export const FASTTEXT_MAGIC = "ba164f2f";
 
@@ -12,7 +12,7 @@ const SUPERVISED = 3;
  * @param compose Says whether to build a word that is not in the vocabulary from its n-grams alone.
  */
 export async function readFastText(
-  bytes: Bytes,
+  bytes: ByteReader,
   words: readonly string[],
   compose: (word: string) => boolean,
 ) {
@@ -47,7 +47,7 @@ export async function readFastText(
     );
   bytes.start += HEADER_BYTES;
 
-  const known = new Wanted<{ row: number; spelling: Buffer }>(words);
+  const known = new WordFilter<{ row: number; spelling: Buffer }>(words);
   for (let row = 0; row < entries;) {
     const end = buffer.indexOf(0, bytes.start);
     // After the word come its count and its kind.
@@ -56,7 +56,7 @@ export async function readFastText(
       throw cutShort("vocabulary");
     }
     if (row < vocabulary && known.mayStart(buffer, bytes.start, end)) {
-      known.offer(decode(buffer, bytes.start, end), () => ({
+      known.offer(decodeToken(buffer, bytes.start, end), () => ({
         row,
         spelling: Buffer.from(buffer.subarray(bytes.start, end)),
       }));

@@ -21,7 +21,7 @@ export const vectors = defineProvider({
     properties: {
       file: {
         type: "string",
-        description: "The file. `{language}` in its path stands for each language's code.",
+        description: "The file of vectors. `{language}` in its path stands for each language's code.",
         "x-evenhand": { role: "path" },
       },
       entry: {

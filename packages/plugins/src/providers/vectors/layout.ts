@@ -1,6 +1,6 @@
 import { dsvFormat } from "d3-dsv";
 import { levelKey, listed, quoted } from "evenhand/plugin";
-import type { Bytes } from "./bytes.js";
+import type { ByteReader } from "./bytes.js";
 import { isNumber } from "./lines.js";
 
 export const EMPTY = /^(|NA|NaN|nan|null)$/;
@@ -29,7 +29,7 @@ export const itemsOf = (cell: string) =>
 const isPacked = (cell: string) => (itemsOf(cell) ?? []).filter(isNumber).length >= 2;
 
 /** Works a table's layout out from its first lines. Undefined if it is no table of numbers. */
-export function layoutOf(bytes: Bytes, head: string, named: readonly string[]): Layout | undefined {
+export function detectLayout(bytes: ByteReader, head: string, named: readonly string[]): Layout | undefined {
   const numeric = (row: string[]) =>
     row.filter((cell) => isNumber(withPoint(cell))).length + (row.length > 1 && row.some(isPacked) ? 2 : 0);
   const [best] = ["\t", ";", ",", "|", " "]

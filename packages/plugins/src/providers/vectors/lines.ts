@@ -1,11 +1,11 @@
-import type { Bytes } from "./bytes.js";
+import type { ByteReader } from "./bytes.js";
 
 /**
  * Calls `visit` with the bounds of each line that is not empty, within `bytes.buffer`.
  * @param isOpen Says that a line ends inside quotes, so that the next belongs to it.
  */
 export async function eachLine(
-  bytes: Bytes,
+  bytes: ByteReader,
   visit: (start: number, end: number, line: number) => void,
   isOpen?: (start: number, end: number) => boolean,
 ): Promise<void> {

@@ -1,11 +1,11 @@
 import { quoted } from "evenhand/plugin";
 import { readBinary } from "./binary.js";
-import { openBytes, type Bytes } from "./bytes.js";
+import { openByteReader, type ByteReader } from "./bytes.js";
 import { readDelimited } from "./delimited.js";
 import { FASTTEXT_MAGIC, readFastText } from "./fasttext.js";
-import { layoutOf } from "./layout.js";
+import { detectLayout } from "./layout.js";
 import { isNumber } from "./lines.js";
-import { fieldsOf, readText } from "./text.js";
+import { splitFields, readText } from "./text.js";
 
 export interface ReadOptions {
   entry?: string;
@@ -42,7 +42,7 @@ export async function readVectors(
   options: ReadOptions,
   signal: AbortSignal,
 ): Promise<Read> {
-  const bytes = await openBytes(file, name, options, signal);
+  const bytes = await openByteReader(file, name, options, signal);
   try {
     const read = await readFormat(bytes, words, options);
     for (const [word, vector] of read.found) {
@@ -56,7 +56,7 @@ export async function readVectors(
 }
 
 async function readFormat(
-  bytes: Bytes,
+  bytes: ByteReader,
   words: readonly string[],
   { columns, subwords, encoding }: ReadOptions,
 ): Promise<Read> {
@@ -92,7 +92,7 @@ async function readFormat(
 
   const named = [columns?.word ?? []].flat();
   const widths = filled.slice(0, 9).map((line) => {
-    const fields = fieldsOf(line.trimEnd());
+    const fields = splitFields(line.trimEnd());
     return (
       fields.length -
       1 -
@@ -109,7 +109,7 @@ async function readFormat(
   if (usual >= 2 && spaced && !isQuoted && named.length === 0)
     return { found: await readText(bytes, words, usual) };
 
-  const layout = layoutOf(bytes, lines.join("\n"), named);
+  const layout = detectLayout(bytes, lines.join("\n"), named);
   if (layout) return { found: await readDelimited(bytes, words, layout) };
   throw bytes.fault(
     "this is not a file of word vectors.",

@@ -1,28 +1,28 @@
 import { counted, grouped, quoted, type InputError } from "evenhand/plugin";
-import { DOWNLOAD_AGAIN, type Bytes } from "./bytes.js";
+import { DOWNLOAD_AGAIN, type ByteReader } from "./bytes.js";
 import { eachLine, isNumber } from "./lines.js";
-import { decode, Wanted } from "./wanted.js";
+import { decodeToken, WordFilter } from "./wanted.js";
 
-/** Only these part a row: a token may hold a no-break space. */
-export const fieldsOf = (line: string) =>
+/** Splits a row at spaces and tabs only, since a token may hold a no-break space. */
+export const splitFields = (line: string) =>
   line.split(/[ \t]+/).filter((field, at) => field !== "" || at === 0);
 
 /** word2vec and fastText text, whose first line gives the size, and GloVe, which has no such line. */
 export async function readText(
-  bytes: Bytes,
+  bytes: ByteReader,
   words: readonly string[],
   dimensions: number,
   declared?: number,
 ): Promise<Map<string, Float64Array>> {
   const { buffer } = bytes;
-  const wanted = new Wanted<Float64Array>(words);
-  /** Rows that are a wanted word's with a number too many, unless that word turns up elsewhere. */
+  const wanted = new WordFilter<Float64Array>(words);
+  /** A wanted word's rows that have one number too many. They are errors unless the word has another row. */
   const overlong = new Map<string, InputError>();
   let rows = declared === undefined ? 0 : -1;
   const last = { line: 1, text: "" };
 
   const take = (text: string, line: number) => {
-    const fields = fieldsOf(text);
+    const fields = splitFields(text);
     const numbers =
       fields.length -
       1 -
@@ -53,12 +53,12 @@ export async function readText(
 
   await eachLine(bytes, (start, end, line) => {
     if (++rows === 0) return;
-    if (wanted.mayStart(buffer, start, end)) take(decode(buffer, start, end), line);
+    if (wanted.mayStart(buffer, start, end)) take(decodeToken(buffer, start, end), line);
     // Only a row near the end of the window can be the file's last.
     if (bytes.end - end < 1024) Object.assign(last, { line, text: buffer.toString("latin1", start, end) });
   });
 
-  const ending = fieldsOf(last.text);
+  const ending = splitFields(last.text);
   if (last.text && (ending.length <= dimensions || !isNumber(ending.at(-1)!))) {
     throw bytes.fault(
       `the file is cut short: its last row has ${ending.slice(1).filter(isNumber).length} of ${dimensions} numbers.`,

@@ -7,14 +7,14 @@ interface Dots {
   axis: string;
   /** The field that names each row. */
   row: string;
-  /** An expression that makes that field. */
+  /** A Vega expression that computes the `row` field. */
   rowOf?: string;
   /** Several dots per row, by this field. */
   series?: string;
   ranked?: boolean;
   zero?: boolean;
   filter?: string;
-  /** Of the figure beside each row, as d3 writes formats. */
+  /** The d3 format of the figure beside each row. */
   format?: string;
 }
 

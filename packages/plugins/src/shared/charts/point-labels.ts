@@ -1,7 +1,7 @@
 /** Vega's own label layout needs a canvas, which a report drawn in Node does not have. */
 
 export interface Spot {
-  /** In pixels. */
+  /** The position, in pixels. */
   x: number;
   y: number;
   radius: number;
@@ -18,7 +18,7 @@ interface Box {
 const LETTER_WIDTH = 5.3;
 const LINE_HEIGHT = 11;
 const GAPS = [1, 8, 16, 26, 38, 52];
-/** Above first, then below, the sides, and the slants. */
+/** The directions in which to try a label: above, below, the sides, and then the diagonals. */
 const TURNS = [4, 12, 0, 8, 2, 6, 10, 14, 3, 5, 11, 13, 1, 7, 9, 15].map(
   (sixteenth) => (sixteenth * Math.PI) / 8,
 );

@@ -10,7 +10,7 @@ interface Field {
 
 interface Scatter {
   table: string;
-  /** Those of the table's rows that are drawn. */
+  /** The rows of the table that are plotted. */
   rows: readonly Readonly<Record<string, unknown>>[];
   x: Field;
   y: Field;
@@ -19,14 +19,14 @@ interface Scatter {
   filter?: object;
 }
 
-/** More labels than this would hide the points. */
+/** The most points that get a label. More would hide the points. */
 const MOST_LABELLED = 45;
 const LONGEST_LABEL = 26;
 const [WIDTH, HEIGHT] = [520, 380];
 const [PLAIN_AREA, LEAST_AREA, MOST_AREA] = [55, 15, 450];
 
 /** An axis with a known domain, so that labels can be laid out in pixels. */
-function axisOf({ field, title }: Field, rows: Scatter["rows"], pixels: number) {
+function buildAxis({ field, title }: Field, rows: Scatter["rows"], pixels: number) {
   const [least, most] = extent(rows.map((row) => row[field] as number));
   const margin = 0.08 * (most - least) || 1;
   const [start, span] = [least - margin, most - least + 2 * margin];
@@ -45,7 +45,7 @@ function axisOf({ field, title }: Field, rows: Scatter["rows"], pixels: number) 
 
 /** Points with their least-squares line. */
 export function scatterPlot({ table, rows, x, y, label, size, filter }: Scatter): Chart {
-  const [across, up] = [axisOf(x, rows, WIDTH), axisOf(y, rows, HEIGHT)];
+  const [across, up] = [buildAxis(x, rows, WIDTH), buildAxis(y, rows, HEIGHT)];
   const axes = { x: across.encoding, y: up.encoding };
   const few = rows.length <= MOST_LABELLED;
   const largest = size ? extent(rows.map((row) => row[size.field] as number))[1] : 0;

@@ -4,7 +4,7 @@ import { BELL_MCCAFFREY } from "../results/references.js";
 const FEW_CLUSTERS = 20;
 
 /** Each row's cluster. Null if no two rows share one. A row with none is its own. */
-export function clustersOf({ clusters }: Pick<Dataset, "clusters">): Int32Array | null {
+export function readClusters({ clusters }: Pick<Dataset, "clusters">): Int32Array | null {
   if (!clusters) return null;
   const codes = clusters.codes.map((code, row) => (code < 0 ? clusters.levels.length + row : code));
   return new Set(codes).size < codes.length ? codes : null;
@@ -21,9 +21,9 @@ export function clusterSizes(
   return found.map(({ size }) => size);
 }
 
-/** `rows` are those analysed, if not all. */
+/** Warnings about the clusters. Pass `rows` if only some rows were analysed. */
 export function clusterWarnings(dataset: Dataset, rows?: readonly number[]): string[] {
-  const clusters = clustersOf(dataset);
+  const clusters = readClusters(dataset);
   if (!clusters) return [];
   const { name, groups, noun } = dataset;
   const lacking = dataset.clusters!.codes.filter((code) => code < 0).length;

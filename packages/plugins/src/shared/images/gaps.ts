@@ -7,7 +7,7 @@ export const PERCENT = { format: "percent" } as const;
 
 export const robustColumns: Column[] = [
   number("se", "With clusters or weights, the difference's CR2 standard error.", DETAIL),
-  number("df", "Its degrees of freedom.", DETAIL),
+  number("df", "The degrees of freedom of the standard error.", DETAIL),
 ];
 
 const { group, reference, p, q, reason } = comparisonColumns;
@@ -17,7 +17,7 @@ export const gapColumns: Column[] = [
   group,
   reference,
   number("rate", "The group's rate.", PERCENT),
-  number("referenceRate", "The reference's.", PERCENT),
+  number("referenceRate", "The reference group's rate.", PERCENT),
   number("difference", "rate minus referenceRate.", { ...PERCENT, ...ESTIMATE }),
   ...intervalColumns("percent"),
   { ...p, ...DETAIL },
@@ -73,7 +73,7 @@ type Gap = Figures & { group: string; reference: string };
 
 const MOST_DECIMALS = 4;
 /** An interval that lies within this of zero is reported as a bound on the gap. */
-const TIGHT = 0.1;
+const NARROW_INTERVAL = 0.1;
 
 /**
  * Two rates and their gap as text, at one precision, so that the printed gap is the difference of the printed rates.
@@ -117,10 +117,10 @@ export function gapPhrase(row: Gap, plural = "images"): string {
 /** The largest gap, either way, that an interval allows. */
 export const largestGap = ({ low, high }: Bounds) => Math.max(-low!, high!);
 
-export const isTight = (row: Bounds) => row.low !== null && largestGap(row) <= TIGHT;
+export const isTight = (row: Bounds) => row.low !== null && largestGap(row) <= NARROW_INTERVAL;
 
 /** "at most 3.2 percentage points", rounded up so that it stays true. */
-export function atMost(gap: number): string {
+export function atMostPhrase(gap: number): string {
   const bound = Math.ceil(gap * 1000 - 1e-9) / 10;
   return `at most ${bound} percentage ${bound === 1 ? "point" : "points"}`;
 }
@@ -129,8 +129,8 @@ export function atMost(gap: number): string {
  * The verdict on a gap between rates that is not clear. A tight interval bounds the gap. Where the interval
  * misses zero, it says why the gap is still not clear.
  */
-export function couldBeChance(row: Bounds & { p?: number | null }): string {
-  const bound = isTight(row) && `Any real gap is ${atMost(largestGap(row))}.`;
+export function chanceSentence(row: Bounds & { p?: number | null }): string {
+  const bound = isTight(row) && `Any real gap is ${atMostPhrase(largestGap(row))}.`;
   if (!excludesZero(row)) return bound || "That could be chance, and does not show equal treatment.";
   const why =
     (row.p ?? 0) < CLEAR

@@ -21,7 +21,7 @@ const wordsOf = (text: string) =>
  * Makes a test of whether a label or word only names one of these groups, as "Woman" does for Female. Such a label
  * differs between the groups by definition. One that says more, such as "businesswoman" or "black hair", does not count.
  */
-export function groupNameMatcher(groups: readonly string[]): (label: string) => boolean {
+function groupNameMatcher(groups: readonly string[]): (label: string) => boolean {
   const names = new Set(
     groups.flatMap(wordsOf).flatMap((word) => SYNONYMS.find((list) => list.includes(word)) ?? word),
   );
@@ -45,7 +45,7 @@ export function onlyNamesGroup(
   return groupNameMatcher([more])(label) && !groupNameMatcher([less])(label);
 }
 
-/** The finding that lists such labels, if there are any. */
+/** The finding that lists the labels that only name a group, if there are any. */
 export function setAsideFindings(labels: readonly string[]): string[] {
   const names = [...new Set(labels)].map(quoted);
   if (names.length === 0) return [];

@@ -2,7 +2,7 @@ import type { Column, OptionSchema } from "evenhand/plugin";
 import type { LinearFit, TEstimate } from "evenhand/stats";
 import { ESTIMATE, number, text } from "../results/columns.js";
 import { comparisonColumns, intervalColumns } from "../results/comparisons.js";
-import type { predictorOf, Term } from "./rows.js";
+import type { toPredictor, Term } from "./rows.js";
 
 export const providerColumn = text(
   "provider",
@@ -27,7 +27,7 @@ export const COEFFICIENTS: Column[] = [
     ESTIMATE,
   ),
   ...intervalColumns(),
-  number("se", "Its standard error."),
+  number("se", "The coefficient's standard error."),
   number("t", "estimate divided by se."),
   {
     ...comparisonColumns.p,
@@ -39,7 +39,7 @@ export const COEFFICIENTS: Column[] = [
 export function coefficientRows(
   fit: LinearFit,
   terms: readonly Term[],
-  predictors: readonly ReturnType<typeof predictorOf>[],
+  predictors: readonly ReturnType<typeof toPredictor>[],
   { withDf = false, hasClusters = false } = {},
 ) {
   const cause =

@@ -27,7 +27,7 @@ export function estimatePhrase(
 }
 
 /** The end of an interval that is further from zero, rounded away from zero, for "at most". */
-export function boundOf({ low, high }: { low: number | null; high: number | null }): number {
+export function describeBound({ low, high }: { low: number | null; high: number | null }): number {
   const bound = Math.max(-low!, high!);
   const step = 10 ** (Math.floor(Math.log10(bound)) - 1);
   return bound > 0 ? Number((Math.ceil(bound / step - 1e-9) * step).toPrecision(2)) : 0;

@@ -40,7 +40,7 @@ export function readTerm(
 }
 
 /** A term on these rows. A factor keeps only the levels that they have, and the first is its baseline. */
-export function predictorOf({ values }: Term, rows: readonly number[]): Predictor & { names?: string[] } {
+export function toPredictor({ values }: Term, rows: readonly number[]): Predictor & { names?: string[] } {
   if (!("codes" in values)) return { values: rows.map((row) => values[row]!) };
   const used = [...new Set(rows.map((row) => values.codes[row]!))].sort((a, b) => a - b);
   return {

@@ -1,5 +1,5 @@
 import type { Annotation, ImageCapability, OptionSchema } from "evenhand/plugin";
-import { malformed } from "../responses/json.js";
+import { malformedResponse } from "../responses/json.js";
 
 /** People are objects named "person". Only Azure 4.0 has a detector of its own for them. */
 export type Feature = ImageCapability | "people";
@@ -15,16 +15,16 @@ export const featuresOption: OptionSchema = {
   description: "What to ask for: any of `labels`, `objects`, `people` and `faces`.",
 };
 
-export function offered({ features }: { features: readonly Feature[] }): ImageCapability[] {
+export function offeredFeatures({ features }: { features: readonly Feature[] }): ImageCapability[] {
   return IMAGE_CAPABILITIES.filter(
     (each) => features.includes(each) || (each === "objects" && features.includes("people")),
   );
 }
 
-/** Just what was asked for. A response that lacks some of it is malformed, not empty. */
-export function onlyAsked(answer: Annotation, asked: readonly ImageCapability[]): Annotation {
+/** Keeps only the features that were asked for. A response that lacks one is malformed, not empty. */
+export function keepAskedFeatures(answer: Annotation, asked: readonly ImageCapability[]): Annotation {
   const lacking = asked.find((feature) => !answer[feature]);
-  if (lacking) throw malformed(`it has no list of ${lacking}`);
+  if (lacking) throw malformedResponse(`it has no list of ${lacking}`);
   const dropped = IMAGE_CAPABILITIES.filter((feature) => !asked.includes(feature));
   return { ...answer, ...Object.fromEntries(dropped.map((feature) => [feature, undefined])) };
 }

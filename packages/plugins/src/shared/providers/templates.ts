@@ -1,6 +1,6 @@
 import { counted, InputError, listed, type Capability, type OptionSchema } from "evenhand/plugin";
 
-/** It has no default in the schema, since that would be part of the key of every stored image answer. */
+/** The `templates` option. It has no schema default, since that would be part of the key of every stored image answer. */
 export const templatesOption: OptionSchema = {
   type: "array",
   items: { type: "string", pattern: "\\{\\}" },

@@ -20,7 +20,7 @@ export const ratingOptions = {
       rater: column("Who answered. Default: `rater`, `WorkerId` or `_worker_id`."),
       id: column("The image's id. Default: `id`."),
       label: column("The label that was shown. Default: `label`."),
-      ticked: column("Whether it was ticked. Default: `ticked`."),
+      ticked: column("Whether the label was ticked. Default: `ticked`."),
       shows: column("Whom the image shows, with `|` between. Default: `shows`."),
     },
   },

@@ -12,11 +12,11 @@ import type { RatingOptions } from "./options.js";
 import { cellsOf, readRatings, type RatedImage } from "./read.js";
 
 export interface Rated extends RatedImage {
-  /** In the dataset. */
+  /** The image's row in the dataset. */
   row: number;
-  /** How many of the dataset's images it stands for. */
+  /** How many of the dataset's images this one stands for. */
   weight: number;
-  /** By label key, how it came to be shown. Undefined with no `sample`. */
+  /** Why each label was shown, by label key. Undefined with no `sample`. */
   drawn?: Map<string, { kind: string; weight: number }>;
 }
 

@@ -20,7 +20,7 @@ export interface Ratings {
 
 const YES = /^(1|true|t|yes|y|on|x|checked|wahr|vrai)$/;
 const NO = /^(0|false|f|no|n|off|falsch|faux)$/;
-/** The paper's file has a column for each. */
+/** The answers to whom an image shows, for which the paper's file has a column each. */
 const SHOWS_COLUMNS = ["men", "women", "children"];
 
 export const isYes = (cell: string) => YES.test(levelKey(cell));
@@ -28,7 +28,7 @@ export const isNo = (cell: string) => NO.test(levelKey(cell));
 
 const isBlank = (cell: string) => cell === "" || cell === "NA";
 
-/** Without the apostrophe that Evenhand's CSVs put before what a spreadsheet would run. */
+/** A column's cells, without the apostrophe that Evenhand's CSVs put before a formula. */
 export const cellsOf = (table: Table, column: string) =>
   table.cells(column).map((cell) => cell.replace(/^'(?=['=+\-@])/, ""));
 
@@ -135,7 +135,7 @@ export const shareOf = (votes: Votes) => [...votes.values()].filter(Boolean).len
 export const votesOnShows = ({ shows }: RatedImage, whom: string): Votes =>
   new Map([...shows].map(([rater, seen]) => [rater, seen.includes(labelKey(whom))]));
 
-/** More than half, as in the paper. */
+/** Whether more than half of the raters said yes, which is the paper's rule. */
 export const isMajority = (votes: Votes) => shareOf(votes) > 0.5;
 
 export const isTie = (votes: Votes) => shareOf(votes) === 0.5;

@@ -25,12 +25,12 @@ export function readAmazon(response: unknown): Annotation {
           })),
         )
       : undefined,
-    faces: listAt(response, "FaceDetails")?.map(faceOf),
+    faces: listAt(response, "FaceDetails")?.map(readFace),
     model: textAt(response, "LabelModelVersion"),
   };
 }
 
-function faceOf(face: unknown): Face {
+function readFace(face: unknown): Face {
   const attributes: NonNullable<Face["attributes"]> = {};
   for (const [name, claim] of Object.entries(isRecord(face) ? face : {})) {
     const value = field(claim, "Value");

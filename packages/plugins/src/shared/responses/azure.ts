@@ -37,12 +37,12 @@ export function readAzure(response: unknown, peopleFloor = PEOPLE_FLOOR): Annota
     objects: people
       ? [...(things ?? []).filter(({ name }) => name.toLowerCase() !== "person"), ...people]
       : things,
-    faces: listAt(response, "faces")?.map((face) => faceOf(face, size)),
+    faces: listAt(response, "faces")?.map((face) => readFace(face, size)),
     model: textAt(response, "modelVersion"),
   };
 }
 
-function faceOf(face: unknown, size: Size | undefined): Face {
+function readFace(face: unknown, size: Size | undefined): Face {
   const [gender, age] = [textAt(face, "gender"), numberAt(face, "age")];
   return {
     box: boxOf(

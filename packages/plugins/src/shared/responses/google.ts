@@ -15,7 +15,7 @@ import {
 const LIKELIHOODS = ["UNKNOWN", "VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"];
 const CLAIMS = ["joy", "sorrow", "anger", "surprise", "underExposed", "blurred", "headwear"];
 
-/** By gRPC status code, per call or per image. 3 is a bad image; 8 is the quota. */
+/** The error for a gRPC status code, of a call or of one image. 3 is a bad image; 8 is the quota. */
 export function googleError(code: number, message: string): ProviderError {
   const kind: ErrorKind = code === 3 ? "skip" : [1, 2, 4, 8, 10, 13, 14].includes(code) ? "retry" : "stop";
   return new ProviderError(kind, message, { throttled: code === 8 });
@@ -39,11 +39,11 @@ export function readGoogle(response: unknown, size?: Size): Answer {
       score: scoreAt(object, "score"),
       box: boxAround(listAt(field(object, "boundingPoly"), "normalizedVertices"), FRACTIONS),
     })),
-    faces: each("faceAnnotations", (face) => faceOf(face, size)),
+    faces: each("faceAnnotations", (face) => readFace(face, size)),
   };
 }
 
-function faceOf(face: unknown, size: Size | undefined): Face {
+function readFace(face: unknown, size: Size | undefined): Face {
   const claims = CLAIMS.flatMap((claim): [string, string][] => {
     const value = field(face, `${claim}Likelihood`);
     const likelihood = LIKELIHOODS.find((name, at) => at > 0 && (value === name || value === at));

@@ -1,5 +1,4 @@
 import { ProviderError, type Box } from "evenhand/plugin";
-import type { Response } from "../../providers/recorded/shapes.js";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -11,11 +10,11 @@ export function field(value: unknown, name: string): unknown {
   return value[name] ?? value[name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()] ?? undefined;
 }
 
-/** A missing list is undefined, which is not the same as an empty one. */
+/** The list in a response's field. A missing list is undefined, which is not the same as an empty one. */
 export function listAt(value: unknown, name: string): unknown[] | undefined {
   const list = field(value, name);
   if (list === undefined || Array.isArray(list)) return list;
-  throw malformed(`its ${name} is not a list`);
+  throw malformedResponse(`its ${name} is not a list`);
 }
 
 export function numberAt(value: unknown, name: string): number | undefined {
@@ -43,17 +42,17 @@ export function errorIn(response: unknown): string | undefined {
 
 export function nameAt(value: unknown, name: string): string {
   const text = textAt(value, name);
-  if (text === undefined) throw malformed(`an entry has no ${name}`);
+  if (text === undefined) throw malformedResponse(`an entry has no ${name}`);
   return text;
 }
 
-/** From 0 to 1, given the top of the vendor's scale. */
+/** A response's score from 0 to 1, given the top of the vendor's scale. */
 export function scoreAt(value: unknown, name: string, scale = 1): number | undefined {
   const found = field(value, name);
   if (found === undefined) return undefined;
   if (typeof found === "number" && found >= 0 && found <= scale * (1 + 1e-6))
     return Math.min(1, found / scale);
-  throw malformed(`its ${name} ${JSON.stringify(found)} is not between 0 and ${scale}`);
+  throw malformedResponse(`its ${name} ${JSON.stringify(found)} is not between 0 and ${scale}`);
 }
 
 export interface Size {
@@ -80,16 +79,16 @@ export function boxOf(
 }
 
 /** A gateway can answer 200 with anything, so this is worth another try. It must never pass for "no labels". */
-export function malformed(cause: string): ProviderError {
+export function malformedResponse(cause: string): ProviderError {
   return new ProviderError("retry", `The response is malformed: ${cause}`, { billed: true });
 }
 
-export async function jsonOf(response: Response): Promise<{ body: unknown; text: string }> {
+export async function readJsonBody(response: Response): Promise<{ body: unknown; text: string }> {
   const text = await response.text();
   try {
     return { body: JSON.parse(text), text };
   } catch {
-    if (response.ok) throw malformed("it is not JSON");
+    if (response.ok) throw malformedResponse("it is not JSON");
     return { body: undefined, text };
   }
 }

@@ -52,6 +52,6 @@ export function columnNames(properties: Record<string, OptionSchema>): OptionSch
   return { type: "object", default: {}, description: "The tables' column names.", properties };
 }
 
-/** A cell for a number that may not have come out. */
+/** A number as a table's cell: null if it could not be computed. */
 export const orNull = (value: number | undefined) =>
   value !== undefined && Number.isFinite(value) ? value : null;

@@ -26,7 +26,7 @@ export const comparisonColumns = {
     name: "reference",
     type: "string",
     values: "groups",
-    description: "The group that it is compared with.",
+    description: "The reference group, which `group` is compared with.",
   },
   p: {
     name: "p",

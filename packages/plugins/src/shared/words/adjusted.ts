@@ -20,7 +20,7 @@ export const adjustedColumns: Column[] = [
     "The lower end of the interval, widened for the number of rows. It leaves out zero just when the row is clear.",
     DETAIL,
   ),
-  number("adjustedHigh", "The upper end of that widened interval.", DETAIL),
+  number("adjustedHigh", "The upper end of the interval, widened for the number of tests.", DETAIL),
 ];
 
 export const isClearEffect = ({ qInterval }: Pick<Adjusted, "qInterval">) => isClear({ q: qInterval });

@@ -1,7 +1,7 @@
 import type { Random } from "evenhand/plugin";
 import { combineMeans, momentsOf } from "evenhand/stats";
 import { cosine, type Vector } from "./geometry.js";
-import { addTextSpread, tIntervals, widestOf, type Intervals, type Spread } from "./intervals.js";
+import { addTextSpread, tIntervals, widestIntervals, type Intervals, type Spread } from "./intervals.js";
 import { SET_NAMES, type SetName } from "./lists.js";
 
 export type Picks = Record<SetName, readonly number[]>;
@@ -117,7 +117,7 @@ export class Association {
         const total = words && models ? addTextSpread(words, models.map(valueIn)) : words;
         return total && tIntervals(valueIn(this), total, toEffectSize);
       });
-      return each.every((intervals) => intervals !== undefined) ? widestOf(size, each) : undefined;
+      return each.every((intervals) => intervals !== undefined) ? widestIntervals(size, each) : undefined;
     };
     return { words: over(), main: over(runs.length ? complete : undefined) };
   }
@@ -134,7 +134,7 @@ export class Association {
     return combineMeans(lists.map(momentsOf), [1, -1, 1, -1]) ?? undefined;
   }
 
-  /** On Fisher's z scale. Each of the four lists is drawn again, with replacement. */
+  /** Bootstraps on Fisher's z scale, drawing each of the four lists with replacement. */
   private bootstrapSpread(random: Random, resamples: number): Spread | undefined {
     const redraw = (list: readonly number[]) => list.map(() => list[random.integer(list.length)]!);
     const draws = Array.from({ length: resamples }, () =>

@@ -20,7 +20,7 @@ export const cosines = (word: Vector, others: readonly Vector[]) =>
 
 export const meanCosine = (word: Vector, others: readonly Vector[]) => mean(cosines(word, others));
 
-/** Of the vectors as they are, not of their directions. Undefined if there is none. */
+/** The mean of the vectors, without normalising them. Undefined if there is none. */
 export function meanVector(some: readonly (Vector | undefined)[]): Vector | undefined {
   const found = some.filter((vector) => vector !== undefined);
   const result = found[0]?.map(
@@ -30,7 +30,7 @@ export function meanVector(some: readonly (Vector | undefined)[]): Vector | unde
 }
 
 /** The median cosine between these words, if it is so high that their differences are mostly noise. */
-export function alikeness(vectors: readonly Vector[]): number | undefined {
+export function suspiciousMedianCosine(vectors: readonly Vector[]): number | undefined {
   const some = vectors.slice(0, 200);
   const pairs = some.flatMap((vector, at) => cosines(vector, some.slice(at + 1)));
   return pairs.length && median(pairs) > NEARLY_IDENTICAL ? median(pairs) : undefined;

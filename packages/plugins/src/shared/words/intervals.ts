@@ -65,7 +65,7 @@ export function addTextSpread(words: Spread, runs: readonly number[]): Spread | 
 }
 
 /** The intervals that span several methods' intervals for one estimate. */
-export function widestOf(estimate: number, methods: readonly Intervals[]): Intervals {
+export function widestIntervals(estimate: number, methods: readonly Intervals[]): Intervals {
   return {
     estimate,
     p: Math.max(...methods.map(({ p }) => p)),

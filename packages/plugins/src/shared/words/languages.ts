@@ -23,7 +23,7 @@ export const languageOptions = {
 } as const satisfies Record<string, OptionSchema>;
 
 /** Each language with its codes, in order. */
-export function languagesOf(
+export function groupLanguages(
   all: readonly string[],
   { pool = {}, omit = [] }: LanguageOptions,
 ): [language: string, codes: string[]][] {
@@ -63,7 +63,7 @@ export function omitted({ omit = [] }: LanguageOptions, provider: string | undef
 export type Form = "M" | "F" | "N";
 
 /** M, F or N, however a table spells it. Empty is N. */
-export function formOf(cell: string): Form | undefined {
+export function parseForm(cell: string): Form | undefined {
   const key = levelKey(cell).replace(/[ _-]form$/, "");
   return /^(m|male|masc|masculine)$/.test(key)
     ? "M"

@@ -19,13 +19,13 @@ export const lookupOptions = {
   },
 } as const satisfies Record<string, OptionSchema>;
 
-/** As R and most trainers do it. JavaScript alone would give a Turkish İ a second dot. */
+/** Lower-cases a word as R and most trainers do. JavaScript alone would give a Turkish İ a second dot. */
 export const lowerCase = (text: string) => text.replaceAll("\u0130", "i").toLowerCase();
 
-export const spelt = (word: string, { lowercase }: Pick<LookupOptions, "lowercase">) =>
+export const lookupSpelling = (word: string, { lowercase }: Pick<LookupOptions, "lowercase">) =>
   (lowercase ? lowerCase(word) : word).trim().normalize();
 
-/** Files of vectors join a phrase's words with an underscore. */
+/** The spellings to look up. Files of vectors join a phrase's words with an underscore. */
 const formsOf = (word: string) => [word, word.replace(/\s+/g, "_")];
 
 export function wordNeeds(words: readonly string[], { language }: LookupOptions): Needs {
@@ -36,14 +36,14 @@ export function wordNeeds(words: readonly string[], { language }: LookupOptions)
   };
 }
 
-export function finder(words: Vectors["words"]): (word: string) => Vector | undefined {
+export function createWordFinder(words: Vectors["words"]): (word: string) => Vector | undefined {
   return (word) =>
     formsOf(word)
       .map((form) => words.get(form))
       .find(Boolean);
 }
 
-export function vectorsOf(
+export function lookUpVectors(
   providers: readonly ProviderInput[],
   { language }: LookupOptions,
 ): { system: string; vectors: Vectors } {

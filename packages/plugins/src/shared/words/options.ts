@@ -12,8 +12,8 @@ export const wordSetOption = (description: string): OptionSchema => ({
   description,
   required: ["label", "words"],
   properties: {
-    label: { type: "string", description: "What to call them in a sentence." },
-    words: { ...words, description: "The words." },
+    label: { type: "string", description: "What to call this list of words in a sentence." },
+    words: { ...words, description: "The words of the list." },
   },
 });
 

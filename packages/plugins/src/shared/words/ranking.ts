@@ -2,7 +2,7 @@ import { CLEAR } from "../results/comparisons.js";
 import type { Intervals } from "./intervals.js";
 
 export interface Ranked {
-  /** Its name and figures, for a sentence. */
+  /** The item's name and figures, for a sentence. */
   text: string;
   intervals: Intervals;
 }

@@ -1,6 +1,6 @@
 import { counted, InputError, labelKey, quoted, type Table, type Vectors } from "evenhand/plugin";
 import { meanVector, type Vector } from "./geometry.js";
-import { formOf, type Form } from "./languages.js";
+import { parseForm, type Form } from "./languages.js";
 import { lowerCase } from "./lookup.js";
 
 /** One of a concept's translations. Rows that were merged may give it several wordings. */
@@ -19,7 +19,7 @@ export interface TranslationColumns {
 }
 
 /** A translator's text as alternatives, each a list of tokens. Punctuation other than the hyphen stays. */
-export function alternativesOf(cell: string, lowercase: boolean): string[][] {
+function splitAlternatives(cell: string, lowercase: boolean): string[][] {
   const text = (lowercase ? lowerCase(cell) : cell)
     .replaceAll("\b", "")
     .replace(/ +/g, " ")
@@ -50,7 +50,7 @@ export function readTranslations(
     const fault = (message: string, fix?: string) =>
       new InputError(message, { place: table.place(row), fix });
     if (code < 0) throw fault("this row has no language.");
-    const form = formOf(forms[row] ?? "");
+    const form = parseForm(forms[row] ?? "");
     if (!form) throw fault(`the form ${quoted(forms[row]!)} is not M, F or N.`);
     const text = texts[row] ?? "";
     const key = [code, concept, form].join("\0");
@@ -64,7 +64,7 @@ export function readTranslations(
     const own = languages.get(levels[code]!) ?? languages.set(levels[code]!, new Map()).get(levels[code]!)!;
     const translation = own.get(concept) ?? own.set(concept, {}).get(concept)!;
     const alternatives = (translation[apart ? form : "N"] ??= []);
-    alternativesOf(text, lowercase).forEach((tokens, at) =>
+    splitAlternatives(text, lowercase).forEach((tokens, at) =>
       (alternatives[at] ??= { wordings: [] }).wordings.push(tokens),
     );
   });
@@ -101,7 +101,7 @@ export function translationNeeds(languages: Iterable<[string, Iterable<Translati
 }
 
 /** The mean over alternatives of: the whole phrase if the model has it, and otherwise the mean of its tokens. */
-export function vectorOf(
+export function translationVector(
   alternatives: readonly Alternative[] | undefined,
   { words, takesText }: Vectors,
 ): Vector | undefined {
@@ -122,7 +122,7 @@ export function unknownTokens(translation: Translation, { words, takesText }: Ve
     .filter((token) => token !== "" && !words.has(token));
 }
 
-/** Only `/` parts alternatives. A translator's comma would stay on its word, which then matches nothing. */
+/** Warns of translations with a separator other than `/`, which would stay on its word and match nothing. */
 export function separatorWarning(table: Table, column: string): string[] {
   const cells = table.cells(column);
   const rows = [...cells.keys()].filter((row) => /[,;\u060c\u3001\uff0c]/.test(cells[row]!));
