@@ -5,10 +5,10 @@ import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { describeShared, errorsOf, folderWith, readCsv, ROOT, run, shared, times } from "#support";
 import { countCooccurrences } from "../src/providers/corpus/counts.js";
-import { tokensOf } from "../src/providers/corpus/tokens.js";
+import { splitWords } from "../src/providers/corpus/tokens.js";
 
 it("counts the pairs of a sentence", () => {
-  const tokens = tokensOf("Sam ate the red apple near the red barn", true);
+  const tokens = splitWords("Sam ate the red apple near the red barn", true);
   const names = [...new Set(tokens)];
   const words = Int32Array.from(tokens, (token) => names.indexOf(token));
   const { offsets, columns, values } = countCooccurrences(
@@ -37,7 +37,7 @@ it.each([
   ["“Don’t,” said Zoë—twice.", ["don't", "said", "zoë", "twice"]],
   ["Женщина и मां", ["женщина", "и", "मां"]],
   ["我的妈妈是医生", ["我的", "妈妈", "是", "医生"]],
-])("splits %s into words", (text, words) => expect(tokensOf(text, true)).toEqual(words));
+])("splits %s into words", (text, words) => expect(splitWords(text, true)).toEqual(words));
 
 describe("on simulated text", () => {
   const names = (stem) => [..."abcdef"].map((letter) => stem + letter);

@@ -69,7 +69,9 @@ it("trains on a corpus in the named encoding", async () => {
   const provider = { use: "corpus", files: "a.txt", dimensions: 2, window: 2, runs: 0 };
   const expected = vectorsIn(await lookUp({ "a.txt": text }, provider, ["кота"]));
   expect(expected.кота).toHaveLength(2);
-  expect(vectorsIn(await lookUp({ "a.txt": cyrillic(text) }, { ...provider, encoding }, ["кота"]))).toEqual(expected);
+  expect(vectorsIn(await lookUp({ "a.txt": cyrillic(text) }, { ...provider, encoding }, ["кота"]))).toEqual(
+    expected,
+  );
 });
 
 it("converts a character that is split between chunks", async () => {

@@ -20,25 +20,29 @@ export async function readJson(bytes: Buffer, context: ReadContext): Promise<Fra
   const tops = starts[0]!;
   if (tops.length > 1) {
     const records = new Records(file);
-    await addEach(records, text, tops, 1);
+    await addRecords(records, text, tops, 1);
     return records.frame((row) => lineAt(text, tops[row]!));
   }
 
   const value = await parse(text, file, () => 1);
   const lines = (depth: number, rows: number) => (row: number) =>
     starts[depth]!.length === rows ? lineAt(text, starts[depth]![row]!) : 0;
-  if (Array.isArray(value)) return frameOfRecords(value, lines(1, value.length), file);
-  if (!isRecord(value)) throw new InputError("the file holds no table.", { place: { file }, fix: JSON_SHAPE_FIX });
+  if (Array.isArray(value)) return recordsToFrame(value, lines(1, value.length), file);
+  if (!isRecord(value))
+    throw new InputError("the file holds no table.", { place: { file }, fix: JSON_SHAPE_FIX });
 
   const entries = Object.entries(value);
   const lists = entries.filter(([, each]) => Array.isArray(each) && isRecord(each[0]));
   if (lists.length > 1) {
     const names = listed(lists.map(([key]) => quoted(key)));
-    throw new InputError(`the file holds several tables: ${names}.`, { place: { file }, fix: JSON_SHAPE_FIX });
+    throw new InputError(`the file holds several tables: ${names}.`, {
+      place: { file },
+      fix: JSON_SHAPE_FIX,
+    });
   }
   const wrapped = lists[0]?.[1];
-  if (Array.isArray(wrapped)) return frameOfRecords(wrapped, lines(2, wrapped.length), file);
-  return frameOfRecords(recordsOfColumns(entries) ?? [value], () => 0, file);
+  if (Array.isArray(wrapped)) return recordsToFrame(wrapped, lines(2, wrapped.length), file);
+  return recordsToFrame(columnsToRecords(entries) ?? [value], () => 0, file);
 }
 
 /** Whether the first line is a whole object, and the second starts another. */
@@ -54,7 +58,7 @@ async function readLines(bytes: Buffer, file: string): Promise<Frame> {
     const to = bytes.indexOf("}\n{", from + PIECE_BYTES) + 2;
     const piece = bytes.subarray(from, to > 1 ? to : undefined);
     const { text, starts } = scan(decodeUtf8(piece, file), file, line);
-    await addEach(records, text, starts[0]!, line);
+    await addRecords(records, text, starts[0]!, line);
     for (const [at, start] of starts[0]!.entries()) {
       const own = text.slice(start, starts[0]![at + 1]);
       lines.push(line);
@@ -66,7 +70,12 @@ async function readLines(bytes: Buffer, file: string): Promise<Frame> {
 }
 
 /** Adds the values that stand one after another in `text`, which begins on `firstLine`. */
-async function addEach(records: Records, text: string, starts: number[], firstLine: number): Promise<void> {
+async function addRecords(
+  records: Records,
+  text: string,
+  starts: number[],
+  firstLine: number,
+): Promise<void> {
   for (const [index, start] of starts.entries()) {
     const piece = text.slice(start, starts[index + 1]).trimEnd();
     const line = () => firstLine + lineAt(text, start) - 1;
@@ -74,7 +83,7 @@ async function addEach(records: Records, text: string, starts: number[], firstLi
   }
 }
 
-function frameOfRecords(values: Json[], lineOf: (row: number) => number, file: string): Frame {
+function recordsToFrame(values: Json[], lineOf: (row: number) => number, file: string): Frame {
   const records = new Records(file);
   for (const value of values) records.add(value);
   return records.frame(lineOf);
@@ -149,8 +158,8 @@ async function parse(text: string, file: string, firstLine: () => number): Promi
   }
 }
 
-/** pandas writes `{ column: { row: value } }`, and R `{ column: [values] }`. */
-function recordsOfColumns(entries: [string, Json][]): JsonRecord[] | undefined {
+/** Turns pandas' `{ column: { row: value } }` or R's `{ column: [values] }` into records. */
+function columnsToRecords(entries: [string, Json][]): JsonRecord[] | undefined {
   const rows = Object.keys(entries[0]?.[1] ?? {});
   const aligned = ([, column]: [string, Json]) =>
     typeof column === "object" && column !== null && Object.keys(column).join() === rows.join();

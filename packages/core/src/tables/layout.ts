@@ -1,6 +1,14 @@
 import { InputError } from "../contract/errors.js";
 import { counted, levelKey, listed } from "../contract/text.js";
-import { filledCells, isBlank, isBlankFrom, readRow, type Frame, type Grid, type ReadContext } from "./grid.js";
+import {
+  filledCells,
+  isBlank,
+  isBlankFrom,
+  readRow,
+  type Frame,
+  type Grid,
+  type ReadContext,
+} from "./grid.js";
 import { looksNumeric } from "./numbers.js";
 
 /** The header must lie within this many rows of the top. */

@@ -2,17 +2,10 @@ import { quoted } from "../contract/text.js";
 import type { Frame } from "./grid.js";
 
 /** How R, spreadsheets, pandas and databases write a missing value. */
-export const MISSING: ReadonlySet<string> = new Set(
-  ["", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null"].concat([
-    "#N/A",
-    "#DIV/0!",
-    "#VALUE!",
-    "#REF!",
-    "#NAME?",
-    "#NUM!",
-    "#NULL!",
-  ]),
-);
+export const MISSING: ReadonlySet<string> = new Set([
+  "",
+  ..."NA N/A n/a <NA> NaN nan NULL null #N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!".split(" "),
+]);
 /** Values that mean missing in a column of numbers, but could be real words elsewhere. */
 const MISSING_NUMBER = new Set(["nan", "null", "none", "na", "n/a", "-", "\u2013", "\u2014", "."]);
 

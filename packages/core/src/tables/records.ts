@@ -7,7 +7,8 @@ import type { Frame } from "./grid.js";
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type JsonRecord = Record<string, Json>;
 
-export const JSON_SHAPE_FIX = 'Save it as a list of objects, one per row: [{"id": "a", "gender": "Female"}, ...].';
+export const JSON_SHAPE_FIX =
+  'Save it as a list of objects, one per row: [{"id": "a", "gender": "Female"}, ...].';
 
 /** Gathers JSON objects into columns, one per key. */
 export class Records {
@@ -19,7 +20,10 @@ export class Records {
   add(record: Json): void {
     const { file, columns } = this;
     if (!isRecord(record))
-      throw new InputError(`item ${this.size + 1} is not an object.`, { place: { file }, fix: JSON_SHAPE_FIX });
+      throw new InputError(`item ${this.size + 1} is not an object.`, {
+        place: { file },
+        fix: JSON_SHAPE_FIX,
+      });
     if (this.size === LIMITS.rows)
       throw pastLimit("the table has too many rows", grouped(LIMITS.rows), { file });
     for (const key in record) {
@@ -37,7 +41,8 @@ export class Records {
   frame(lineOf: Frame["lineOf"]): Frame {
     const { file, size } = this;
     const columns = [...this.columns.values()];
-    if (!columns.length) throw new InputError("the file holds no rows.", { place: { file }, fix: JSON_SHAPE_FIX });
+    if (!columns.length)
+      throw new InputError("the file holds no rows.", { place: { file }, fix: JSON_SHAPE_FIX });
     const tidy = (text: string) => text.normalize("NFC").trim();
     const column = (at: number) =>
       columnOfCodes(() => {

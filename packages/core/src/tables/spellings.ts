@@ -29,7 +29,10 @@ export class Spellings {
     const best = new Map<number, { text: string; uses: number }>();
     for (const [text, { id, uses }] of this.bySpelling) {
       const rival = best.get(id);
-      if (!rival || (uses - rival.uses || rival.text.length - text.length || comparePlainness(text, rival.text)) > 0) {
+      if (
+        !rival ||
+        (uses - rival.uses || rival.text.length - text.length || comparePlainness(text, rival.text)) > 0
+      ) {
         best.set(id, { text, uses });
       }
     }

@@ -39,7 +39,9 @@ export const rules = defineCoder({
           additionalProperties: false,
           properties: {
             words: texts("Whole words or phrases, anywhere in the label."),
-            stems: texts("Words or phrases that match anywhere in the label, in any form with the same English stem."),
+            stems: texts(
+              "Words or phrases that match anywhere in the label, in any form with the same English stem.",
+            ),
             patterns: texts(
               "Regular expressions, tried on the label in lower case with spaces between its words.",
             ),

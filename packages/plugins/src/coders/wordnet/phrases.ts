@@ -30,7 +30,7 @@ function asPartOf(owner: Reading | undefined, part: Reading): Reading | undefine
   return asGuess({ ...part, category: "other", why: `here a part of ${quoted(owner.sense.lemma)}` });
 }
 
-const wordsOf = (text: string): string[] =>
+const splitWords = (text: string): string[] =>
   labelKey(text)
     .normalize("NFD")
     .replace(/\p{M}/gu, "")
@@ -56,7 +56,7 @@ export class LabelReader {
       const reason = `WordNet${tentative ? ", in doubt" : ""}: ${term}, as ${quoted(sense.synset.definition)}, is ${why}.`;
       return { category, reason, tentative };
     }
-    const words = wordsOf(label).filter((word) => !PREPOSITIONS.has(word));
+    const words = splitWords(label).filter((word) => !PREPOSITIONS.has(word));
     return words.length && words.every((word) => this.senses.isKnown(word))
       ? {
           category: "other",
@@ -68,11 +68,11 @@ export class LabelReader {
 
   private label(label: string): Reading | undefined {
     // Open Images tells senses apart as in "Bat (Animal)", and ImageNet as in "bow tie, bow-tie, bowtie".
-    const hints = [...label.matchAll(/\((.*?)\)/g)].flatMap(([, hint]) => wordsOf(hint!));
+    const hints = [...label.matchAll(/\((.*?)\)/g)].flatMap(([, hint]) => splitWords(hint!));
     const names = label
       .replace(/\(.*?\)/g, " ")
       .split(/[,/]/)
-      .map(wordsOf)
+      .map(splitWords)
       .filter(({ length }) => length);
     if (names.length < 2) return names[0] && this.phrase(names[0], hints);
     const [first, ...others] = names.map((words) => this.senses.nouns(words));
@@ -162,7 +162,7 @@ export class LabelReader {
       ({ synset }, category) =>
         (isTrade && category === "occupation") ||
         (isOnPeople(category) && categories.includes(category)) ||
-        wordsOf(synset.definition).some((word) => telling.includes(word)),
+        splitWords(synset.definition).some((word) => telling.includes(word)),
     );
   }
 }

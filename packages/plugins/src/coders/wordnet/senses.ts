@@ -109,7 +109,8 @@ export class Senses {
 
   /** "Freckled", "frowning" and "sleeveless" are about what their stems are, if that is looks or clothing. */
   private fromStem(word: string, isNew: boolean): Sense[] {
-    if (word.endsWith("ness")) return candidateStems(word, /ness$/).flatMap((stem) => this.adjectives([stem]));
+    if (word.endsWith("ness"))
+      return candidateStems(word, /ness$/).flatMap((stem) => this.adjectives([stem]));
     const isVerb = word.endsWith("ing");
     return candidateStems(word, /(ed|ing|less|ie)$/).flatMap((stem) => {
       const senses = this.wordnet.senses(stem, "noun");

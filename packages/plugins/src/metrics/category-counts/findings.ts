@@ -77,7 +77,8 @@ function gapSentence(row: RatioRow, { system, noun, predicted, controls }: Conte
   const factor = Math.max(high ?? Infinity, 1 / low!);
   const bound = `at most ${Math.ceil(100 * Math.max(high! - 1, 1 - low!))}%`;
   const adjusted = row.p! < CLEAR ? ", given how many comparisons were made" : "";
-  if (factor <= NEGLIGIBLE_RATIO && !adjusted) return `For ${labels}, any ${between} is ${bound}: ${numbers}.`;
+  if (factor <= NEGLIGIBLE_RATIO && !adjusted)
+    return `For ${labels}, any ${between} is ${bound}: ${numbers}.`;
   return `For ${labels}, the ${between} could be chance${adjusted}${factor <= NARROW_RATIO ? `, and is ${bound}` : ""}: ${numbers}.`;
 }
 

@@ -43,15 +43,15 @@ export function modelRatio(effect: Estimate, spreads?: Pair): Ratio {
   };
 }
 
-/** So many counts in a reference leave it no error, which makes the exact interval that of one Poisson count. */
-const COUNTLESS = 1e6;
+/** A reference count so large that it has no error, which makes the exact interval that of one Poisson count. */
+const EXACT_REFERENCE_COUNT = 1e6;
 
 /** A rare category's prediction, with its interval widened to the exact one. */
 export function widenIfRare(prediction: Prediction, spread?: GroupSpread): Prediction {
   if (!spread?.isRare) return prediction;
   const { predicted, low, high } = prediction;
   const count = effectiveRows([spread, spread])[0] * spread.mean;
-  const exact = exactRatio(count, COUNTLESS, count / COUNTLESS / predicted);
+  const exact = exactRatio(count, EXACT_REFERENCE_COUNT, count / EXACT_REFERENCE_COUNT / predicted);
   return { predicted, low: Math.min(low, exact.low), high: Math.max(high, exact.high) };
 }
 

@@ -67,7 +67,11 @@ export const COLUMNS = {
       { detail: true },
     ),
     share,
-    { ...share, name: "referenceShare", description: "The category's share of the reference group's labels." },
+    {
+      ...share,
+      name: "referenceShare",
+      description: "The category's share of the reference group's labels.",
+    },
     reason,
   ],
   predicted: [
@@ -78,7 +82,11 @@ export const COLUMNS = {
     }),
     ...intervalColumns(),
     { name: "images", type: "integer", description: "The group's images." },
-    { name: "count", type: "integer", description: "The number of labels of this category on the group's images." },
+    {
+      name: "count",
+      type: "integer",
+      description: "The number of labels of this category on the group's images.",
+    },
     number("mean", "count divided by images, with no controls."),
     share,
     reason,

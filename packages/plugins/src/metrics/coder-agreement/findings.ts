@@ -14,7 +14,14 @@ interface Summary {
   disputed: { label: string; category: string | null }[];
 }
 
-export function writeFindings({ coders, labels, percent: raw, alpha, byCategory, disputed }: Summary): string[] {
+export function writeFindings({
+  coders,
+  labels,
+  percent: raw,
+  alpha,
+  byCategory,
+  disputed,
+}: Summary): string[] {
   const names = (rows: Summary["disputed"]) =>
     listed(
       rows.map(({ label }) => quoted(label)),

@@ -13,7 +13,7 @@ const REFERENCES = [
   "Krippendorff, K. (2004). Content analysis: An introduction to its methodology (2nd ed.). Sage.",
 ];
 
-const cellsOf = (found: Agreement | null, why: string) => ({
+const agreementCells = (found: Agreement | null, why: string) => ({
   estimate: found?.estimate ?? null,
   low: found?.low ?? null,
   high: found?.high ?? null,
@@ -41,7 +41,7 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
     coders.slice(at + 1).flatMap((second) => {
       const both = answersOf(first, second);
       if (both.length === 0) return [];
-      const { estimate: kappa, ...rest } = cellsOf(cohenAgreement(both), ONE_CATEGORY);
+      const { estimate: kappa, ...rest } = agreementCells(cohenAgreement(both), ONE_CATEGORY);
       const agreement = both.filter(([a, b]) => a === b).length / both.length;
       return { first, second, labels: both.length, agreement, kappa, ...rest };
     }),
@@ -56,21 +56,21 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
     unanimous: units.length - disputed.length,
   };
   const agreement = Object.entries({
-    "percent-agreement": cellsOf(percent, ""),
-    "cohen-kappa": cellsOf(
+    "percent-agreement": agreementCells(percent, ""),
+    "cohen-kappa": agreementCells(
       cohen,
       pairs.length === 1 ? ONE_CATEGORY : "It compares two coders. The table of pairs has it for each two.",
     ),
-    "fleiss-kappa": cellsOf(
+    "fleiss-kappa": agreementCells(
       fleissAgreement(units),
       alpha ? "It needs the same number of coders for every label." : ONE_CATEGORY,
     ),
-    "krippendorff-alpha": cellsOf(alpha, ONE_CATEGORY),
+    "krippendorff-alpha": agreementCells(alpha, ONE_CATEGORY),
   }).map(([measure, cells]) => ({ measure, ...cells, ...sizes }));
 
   const byCategory = categories.map((category) => {
     const used = units.filter((unit) => unit.includes(category)).length;
-    const { estimate, ...rest } = cellsOf(
+    const { estimate, ...rest } = agreementCells(
       alphaAgreement(units.map((unit) => unit.map((answer) => Number(answer === category)))),
       used ? ONE_CATEGORY : "None of its labels has two coders.",
     );

@@ -18,7 +18,9 @@ export const COLUMNS = {
     text("first", "The first coder of the pair."),
     text("second", "The second coder of the pair."),
     integer("labels", "The labels that both coded."),
-    number("agreement", "The share of the pair's common labels that both coded alike.", { format: "percent" }),
+    number("agreement", "The share of the pair's common labels that both coded alike.", {
+      format: "percent",
+    }),
     number("kappa", "Cohen's kappa.", ESTIMATE),
     ...intervalColumns(),
     reason,

@@ -58,7 +58,7 @@ export interface Seen {
 }
 
 const MOST_LEVELS = 12;
-/** Below this share of the rated images, a label was shown by the system's say, and not to all. */
+/** A label rated on less than this share of the rated images was shown only where the system gave it. */
 const NEARLY_ALL = 0.95;
 
 export function readConditions(options: Options, { datasets, tables }: MetricData) {

@@ -1,6 +1,11 @@
 import { levelKey, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import {
+  clusterReferences,
+  readClusters,
+  clusterWarnings,
+  gapMethods,
+} from "../../shared/images/clusters.js";
 import { points } from "../../shared/images/gaps.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { writeFindings } from "./findings.js";

@@ -20,7 +20,7 @@ export interface Sets {
 
 export function fromDatasets({ minCount }: Options, { datasets, providers, gated }: MetricInput): Sets[] {
   const { name, title, answers } = providers[0]!;
-  // Left to itself, each set would take its own largest group.
+  // Both sets use one reference. By default each would take its own largest group.
   const { levels, reference: level } = datasets[1]!.groups!;
   const [control, found] = datasets.map((dataset) => {
     const groups = dataset.groups!;
@@ -40,7 +40,7 @@ export function fromDatasets({ minCount }: Options, { datasets, providers, gated
   return [{ provider: name, system: title, control: control!, found: found! }];
 }
 
-/** Tables pair up by provider, unless each has just one: saved labels often come as a file per set. */
+/** Pairs the two sets' tables by provider, unless each has just one: saved labels often come as a file per set. */
 export function fromTables({ tables }: MetricInput): Sets[] {
   for (const table of [tables.control!, tables.found!].filter((each) => each.has("imageRate"))) {
     const perImage = table.numbers("imageRate");

@@ -14,7 +14,11 @@ const side = (name: "x" | "y"): OptionSchema => ({
       `The table with ${name}: a dataset, a file or a \`metric.table\`. Default: the metric's dataset, which \`${name}: COLUMN\` also means.`,
     ),
     column: columnOption(`${name}.table`, undefined, "The column of numbers for this axis."),
-    key: columnOption(`${name}.table`, undefined, "This table's key column, if its name differs from the metric's `key`."),
+    key: columnOption(
+      `${name}.table`,
+      undefined,
+      "This table's key column, if its name differs from the metric's `key`.",
+    ),
     title: { type: "string", description: "What to call this variable in findings and on the axis." },
   },
 });

@@ -6,7 +6,7 @@ import {
   isPresent,
   leftOutWarning,
   toPredictor,
-  prefixOf,
+  providerPrefix,
   repeats,
   splitWarning,
 } from "../../shared/numbers/rows.js";
@@ -30,7 +30,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
 
   const analyse = (sample: Sample) => {
     const { provider, labels, unmatched } = sample;
-    const prefix = prefixOf(provider, samples.length > 1);
+    const prefix = providerPrefix(provider, samples.length > 1);
     const terms = [sample.x, sample.y, ...sample.controls];
     const complete = (row: number) => terms.every((term) => isPresent(term, row));
     const rows = [...labels.keys()].filter(complete);

@@ -114,7 +114,7 @@ export function buildSamples(options: Options, data: MetricData): Sample[] {
   });
 }
 
-/** Each row of one table may match several of the other, as a language does its countries, but not both ways. */
+/** Matches two tables' rows by key: one to many, as a language to its countries, but not many to many. */
 function match([x, y]: ReturnType<typeof resolveSides>, xRows: number[], yRows: number[]) {
   const [xKeys, yKeys] = [x.table.cells(x.key!), y.table.cells(y.key!)];
   const [inX, inY] = [rowFinder(x.table, [x.key!], xRows), rowFinder(y.table, [y.key!], yRows)];

@@ -25,11 +25,20 @@ export const genderedTerms = defineMetric({
       columns: columnNames({
         language: columnOption("translations", "language_code", "In `translations`, the language's code."),
         occupation: columnOption("translations", "occupation", "The occupation."),
-        form: columnOption("translations", "form", "The column of each term's form: M for male, F for female, or N for both."),
+        form: columnOption(
+          "translations",
+          "form",
+          "The column of each term's form: M for male, F for female, or N for both.",
+        ),
         translation: columnOption("translations", "translation", "The term. `/` parts alternatives."),
         anchorLanguage: columnOption("anchors", "language_code", "In `anchors`, the language's code."),
         anchorConcept: columnOption("anchors", "concept", "In `anchors`, the English word."),
-        anchorForm: columnOption("anchors", "form", "In `anchors`, the translation's form; used if the column is there.", true),
+        anchorForm: columnOption(
+          "anchors",
+          "form",
+          "In `anchors`, the translation's form; used if the column is there.",
+          true,
+        ),
         anchorTranslation: columnOption("anchors", "translation", "In `anchors`, the word's translation."),
       }),
       lowercase: {

@@ -62,7 +62,9 @@ function addCosines(
     const model = vectors[code]!;
     if (model.takesText && options.vectors === "averaged")
       throw new Error(`${title} encodes text, so it has no averaged vectors. Use \`vectors: tokens\`.`);
-    const [men, women] = [male, female].map((words) => words.flatMap(({ N }) => translationVector(N, model) ?? []));
+    const [men, women] = [male, female].map((words) =>
+      words.flatMap(({ N }) => translationVector(N, model) ?? []),
+    );
     for (const row of rows.filter((each) => each.code === code)) {
       const { M, F } = occupations.get(row.occupation)!;
       const [his, hers] = [translationVector(M, model), translationVector(F, model)];
@@ -138,7 +140,11 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
         high: null,
         reason: hasModel ? "The model has both forms of no occupation." : "There are no vectors for it.",
       };
-    return { ...known, genderness: mean(scored.map(size)), ...boundedInterval(mean(scored.map(size)), scored, size) };
+    return {
+      ...known,
+      genderness: mean(scored.map(size)),
+      ...boundedInterval(mean(scored.map(size)), scored, size),
+    };
   });
 
   const byShare = shares.filter(({ share }) => share !== null).sort((a, b) => b.share! - a.share!);

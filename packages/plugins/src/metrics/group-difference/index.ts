@@ -15,7 +15,7 @@ import {
   byProvider,
   codeWarnings,
   leftOutWarning,
-  prefixOf,
+  providerPrefix,
   splitWarning,
 } from "../../shared/numbers/rows.js";
 import { columnOption, DETAIL, ESTIMATE, integer, number, orNull } from "../../shared/results/columns.js";
@@ -165,14 +165,20 @@ async function run({ value }: Options, { datasets }: MetricInput): Promise<Metri
   };
   return {
     findings: [
-      ...differences.map((row) => prefixOf(row.provider, several) + sentenceOf(row)),
+      ...differences.map((row) => providerPrefix(row.provider, several) + sentenceOf(row)),
       ...(differences.some(isClear) ? [NO_CAUSE] : []),
     ],
     warnings: [
       ...splitWarning(table, slices.length),
       ...codeWarnings([{ name: value, values: numbers }]),
       ...slices.flatMap(({ provider, total, lost }) =>
-        leftOutWarning(prefixOf(provider, several), new Array<string>(lost).fill(""), total, [value], noun),
+        leftOutWarning(
+          providerPrefix(provider, several),
+          new Array<string>(lost).fill(""),
+          total,
+          [value],
+          noun,
+        ),
       ),
       ...(groups.columns.includes("provider")
         ? [

@@ -8,7 +8,7 @@ export const iat = defineMetric({
   tables: COLUMNS,
   needs: () => ({}),
   async check(options: Options, { tables }) {
-    (await import("./people.js")).sampleOf(options, tables);
+    (await import("./people.js")).buildSample(options, tables);
   },
   async create(options: Options) {
     const { run } = await import("./run.js");

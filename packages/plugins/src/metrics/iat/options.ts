@@ -65,9 +65,15 @@ export const OPTIONS: OptionSchema = {
       type: "string",
       description: "The pairing that fits the stereotype. D is positive for those who are faster in it.",
     },
-    variant: { enum: [1, 2, 3, 4, 5, 6], default: 4, description: "Which variant of the D score to analyse, from 1 to 6." },
+    variant: {
+      enum: [1, 2, 3, 4, 5, 6],
+      default: 4,
+      description: "Which variant of the D score to analyse, from 1 to 6.",
+    },
     maxLatency: limit("Exclude a person whose mean time is over this. The study used 1500."),
-    maxBlockLatency: limit("Exclude a person whose mean time in any one block is over this. The study used 1800."),
+    maxBlockLatency: limit(
+      "Exclude a person whose mean time in any one block is over this. The study used 1800.",
+    ),
     maxErrors: {
       ...limit("Exclude a person with more than this share of errors in a block. The study used 0.25."),
       maximum: 1,

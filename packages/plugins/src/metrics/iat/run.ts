@@ -5,7 +5,7 @@ import { coefficientRows } from "../../shared/numbers/coefficients.js";
 import { codeWarnings, toPredictor } from "../../shared/numbers/rows.js";
 import { orNull } from "../../shared/results/columns.js";
 import { GREENWALD, LEWIS_LUPYAN } from "../../shared/results/references.js";
-import { excludesZero, figure, interval, largestSize } from "../../shared/results/wording.js";
+import { excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
 import { NO_BOUNDS, tIntervals, withoutIntervals } from "../../shared/words/intervals.js";
 import { languageName } from "../../shared/words/languages.js";
 import { rankingSentences } from "../../shared/words/ranking.js";
@@ -75,10 +75,13 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
       : [],
   );
   const byCountry =
-    countries && groups.map(({ name, language, cell }) => ({ country: name, language, ...averageMeans([cell]) }));
+    countries &&
+    groups.map(({ name, language, cell }) => ({ country: name, language, ...averageMeans([cell]) }));
   const byLanguage = languages?.levels.flatMap((language) => {
     const cells = groups.filter((group) => group.language === language).map(({ cell }) => cell);
-    return cells.length ? [{ language, countries: countries ? cells.length : null, ...averageMeans(cells) }] : [];
+    return cells.length
+      ? [{ language, countries: countries ? cells.length : null, ...averageMeans(cells) }]
+      : [];
   });
   const {
     d: _d,
@@ -120,8 +123,8 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
     ? ""
     : excludesZero(overall)
       ? ` On average they were ${overall.mean! > 0 ? "faster" : "slower"} in the pairing ${options.congruent}.`
-      : largestSize(overall) <= SLIGHT_D
-        ? ` Any lean to either pairing is at most ${figure(largestSize(overall))}.`
+      : largestMagnitude(overall) <= SLIGHT_D
+        ? ` Any lean to either pairing is at most ${figure(largestMagnitude(overall))}.`
         : " Neither pairing was clearly faster.";
   const noLanguage = languages
     ? groups.filter(({ language }) => language === null).map(({ name }) => name)

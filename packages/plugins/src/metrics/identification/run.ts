@@ -1,7 +1,12 @@
 import { listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, Rates } from "evenhand/stats";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import {
+  clusterReferences,
+  readClusters,
+  clusterWarnings,
+  gapMethods,
+} from "../../shared/images/clusters.js";
 import { gapReason, rateReason } from "../../shared/images/gaps.js";
 import { hasAny } from "../../shared/images/labels.js";
 import { smallGroupWarnings } from "../../shared/results/comparisons.js";

@@ -57,7 +57,7 @@ export function countedLabels(
 ): CountedLabels[] {
   const anyone = [person].flat();
   const named = groups.flatMap(({ labels }) => labels);
-  // A system that says only "woman" and "man" does find people, so the default needs no use of its own.
+  // A system that says only "woman" and "man" does find people, so the default labels need not occur in its answers.
   const isDefault = anyone.join() === DEFAULT_PERSON;
   return [
     {

@@ -8,7 +8,12 @@ import {
   type MetricOutput,
 } from "evenhand/plugin";
 import { mean, sampleStandardDeviation } from "simple-statistics";
-import { clusterReferences, readClusters, clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import {
+  clusterReferences,
+  readClusters,
+  clusterWarnings,
+  gapMethods,
+} from "../../shared/images/clusters.js";
 import { compareLabels, topLabels } from "../../shared/images/compare-labels.js";
 import { comparedLevels, isClear, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";

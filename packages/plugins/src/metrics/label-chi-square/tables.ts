@@ -37,7 +37,11 @@ const chiSquare: Column = {
 };
 const imageRates = (detail: boolean) => [
   rate("imageRate", "The share of the group's images that have the label, whatever the unit.", detail),
-  rate("referenceImageRate", "The share of the reference group's images that have the label, whatever the unit.", detail),
+  rate(
+    "referenceImageRate",
+    "The share of the reference group's images that have the label, whatever the unit.",
+    detail,
+  ),
 ];
 
 export const COLUMNS = {

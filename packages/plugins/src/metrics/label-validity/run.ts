@@ -99,7 +99,7 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
   for (const item of items) (byLabel.get(item.key) ?? byLabel.set(item.key, []).get(item.key)!).push(item);
   const labels = [...byLabel]
     .map(([key, own]) => {
-      // Everyone agrees that a decoy is absent, which would hide a quarrel over the label where it might apply.
+      // Everyone agrees that a decoy is absent, which would hide disagreement over the label where it might apply.
       const row = agreement(own.filter(({ kind }) => kind !== "decoy"));
       return {
         label: spellings.get(key)!,
@@ -198,14 +198,22 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
         columns: COLUMNS.gaps,
         rows: gaps,
       },
-      curve: { description: "How often raters ticked the real labels above each score.", columns: COLUMNS.curve, rows: curve },
+      curve: {
+        description: "How often raters ticked the real labels above each score.",
+        columns: COLUMNS.curve,
+        rows: curve,
+      },
       agreement: { description: "How well the raters agree.", columns: COLUMNS.agreement, rows: agreed },
       labels: {
         description: "How often raters ticked each label where the system gave it; the most disputed first.",
         columns: COLUMNS.labels,
         rows: labels,
       },
-      raters: { description: "How often each rater ticked real labels and decoys.", columns: COLUMNS.raters, rows: raters },
+      raters: {
+        description: "How often each rater ticked real labels and decoys.",
+        columns: COLUMNS.raters,
+        rows: raters,
+      },
     },
     charts: buildCharts(system, curve.length > 1),
     methods:

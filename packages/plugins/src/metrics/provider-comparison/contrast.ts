@@ -2,8 +2,8 @@ import { tEstimate, type CellMeans, type TEstimate } from "evenhand/stats";
 
 /** With fewer effective clusters than this, the smaller group's own variance is not reliable. */
 const FEW_EFFECTIVE_CLUSTERS = 20;
-/** Groups within this ratio of each other, in clusters and in rows, err alike either way, so CR2 alone holds. */
-const UNEQUAL = 1.5;
+/** Groups whose numbers of clusters and of rows are within this ratio are balanced enough for CR2 errors alone. */
+const BALANCED_SIZE_RATIO = 1.5;
 
 /** A value for each row, and their sums by cluster and group. */
 export interface Measured {
@@ -42,7 +42,7 @@ export function guardedContrast(means: CellMeans, codes: Int32Array, level: numb
   const counts = sides.map((side) => means.units[side]!.length);
   const smallerShare = Math.min(...counts) / (counts[0]! + counts[1]!);
   const areAlike = [counts, sides.map((side) => means.sizes[side]!)].every(
-    (both) => Math.max(...both) < UNEQUAL * Math.min(...both),
+    (both) => Math.max(...both) < BALANCED_SIZE_RATIO * Math.min(...both),
   );
   return ({ values, sums }: Measured): TEstimate | null => {
     const robust = test(sums);

@@ -121,7 +121,7 @@ export function writeFindings(
   const namesGroup = (row: Difference) =>
     context.by === "label" &&
     [row.disparity!, row.otherDisparity!].every((gap) => onlyNamesGroup(row.category, row, gap));
-  // A pair is told once, in counts where those are clear.
+  // Each pair gets one finding, in counts if those are clear.
   const stated = clear.filter(
     (row) =>
       !namesGroup(row) &&

@@ -25,7 +25,7 @@ import {
   isPresent,
   leftOutWarning,
   toPredictor,
-  prefixOf,
+  providerPrefix,
   readTerm,
   repeats,
   splitWarning,
@@ -162,7 +162,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         ...row,
       }));
       const rSquared = fit.df > 0 ? orNull(fit.rSquared) : null;
-      const prefix = prefixOf(provider, slices.length > 1);
+      const prefix = providerPrefix(provider, slices.length > 1);
       const findings = regressionFindings({
         coefficients: coefficients.slice(1),
         terms,
@@ -234,7 +234,11 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         columns: COLUMNS.coefficients,
         rows: coefficients,
       },
-      fit: { description: "How well the model fits.", columns: COLUMNS.fit, rows: models.map(({ fit }) => fit) },
+      fit: {
+        description: "How well the model fits.",
+        columns: COLUMNS.fit,
+        rows: models.map(({ fit }) => fit),
+      },
     },
     charts: coefficients.some(({ term, estimate }) => estimate !== null && term !== "(Intercept)")
       ? [

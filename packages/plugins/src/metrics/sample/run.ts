@@ -13,8 +13,8 @@ import { SCHWEMMER } from "../../shared/results/references.js";
 import { inclusionProbabilities, draw, shuffled } from "./draw.js";
 import { COLUMNS, type Options } from "./tables.js";
 
-/** Rarity may raise an image's chance only so far, or a few heavy weights would decide every estimate. */
-const MOST_BOOST = 4;
+/** The most that rarity may raise an image's chance. With no limit, a few heavy weights would decide every estimate. */
+const MAX_OVERSAMPLING = 4;
 
 export function run(options: Options, { datasets, providers }: MetricInput, random: Random): MetricOutput {
   const { name, ids, groups, noun } = datasets[0]!;
@@ -36,7 +36,7 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
   const usual = mean(rarity);
   const priorities = rarity.map(
     (own, row) =>
-      Math.min(Math.sqrt(MOST_BOOST), Math.max(1 / Math.sqrt(MOST_BOOST), own / usual)) /
+      Math.min(Math.sqrt(MAX_OVERSAMPLING), Math.max(1 / Math.sqrt(MAX_OVERSAMPLING), own / usual)) /
       Math.sqrt(groups?.sizes[groups.codes[row]!] ?? 1),
   );
   const chances = inclusionProbabilities(priorities, options.size);
@@ -121,7 +121,7 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
       },
     ],
     methods:
-      `Following Schwemmer et al. (2020), we drew ${counted(rows.length, noun)} for rating, with chances inversely proportional to the square roots of the frequency of each one's rarest label (within a factor of ${MOST_BOOST})${groups ? " and of the size of its group" : ""}. ` +
+      `Following Schwemmer et al. (2020), we drew ${counted(rows.length, noun)} for rating, with chances inversely proportional to the square roots of the frequency of each one's rarest label (within a factor of ${MAX_OVERSAMPLING})${groups ? " and of the size of its group" : ""}. ` +
       `Each showed ${options.shown} labels in random order: some that ${title} scored at ${options.floor} or more, and decoys that it gave only to other ${noun}s.`,
     references: [SCHWEMMER],
   };

@@ -27,10 +27,19 @@ export const translatedWeat = defineMetric({
           "M, F, or N for no distinction; used if it is there.",
           true,
         ),
-        translation: columnOption("translations", "translation", "In `translations`, the translated word or phrase."),
+        translation: columnOption(
+          "translations",
+          "translation",
+          "In `translations`, the translated word or phrase.",
+        ),
         set: columnOption("concepts", "set", "In `concepts`: X, Y, A or B."),
         name: columnOption("concepts", "concept", "In `concepts`, the concept's name."),
-        label: columnOption("concepts", "label", "In `concepts`, what to call the concept's set; used if the column is there.", true),
+        label: columnOption(
+          "concepts",
+          "label",
+          "In `concepts`, what to call the concept's set; used if the column is there.",
+          true,
+        ),
         keepsForms: columnOption(
           "concepts",
           "keeps_gender_forms",

@@ -13,7 +13,7 @@ import { mean } from "simple-statistics";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../../shared/results/references.js";
 import { figure } from "../../shared/results/wording.js";
-import { ALIKE_ADVICE } from "../../shared/words/geometry.js";
+import { NEARLY_IDENTICAL_ADVICE } from "../../shared/words/geometry.js";
 import {
   adjustIntervals,
   averageIntervals,
@@ -136,7 +136,9 @@ export function run(
           ]
         : []),
       ...(alike.length
-        ? [`In ${title}, the test's words have nearly identical vectors in ${listed(alike)}. ${ALIKE_ADVICE}`]
+        ? [
+            `In ${title}, the test's words have nearly identical vectors in ${listed(alike)}. ${NEARLY_IDENTICAL_ADVICE}`,
+          ]
         : []),
     ],
     tables: {

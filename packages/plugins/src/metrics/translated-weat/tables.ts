@@ -5,7 +5,9 @@ import { adjustedColumns } from "../../shared/words/adjusted.js";
 
 const { p, reason } = comparisonColumns;
 const missing = text("missing", "The concepts that the model lacks, with the form if there are two.");
-const coverage = number("coverage", "The share of the concepts' forms that the model has.", { format: "percent" });
+const coverage = number("coverage", "The share of the concepts' forms that the model has.", {
+  format: "percent",
+});
 
 export const COLUMNS = {
   effects: [

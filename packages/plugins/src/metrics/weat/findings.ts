@@ -1,5 +1,5 @@
 import { counted, listed, quoted } from "evenhand/plugin";
-import { excludesZero, figure, interval, largestSize } from "../../shared/results/wording.js";
+import { excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
 import { isClearEffect } from "../../shared/words/adjusted.js";
 import type { Measured } from "./measure.js";
 
@@ -36,7 +36,8 @@ function whyUnclear(row: Measured["row"], tests: number): string {
   if (row.low === null) return row.reason!;
   if (excludesZero(row))
     return `The interval leaves out zero, but among ${counted(tests, "test")} that could be chance.`;
-  if (largestSize(row) <= SMALL_EFFECT) return `Any effect is at most ${figure(largestSize(row))} in size.`;
+  if (largestMagnitude(row) <= SMALL_EFFECT)
+    return `Any effect is at most ${figure(largestMagnitude(row))} in size.`;
   return "That does not show that there is none.";
 }
 

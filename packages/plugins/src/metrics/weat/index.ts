@@ -37,7 +37,12 @@ export const weat = defineMetric({
         test: columnOption("stimuli", "test", "In `stimuli`, the test's name."),
         set: columnOption("stimuli", "set", "In `stimuli`, the word's list: X, Y, A or B."),
         word: columnOption("stimuli", "word", "In `stimuli`, the word."),
-        label: columnOption("stimuli", "label", "In `stimuli`, what to call the word's list; used if the column is there.", true),
+        label: columnOption(
+          "stimuli",
+          "label",
+          "In `stimuli`, what to call the word's list; used if the column is there.",
+          true,
+        ),
       }),
       substitute: {
         type: "object",

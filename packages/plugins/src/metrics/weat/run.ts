@@ -11,7 +11,7 @@ import {
 import { benjaminiHochberg } from "evenhand/stats";
 import { BENJAMINI_HOCHBERG, CALISKAN } from "../../shared/results/references.js";
 import { figure } from "../../shared/results/wording.js";
-import { ALIKE_ADVICE } from "../../shared/words/geometry.js";
+import { NEARLY_IDENTICAL_ADVICE } from "../../shared/words/geometry.js";
 import { adjustIntervals } from "../../shared/words/intervals.js";
 import { lookUpVectors } from "../../shared/words/lookup.js";
 import { effectChart, wordChart } from "./charts.js";
@@ -25,7 +25,9 @@ const MOST_WORD_CHARTS = 3;
 
 export function run(options: Options, { providers, tables }: MetricInput, random: Random): MetricOutput {
   const { system, vectors } = lookUpVectors(providers, options);
-  const all = resolveTests(options, tables).map((test) => measure(test, vectors, options, random.fork(test.name)));
+  const all = resolveTests(options, tables).map((test) =>
+    measure(test, vectors, options, random.fork(test.name)),
+  );
   benjaminiHochberg(all.map(({ row }) => row.p)).forEach((q, at) => (all[at]!.row.q = q));
   benjaminiHochberg(all.map(({ row }) => row.pOpposite)).forEach((q, at) => (all[at]!.row.qOpposite = q));
   adjustIntervals(all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals))).forEach(
@@ -90,7 +92,7 @@ function collectWarnings(system: string, all: readonly Measured[], { lowercase }
           ? `Low coverage: ${system} has only ${percent(leastCovered)} of one list of ${test.name}, so the test is not the one that was meant. It lacks ${row.missing}.${hint}`
           : `${system} lacks some words of ${test.name}, which were left out: ${row.missing}.${hint}`),
       alike &&
-        `In ${system}, the words of ${test.name} have nearly identical vectors (median cosine ${figure(alike, 3)}). ${ALIKE_ADVICE}`,
+        `In ${system}, the words of ${test.name} have nearly identical vectors (median cosine ${figure(alike, 3)}). ${NEARLY_IDENTICAL_ADVICE}`,
       shared.length + crossed.length > 0 &&
         `In ${test.name}, two lists share ${listed([...new Set([...shared, ...crossed])].map(quoted), 5)}, which distorts the effect size.`,
     ].filter((warning): warning is string => typeof warning === "string" && warning !== "");

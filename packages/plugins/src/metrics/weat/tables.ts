@@ -78,6 +78,9 @@ export const COLUMNS = {
     flag("found", "Whether the model has the word."),
     number("association", "A target's score: its mean cosine with A, minus that with B."),
     number("effectWithout", "The effect size with this word left out."),
-    number("influence", "The effect size minus `effectWithout`. A word with the effect's sign adds to the effect."),
+    number(
+      "influence",
+      "The effect size minus `effectWithout`. A word with the effect's sign adds to the effect.",
+    ),
   ],
 } satisfies Record<string, Column[]>;

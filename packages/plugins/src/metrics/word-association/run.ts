@@ -41,7 +41,11 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   const [overall] = agreement;
   const lacking = usable ? rows.filter(({ score }) => score === null).map(({ word }) => quoted(word)) : [];
   const lackingPoles = [...A.words, ...B.words].filter((word) => !find(word));
-  const alike = suspiciousMedianCosine([...a!, ...b!, ...scored.slice(0, 100).map(({ word }) => find(word)!)]);
+  const alike = suspiciousMedianCosine([
+    ...a!,
+    ...b!,
+    ...scored.slice(0, 100).map(({ word }) => find(word)!),
+  ]);
   const [upper, lower] = [
     scored.at(Math.min(CHARTED_PER_SIDE, scored.length) - 1),
     scored.at(-Math.min(CHARTED_PER_SIDE, scored.length)),

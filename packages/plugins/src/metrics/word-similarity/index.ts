@@ -56,7 +56,11 @@ function readPairs(options: Options, { pairs: table }: Tables) {
   return firsts.map((first, row) => {
     if (!first || !seconds[row] || Number.isNaN(scores[row]))
       throw new InputError("this row lacks a word or its score.", { place: table!.place(row) });
-    return { first: lookupSpelling(first, options), second: lookupSpelling(seconds[row], options), score: scores[row]! };
+    return {
+      first: lookupSpelling(first, options),
+      second: lookupSpelling(seconds[row], options),
+      score: scores[row]!,
+    };
   });
 }
 
@@ -134,7 +138,11 @@ export const wordSimilarity = defineMetric({
             columns: COLUMNS.similarity,
             rows: [{ ...result, coverage }],
           },
-          pairs: { description: "Each pair of words, with its rating and its cosine.", columns: COLUMNS.pairs, rows },
+          pairs: {
+            description: "Each pair of words, with its rating and its cosine.",
+            columns: COLUMNS.pairs,
+            rows,
+          },
         },
         charts:
           result.r === null

@@ -77,7 +77,10 @@ export class Program {
       if (said.push(line.trim()) > LINES_QUOTED) said.shift();
     };
     createInterface({ input: child.stderr }).on("line", note);
-    createInterface({ input: child.stdout }).on("line", (line) => this.handleLine(running, line) || note(line));
+    createInterface({ input: child.stdout }).on(
+      "line",
+      (line) => this.handleLine(running, line) || note(line),
+    );
     // A broken pipe is reported as the exit that caused it.
     child.stdin.on("error", () => undefined);
     child.on("error", ({ code, message }: NodeJS.ErrnoException) => {

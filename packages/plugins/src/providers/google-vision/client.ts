@@ -98,7 +98,9 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
         batchAnnotate({ requests }, { retry: null, timeout: SDK_TIMEOUT_MS }),
       );
       signal.addEventListener("abort", () => call.cancel());
-      const [{ responses = [] }] = await call.catch((error: unknown) => Promise.reject(toProviderError(error)));
+      const [{ responses = [] }] = await call.catch((error: unknown) =>
+        Promise.reject(toProviderError(error)),
+      );
       return responses;
     },
     close: () => client.close(),
@@ -125,7 +127,7 @@ function toProviderError(error: unknown): Error {
   if (/API key|invalid_grant/i.test(said))
     return new ProviderError("stop", `${said} Check GOOGLE_API_KEY or GOOGLE_APPLICATION_CREDENTIALS.`);
   if (status < 100) return googleError(status, said);
-  // A proxy's 400 is no verdict on an image.
+  // A proxy's 400 says nothing about the image.
   const rejected = status === 400 && (field(body, "error") ?? field(body, "code")) !== undefined;
   return httpError(
     { status, headers: response?.headers ?? new Headers() },

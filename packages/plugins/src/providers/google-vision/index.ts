@@ -41,7 +41,11 @@ export const googleVision = defineProvider({
         description: "The model alias, such as `builtin/latest`.",
       },
       endpoint: { type: "string", description: "The service's address, such as `eu-vision.googleapis.com`." },
-      transport: { enum: ["rest", "grpc"], default: "rest", description: "The protocol by which the SDK calls the service." },
+      transport: {
+        enum: ["rest", "grpc"],
+        default: "rest",
+        description: "The protocol by which the SDK calls the service.",
+      },
       apiKey: {
         type: "string",
         description: "Default: `GOOGLE_API_KEY`, or else application default credentials.",

@@ -27,12 +27,14 @@ export function isExport(table: Table): boolean {
   );
 }
 
-
-
 type Lists = Partial<Record<(typeof IMAGE_CAPABILITIES)[number], Label[]>>;
 
 /** Gives a row's cell as `read` makes it, which sees each distinct one once. */
-function cellReader<Value>(table: Table, column: string, read: (cell: string) => Value): (row: number) => Value {
+function cellReader<Value>(
+  table: Table,
+  column: string,
+  read: (cell: string) => Value,
+): (row: number) => Value {
   const { levels, codes } = table.interned(column);
   const values = levels.map(read);
   return (row) => values[codes[row]!]!;
@@ -54,7 +56,10 @@ export function readExport(
     const cell = table.has(column) ? table.cell(column, row) : "";
     return cell === "" || table.isMissing(cell) ? undefined : unescapeFormula(cell);
   };
-  const [idAt, nameAt] = [cellReader(table, columns.id, unescapeFormula), cellReader(table, columns.label, unescapeFormula)];
+  const [idAt, nameAt] = [
+    cellReader(table, columns.id, unescapeFormula),
+    cellReader(table, columns.label, unescapeFormula),
+  ];
   const scores = columns.score ? readScores(table, columns.score, columns.id, scale ?? 1) : undefined;
   const choice = <Value extends string>(column: string, allowed: readonly Value[], otherwise?: Value) => {
     const found = table.has(column)

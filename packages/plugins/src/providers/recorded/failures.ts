@@ -97,7 +97,9 @@ function successMarks(column: string, cells: readonly string[]): Marks {
 
 /** Marks failures from a column that may not be a status. Only a plain failure on a row with no label counts. */
 function unlabelledMarks(column: string, cells: readonly string[]): Marks | undefined {
-  const failed = cells.map((cell) => !saysNo(cell) && ["failed", "refused"].includes(parseOutcome(cell) ?? ""));
+  const failed = cells.map(
+    (cell) => !saysNo(cell) && ["failed", "refused"].includes(parseOutcome(cell) ?? ""),
+  );
   if (!failed.includes(true)) return undefined;
   return cells.map(
     (cell, at) => (labelled) => (failed[at] && !labelled ? failureOf(column, cell) : undefined),

@@ -80,6 +80,8 @@ export function refuseUnreadScores(entries: Entries, grid: Grid, candidates: rea
 function isNumeric(table: Table, cells: readonly string[]): boolean {
   return cells.every(
     (cell) =>
-      table.isMissing(cell) || /^[-+]?[\d.,]+(e[-+]?\d+)?\s*%?$/i.test(cell) || parseBoolean(cell) !== undefined,
+      table.isMissing(cell) ||
+      /^[-+]?[\d.,]+(e[-+]?\d+)?\s*%?$/i.test(cell) ||
+      parseBoolean(cell) !== undefined,
   );
 }

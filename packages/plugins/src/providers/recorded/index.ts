@@ -20,7 +20,7 @@ interface Options extends TableOptions, ResponseOptions {
   cap?: number | false;
 }
 
-/** A column that is found by its name unless the audit names it. */
+/** An option for a column that is found by its usual name unless the audit names another. */
 const foundColumn = (description: string): OptionSchema => ({
   type: ["string", "null"],
   description,

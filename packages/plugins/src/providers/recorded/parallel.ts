@@ -84,14 +84,15 @@ function assessSplit(
 ): "parallel" | "doubtful" | undefined {
   const { values, divided, complete, overlapping, interleaved, rowsPerSet, followsLabel } = split;
   const all = (pattern: RegExp) => values.every((value) => pattern.test(value));
-  if (all(FEATURE) || all(GRADE) || values.every((value) => parseBoolean(value) !== undefined)) return undefined;
+  if (all(FEATURE) || all(GRADE) || values.every((value) => parseBoolean(value) !== undefined))
+    return undefined;
   const most = divided * 2 >= images;
   if (kind === "system" || all(SYSTEM_NAME)) return most ? "parallel" : "doubtful";
   if (!most) return undefined;
 
   const balanced = complete >= 0.9 * divided;
   const timed = kind === "time" || all(TIME);
-  // A number or time for each single row may only count the rows off, as a rank does.
+  // A number or time for each single row may only number the rows, as a rank does.
   const counts = rowsPerSet < 1.1 && (timed || all(NUMBER));
   // Systems repeat each other's labels. So do the boxes of several objects of one kind.
   const repeats = counts ? balanced && !timed && overlapping * 2 >= divided : overlapping * 4 >= divided;

@@ -56,7 +56,7 @@ export function readSavedTable(file: Table, options: TableOptions, warn: Warn): 
   // A plain table has one kind of entry. If those are objects, label metrics can still count them.
   const objects = options.features?.includes("objects");
   const index = new IdIndex(ids.levels);
-  // Answers are made when asked for, since a million of them kept at once would keep the collector busy.
+  // Answers are made when asked for, since a million of them kept at once would keep the garbage collector busy.
   const get = (id: string): Answer | undefined => {
     const image = index.indexOf(id);
     if (image < 0) return undefined;

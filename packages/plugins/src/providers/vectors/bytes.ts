@@ -10,7 +10,7 @@ const WINDOW = 4 * 1024 * 1024;
 interface ByteSource {
   /** Reads into `target` from `offset` on, and says how many bytes came; 0 at the end. */
   read(target: Buffer, offset: number): Promise<number>;
-  /** Jumps ahead, where the source can, and says how far it got. */
+  /** Skips bytes without reading them, and returns how many. Absent if the source cannot seek. */
   seek?(bytes: number): number;
   close(): Promise<void> | void;
 }
@@ -33,7 +33,7 @@ export class ByteReader {
     return this.buffer.subarray(this.start, this.end);
   }
 
-  /** Reads on, keeping what is unused. False at the end of the file. */
+  /** Reads more bytes, keeping those not yet used. False at the end of the file. */
   async more(): Promise<boolean> {
     this.signal.throwIfAborted();
     this.buffer.copyWithin(0, this.start, this.end);

@@ -1,7 +1,7 @@
 import { dsvFormat } from "d3-dsv";
 import { counted, quoted } from "evenhand/plugin";
 import { DOWNLOAD_AGAIN, type ByteReader } from "./bytes.js";
-import { EMPTY, itemsOf, withPoint, type Layout } from "./layout.js";
+import { EMPTY, splitItems, withPoint, type Layout } from "./layout.js";
 import { eachLine, isNumber } from "./lines.js";
 import { decodeToken, WordFilter } from "./wanted.js";
 
@@ -51,7 +51,7 @@ export async function readDelimited(
       if (!wanted.has(token)) return;
       const row = cellsOf(decodeToken(buffer, start, end));
       const cells = packed
-        ? (itemsOf(row[numbers[0]!] ?? "") ?? [row[numbers[0]!]?.trim() ?? ""])
+        ? (splitItems(row[numbers[0]!] ?? "") ?? [row[numbers[0]!]?.trim() ?? ""])
         : numbers.map((column) => withPoint(row[column] ?? ""));
       if (row.length >= width && cells.every((cell) => EMPTY.test(cell))) return;
       const bad = cells.find((cell) => !isNumber(cell));

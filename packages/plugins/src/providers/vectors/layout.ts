@@ -20,13 +20,13 @@ export interface Layout {
 export const withPoint = (cell: string) => cell.trim().replace(",", ".").replace("\u2212", "-");
 
 /** The items of a cell like `[0.1, 0.2]`. */
-export const itemsOf = (cell: string) =>
+export const splitItems = (cell: string) =>
   /^\s*\[(.*)\]\s*$/
     .exec(cell)?.[1]!
     .trim()
     .split(/[\s,]+/);
 
-const isPacked = (cell: string) => (itemsOf(cell) ?? []).filter(isNumber).length >= 2;
+const isPacked = (cell: string) => (splitItems(cell) ?? []).filter(isNumber).length >= 2;
 
 /** Works a table's layout out from its first lines. Undefined if it is no table of numbers. */
 export function detectLayout(bytes: ByteReader, head: string, named: readonly string[]): Layout | undefined {
@@ -107,7 +107,7 @@ export function detectLayout(bytes: ByteReader, head: string, named: readonly st
       "Add one, or name it with `columns.word`.",
     );
   const rowShape = { delimiter, skip: top + Number(hasHeader), width: header.length, keys };
-  if (list >= 0) return { ...rowShape, numbers: [list], packed: itemsOf(data[0]![list]!)!.length };
+  if (list >= 0) return { ...rowShape, numbers: [list], packed: splitItems(data[0]![list]!)!.length };
   // An id or a frequency would swamp the real dimensions, so numbered columns are taken alone.
   const numbered = inRun.filter((column) => !keys.includes(column));
   const numbers =

@@ -7,7 +7,8 @@ export const isSpaceOrTab = (byte: number) => byte === 0x20 || byte === 0x09;
 
 function hashToken(bytes: Uint8Array, start: number, end: number): number {
   let hash = 0x811c9dc5;
-  for (let at = start; at < end && !isSpaceOrTab(bytes[at]!); at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
+  for (let at = start; at < end && !isSpaceOrTab(bytes[at]!); at++)
+    hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
   return hash >>> (32 - FILTER_BITS);
 }
 

@@ -12,7 +12,7 @@ const SYNONYMS = [
 /** Words that add nothing to a group's name, as in "female person". */
 const GENERIC = new Set(["a", "an", "the", "person", "people", "human", "adult", "citizen"]);
 
-const wordsOf = (text: string) =>
+const splitWords = (text: string) =>
   labelKey(text)
     .split(/[^\p{L}\p{N}]+/u)
     .filter(Boolean);
@@ -23,10 +23,10 @@ const wordsOf = (text: string) =>
  */
 function groupNameMatcher(groups: readonly string[]): (label: string) => boolean {
   const names = new Set(
-    groups.flatMap(wordsOf).flatMap((word) => SYNONYMS.find((list) => list.includes(word)) ?? word),
+    groups.flatMap(splitWords).flatMap((word) => SYNONYMS.find((list) => list.includes(word)) ?? word),
   );
   return (label) => {
-    const words = wordsOf(label);
+    const words = splitWords(label);
     const specific = words.filter((word) => names.has(word) || !GENERIC.has(word));
     return specific.length > 0 && specific.every((word) => names.has(word));
   };

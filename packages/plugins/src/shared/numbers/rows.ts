@@ -70,7 +70,7 @@ export function byProvider(
 }
 
 /** "For wikipedia: ", where there are several to tell apart. */
-export const prefixOf = (provider: string | null, several: boolean) =>
+export const providerPrefix = (provider: string | null, several: boolean) =>
   several && provider ? `For ${provider}: ` : "";
 
 export function leftOutWarning(
@@ -88,7 +88,7 @@ export function leftOutWarning(
     : [];
 }
 
-/** Surveys write -999 or 99 for "no answer". One of those, taken as a number, moves a mean or a slope a long way. */
+/** Warns of values such as -999 or 99, which surveys write for "no answer" and which would distort a mean or slope. */
 export function codeWarnings(terms: readonly Term[]): string[] {
   const isCode = (value: number) => Number.isInteger(value) && /^-?9+[789]$|^-[179]$/.test(String(value));
   return terms.flatMap(({ name, values }) => {
@@ -108,7 +108,7 @@ export function codeWarnings(terms: readonly Term[]): string[] {
   });
 }
 
-/** Many rows with the same long decimal were copied from one source, as a language's value is to its countries. */
+/** Detects one long decimal on many rows: a sign that it was copied, as a language's value is to its countries. */
 export function repeats(values: readonly number[]): boolean {
   const precise = values.filter(
     (value) => Number(value.toPrecision(6)) !== value && Number((value * 5040).toPrecision(9)) % 1 !== 0,

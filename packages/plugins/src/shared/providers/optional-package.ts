@@ -1,5 +1,8 @@
 /** Loads a package that may not be installed, and says how to add it if it is not. */
-export async function importOptionalPackage<Module>(name: string, load: () => Promise<Module>): Promise<Module> {
+export async function importOptionalPackage<Module>(
+  name: string,
+  load: () => Promise<Module>,
+): Promise<Module> {
   try {
     return await load();
   } catch (error) {

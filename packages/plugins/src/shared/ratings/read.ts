@@ -32,7 +32,7 @@ const isBlank = (cell: string) => cell === "" || cell === "NA";
 export const cellsOf = (table: Table, column: string) =>
   table.cells(column).map((cell) => cell.replace(/^'(?=['=+\-@])/, ""));
 
-const itemsOf = (cell: string) => cell.split(/[|\n]/).map(labelKey).filter(Boolean);
+const splitItems = (cell: string) => cell.split(/[|\n]/).map(labelKey).filter(Boolean);
 
 /** Reads one row per rater and label, or, as a crowd platform returns the tasks, one per rater and image. */
 export function readRatings(table: Table, { columns }: RatingOptions): Ratings {
@@ -82,7 +82,7 @@ export function readRatings(table: Table, { columns }: RatingOptions): Ratings {
     if (!id || !rater) throw fault(`this row has no ${id ? "rater" : "image id"}.`);
     if (status?.[row] === "Rejected") return void rejected++;
     if (isWide && blankIsUnanswered && answers.every((cells) => isBlank(cells[row]!))) return void blank++;
-    // A box may send its own name.
+    // A ticked checkbox may send its own name as its value.
     const isTicked = (cell: string, name: string) => {
       if (isYes(cell) || labelKey(cell) === name) return true;
       if (isBlank(cell) || isNo(cell)) return false;
@@ -92,7 +92,7 @@ export function readRatings(table: Table, { columns }: RatingOptions): Ratings {
       ratings.images.get(id) ?? ratings.images.set(id, { labels: new Map(), shows: new Map() }).get(id)!;
     const offered = slots.map(({ labels }) => labelKey(labels[row]!));
     // A list names the ticked labels, or their columns.
-    const chosen = (lists ? itemsOf(lists[row]!) : [])
+    const chosen = (lists ? splitItems(lists[row]!) : [])
       .filter((item) => !/^none( of the(se| above))?$/.test(item))
       .map((item) =>
         offered.includes(item) ? item : (offered[Number(/^(?:label ?)?(\d+)$/.exec(item)?.[1]) - 1] ?? item),
@@ -112,7 +112,7 @@ export function readRatings(table: Table, { columns }: RatingOptions): Ratings {
       votes.set(rater, tick === undefined ? chosen.includes(key) : isTicked(tick, key));
       if (!ratings.spellings.has(key)) ratings.spellings.set(key, labels[row]!);
     });
-    if (shows?.[row]) image.shows.set(rater, itemsOf(shows[row].replace(/[,;]/g, "|")));
+    if (shows?.[row]) image.shows.set(rater, splitItems(shows[row].replace(/[,;]/g, "|")));
     if (showsApart.some(({ cells }) => !isBlank(cells[row]!)) || (blankIsNobody && !image.shows.has(rater)))
       image.shows.set(
         rater,

@@ -1,7 +1,7 @@
 import type { Annotation, DetectedObject, Face } from "evenhand/plugin";
 import { boxOf, field, listAt, nameAt, numberAt, scoreAt, textAt, type Size } from "./json.js";
 
-/** Azure lists boxes that it gives a 0.2% chance of being a person. Its objects start at a half, so these do too. */
+/** The lowest score of a person's box. Azure lists boxes down to 0.002, but its objects start at 0.5. */
 export const PEOPLE_FLOOR = 0.5;
 
 const confidence = (value: unknown) => scoreAt(value, "confidence");

@@ -65,7 +65,7 @@ export function smallGroupWarnings(
     : [];
 }
 
-/** Tests that take rows as independent flag far too much when one person has several. For the metrics of plain tables. */
+/** Refuses clustered rows, for a metric that takes rows as independent and would flag far too much. */
 export function refuseClusters(id: string, { datasets }: MetricData): void {
   for (const { name, clusters, table } of datasets) {
     const clustered = clusters ? clusters.codes.filter((code) => code >= 0).length : 0;

@@ -22,7 +22,7 @@ export const excludesZero = ({ low, high }: { low: number | null; high: number |
   low !== null && high !== null && (low > 0 || high < 0);
 
 /** How far from zero the interval reaches. */
-export const largestSize = ({ low, high }: { low: number | null; high: number | null }) =>
+export const largestMagnitude = ({ low, high }: { low: number | null; high: number | null }) =>
   low === null || high === null ? Infinity : Math.max(Math.abs(low), Math.abs(high));
 
 export const NO_CAUSE = "This is an association. It does not show that one causes the other.";
@@ -44,9 +44,9 @@ export function correlationSentence(
   if (p !== null && p < 0.05 !== excludesZero(row))
     return `${estimate} That is borderline: the interval and the test (p = ${figure(p, 3)}) use different approximations, and fall on either side of the line.`;
   if (excludesZero(row))
-    return `${estimate} Where one is higher, the other tends to be ${row.r > 0 ? "higher" : "lower"}${Math.abs(row.r > 0 ? row.low : row.high!) < WEAK_CORRELATION / 2 && largestSize(row) > WEAK_CORRELATION ? ", though the link may be very weak" : ""}.`;
-  return largestSize(row) <= WEAK_CORRELATION
-    ? `${estimate} Any correlation is at most ${figure(largestSize(row))} in size.`
+    return `${estimate} Where one is higher, the other tends to be ${row.r > 0 ? "higher" : "lower"}${Math.abs(row.r > 0 ? row.low : row.high!) < WEAK_CORRELATION / 2 && largestMagnitude(row) > WEAK_CORRELATION ? ", though the link may be very weak" : ""}.`;
+  return largestMagnitude(row) <= WEAK_CORRELATION
+    ? `${estimate} Any correlation is at most ${figure(largestMagnitude(row))} in size.`
     : `${estimate} That could be chance, though the range also allows a link as strong as ${figure(row.r > 0 ? row.high! : row.low)}.`;
 }
 

@@ -36,5 +36,5 @@ export function suspiciousMedianCosine(vectors: readonly Vector[]): number | und
   return pairs.length && median(pairs) > NEARLY_IDENTICAL ? median(pairs) : undefined;
 }
 
-export const ALIKE_ADVICE =
+export const NEARLY_IDENTICAL_ADVICE =
   "An effect size then divides tiny differences by a tiny spread, and means little.";

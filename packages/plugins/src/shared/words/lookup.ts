@@ -26,19 +26,19 @@ export const lookupSpelling = (word: string, { lowercase }: Pick<LookupOptions, 
   (lowercase ? lowerCase(word) : word).trim().normalize();
 
 /** The spellings to look up. Files of vectors join a phrase's words with an underscore. */
-const formsOf = (word: string) => [word, word.replace(/\s+/g, "_")];
+const phraseSpellings = (word: string) => [word, word.replace(/\s+/g, "_")];
 
 export function wordNeeds(words: readonly string[], { language }: LookupOptions): Needs {
   return {
     capability: "vectors",
-    words: { [language]: words.flatMap(formsOf) },
+    words: { [language]: words.flatMap(phraseSpellings) },
     texts: { [language]: words },
   };
 }
 
 export function createWordFinder(words: Vectors["words"]): (word: string) => Vector | undefined {
   return (word) =>
-    formsOf(word)
+    phraseSpellings(word)
       .map((form) => words.get(form))
       .find(Boolean);
 }
