@@ -47,7 +47,11 @@ export async function toUtf8(bytes: Buffer, file: string, notes: string[], named
       throw refusal(`is ${known} text that ends in the middle of a character`);
     notes.push(known ? `Read as ${known}.` : "Read as Latin-1 (Windows-1252), since it is not UTF-8.");
   }
-  if (utf8.includes(0)) throw refusal("holds binary data, not text", lineAt(utf8, utf8.indexOf(0)));
+  if (utf8.includes(0))
+    throw refusal(
+      "holds a NUL character, so it is binary data or padded text",
+      lineAt(utf8, utf8.indexOf(0)),
+    );
   const doubt = !known && utf8 !== bytes && whyNotLatin1(bytes.toString("latin1"));
   if (doubt) {
     const lenient = bytes.toString("utf8");

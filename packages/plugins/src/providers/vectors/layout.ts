@@ -44,10 +44,12 @@ export function detectLayout(bytes: ByteReader, head: string, named: readonly st
   if (!best) return undefined;
   const { delimiter, rows } = best;
   const full = rows.reduce((a, b) => (numeric(b) > numeric(a) ? b : a));
-  const top = rows.findIndex(
-    (row) =>
-      row.filter((cell) => cell.trim()).length >= (full.some(isPacked) ? 2 : Math.max(2, numeric(full) - 1)),
-  );
+  const filled = (row: string[]) => row.filter((cell) => cell.trim()).length;
+  const fewest = full.some(isPacked) ? 2 : Math.max(2, numeric(full) - 1);
+  // A row of titles over groups of columns has a fuller row of names below it.
+  const isTitles = (row: string[], next?: string[]) =>
+    next !== undefined && numeric(row) < 2 && numeric(next) < 2 && filled(next) > filled(row);
+  const top = rows.findIndex((row, at) => filled(row) >= fewest && !isTitles(row, rows[at + 1]));
   const first = rows[top]!.map((cell) => cell.trim());
 
   // pandas names its columns 0, 1, 2, so a header can be all numbers too.
