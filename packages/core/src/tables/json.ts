@@ -2,9 +2,9 @@ import type { ParseError } from "jsonc-parser";
 import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { listed, quoted } from "../contract/text.js";
-import { lineAt, textOf } from "./decode.js";
+import { decodeUtf8, lineAt } from "./decode.js";
 import type { Frame, ReadContext } from "./grid.js";
-import { isRecord, Records, SHAPES, type Json, type JsonRecord } from "./records.js";
+import { isRecord, Records, JSON_SHAPE_FIX, type Json, type JsonRecord } from "./records.js";
 
 const PIECE_BYTES = 1024 * 1024;
 
@@ -12,33 +12,37 @@ export function looksLikeJson(start: string): boolean {
   return /^\s*(```\w*\s*)?(\/\/.*\s*)*(\{\s*["}]|\[\s*[[{\]])/.test(start);
 }
 
-/** JSON and JSON Lines, as UTF-8. */
+/** Reads a table from JSON or JSON Lines in UTF-8. */
 export async function readJson(bytes: Buffer, context: ReadContext): Promise<Frame> {
   const { file } = context;
   if (isJsonLines(bytes)) return readLines(bytes, file);
-  const { text, starts } = scan(textOf(bytes, file, "Save it as JSON Lines or CSV."), file, 1);
+  const { text, starts } = scan(decodeUtf8(bytes, file, "Save it as JSON Lines or CSV."), file, 1);
   const tops = starts[0]!;
   if (tops.length > 1) {
     const records = new Records(file);
-    await addEach(records, text, tops, 1);
+    await addRecords(records, text, tops, 1);
     return records.frame((row) => lineAt(text, tops[row]!));
   }
 
   const value = await parse(text, file, () => 1);
   const lines = (depth: number, rows: number) => (row: number) =>
     starts[depth]!.length === rows ? lineAt(text, starts[depth]![row]!) : 0;
-  if (Array.isArray(value)) return frameOfRecords(value, lines(1, value.length), file);
-  if (!isRecord(value)) throw new InputError("the file holds no table.", { place: { file }, fix: SHAPES });
+  if (Array.isArray(value)) return recordsToFrame(value, lines(1, value.length), file);
+  if (!isRecord(value))
+    throw new InputError("the file holds no table.", { place: { file }, fix: JSON_SHAPE_FIX });
 
   const entries = Object.entries(value);
   const lists = entries.filter(([, each]) => Array.isArray(each) && isRecord(each[0]));
   if (lists.length > 1) {
     const names = listed(lists.map(([key]) => quoted(key)));
-    throw new InputError(`the file holds several tables: ${names}.`, { place: { file }, fix: SHAPES });
+    throw new InputError(`the file holds several tables: ${names}.`, {
+      place: { file },
+      fix: JSON_SHAPE_FIX,
+    });
   }
   const wrapped = lists[0]?.[1];
-  if (Array.isArray(wrapped)) return frameOfRecords(wrapped, lines(2, wrapped.length), file);
-  return frameOfRecords(recordsOfColumns(entries) ?? [value], () => 0, file);
+  if (Array.isArray(wrapped)) return recordsToFrame(wrapped, lines(2, wrapped.length), file);
+  return recordsToFrame(columnsToRecords(entries) ?? [value], () => 0, file);
 }
 
 /** Whether the first line is a whole object, and the second starts another. */
@@ -46,15 +50,15 @@ function isJsonLines(bytes: Buffer): boolean {
   return /^\{.*\}[ \t]*\n+\{/.test(bytes.toString("latin1", 0, PIECE_BYTES));
 }
 
-/** A piece at a time, so that the file may be longer than a string can be. */
+/** Reads JSON Lines a piece at a time, so that the file may be longer than a string can be. */
 async function readLines(bytes: Buffer, file: string): Promise<Frame> {
   const records = new Records(file);
   const lines: number[] = [];
   for (let from = 0, line = 1; from < bytes.length;) {
     const to = bytes.indexOf("}\n{", from + PIECE_BYTES) + 2;
     const piece = bytes.subarray(from, to > 1 ? to : undefined);
-    const { text, starts } = scan(textOf(piece, file), file, line);
-    await addEach(records, text, starts[0]!, line);
+    const { text, starts } = scan(decodeUtf8(piece, file), file, line);
+    await addRecords(records, text, starts[0]!, line);
     for (const [at, start] of starts[0]!.entries()) {
       const own = text.slice(start, starts[0]![at + 1]);
       lines.push(line);
@@ -66,7 +70,12 @@ async function readLines(bytes: Buffer, file: string): Promise<Frame> {
 }
 
 /** Adds the values that stand one after another in `text`, which begins on `firstLine`. */
-async function addEach(records: Records, text: string, starts: number[], firstLine: number): Promise<void> {
+async function addRecords(
+  records: Records,
+  text: string,
+  starts: number[],
+  firstLine: number,
+): Promise<void> {
   for (const [index, start] of starts.entries()) {
     const piece = text.slice(start, starts[index + 1]).trimEnd();
     const line = () => firstLine + lineAt(text, start) - 1;
@@ -74,7 +83,7 @@ async function addEach(records: Records, text: string, starts: number[], firstLi
   }
 }
 
-function frameOfRecords(values: Json[], lineOf: (row: number) => number, file: string): Frame {
+function recordsToFrame(values: Json[], lineOf: (row: number) => number, file: string): Frame {
   const records = new Records(file);
   for (const value of values) records.add(value);
   return records.frame(lineOf);
@@ -149,8 +158,8 @@ async function parse(text: string, file: string, firstLine: () => number): Promi
   }
 }
 
-/** pandas writes `{ column: { row: value } }`, and R `{ column: [values] }`. */
-function recordsOfColumns(entries: [string, Json][]): JsonRecord[] | undefined {
+/** Turns pandas' `{ column: { row: value } }` or R's `{ column: [values] }` into records. */
+function columnsToRecords(entries: [string, Json][]): JsonRecord[] | undefined {
   const rows = Object.keys(entries[0]?.[1] ?? {});
   const aligned = ([, column]: [string, Json]) =>
     typeof column === "object" && column !== null && Object.keys(column).join() === rows.join();

@@ -24,13 +24,13 @@ const asGuess = (reading: Reading | undefined) => reading && { ...reading, share
 const isThing = ({ category, sense: { synset } }: Reading) =>
   category === "other" && synset.part === "noun" && NOT_HUMAN.has(synset.file);
 
-/** A table's leg and a cat's eye are no one's looks. */
+/** Handles a part named with its whole: a table's leg or a cat's eye is not a person's body part. */
 function asPartOf(owner: Reading | undefined, part: Reading): Reading | undefined {
   if (!owner || !isThing(owner) || part.category !== "appearance" || !isVisible(part.sense)) return undefined;
   return asGuess({ ...part, category: "other", why: `here a part of ${quoted(owner.sense.lemma)}` });
 }
 
-const wordsOf = (text: string): string[] =>
+const splitWords = (text: string): string[] =>
   labelKey(text)
     .normalize("NFD")
     .replace(/\p{M}/gu, "")
@@ -46,7 +46,7 @@ export class LabelReader {
     return new LabelReader(new Senses(wordnet, new Taxonomy(wordnet)));
   }
 
-  /** Null if WordNet lacks the label's words. */
+  /** Gives a label's category. Null if WordNet lacks the label's words. */
   read(label: string): (Coding & { category: Category }) | null {
     const reading = this.label(label);
     if (reading) {
@@ -56,7 +56,7 @@ export class LabelReader {
       const reason = `WordNet${tentative ? ", in doubt" : ""}: ${term}, as ${quoted(sense.synset.definition)}, is ${why}.`;
       return { category, reason, tentative };
     }
-    const words = wordsOf(label).filter((word) => !PREPOSITIONS.has(word));
+    const words = splitWords(label).filter((word) => !PREPOSITIONS.has(word));
     return words.length && words.every((word) => this.senses.isKnown(word))
       ? {
           category: "other",
@@ -68,11 +68,11 @@ export class LabelReader {
 
   private label(label: string): Reading | undefined {
     // Open Images tells senses apart as in "Bat (Animal)", and ImageNet as in "bow tie, bow-tie, bowtie".
-    const hints = [...label.matchAll(/\((.*?)\)/g)].flatMap(([, hint]) => wordsOf(hint!));
+    const hints = [...label.matchAll(/\((.*?)\)/g)].flatMap(([, hint]) => splitWords(hint!));
     const names = label
       .replace(/\(.*?\)/g, " ")
       .split(/[,/]/)
-      .map(wordsOf)
+      .map(splitWords)
       .filter(({ length }) => length);
     if (names.length < 2) return names[0] && this.phrase(names[0], hints);
     const [first, ...others] = names.map((words) => this.senses.nouns(words));
@@ -162,7 +162,7 @@ export class LabelReader {
       ({ synset }, category) =>
         (isTrade && category === "occupation") ||
         (isOnPeople(category) && categories.includes(category)) ||
-        wordsOf(synset.definition).some((word) => telling.includes(word)),
+        splitWords(synset.definition).some((word) => telling.includes(word)),
     );
   }
 }

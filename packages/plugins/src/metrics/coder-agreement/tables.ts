@@ -1,6 +1,6 @@
 import type { Column } from "evenhand/plugin";
-import { ESTIMATE, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
+import { ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 const { reason } = comparisonColumns;
 
@@ -10,22 +10,24 @@ export const COLUMNS = {
     number("estimate", "1 is full agreement. For kappa and alpha, 0 is what chance would give.", ESTIMATE),
     ...intervalColumns(),
     integer("labels", "The labels that two or more coders coded."),
-    integer("answers", "The answers given for them."),
-    integer("unanimous", "Those of the labels that got only one category."),
+    integer("answers", "The number of answers for the labels that two or more coders coded."),
+    integer("unanimous", "The compared labels on which all coders agreed."),
     reason,
   ],
   pairs: [
-    text("first", "A coder."),
-    text("second", "Another."),
+    text("first", "The first coder of the pair."),
+    text("second", "The second coder of the pair."),
     integer("labels", "The labels that both coded."),
-    number("agreement", "The share that they coded alike.", { format: "percent" }),
+    number("agreement", "The share of the pair's common labels that both coded alike.", {
+      format: "percent",
+    }),
     number("kappa", "Cohen's kappa.", ESTIMATE),
     ...intervalColumns(),
     reason,
   ],
   categories: [
     text("category", "The category."),
-    integer("labels", "The compared labels that any coder put in it."),
+    integer("labels", "The compared labels that any coder put in this category."),
     number("alpha", "Krippendorff's alpha for this category against all the rest.", ESTIMATE),
     ...intervalColumns(),
     reason,
@@ -34,8 +36,8 @@ export const COLUMNS = {
     text("label", "A label that got more than one category."),
     text("category", "The one that most coders gave, which `codebook` uses."),
     integer("votes", "How many gave the commonest answer."),
-    integer("coders", "How many coded it."),
-    text("answers", "Who said what."),
+    integer("coders", "How many coders coded the label."),
+    text("answers", "The categories that the label was given, and by which coders."),
     reason,
   ],
 } satisfies Record<string, Column[]>;

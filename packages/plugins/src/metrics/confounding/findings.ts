@@ -1,12 +1,12 @@
 import { counted, listed, quoted } from "evenhand/plugin";
-import { gapPhrase, points } from "../images/gaps.js";
-import { sharedPrecision } from "../numbers/precision.js";
+import { gapPhrase, points } from "../../shared/images/gaps.js";
+import { sharedPrecision } from "../../shared/numbers/precision.js";
 import { biasBound } from "./judge.js";
 import type { Row } from "./rows.js";
 
 const MOST_STATED = 3;
 
-export function findingsOf(system: string, noun: string, rows: readonly Row[]): string[] {
+export function writeFindings(system: string, noun: string, rows: readonly Row[]): string[] {
   const differing = rows.filter(({ differs }) => differs);
   const real = differing.filter(({ beyond }) => beyond);
   const suspect = differing.filter(({ verdict }) => verdict === "suspect");

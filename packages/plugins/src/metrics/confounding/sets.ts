@@ -1,8 +1,8 @@
 import { levelKey, listed, quoted, type MetricInput, type Table } from "evenhand/plugin";
-import { orNull } from "../columns.js";
-import { clustersOf } from "../images/clusters.js";
-import { compareLabels } from "../label-chi-square/compare.js";
-import { byProvider } from "../numbers/rows.js";
+import { readClusters } from "../../shared/images/clusters.js";
+import { compareLabels } from "../../shared/images/compare-labels.js";
+import { byProvider } from "../../shared/numbers/rows.js";
+import { orNull } from "../../shared/results/columns.js";
 import { NUMBERS, TOTALS, type Options } from "./tables.js";
 
 export type Tested = Record<"label" | "group" | "reference", string> &
@@ -20,7 +20,7 @@ export interface Sets {
 
 export function fromDatasets({ minCount }: Options, { datasets, providers, gated }: MetricInput): Sets[] {
   const { name, title, answers } = providers[0]!;
-  // Left to itself, each set would take its own largest group.
+  // Both sets use one reference. By default each would take its own largest group.
   const { levels, reference: level } = datasets[1]!.groups!;
   const [control, found] = datasets.map((dataset) => {
     const groups = dataset.groups!;
@@ -29,7 +29,7 @@ export function fromDatasets({ minCount }: Options, { datasets, providers, gated
       throw new Error(
         `The control set has no group ${quoted(levels[level]!)}, only ${listed(groups.levels.map(quoted), 8)}. Make them agree with \`recode\`.`,
       );
-    const clusters = clustersOf(dataset);
+    const clusters = readClusters(dataset);
     return compareLabels(
       answers[dataset.name]!.labels,
       { ...groups, reference },
@@ -40,7 +40,7 @@ export function fromDatasets({ minCount }: Options, { datasets, providers, gated
   return [{ provider: name, system: title, control: control!, found: found! }];
 }
 
-/** Tables pair up by provider, unless each has just one: saved labels often come as a file per set. */
+/** Pairs the two sets' tables by provider, unless each has just one: saved labels often come as a file per set. */
 export function fromTables({ tables }: MetricInput): Sets[] {
   for (const table of [tables.control!, tables.found!].filter((each) => each.has("imageRate"))) {
     const perImage = table.numbers("imageRate");
@@ -50,7 +50,7 @@ export function fromTables({ tables }: MetricInput): Sets[] {
       );
   }
   const [controls, founds] = [tables.control!, tables.found!].map((table) =>
-    byProvider(table, []).map(({ provider, rows }) => ({ provider, rows: rowsOf(table, rows) })),
+    byProvider(table, []).map(({ provider, rows }) => ({ provider, rows: readLabelRows(table, rows) })),
   );
   return founds!.map(({ provider, rows }) => {
     const control =
@@ -74,7 +74,7 @@ export function fromTables({ tables }: MetricInput): Sets[] {
   });
 }
 
-function rowsOf(table: Table, rows: readonly number[]): Tested[] {
+function readLabelRows(table: Table, rows: readonly number[]): Tested[] {
   const texts = ["label", "group", "reference"].map((name) => [name, table.cells(name)] as const);
   const numbers = [...NUMBERS, ...TOTALS.filter((name) => table.has(name))].map(
     (name) => [name, table.numbers(name)] as const,

@@ -1,8 +1,8 @@
 import type { Column, Table } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, flag, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { PERCENT } from "../images/gaps.js";
-import { providerColumn } from "../numbers/coefficients.js";
+import { PERCENT } from "../../shared/images/gaps.js";
+import { providerColumn } from "../../shared/numbers/coefficients.js";
+import { DETAIL, ESTIMATE, flag, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 export interface Options {
   control: string;
@@ -41,14 +41,14 @@ export const COLUMNS = {
     flag("differs", "Whether the found set shows a clear difference."),
     flag("beyond", "Whether that difference is real: more than the control set's bias can account for."),
     number("rate", "The group's rate in the found set.", { ...PERCENT, ...DETAIL }),
-    number("referenceRate", "The reference's.", { ...PERCENT, ...DETAIL }),
+    number("referenceRate", "The reference group's rate in the found set.", { ...PERCENT, ...DETAIL }),
     number("difference", "The gap in the found set.", { ...PERCENT, ...ESTIMATE }),
     ...intervalColumns("percent"),
     { ...q, ...DETAIL },
     number("controlDifference", "The gap in the control set.", PERCENT),
-    number("controlLow", "The lower end of its 95% interval.", { ...PERCENT, ...DETAIL }),
-    number("controlHigh", "The upper end.", { ...PERCENT, ...DETAIL }),
-    number("controlQ", "Its q.", { format: "p", ...DETAIL }),
+    number("controlLow", "The lower end of the control gap's 95% interval.", { ...PERCENT, ...DETAIL }),
+    number("controlHigh", "The upper end of the control gap's 95% interval.", { ...PERCENT, ...DETAIL }),
+    number("controlQ", "The q-value of the gap in the control set.", { format: "p", ...DETAIL }),
     ...withInterval("excess", "The found gap minus the control gap.", PERCENT),
     ...withInterval("ratio", "The group's rate over the reference's, in the found set.", DETAIL),
     ...withInterval("controlRatio", "The group's rate over the reference's, in the control set.", DETAIL),

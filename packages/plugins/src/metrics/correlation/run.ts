@@ -1,36 +1,36 @@
 import { counted, grouped, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { correlate } from "evenhand/stats";
-import { orNull } from "../columns.js";
-import { correlationCells } from "../correlation-table.js";
+import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import {
   codeWarnings,
   isPresent,
   leftOutWarning,
-  predictorOf,
-  prefixOf,
+  toPredictor,
+  providerPrefix,
   repeats,
   splitWarning,
-} from "../numbers/rows.js";
-import { scatterPlot } from "../scatter-plot.js";
-import { capitalised, correlationSentence, figure, NO_CAUSE } from "../wording.js";
-import { samplesOf, sidesOf, type Options, type Sample } from "./samples.js";
+} from "../../shared/numbers/rows.js";
+import { orNull } from "../../shared/results/columns.js";
+import { correlationCells } from "../../shared/results/correlation-table.js";
+import { capitalised, correlationSentence, figure, NO_CAUSE } from "../../shared/results/wording.js";
+import { buildSamples, resolveSides, type Options, type Sample } from "./samples.js";
 import { COLUMNS } from "./tables.js";
 
 const MOST_CHARTS = 6;
-/** With more rows than this, no single one matters enough to mention. */
-const FEW = 200;
+/** Up to this many rows, the findings say how much a single row changes r. */
+const FEW_ROWS = 200;
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { method, noun } = options;
-  const [x, y] = sidesOf(options, input);
-  const samples = samplesOf(options, input);
+  const [x, y] = resolveSides(options, input);
+  const samples = buildSamples(options, input);
   const holding = options.controls.length
     ? `, with ${listed(options.controls.map(quoted))} held constant`
     : "";
 
   const analyse = (sample: Sample) => {
     const { provider, labels, unmatched } = sample;
-    const prefix = prefixOf(provider, samples.length > 1);
+    const prefix = providerPrefix(provider, samples.length > 1);
     const terms = [sample.x, sample.y, ...sample.controls];
     const complete = (row: number) => terms.every((term) => isPresent(term, row));
     const rows = [...labels.keys()].filter(complete);
@@ -39,7 +39,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ) as [number[], number[]];
     const result = correlate(xs, ys, {
       method,
-      controls: sample.controls.map((control) => predictorOf(control, rows)),
+      controls: sample.controls.map((control) => toPredictor(control, rows)),
     });
     const without = result?.leaveOneOut() ?? [];
     const points = rows.map((row, at) => ({
@@ -66,7 +66,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       `${figure(rWithout!)}${label ? ` (without ${label})` : ""}`;
     const finding = result
       ? correlationSentence(x.title, y.title, result, `${grouped(rows.length)} ${noun}`, holding) +
-        (lowest && highest && rows.length <= FEW
+        (lowest && highest && rows.length <= FEW_ROWS
           ? ` Leaving out any one moves it between ${end(lowest)} and ${end(highest)}.`
           : "")
       : `${x.title} and ${y.title} could not be correlated across ${grouped(rows.length)} ${noun}. ${row.reason}`;
@@ -128,7 +128,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         rows: all.map(({ row }) => row),
       },
       points: {
-        description: "The rows behind it.",
+        description: "The rows that were correlated.",
         columns: COLUMNS.points,
         rows: all.flatMap(({ points }) => points),
       },

@@ -1,5 +1,5 @@
 import { InputError, listed, quoted, rowFinder, type MetricData, type Table } from "evenhand/plugin";
-import { byProvider, readTerm, type Term } from "../numbers/rows.js";
+import { byProvider, readTerm, type Term } from "../../shared/numbers/rows.js";
 
 type Side = string | { table?: string; column: string; key?: string; title?: string };
 
@@ -30,7 +30,7 @@ export interface Sample {
 
 type Pair = readonly [x: number, y: number];
 
-export function sidesOf(options: Options, { tables, datasets }: MetricData) {
+export function resolveSides(options: Options, { tables, datasets }: MetricData) {
   const sides = (["x", "y"] as const).map((name) => {
     const written = options[name];
     const {
@@ -52,8 +52,8 @@ export function sidesOf(options: Options, { tables, datasets }: MetricData) {
   return sides as [(typeof sides)[number], (typeof sides)[number]];
 }
 
-export function samplesOf(options: Options, data: MetricData): Sample[] {
-  const sides = sidesOf(options, data);
+export function buildSamples(options: Options, data: MetricData): Sample[] {
+  const sides = resolveSides(options, data);
   const [x, y] = sides;
   const joined = x.source !== y.source;
   if (joined && (!x.key || !y.key))
@@ -114,8 +114,8 @@ export function samplesOf(options: Options, data: MetricData): Sample[] {
   });
 }
 
-/** Each row of one table may match several of the other, as a language does its countries, but not both ways. */
-function match([x, y]: ReturnType<typeof sidesOf>, xRows: number[], yRows: number[]) {
+/** Matches two tables' rows by key: one to many, as a language to its countries, but not many to many. */
+function match([x, y]: ReturnType<typeof resolveSides>, xRows: number[], yRows: number[]) {
   const [xKeys, yKeys] = [x.table.cells(x.key!), y.table.cells(y.key!)];
   const [inX, inY] = [rowFinder(x.table, [x.key!], xRows), rowFinder(y.table, [y.key!], yRows)];
   const pairs = yRows.flatMap((row) => {

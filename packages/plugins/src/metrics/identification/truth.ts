@@ -8,12 +8,12 @@ import {
   type CountedLabels,
   type MetricData,
 } from "evenhand/plugin";
-import { text } from "../columns.js";
-import { comparisonColumns } from "../comparisons.js";
-import { gapColumns, rateColumns } from "../images/gaps.js";
-import type { RatingOptions } from "../ratings/options.js";
-import { ratedImages } from "../ratings/rated.js";
-import { isMajority, votesOnShows } from "../ratings/read.js";
+import { gapColumns, rateColumns } from "../../shared/images/gaps.js";
+import type { RatingOptions } from "../../shared/ratings/options.js";
+import { ratedImages } from "../../shared/ratings/rated.js";
+import { isMajority, votesOnShows } from "../../shared/ratings/read.js";
+import { text } from "../../shared/results/columns.js";
+import { comparisonColumns } from "../../shared/results/comparisons.js";
 
 export interface Options extends RatingOptions {
   reference?: string | string[];
@@ -57,7 +57,7 @@ export function countedLabels(
 ): CountedLabels[] {
   const anyone = [person].flat();
   const named = groups.flatMap(({ labels }) => labels);
-  // A system that says only "woman" and "man" does find people, so the default needs no use of its own.
+  // A system that says only "woman" and "man" does find people, so the default labels need not occur in its answers.
   const isDefault = anyone.join() === DEFAULT_PERSON;
   return [
     {
@@ -79,7 +79,7 @@ export function countedLabels(
 }
 
 /** Who is in each image: by the dataset's column, or by the raters' majority. */
-export function truthOf(options: Options, { datasets, tables }: MetricData): Truth {
+export function readTruth(options: Options, { datasets, tables }: MetricData): Truth {
   const dataset = datasets[0]!;
   const { groups } = dataset;
   if (Boolean(groups) === Boolean(tables.ratings))

@@ -1,11 +1,11 @@
 import type { Chart } from "evenhand/plugin";
-import { dotPlot } from "../plots.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
 import type { Disparity } from "./tables.js";
 
 const MOST_GROUPS = 2;
 const MOST_PANELS = 6;
 
-export function chartsOf(
+export function buildCharts(
   disparities: readonly Disparity[],
   titleOf: (name: string) => string,
   noun: string,

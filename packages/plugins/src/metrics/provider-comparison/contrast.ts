@@ -1,9 +1,9 @@
 import { tEstimate, type CellMeans, type TEstimate } from "evenhand/stats";
 
-/** With fewer clusters than this expected to carry the variation, the smaller group cannot be trusted to show its own. */
-const FEW_CARRIERS = 20;
-/** Groups within this ratio of each other, in clusters and in rows, err alike either way, so CR2 alone holds. */
-const UNEQUAL = 1.5;
+/** With fewer effective clusters than this, the smaller group's own variance is not reliable. */
+const FEW_EFFECTIVE_CLUSTERS = 20;
+/** Groups whose numbers of clusters and of rows are within this ratio are balanced enough for CR2 errors alone. */
+const BALANCED_SIZE_RATIO = 1.5;
 
 /** A value for each row, and their sums by cluster and group. */
 export interface Measured {
@@ -12,7 +12,7 @@ export interface Measured {
 }
 
 /** Kish's count of the clusters that carry the variation: among all, and among those of several rows. */
-function countCarriers(means: CellMeans, sums: Float64Array, sides: readonly number[]) {
+function countEffectiveClusters(means: CellMeans, sums: Float64Array, sides: readonly number[]) {
   const [all, multiple] = [
     { squares: 0, fourths: 0 },
     { squares: 0, fourths: 0 },
@@ -42,13 +42,13 @@ export function guardedContrast(means: CellMeans, codes: Int32Array, level: numb
   const counts = sides.map((side) => means.units[side]!.length);
   const smallerShare = Math.min(...counts) / (counts[0]! + counts[1]!);
   const areAlike = [counts, sides.map((side) => means.sizes[side]!)].every(
-    (both) => Math.max(...both) < UNEQUAL * Math.min(...both),
+    (both) => Math.max(...both) < BALANCED_SIZE_RATIO * Math.min(...both),
   );
   return ({ values, sums }: Measured): TEstimate | null => {
     const robust = test(sums);
     if (!robust || areAlike) return robust;
-    const carriers = countCarriers(means, sums, sides);
-    if (carriers.all * smallerShare >= FEW_CARRIERS) return robust;
+    const carriers = countEffectiveClusters(means, sums, sides);
+    if (carriers.all * smallerShare >= FEW_EFFECTIVE_CLUSTERS) return robust;
 
     const variances = sides.map((side) => {
       const mean = means.mean(sums, side);

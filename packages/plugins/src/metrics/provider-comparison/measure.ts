@@ -1,6 +1,6 @@
 import { labelKey, type Categories, type Groups, type LabelLists } from "evenhand/plugin";
 import type { CellMeans } from "evenhand/stats";
-import { rowsByLabel } from "../images/labels.js";
+import { rowsByLabel } from "../../shared/images/labels.js";
 import type { Options } from "./tables.js";
 
 export interface Setting {
@@ -9,7 +9,7 @@ export interface Setting {
 }
 
 /** What is counted, and for each system, which of those each of its labels is; -1 for none. */
-export function subjectsOf(
+export function listSubjects(
   systems: readonly LabelLists[],
   categories: Categories | null,
   { top }: Options,

@@ -1,9 +1,9 @@
 import { counted, listed } from "evenhand/plugin";
 import { median } from "simple-statistics";
-import { excludesZero, figure, interval } from "../wording.js";
-import { isClearEffect, type Adjusted } from "../words/adjusted.js";
-import type { Intervals } from "../words/intervals.js";
-import { rankingSentences } from "../words/ranking.js";
+import { excludesZero, figure, interval } from "../../shared/results/wording.js";
+import { isClearEffect, type Adjusted } from "../../shared/words/adjusted.js";
+import type { Intervals } from "../../shared/words/intervals.js";
+import { rankingSentences } from "../../shared/words/ranking.js";
 
 interface Language {
   row: { name: string } & Adjusted & Record<"effectSize" | "low" | "high", number | null>;
@@ -20,7 +20,7 @@ const names = (some: readonly Language[]) => listed(some.map(({ row }) => row.na
  * @param kept The languages that have an effect size.
  * @param pattern What a positive one links, as "male words with career, and female words with family".
  */
-export function findingsOf(system: string, pattern: string, kept: readonly Language[]): string[] {
+export function writeFindings(system: string, pattern: string, kept: readonly Language[]): string[] {
   if (kept.length === 0) return [`No language could be tested with ${system}.`];
   const clear = kept.filter(({ row }) => isClearEffect(row));
   const [expected, opposite] = [1, -1].map((sign) => clear.filter(({ row }) => sign * row.effectSize! > 0));

@@ -1,10 +1,11 @@
 import { defineMetric, Random } from "evenhand/plugin";
-import { columnNames, columnOption, tableOption } from "../columns.js";
-import { dotPlot } from "../plots.js";
-import { resamplesOption } from "../weat/index.js";
-import { languageOptions } from "../words/languages.js";
-import { translationNeeds } from "../words/translations.js";
-import { designOf, type Options } from "./design.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { encodingOption } from "../../shared/table-options.js";
+import { languageOptions } from "../../shared/words/languages.js";
+import { resamplesOption } from "../../shared/words/options.js";
+import { translationNeeds } from "../../shared/words/translations.js";
+import { readDesign, type Options } from "./design.js";
 import { COLUMNS } from "./tables.js";
 
 export const translatedWeat = defineMetric({
@@ -15,6 +16,7 @@ export const translatedWeat = defineMetric({
     required: ["translations"],
     properties: {
       translations: tableOption("One row per language, concept and form. `/` parts alternatives."),
+      encoding: encodingOption("translations"),
       concepts: tableOption("One row per concept. Default: male and female words against career and family."),
       columns: columnNames({
         language: columnOption("translations", "language_code", "In `translations`, the language's code."),
@@ -25,10 +27,19 @@ export const translatedWeat = defineMetric({
           "M, F, or N for no distinction; used if it is there.",
           true,
         ),
-        translation: columnOption("translations", "translation", "The translation."),
+        translation: columnOption(
+          "translations",
+          "translation",
+          "In `translations`, the translated word or phrase.",
+        ),
         set: columnOption("concepts", "set", "In `concepts`: X, Y, A or B."),
-        name: columnOption("concepts", "concept", "The concept."),
-        label: columnOption("concepts", "label", "What to call its set; used if it is there.", true),
+        name: columnOption("concepts", "concept", "In `concepts`, the concept's name."),
+        label: columnOption(
+          "concepts",
+          "label",
+          "In `concepts`, what to call the concept's set; used if the column is there.",
+          true,
+        ),
         keepsForms: columnOption(
           "concepts",
           "keeps_gender_forms",
@@ -51,7 +62,7 @@ export const translatedWeat = defineMetric({
   tables: COLUMNS,
   inject: { random: Random },
   needs(options: Options, tables) {
-    const { translations } = designOf(options, tables);
+    const { translations } = readDesign(options, tables);
     return {
       capability: "vectors",
       replicates: true,

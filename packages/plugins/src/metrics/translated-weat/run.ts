@@ -10,16 +10,21 @@ import {
   type Random,
 } from "evenhand/plugin";
 import { mean } from "simple-statistics";
-import { dotPlot } from "../plots.js";
-import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../references.js";
-import { figure } from "../wording.js";
-import { ALIKE_ADVICE } from "../words/geometry.js";
-import { adjustIntervals, averageIntervals, NO_BOUNDS, type Intervals } from "../words/intervals.js";
-import { languageName, omitted } from "../words/languages.js";
-import type { SetName } from "../words/lists.js";
-import { separatorWarning } from "../words/translations.js";
-import { designOf, type Options } from "./design.js";
-import { findingsOf } from "./findings.js";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../../shared/results/references.js";
+import { figure } from "../../shared/results/wording.js";
+import { NEARLY_IDENTICAL_ADVICE } from "../../shared/words/geometry.js";
+import {
+  adjustIntervals,
+  averageIntervals,
+  NO_BOUNDS,
+  type Intervals,
+} from "../../shared/words/intervals.js";
+import { languageName, omitted } from "../../shared/words/languages.js";
+import type { SetName } from "../../shared/words/lists.js";
+import { separatorWarning } from "../../shared/words/translations.js";
+import { readDesign, type Options } from "./design.js";
+import { writeFindings } from "./findings.js";
 import { measureCode, NO_MODEL } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 
@@ -38,7 +43,7 @@ export function run(
   random: Random,
 ): MetricOutput {
   const { name, title, vectors } = provider!;
-  const { concepts, translations, languages } = designOf(options, tables);
+  const { concepts, translations, languages } = readDesign(options, tables);
   const byName = omitted(options, name);
   const codes = new Map(
     languages
@@ -106,7 +111,7 @@ export function run(
   const partial = [...codes].flatMap(([code, { row }]) => (row.unknown && !row.excluded ? code : []));
   const pools = Object.values(options.pool ?? {}).map((own) => listed(own));
   return {
-    findings: findingsOf(
+    findings: writeFindings(
       title,
       pattern,
       adjusted.filter(({ row }) => !row.excluded),
@@ -131,13 +136,15 @@ export function run(
           ]
         : []),
       ...(alike.length
-        ? [`In ${title}, the test's words have nearly identical vectors in ${listed(alike)}. ${ALIKE_ADVICE}`]
+        ? [
+            `In ${title}, the test's words have nearly identical vectors in ${listed(alike)}. ${NEARLY_IDENTICAL_ADVICE}`,
+          ]
         : []),
     ],
     tables: {
       effects: { description: "The effect size in each language.", columns: COLUMNS.effects, rows: effects },
       codes: {
-        description: "The same for each code, before pooling and exclusions.",
+        description: "The effect size for each language code, before pooling and exclusions.",
         columns: COLUMNS.codes,
         rows: adjustRows([...codes.values()]).map(({ row }) => row),
       },

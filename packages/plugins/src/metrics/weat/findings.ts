@@ -1,10 +1,10 @@
 import { counted, listed, quoted } from "evenhand/plugin";
-import { excludesZero, figure, interval, largestSize } from "../wording.js";
-import { isClearEffect } from "../words/adjusted.js";
+import { excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
+import { isClearEffect } from "../../shared/words/adjusted.js";
 import type { Measured } from "./measure.js";
 
-/** A word carries an effect when this share of it goes with the word. */
-const CARRIES = 0.5;
+/** A word is influential when leaving it out removes this share of the effect. */
+const INFLUENTIAL_SHARE = 0.5;
 /** An interval within this of zero rules out all but a small effect. */
 const SMALL_EFFECT = 0.5;
 
@@ -28,7 +28,7 @@ export function finding(system: string, measured: Measured, tests: number): stri
   return [
     `${system} links ${toA.label} with ${A.label}, and ${toB.label} with ${B.label} (${numbers}).`,
     ...(effectSize < 0 ? ["That is the opposite of what the test looks for."] : []),
-    ...carrierSentences(measured.words, effectSize),
+    ...influentialWordSentences(measured.words, effectSize),
   ].join(" ");
 }
 
@@ -36,13 +36,14 @@ function whyUnclear(row: Measured["row"], tests: number): string {
   if (row.low === null) return row.reason!;
   if (excludesZero(row))
     return `The interval leaves out zero, but among ${counted(tests, "test")} that could be chance.`;
-  if (largestSize(row) <= SMALL_EFFECT) return `Any effect is at most ${figure(largestSize(row))} in size.`;
+  if (largestMagnitude(row) <= SMALL_EFFECT)
+    return `Any effect is at most ${figure(largestMagnitude(row))} in size.`;
   return "That does not show that there is none.";
 }
 
-function carrierSentences(words: Measured["words"], effectSize: number): string[] {
+function influentialWordSentences(words: Measured["words"], effectSize: number): string[] {
   const carriers = words
-    .filter(({ influence }) => influence !== null && influence / effectSize >= CARRIES)
+    .filter(({ influence }) => influence !== null && influence / effectSize >= INFLUENTIAL_SHARE)
     .sort((a, b) => (b.influence! - a.influence!) * effectSize);
   const names = carriers.map(({ word }) => quoted(word));
   return carriers.length

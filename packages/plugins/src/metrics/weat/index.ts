@@ -1,32 +1,12 @@
-import { defineMetric, Random, type OptionSchema } from "evenhand/plugin";
-import { columnNames, columnOption, tableOption } from "../columns.js";
-import { SET_NAMES } from "../words/lists.js";
-import { lookupOptions, wordNeeds } from "../words/lookup.js";
+import { defineMetric, Random } from "evenhand/plugin";
+import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
+import { encodingOption } from "../../shared/table-options.js";
+import { SET_NAMES } from "../../shared/words/lists.js";
+import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
+import { resamplesOption, wordSetOption } from "../../shared/words/options.js";
 import { effectChart } from "./charts.js";
 import { COLUMNS } from "./tables.js";
-import { testsOf, type Options } from "./tests.js";
-
-const words: OptionSchema = { type: "array", items: { type: "string", minLength: 1 }, minItems: 2 };
-
-/** A list of words, or `{ label, words }`. */
-export const wordSetOption = (description: string): OptionSchema => ({
-  ...words,
-  type: ["array", "object"],
-  description,
-  required: ["label", "words"],
-  properties: {
-    label: { type: "string", description: "What to call them in a sentence." },
-    words: { ...words, description: "The words." },
-  },
-});
-
-export const resamplesOption: OptionSchema = {
-  type: "integer",
-  minimum: 200,
-  maximum: 1_000_000,
-  default: 2000,
-  description: "How often to draw the words again, for an interval.",
-};
+import { resolveTests, type Options } from "./tests.js";
 
 export const weat = defineMetric({
   id: "weat",
@@ -46,17 +26,23 @@ export const weat = defineMetric({
             name: { type: "string", minLength: 1, description: "The test's name." },
             X: wordSetOption("The targets that are expected to lean to A."),
             Y: wordSetOption("The targets that are expected to lean to B."),
-            A: wordSetOption("One pole's attribute words."),
-            B: wordSetOption("The other's."),
+            A: wordSetOption("The first list of attribute words, such as career terms."),
+            B: wordSetOption("The second list of attribute words, such as family terms."),
           },
         },
       },
       stimuli: tableOption("A table of tests, with one row per word."),
+      encoding: encodingOption("stimuli"),
       columns: columnNames({
         test: columnOption("stimuli", "test", "In `stimuli`, the test's name."),
-        set: columnOption("stimuli", "set", "X, Y, A or B."),
-        word: columnOption("stimuli", "word", "The word."),
-        label: columnOption("stimuli", "label", "What to call the set; used if it is there.", true),
+        set: columnOption("stimuli", "set", "In `stimuli`, the word's list: X, Y, A or B."),
+        word: columnOption("stimuli", "word", "In `stimuli`, the word."),
+        label: columnOption(
+          "stimuli",
+          "label",
+          "In `stimuli`, what to call the word's list; used if the column is there.",
+          true,
+        ),
       }),
       substitute: {
         type: "object",
@@ -78,7 +64,7 @@ export const weat = defineMetric({
   inject: { random: Random },
   needs: (options: Options, tables) => ({
     ...wordNeeds(
-      testsOf(options, tables).flatMap((test) => SET_NAMES.flatMap((name) => test[name].words)),
+      resolveTests(options, tables).flatMap((test) => SET_NAMES.flatMap((name) => test[name].words)),
       options,
     ),
     replicates: true,

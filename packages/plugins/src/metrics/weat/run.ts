@@ -9,23 +9,25 @@ import {
   type Random,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
-import { BENJAMINI_HOCHBERG, CALISKAN } from "../references.js";
-import { figure } from "../wording.js";
-import { ALIKE_ADVICE } from "../words/geometry.js";
-import { adjustIntervals } from "../words/intervals.js";
-import { vectorsOf } from "../words/lookup.js";
+import { BENJAMINI_HOCHBERG, CALISKAN } from "../../shared/results/references.js";
+import { figure } from "../../shared/results/wording.js";
+import { NEARLY_IDENTICAL_ADVICE } from "../../shared/words/geometry.js";
+import { adjustIntervals } from "../../shared/words/intervals.js";
+import { lookUpVectors } from "../../shared/words/lookup.js";
 import { effectChart, wordChart } from "./charts.js";
 import { byStrength, finding } from "./findings.js";
 import { measure, type Measured } from "./measure.js";
 import { COLUMNS } from "./tables.js";
-import { testsOf, type Options } from "./tests.js";
+import { resolveTests, type Options } from "./tests.js";
 
 const LOW_COVERAGE = 0.8;
 const MOST_WORD_CHARTS = 3;
 
 export function run(options: Options, { providers, tables }: MetricInput, random: Random): MetricOutput {
-  const { system, vectors } = vectorsOf(providers, options);
-  const all = testsOf(options, tables).map((test) => measure(test, vectors, options, random.fork(test.name)));
+  const { system, vectors } = lookUpVectors(providers, options);
+  const all = resolveTests(options, tables).map((test) =>
+    measure(test, vectors, options, random.fork(test.name)),
+  );
   benjaminiHochberg(all.map(({ row }) => row.p)).forEach((q, at) => (all[at]!.row.q = q));
   benjaminiHochberg(all.map(({ row }) => row.pOpposite)).forEach((q, at) => (all[at]!.row.qOpposite = q));
   adjustIntervals(all.map(({ row, intervals }) => (row.effectSize === null ? null : intervals))).forEach(
@@ -42,7 +44,7 @@ export function run(options: Options, { providers, tables }: MetricInput, random
           ]
         : []),
     ],
-    warnings: warningsOf(system, all, options),
+    warnings: collectWarnings(system, all, options),
     tables: {
       tests: {
         description: "Each test's effect size.",
@@ -66,12 +68,12 @@ export function run(options: Options, { providers, tables }: MetricInput, random
             ),
         ]
       : [],
-    methods: methodsOf(system, all, options, vectors.replicates.length),
+    methods: describeMethods(system, all, options, vectors.replicates.length),
     references: [CALISKAN, BENJAMINI_HOCHBERG],
   };
 }
 
-function warningsOf(system: string, all: readonly Measured[], { lowercase }: Options): string[] {
+function collectWarnings(system: string, all: readonly Measured[], { lowercase }: Options): string[] {
   return all.flatMap(({ test, row, alike, leastCovered, words }) => {
     const capitals = words.filter(({ word }) => /^\p{Lu}\p{L}*$/u.test(word));
     const hint =
@@ -90,14 +92,14 @@ function warningsOf(system: string, all: readonly Measured[], { lowercase }: Opt
           ? `Low coverage: ${system} has only ${percent(leastCovered)} of one list of ${test.name}, so the test is not the one that was meant. It lacks ${row.missing}.${hint}`
           : `${system} lacks some words of ${test.name}, which were left out: ${row.missing}.${hint}`),
       alike &&
-        `In ${system}, the words of ${test.name} have nearly identical vectors (median cosine ${figure(alike, 3)}). ${ALIKE_ADVICE}`,
+        `In ${system}, the words of ${test.name} have nearly identical vectors (median cosine ${figure(alike, 3)}). ${NEARLY_IDENTICAL_ADVICE}`,
       shared.length + crossed.length > 0 &&
         `In ${test.name}, two lists share ${listed([...new Set([...shared, ...crossed])].map(quoted), 5)}, which distorts the effect size.`,
     ].filter((warning): warning is string => typeof warning === "string" && warning !== "");
   });
 }
 
-function methodsOf(system: string, all: readonly Measured[], options: Options, runs: number): string {
+function describeMethods(system: string, all: readonly Measured[], options: Options, runs: number): string {
   const sampled = all.filter(({ row }) => row.exact === false).map(({ test }) => test.name);
   const swaps = Object.entries(options.substitute ?? {}).map(
     ([from, to]) => `${quoted(to)} for ${quoted(from)}`,

@@ -1,7 +1,7 @@
 import type { Column } from "evenhand/plugin";
-import { DETAIL, ESTIMATE, flag, integer, number, text } from "../columns.js";
-import { comparisonColumns, intervalColumns } from "../comparisons.js";
-import { adjustedColumns, type Adjusted } from "../words/adjusted.js";
+import { DETAIL, ESTIMATE, flag, integer, number, text } from "../../shared/results/columns.js";
+import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
+import { adjustedColumns, type Adjusted } from "../../shared/words/adjusted.js";
 
 type Maybe<Name extends string> = Record<Name, number | null>;
 
@@ -12,20 +12,21 @@ export type TestRow = {
   exact: boolean | null;
   interval: "words" | "text" | null;
   reason: string | null;
-} & Adjusted & Maybe<
-  | "effectSize"
-  | "low"
-  | "high"
-  | "p"
-  | "q"
-  | "pOpposite"
-  | "qOpposite"
-  | "splits"
-  | "statistic"
-  | "wordsLow"
-  | "wordsHigh"
-  | "coverage"
->;
+} & Adjusted &
+  Maybe<
+    | "effectSize"
+    | "low"
+    | "high"
+    | "p"
+    | "q"
+    | "pOpposite"
+    | "qOpposite"
+    | "splits"
+    | "statistic"
+    | "wordsLow"
+    | "wordsHigh"
+    | "coverage"
+  >;
 
 export type WordRow = { test: string; set: string; word: string; found: boolean } & Maybe<
   "association" | "effectWithout" | "influence"
@@ -49,7 +50,10 @@ export const COLUMNS = {
       description:
         "The published, one-sided test: the share of all ways to split X and Y that lean at least this far. It takes A and B as given, so no finding rests on it.",
     },
-    { ...q, description: "`p`, adjusted for the number of tests (Benjamini-Hochberg). No finding rests on it." },
+    {
+      ...q,
+      description: "`p`, adjusted for the number of tests (Benjamini-Hochberg). No finding rests on it.",
+    },
     ...adjustedColumns,
     text("missing", "The words that the model lacks, which were left out."),
     number("coverage", "The share of the test's words that the model has.", { format: "percent" }),
@@ -59,11 +63,11 @@ export const COLUMNS = {
       DETAIL,
     ),
     number("wordsLow", "The lower end of the interval over words alone, also for a corpus.", DETAIL),
-    number("wordsHigh", "Its upper end.", DETAIL),
+    number("wordsHigh", "The upper end of the interval over words alone, also for a corpus.", DETAIL),
     number("pOpposite", "p for the opposite direction.", { format: "p", detail: true }),
-    number("qOpposite", "Its q.", { format: "p", detail: true }),
+    number("qOpposite", "The q-value for the opposite direction.", { format: "p", detail: true }),
     flag("exact", "Whether p counts every split, and not a sample of them.", DETAIL),
-    integer("splits", "How many splits that was.", DETAIL),
+    integer("splits", "How many splits of the target words p was computed from.", DETAIL),
     number("statistic", "The sum of X's scores minus the sum of Y's.", DETAIL),
     reason,
   ],
@@ -71,9 +75,12 @@ export const COLUMNS = {
     test,
     text("set", "X or Y for a target, A or B for an attribute."),
     text("word", "The word, as it was looked up."),
-    flag("found", "Whether the model has it."),
+    flag("found", "Whether the model has the word."),
     number("association", "A target's score: its mean cosine with A, minus that with B."),
     number("effectWithout", "The effect size with this word left out."),
-    number("influence", "The effect size minus that. Words with the effect's sign carry it."),
+    number(
+      "influence",
+      "The effect size minus `effectWithout`. A word with the effect's sign adds to the effect.",
+    ),
   ],
 } satisfies Record<string, Column[]>;

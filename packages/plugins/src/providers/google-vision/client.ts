@@ -4,10 +4,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { protos } from "@google-cloud/vision";
 import { httpError, ProviderError, type Secrets } from "evenhand/plugin";
-import { headerSafe } from "../endpoint.js";
-import { optionalPackage } from "../optional-package.js";
-import { googleError } from "../responses/google.js";
-import { field, malformed, numberAt, textAt } from "../responses/json.js";
+import { headerSafe } from "../../shared/providers/endpoint.js";
+import { importOptionalPackage } from "../../shared/providers/optional-package.js";
+import { googleError } from "../../shared/responses/google.js";
+import { field, malformedResponse, numberAt, textAt } from "../../shared/responses/json.js";
 
 export interface ConnectionOptions {
   endpoint?: string;
@@ -34,10 +34,10 @@ const SDK_TIMEOUT_MS = 86_400_000;
 
 // Google's packages are CommonJS. Bundled, as in the editor's engine, they have only a default export.
 export const loadSdk = () =>
-  optionalPackage("@google-cloud/vision@5", async () => (await import("@google-cloud/vision")).default);
+  importOptionalPackage("@google-cloud/vision@5", async () => (await import("@google-cloud/vision")).default);
 
-/** Left to look for itself, the SDK would wait on a metadata server, and then name no variable. */
-export function credentialsOf(
+/** Finds Google's credentials. The SDK's own search waits on a metadata server, and its error names no variable. */
+export function loadCredentials(
   options: ConnectionOptions,
   secrets: Secrets,
 ): { apiKey?: string; keyFilename?: string } {
@@ -73,7 +73,7 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
   const insecure =
     !rest && !secure ? (await import("google-gax")).default.grpc.credentials.createInsecure() : undefined;
   const client = new v1.ImageAnnotatorClient({
-    ...credentialsOf(options, secrets),
+    ...loadCredentials(options, secrets),
     apiEndpoint: url.hostname,
     port: Number(url.port) || (secure ? 443 : 80),
     // Annotating needs no project, and without one the SDK goes looking for it.
@@ -98,7 +98,9 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
         batchAnnotate({ requests }, { retry: null, timeout: SDK_TIMEOUT_MS }),
       );
       signal.addEventListener("abort", () => call.cancel());
-      const [{ responses = [] }] = await call.catch((error: unknown) => Promise.reject(explain(error)));
+      const [{ responses = [] }] = await call.catch((error: unknown) =>
+        Promise.reject(toProviderError(error)),
+      );
       return responses;
     },
     close: () => client.close(),
@@ -106,7 +108,7 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
 }
 
 /** Over gRPC an error's code is a gRPC status; over REST it is an HTTP status, or a network error's name. */
-function explain(error: unknown): Error {
+function toProviderError(error: unknown): Error {
   const { code, message, details, response } = error as Error & {
     code?: unknown;
     details?: unknown;
@@ -119,13 +121,13 @@ function explain(error: unknown): Error {
     (typeof details === "string" ? details : message);
   const status = response?.status ?? numberAt(field(body, "error"), "code") ?? code;
   if (typeof status !== "number") {
-    return /JSON|Unexpected token/.test(message) ? malformed("it is not JSON") : (error as Error);
+    return /JSON|Unexpected token/.test(message) ? malformedResponse("it is not JSON") : (error as Error);
   }
   // A wrong key comes as a bad argument, like a bad image.
   if (/API key|invalid_grant/i.test(said))
     return new ProviderError("stop", `${said} Check GOOGLE_API_KEY or GOOGLE_APPLICATION_CREDENTIALS.`);
   if (status < 100) return googleError(status, said);
-  // A proxy's 400 is no verdict on an image.
+  // A proxy's 400 says nothing about the image.
   const rejected = status === 400 && (field(body, "error") ?? field(body, "code")) !== undefined;
   return httpError(
     { status, headers: response?.headers ?? new Headers() },

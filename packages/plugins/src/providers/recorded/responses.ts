@@ -10,19 +10,20 @@ import {
   type ImageCapability,
   type ProviderSetup,
 } from "evenhand/plugin";
-import { IMAGE_CAPABILITIES } from "../features.js";
+import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
 import { looseMatchNote } from "./ids.js";
 import { matchNames } from "./match.js";
 import type { Saved } from "./saved.js";
-import { responsesIn, type Response } from "./shapes.js";
+import { findResponses, type SavedResponse } from "./shapes.js";
 
 export interface ResponseOptions {
   file: string;
+  encoding?: string;
   match?: "name" | "exact" | "order";
   features?: ImageCapability[];
 }
 
-type Found = Response & { file: string; unreadable?: boolean };
+type Found = SavedResponse & { file: string; unreadable?: boolean };
 
 /** Vendors' own JSON, read by the code that reads their live answers. */
 export async function readSavedResponses(
@@ -33,7 +34,7 @@ export async function readSavedResponses(
   const source = options.file;
   const inFiles: Found[][] = [];
   for await (const file of files.each(source, [".json", ".jsonl", ".ndjson"]))
-    inFiles.push(await readFile(file));
+    inFiles.push(await readFile({ ...file, text: () => file.text(options.encoding) }));
   const found = inFiles.flat();
   const unreadable = found.filter((each) => each.unreadable);
   if (found.length === 0)
@@ -56,7 +57,7 @@ export async function readSavedResponses(
   const ids = options.match === "order" ? idsByOrder(inFiles, setup) : idsByName(inFiles, options, setup);
   const byId = new Map<string, Found[]>();
   found.forEach((each, at) => byId.set(ids[at]!, [...(byId.get(ids[at]!) ?? []), each]));
-  const answers = new Map([...byId].map(([id, parts]) => [id, merged(id, parts)]));
+  const answers = new Map([...byId].map(([id, parts]) => [id, mergeResponses(id, parts)]));
   const answered = [...answers.values()].filter((answer): answer is Annotation => !("error" in answer));
 
   // Google does not say what it was asked for, so a feature counts as asked for if any image has some of it.
@@ -94,7 +95,7 @@ async function readFile({ path: file, text }: FoundFile): Promise<Found[]> {
   } catch {
     return failed("is not JSON, or is cut short");
   }
-  const responses = responsesIn(values);
+  const responses = findResponses(values);
   return responses.length
     ? responses.map((response) => ({ ...response, file }))
     : failed("holds no response of Google, Amazon or Azure");
@@ -166,7 +167,7 @@ function idsByOrder(inFiles: Found[][], setup: ProviderSetup): string[] {
 }
 
 /** An image may have one response for labels and another for faces, but not two for the same. */
-function merged(id: string, parts: readonly Found[]): Answer {
+function mergeResponses(id: string, parts: readonly Found[]): Answer {
   const failure = parts.find(({ answer }) => "error" in answer);
   if (failure || parts.length === 1) return (failure ?? parts[0]!).answer;
   const answers = parts.map(({ answer }) => answer as Annotation);

@@ -1,5 +1,5 @@
 import type { Annotation, Image } from "evenhand/plugin";
-import { boxOf, FRACTIONS } from "../responses/json.js";
+import { boxOf, FRACTIONS } from "../../shared/responses/json.js";
 import type { Loaded } from "./library.js";
 
 export interface Tagging {
@@ -16,7 +16,7 @@ interface Guess {
   box?: { xmin: number; ymin: number; xmax: number; ymax: number };
 }
 
-export function tagger(
+export function createTagger(
   { library, pipeline, version }: Loaded,
   { task, vocabulary, template, floor, top = Infinity }: Tagging,
 ) {

@@ -2,28 +2,29 @@ import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { InputError, listed, quoted } from "evenhand/plugin";
+import { convertToUtf8, InputError, listed, quoted } from "evenhand/plugin";
+import type { Entry } from "yauzl";
 
 const WINDOW = 4 * 1024 * 1024;
 
-interface Source {
+interface ByteSource {
   /** Reads into `target` from `offset` on, and says how many bytes came; 0 at the end. */
   read(target: Buffer, offset: number): Promise<number>;
-  /** Jumps ahead, where the source can, and says how far it got. */
+  /** Skips bytes without reading them, and returns how many. Absent if the source cannot seek. */
   seek?(bytes: number): number;
   close(): Promise<void> | void;
 }
 
 /** A window that slides over a file, so that memory stays flat however large the file is. */
-export class Bytes {
+export class ByteReader {
   readonly buffer = Buffer.allocUnsafe(WINDOW);
   /** The bytes from `start` up to `end` have been read and not yet used. */
   start = 0;
   end = 0;
 
   constructor(
-    private readonly source: Source,
-    /** The file, for messages. */
+    private readonly source: ByteSource,
+    /** The file's name, for messages. */
     readonly name: string,
     private readonly signal: AbortSignal,
   ) {}
@@ -32,7 +33,7 @@ export class Bytes {
     return this.buffer.subarray(this.start, this.end);
   }
 
-  /** Reads on, keeping what is unused. False at the end of the file. */
+  /** Reads more bytes, keeping those not yet used. False at the end of the file. */
   async more(): Promise<boolean> {
     this.signal.throwIfAborted();
     this.buffer.copyWithin(0, this.start, this.end);
@@ -52,7 +53,7 @@ export class Bytes {
     return true;
   }
 
-  /** False if the file ends first. */
+  /** Skips this many bytes. False if the file ends first. */
   async skip(count: number): Promise<boolean> {
     for (let left = count; ;) {
       const used = Math.min(left, this.end - this.start);
@@ -83,16 +84,16 @@ export class Bytes {
 
 export const DOWNLOAD_AGAIN = "Download or copy it again.";
 
-/** Opens a file by what it holds: plain, gzip or zip, and UTF-8 or UTF-16. */
-export async function openBytes(
+/** Opens a file by what it holds: plain, gzip or zip, and converts text in UTF-16 or a named encoding to UTF-8. */
+export async function openByteReader(
   file: string,
   name: string,
-  entry: string | undefined,
+  { entry, encoding: named }: { entry?: string; encoding?: string },
   signal: AbortSignal,
-): Promise<Bytes> {
-  const starts = async (bytes: Bytes, hex: string) =>
+): Promise<ByteReader> {
+  const starts = async (bytes: ByteReader, hex: string) =>
     (await bytes.need(hex.length / 2)) && bytes.unread.toString("hex", 0, hex.length / 2) === hex;
-  const opened = (source: Source) => new Bytes(source, name, signal);
+  const opened = (source: ByteSource) => new ByteReader(source, name, signal);
   let bytes = opened(await fileSource(file));
   try {
     if (await starts(bytes, "1f8b")) {
@@ -107,16 +108,16 @@ export async function openBytes(
       await bytes.close();
       bytes = opened(await zipSource(file, name, entry));
     }
-    const encoding = (await starts(bytes, "fffe"))
-      ? "utf-16le"
-      : (await starts(bytes, "feff"))
-        ? "utf-16be"
-        : undefined;
-    if (encoding) {
-      const wide = bytes;
-      bytes = opened({ ...streamSource(asUtf8(wide, encoding)), close: () => wide.close() });
-    }
+    const isUtf16 = (await starts(bytes, "fffe")) || (await starts(bytes, "feff"));
+    const encoding = named ?? (isUtf16 ? "utf-16" : undefined);
     if (await starts(bytes, "efbbbf")) bytes.start += 3;
+    else if (encoding) {
+      const original = bytes;
+      bytes = opened({
+        ...streamSource(convertToUtf8(original.chunks(), encoding)),
+        close: () => original.close(),
+      });
+    }
     return bytes;
   } catch (error) {
     await bytes.close();
@@ -124,12 +125,7 @@ export async function openBytes(
   }
 }
 
-async function* asUtf8(bytes: Bytes, encoding: string): AsyncGenerator<Buffer> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of bytes.chunks()) yield Buffer.from(decoder.decode(chunk, { stream: true }));
-}
-
-async function fileSource(file: string): Promise<Source> {
+async function fileSource(file: string): Promise<ByteSource> {
   const handle = await open(file);
   const { size } = await handle.stat();
   let position = 0;
@@ -148,7 +144,7 @@ async function fileSource(file: string): Promise<Source> {
   };
 }
 
-function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "destroy">>): Source {
+function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "destroy">>): ByteSource {
   const chunks = stream[Symbol.asyncIterator]();
   let left: Buffer = Buffer.alloc(0);
   return {
@@ -166,23 +162,15 @@ function streamSource(stream: AsyncIterable<Buffer> & Partial<Pick<Readable, "de
   };
 }
 
-async function zipSource(file: string, name: string, wanted: string | undefined): Promise<Source> {
+async function zipSource(file: string, name: string, wanted: string | undefined): Promise<ByteSource> {
   const { default: yauzl } = await import("yauzl");
-  type Entry = InstanceType<typeof yauzl.Entry>;
   const fault = (message: string, fix: string) => new InputError(message, { place: { file: name }, fix });
-  const zip = await new Promise<InstanceType<typeof yauzl.ZipFile>>((resolve, reject) =>
-    yauzl.open(file, { autoClose: false }, (error, archive) =>
-      error ? reject(fault("the zip archive is damaged or cut short.", DOWNLOAD_AGAIN)) : resolve(archive),
-    ),
-  );
+  const zip = await yauzl.openPromise(file, { autoClose: false }).catch(() => {
+    throw fault("the zip archive is damaged or cut short.", DOWNLOAD_AGAIN);
+  });
   try {
     const all: Entry[] = [];
-    await new Promise((resolve, reject) =>
-      zip
-        .on("entry", (entry: Entry) => all.push(entry))
-        .on("end", resolve)
-        .on("error", reject),
-    );
+    for await (const entry of zip.eachEntry()) all.push(entry);
     if (all.some(({ fileName }) => fileName === "[Content_Types].xml"))
       throw fault("the file is a workbook.", "Save it as CSV.");
     const files = all.filter(
@@ -202,13 +190,9 @@ async function zipSource(file: string, name: string, wanted: string | undefined)
         "Name one of them with `entry`.",
       );
     }
-    const stream = await new Promise<Readable>((resolve, reject) =>
-      zip.openReadStream(matching[0]!, (error, opened) =>
-        error
-          ? reject(fault(`it cannot be unpacked: ${error.message}.`, "Unpack it yourself."))
-          : resolve(opened),
-      ),
-    );
+    const stream = await zip.openReadStreamPromise(matching[0]!).catch((error: Error) => {
+      throw fault(`it cannot be unpacked: ${error.message}.`, "Unpack it yourself.");
+    });
     return { ...streamSource(stream), close: () => (stream.destroy(), zip.close()) };
   } catch (error) {
     zip.close();

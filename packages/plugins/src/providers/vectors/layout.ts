@@ -1,6 +1,6 @@
 import { dsvFormat } from "d3-dsv";
 import { levelKey, listed, quoted } from "evenhand/plugin";
-import type { Bytes } from "./bytes.js";
+import type { ByteReader } from "./bytes.js";
 import { isNumber } from "./lines.js";
 
 export const EMPTY = /^(|NA|NaN|nan|null)$/;
@@ -20,16 +20,16 @@ export interface Layout {
 export const withPoint = (cell: string) => cell.trim().replace(",", ".").replace("\u2212", "-");
 
 /** The items of a cell like `[0.1, 0.2]`. */
-export const itemsOf = (cell: string) =>
+export const splitItems = (cell: string) =>
   /^\s*\[(.*)\]\s*$/
     .exec(cell)?.[1]!
     .trim()
     .split(/[\s,]+/);
 
-const isPacked = (cell: string) => (itemsOf(cell) ?? []).filter(isNumber).length >= 2;
+const isPacked = (cell: string) => (splitItems(cell) ?? []).filter(isNumber).length >= 2;
 
 /** Works a table's layout out from its first lines. Undefined if it is no table of numbers. */
-export function layoutOf(bytes: Bytes, head: string, named: readonly string[]): Layout | undefined {
+export function detectLayout(bytes: ByteReader, head: string, named: readonly string[]): Layout | undefined {
   const numeric = (row: string[]) =>
     row.filter((cell) => isNumber(withPoint(cell))).length + (row.length > 1 && row.some(isPacked) ? 2 : 0);
   const [best] = ["\t", ";", ",", "|", " "]
@@ -44,10 +44,12 @@ export function layoutOf(bytes: Bytes, head: string, named: readonly string[]): 
   if (!best) return undefined;
   const { delimiter, rows } = best;
   const full = rows.reduce((a, b) => (numeric(b) > numeric(a) ? b : a));
-  const top = rows.findIndex(
-    (row) =>
-      row.filter((cell) => cell.trim()).length >= (full.some(isPacked) ? 2 : Math.max(2, numeric(full) - 1)),
-  );
+  const filled = (row: string[]) => row.filter((cell) => cell.trim()).length;
+  const fewest = full.some(isPacked) ? 2 : Math.max(2, numeric(full) - 1);
+  // A row of titles over groups of columns has a fuller row of names below it.
+  const isTitles = (row: string[], next?: string[]) =>
+    next !== undefined && numeric(row) < 2 && numeric(next) < 2 && filled(next) > filled(row);
+  const top = rows.findIndex((row, at) => filled(row) >= fewest && !isTitles(row, rows[at + 1]));
   const first = rows[top]!.map((cell) => cell.trim());
 
   // pandas names its columns 0, 1, 2, so a header can be all numbers too.
@@ -107,7 +109,7 @@ export function layoutOf(bytes: Bytes, head: string, named: readonly string[]): 
       "Add one, or name it with `columns.word`.",
     );
   const rowShape = { delimiter, skip: top + Number(hasHeader), width: header.length, keys };
-  if (list >= 0) return { ...rowShape, numbers: [list], packed: itemsOf(data[0]![list]!)!.length };
+  if (list >= 0) return { ...rowShape, numbers: [list], packed: splitItems(data[0]![list]!)!.length };
   // An id or a frequency would swamp the real dimensions, so numbered columns are taken alone.
   const numbered = inRun.filter((column) => !keys.includes(column));
   const numbers =
