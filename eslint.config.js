@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
+import { importRules } from "./scripts/import-rules.mjs";
 
 /** Bars a package's source from every other part of the project but `allowed`, by name or by path. */
 function importsOnly(name, allowed, message) {
@@ -47,6 +48,7 @@ export default defineConfig(
     languageOptions: { globals: globals.mocha },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
+  importRules(import.meta.dirname),
   importsOnly("core", [], "Core imports no plugin, and nothing else that stands on it."),
   importsOnly("plugins", ["evenhand/plugin", "evenhand/stats"], "Plugins import only the public contract."),
   importsOnly("report", ["@evenhand/core/results"], "The report reads only a saved run."),
