@@ -4,7 +4,6 @@ import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join, relative, sep } from "node:path";
 import { build } from "esbuild";
-import { bundleCli } from "./bundle-cli.mjs";
 import { licencesOf } from "./licences.mjs";
 
 const readJson = async (file) => JSON.parse(await readFile(file, "utf8"));
@@ -15,7 +14,8 @@ const { paths } = (await readJson("tsconfig.json")).compilerOptions;
 // bundled: the devDependencies that the source imports, and these, which are installed only for their types.
 const BUNDLED = ["ajv", "reflect-metadata", "tsyringe", "vega", "vega-lite"];
 
-const common = {
+await rm("dist", { recursive: true, force: true });
+const { metafile } = await build({
   bundle: true,
   platform: "node",
   target: "node20",
@@ -23,12 +23,8 @@ const common = {
   external: Object.keys({ ...dependencies, ...optionalDependencies, canvas: "" }).filter(
     (name) => !BUNDLED.includes(name),
   ),
-};
-
-await rm("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  ...common,
   entryPoints: {
+    bin: "packages/cli/src/launch.ts",
     index: "packages/cli/src/index.ts",
     plugin: paths["evenhand/plugin"][0],
     stats: paths["evenhand/stats"][0],
@@ -42,7 +38,7 @@ const { metafile } = await build({
   metafile: true,
 });
 
-await writeFile("dist/THIRD-PARTY-LICENSES.txt", await licencesOf([metafile, await bundleCli(common)]));
+await writeFile("dist/THIRD-PARTY-LICENSES.txt", await licencesOf([metafile]));
 
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 const emit = [

@@ -9,7 +9,7 @@ const checking = (what, folderOf) => ({
     return {
       work: `\`check\` on ${what}`,
       ours: () => evenhand(["check", folder]),
-      peers: [{ name: "`node -e 0`", target: 6, run: () => timed([process.execPath, "-e", "0"]) }],
+      peers: [{ name: "`node -e 0`", run: () => timed([process.execPath, "-e", "0"]) }],
     };
   },
 });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { main } from "./program.js";
 
 // A reader may close the pipe early: `head` does, and Ctrl-C ends `tee`. The run still has its answers and files to write.
