@@ -115,7 +115,9 @@ export function importRules(root) {
     },
     {
       files: ["packages/core/src/**/*.ts"],
-      rules: { "imports/layers": ["error", { root: resolve(root, "packages/core/src"), order: CORE_LAYERS }] },
+      rules: {
+        "imports/layers": ["error", { root: resolve(root, "packages/core/src"), order: CORE_LAYERS }],
+      },
     },
   ];
 }

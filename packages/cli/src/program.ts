@@ -14,6 +14,7 @@ import { sample } from "./commands/sample.js";
 import { worker } from "./commands/worker.js";
 import { printError, printEvent, printProblems } from "./console.js";
 import { Interrupted } from "./interaction.js";
+import { builtInId } from "./roles.js";
 
 const gather = (value: string, others: string[] = []) => [...others, value];
 
@@ -115,7 +116,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .action(action(worker));
   program
     .command("export")
-    .description("write each provider's answers as a table that `recorded` reads")
+    .description(`write each provider's answers as a table that \`${builtInId("label-reader")}\` reads`)
     .argument("[audit]", AUDIT, ".")
     .option("--out <path>", "a folder, or a .csv file for one table (default: export beside the audit file)")
     .option("--provider <name>", "only this provider")
@@ -143,7 +144,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .description("draw images and labels for people to rate")
     .argument("[audit]", AUDIT, ".")
     .option("--out <dir>", "where to write (default: validation beside the audit file)")
-    .option("--metric <name>", "which `use: sample` metric, if the file has several")
+    .option("--metric <name>", `which \`use: ${builtInId("sampler")}\` metric, if the file has several`)
     .option("--dataset <name>", "the dataset to draw from")
     .option("--provider <name>", "whose labels to show")
     .option("--group <column>", "cover this column's small groups better")

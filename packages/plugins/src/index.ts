@@ -33,6 +33,7 @@ import { vectors } from "./providers/vectors/index.js";
 export const builtIns = definePlugin({
   name: "evenhand",
   apiVersion: 1,
+  explainsErrors: true,
   providers: [
     recorded,
     googleVision,

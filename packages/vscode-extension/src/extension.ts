@@ -5,6 +5,7 @@ import { chooseAudit, type Target } from "./audit-files.js";
 import { offerCompletions } from "./editing/completions.js";
 import { Inspections } from "./editing/inspections.js";
 import { offerDefinitions, offerFixes, offerHovers, offerLinks } from "./editing/navigation.js";
+import { variablesOf } from "./engine/catalogue.js";
 import { Engines } from "./engine/engines.js";
 import { copyExample } from "./new-audit/examples.js";
 import { openWalkthrough } from "./new-audit/walkthrough.js";
@@ -22,7 +23,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
   const engines = new Engines(context, keys);
   const inspections = new Inspections(engines);
-  const runner = new Runner(engines, keys);
+  const loadVariables = async () => variablesOf(await inspections.loadEntries());
+  const runner = new Runner(engines, keys, loadVariables);
   const [plans, view] = [new Plans(), new AuditsView(runner)];
 
   async function openNew(audit: vscode.Uri | undefined) {
@@ -69,7 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
     // The view's own button passes just the focused one of the selected runs.
     compareRuns: (node?: Node) =>
       compareRuns(engines, node && !view.tree.selection.includes(node) ? [node] : view.tree.selection),
-    setKey: () => keys.ask(),
+    setKey: async () => keys.ask(await loadVariables()),
     removeKey: () => keys.remove(),
     refreshAudits: () => view.refresh(),
     showLog: () => engines.log.show(),

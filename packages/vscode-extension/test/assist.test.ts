@@ -148,12 +148,15 @@ it("explains keys, plugins and columns, and finds definitions", async () => {
 });
 
 it("composes an audit that passes the check", async () => {
-  const text = imageAudit({
-    table: "people.csv",
-    id: "id",
-    group: "born, year",
-    system: { file: "data/labels.csv", columns: { id: "id", label: "tag" } },
-  });
+  const text = imageAudit(
+    {
+      table: "people.csv",
+      id: "id",
+      group: "born, year",
+      system: { file: "data/labels.csv", columns: { id: "id", label: "tag" } },
+    },
+    await inspect("{}"),
+  );
   expect(await errorsOf({ ...FILES, "audit.yaml": text })).toEqual([]);
 });
 

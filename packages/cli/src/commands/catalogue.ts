@@ -12,9 +12,9 @@ export async function list(target: string | undefined, { json }: { json?: boolea
   const sections = [...new Set(entries.map(({ kind }) => kind))].map((kind) => {
     const lines = entries
       .filter((entry) => entry.kind === kind)
-      .flatMap(({ id, plugin, description, options }) => {
+      .flatMap(({ id, plugin, listed, description, options }) => {
         const names = Object.keys(options.properties ?? {});
-        const from = plugin === "evenhand" ? "" : ` (${plugin})`;
+        const from = listed ? ` (${plugin})` : "";
         return [
           `  ${id.padEnd(width)}  ${description}${from}`,
           ...(names.length ? [`  ${"".padEnd(width)}  options: ${names.join(", ")}`] : []),

@@ -7,6 +7,7 @@ import { InvalidArgumentError } from "commander";
 import { exportAudit } from "../api.js";
 import { print, printError, printProblems, shown } from "../console.js";
 import { eventPrinter } from "../progress.js";
+import { loadRoles } from "../roles.js";
 import { fileError } from "../run-folder.js";
 import { recoverFolder, writeFiles, type FileContent } from "../write-files.js";
 import { checkCodebookPlace, exportCodebook, prepareCodebook } from "./export-codebook.js";
@@ -33,9 +34,12 @@ export async function exportAnswers(
 ): Promise<number> {
   if (codebook !== undefined) checkCodebookPlace(codebook, out);
   const oneFile = out !== undefined && /\.csv$/i.test(out);
+  const idsWithRole = await loadRoles(target);
   const { tables, uncoded, problems, file, inputs } = await exportAudit(target, {
     ...flags,
-    uncoded: oneFile ? undefined : { suggester: "wordnet", always: codebook !== undefined },
+    uncoded: oneFile
+      ? undefined
+      : { suggester: idsWithRole("suggester")[0]!, always: codebook !== undefined },
     onEvent: eventPrinter(),
   });
   printProblems(problems);
@@ -80,7 +84,7 @@ export async function exportAnswers(
     }
     if (minScore)
       printError(
-        `${provider}: the table has every label. For the same results, give \`recorded\` the same \`minScore: ${minScore}\`.`,
+        `${provider}: the table has every label. For the same results, give \`${idsWithRole("label-reader")[0]}\` the same \`minScore: ${minScore}\`.`,
       );
     contents.set(basename(files[at]!), csvPieces({ columns: columns.map((name) => ({ name })), rows }));
     summaries.push(`${shown(files[at]!)}: ${counted(items, unit)}, ${grouped(failed)} failed`);

@@ -8,6 +8,7 @@ import { withBuiltIns } from "../api.js";
 import { print, printError, shown } from "../console.js";
 import { askToSpend, askToStartStore, untilInterrupted } from "../interaction.js";
 import { eventPrinter } from "../progress.js";
+import { loadRoles } from "../roles.js";
 import { fileError } from "../run-folder.js";
 import { KEY_FILE, RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
 import { recoverFolder, writeFiles } from "../write-files.js";
@@ -29,6 +30,8 @@ export async function sample(
   target: string,
   { out, metric, mirror, offline, yes, ...settings }: SampleFlags,
 ): Promise<number> {
+  const idsWithRole = await loadRoles(target);
+  const samplers = idsWithRole("sampler");
   const run = await untilInterrupted((signal, abandon) => {
     const confirm = (estimate: Parameters<typeof askToSpend>[0]) =>
       askToSpend(estimate, { ask: !yes, quiet: false, signal });
@@ -44,11 +47,11 @@ export async function sample(
         onEvent: eventPrinter(),
         metrics: metric ? [metric] : undefined,
       }),
-      "sample",
+      samplers,
       settings,
     );
   });
-  const drawn = run.results.results.filter(({ use }) => use === "sample");
+  const drawn = run.results.results.filter(({ use }) => samplers.includes(use));
   if (drawn.length > 1)
     throw fileError(
       run.file,
@@ -59,8 +62,9 @@ export async function sample(
   if (result.error !== undefined) throw new Error(result.error);
 
   const folder = validationFolder(run.file, out);
-  const key = result.tables.key!;
-  const { shows } = (run.results.provenance.config.metrics as Record<string, { shows: string[] }>)[
+  const { key } = result.tables;
+  if (!key) throw new Error(`The metric ${result.use} is a sampler, so it must return a table named key.`);
+  const { shows = [] } = (run.results.provenance.config.metrics as Record<string, { shows?: string[] }>)[
     result.metric
   ]!;
   const files = new Map([
@@ -91,7 +95,7 @@ export async function sample(
     `${shown(join(folder, TASKS_FILE))} is for the raters: \`evenhand rate\` serves it, or a crowd platform takes it. Keep ${KEY_FILE} from them.`,
   );
   print(
-    `This metric then reads the ratings: { use: label-validity, ratings: ${fromAudit(RATINGS_FILE)}, sample: ${fromAudit(KEY_FILE)} }`,
+    `This metric then reads the ratings: { use: ${idsWithRole("ratings-reader")[0]}, ratings: ${fromAudit(RATINGS_FILE)}, sample: ${fromAudit(KEY_FILE)} }`,
   );
   return EXIT.ok;
 }

@@ -27,6 +27,10 @@ export interface CoderDefinition<
   Options = AnyOptions,
   Inject extends Injection = Injection,
 > extends Definition<Inject> {
+  /** A `suggester` needs no options, and proposes categories for the uncoded labels in `evenhand export`. */
+  role?: "suggester";
+  /** The option that renames its categories. The warning about chained coders' differing names points to it. */
+  renameOption?: string;
   create(options: Options, services: Injected<Inject>, setup: Setup): Promise<Coder> | Coder;
 }
 

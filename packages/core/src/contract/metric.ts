@@ -126,6 +126,13 @@ export interface MetricDefinition<
   Options = AnyOptions,
   Inject extends Injection = Injection,
 > extends Definition<Inject> {
+  /**
+   * What the editor and the commands may use it for. `evenhand sample` runs a `sampler`, and points to a
+   * `ratings-reader`. A new audit starts with a `label-starter`, given only `group`, or a `vector-starter`.
+   */
+  role?: "sampler" | "ratings-reader" | "label-starter" | "vector-starter";
+  /** Lines of YAML, such as options with comments, that a new audit file gets under this metric's `use`. */
+  starterLines?: readonly string[];
   /** The columns of each table that it returns. With them, gates are checked before any work starts. */
   tables?: Readonly<Record<string, readonly Column[]>>;
   /** Default: labels, one provider at a time, and a coder if the entry names one. */

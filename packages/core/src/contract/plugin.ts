@@ -12,6 +12,8 @@ export interface Plugin {
   name: string;
   apiVersion: typeof API_VERSION;
   version?: string;
+  /** Its providers' errors are written for users, so the host does not add the plugin's name and advice to update it. */
+  explainsErrors?: boolean;
   providers?: readonly ProviderDefinition<unknown>[];
   coders?: readonly CoderDefinition<unknown>[];
   metrics?: readonly MetricDefinition<unknown>[];

@@ -155,6 +155,16 @@ export interface ProviderDefinition<
   Options = AnyOptions,
   Inject extends Injection = Injection,
 > extends Definition<Inject> {
+  /** The system's name, as an editor lists it. Default: the id. */
+  title?: string;
+  /** The environment variables that it reads, which an editor offers to store. Each is secret unless it says not. */
+  credentials?: readonly { variable: string; secret?: boolean }[];
+  /**
+   * What the editor and the commands may use it for. A `tagger` labels images with no options set. A `label-reader`
+   * reads a table of labels, such as an export, by `file`, `columns` and `separator`. A `vector-reader` reads word
+   * vectors from `file`.
+   */
+  role?: "tagger" | "label-reader" | "vector-reader";
   /** Default: labels. */
   capabilities?: readonly Capability[];
   /** Those of `capabilities` that these options turn on. Default: all. */

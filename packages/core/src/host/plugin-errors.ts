@@ -4,7 +4,7 @@ import type { Definition } from "../contract/plugin.js";
 import { quoted } from "../contract/text.js";
 import type { Registry } from "./registry.js";
 
-/** Calls a provider. If a third party's throws something of no known kind, the error names the plugin. */
+/** Calls a provider. An error of no known kind names the plugin, unless the plugin `explainsErrors`. */
 export async function withPluginErrors<Value>(
   registry: Registry,
   definition: Definition,
@@ -15,9 +15,9 @@ export async function withPluginErrors<Value>(
     return await call();
   } catch (error) {
     const plugin = registry.pluginOf(definition);
+    const explained = registry.plugins.some(({ name, explainsErrors }) => name === plugin && explainsErrors);
     const { kind, message } = faultOf(error, "fail");
-    if (plugin === "evenhand" || kind !== "fail" || signal.aborted || inputErrorsIn(error).length)
-      throw error;
+    if (explained || kind !== "fail" || signal.aborted || inputErrorsIn(error).length) throw error;
     throw new Error(
       `The plugin ${quoted(plugin)} failed: ${sentence(message)} Correct or update the plugin.`,
       { cause: error },

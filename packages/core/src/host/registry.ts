@@ -10,10 +10,10 @@ import { SERVICE_NAMES } from "./container.js";
 
 const CAPABILITIES = ["labels", "objects", "faces", "vectors"];
 
-/** The loaded plugins' definitions, held in the run's container. Built-ins come in by the same door. */
+/** The loaded plugins' definitions, held in the run's container. Built-ins are added like any other plugin. */
 export class Registry {
   readonly plugins: Plugin[] = [];
-  /** By plugin name, that of the file it was loaded from. */
+  /** The checksum of each plugin's file, by the plugin's name. */
   readonly checksums = new Map<string, string>();
 
   constructor(private readonly container: DependencyContainer) {}
@@ -97,6 +97,11 @@ function checkDefinition(plugin: Plugin, kind: Kind, definition: Definitions[Kin
       suggest(String(token), SERVICE_NAMES, "services"),
     );
   }
+  const { credentials = [] } = definition as Definitions["provider"];
+  const namesVariable = (each: unknown) =>
+    isObject(each) && typeof each.variable === "string" && /^[A-Za-z_]\w*$/.test(each.variable);
+  if (!Array.isArray(credentials) || !credentials.every(namesVariable))
+    throw fault(`${name} has invalid \`credentials\`.`, 'List them as [{ variable: "MY_API_KEY" }].');
   const capabilities = (definition as Definitions["provider"]).capabilities ?? [];
   if (!Array.isArray(capabilities) || !capabilities.every((each: string) => CAPABILITIES.includes(each))) {
     throw fault(`${name} has an unknown capability.`, `List some of ${listed(CAPABILITIES)}.`);

@@ -79,8 +79,11 @@ export function chainWarnings(coders: readonly PlannedCoder[]): string[] {
   return coders.flatMap((later, at) =>
     coders.slice(0, at).flatMap((earlier) => {
       const [first, second] = [beyond(earlier, later), beyond(later, earlier)];
+      const advice = [earlier, later].flatMap(({ definition: { id, renameOption } }) =>
+        renameOption ? `; ${id} takes \`${renameOption}\`` : [],
+      );
       return first.length && second.length
-        ? `The chained coders name their categories differently: only ${quoted(earlier.name)} has ${listed(first, 5)}, and only ${quoted(later.name)} has ${listed(second, 5)}. Each is counted apart. If two mean the same, give them one name; wordnet takes \`rename\`.`
+        ? `The chained coders name their categories differently: only ${quoted(earlier.name)} has ${listed(first, 5)}, and only ${quoted(later.name)} has ${listed(second, 5)}. Each is counted apart. If two mean the same, give them one name${[...new Set(advice)].join("")}.`
         : [];
     }),
   );

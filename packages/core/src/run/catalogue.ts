@@ -1,18 +1,28 @@
 import { existsSync } from "node:fs";
 import { AuditError } from "../base/problems.js";
-import { KINDS, type Kind } from "../config/types.js";
+import { KINDS, type Definitions, type Kind } from "../config/types.js";
 import type { MetricDefinition } from "../contract/metric.js";
 import type { OptionSchema } from "../contract/options.js";
+import type { ProviderDefinition } from "../contract/provider.js";
 import { auditSchema } from "../host/audit-schema.js";
 import { loadPlugins } from "../host/read-audit.js";
 import type { Registry } from "../host/registry.js";
 import { createRegistry, openSession, type AuditOptions } from "../host/session.js";
 
+/** What a definition declares for editors and commands. */
+type Declarations = Pick<ProviderDefinition, "title" | "credentials"> &
+  Pick<MetricDefinition, "tables" | "starterLines"> & { role?: Definitions[Kind]["role"] };
+
 export interface Catalogue {
-  entries: ({ kind: Kind; id: string; plugin: string; description: string; options: OptionSchema } & Pick<
-    MetricDefinition,
-    "tables"
-  >)[];
+  entries: ({
+    kind: Kind;
+    id: string;
+    plugin: string;
+    /** Whether its plugin is among the audit file's `plugins`. */
+    listed: boolean;
+    description: string;
+    options: OptionSchema;
+  } & Declarations)[];
   /** The JSON Schema of an audit file that uses these plugins. */
   schema: OptionSchema;
 }
@@ -30,8 +40,21 @@ export function entriesOf(registry: Registry): Catalogue["entries"] {
   return KINDS.flatMap((kind) =>
     registry.definitions(kind).map((definition) => {
       const { id, description = "", options = {} } = definition;
-      const { tables } = definition as MetricDefinition;
-      return { kind, id, plugin: registry.pluginOf(definition), description, options, tables };
+      const { tables, title, credentials, role, starterLines }: Declarations = definition;
+      const plugin = registry.pluginOf(definition);
+      return {
+        kind,
+        id,
+        plugin,
+        listed: registry.checksums.has(plugin),
+        description,
+        options,
+        tables,
+        title,
+        credentials,
+        role,
+        starterLines,
+      };
     }),
   );
 }

@@ -44,24 +44,26 @@ export async function executeAudit(target: string, options: AuditOptions): Promi
   return execute(await openSession(target, options));
 }
 
-/** Runs only the audit's metric that has this `use`, with some settings changed. If there is none, one is added. */
+/** Runs only the audit's metric that has one of these `uses`, with some settings changed. If there is none, the first is added. */
 export async function executeMetric(
   target: string,
   options: AuditOptions,
-  use: string,
+  uses: readonly string[],
   settings: Record<string, unknown>,
 ): Promise<Run> {
   const session = await openSession(target, options);
   const { value } = session.source;
+  const use = uses[0]!;
   if (isObject(value)) {
     const metrics = isObject(value.metrics) ? value.metrics : {};
     const fitting = Object.keys(metrics).filter(
-      (name) => valueAt(metrics, [name, "use"]) === use && (options.metrics?.includes(name) ?? true),
+      (name) =>
+        uses.includes(valueAt(metrics, [name, "use"]) as string) && (options.metrics?.includes(name) ?? true),
     );
     if (fitting.length > 1 || (options.metrics && fitting.length === 0))
       session.problems.error(
         ["metrics"],
-        `${fitting.length ? "several metrics use" : "no metric of that name uses"} ${use}.`,
+        `${fitting.length ? "several metrics use" : "no metric of that name uses"} ${uses.join(" or ")}.`,
         "Name one with --metric.",
         "key",
       );

@@ -34,7 +34,10 @@ export async function uncodedLabels(
   if (coders.length === 0 && !always) return null;
   const counts = labelCounts(tables);
   const labels = [...counts.keys()];
-  const isGuess = ({ definition }: PlannedCoder) => definition.id === suggester;
+  // When one declared suggester takes another's place, the other's codings are still guesses.
+  const role = session.registry.definition("coder", suggester)?.role;
+  const isGuess = ({ definition }: PlannedCoder) =>
+    definition.id === suggester || (role !== undefined && definition.role === role);
   const { labels: settled } = await code(
     coders.filter((coder) => !isGuess(coder)),
     labels,
@@ -42,7 +45,9 @@ export async function uncodedLabels(
   const open = labels.filter((label) => !settled.has(label));
   if (open.length === 0) return [];
 
-  const guesser = coders.find(isGuess)?.instance ?? (await withDefaults(session, suggester));
+  const guesser =
+    coders.find(({ definition }) => definition.id === suggester)?.instance ??
+    (await withDefaults(session, suggester));
   const guesses = new Map((await guesser.code(labels)).map((coding, at) => [labels[at]!, coding]));
   const names = usersNames(settled, guesses);
   return open

@@ -38,6 +38,9 @@ const APIS = {
 
 export const azureVision = defineProvider({
   id: "azure-vision",
+  title: "Azure AI Vision",
+  role: "tagger",
+  credentials: [{ variable: "VISION_KEY" }, { variable: "VISION_ENDPOINT", secret: false }],
   description: "Azure AI Vision: labels, objects and people, and with version 3.2, faces.",
   capabilities: IMAGE_CAPABILITIES,
   needsImages: true,

@@ -36,7 +36,7 @@ export function explain(outline: Outline, offset: number, inspection: Inspection
     : undefined;
   if (plugin) {
     const tables = Object.keys(plugin.tables ?? {}).map((name) => `\`${name}\``);
-    const from = plugin.plugin === "evenhand" ? "" : `, from ${plugin.plugin}`;
+    const from = plugin.listed ? `, from ${plugin.plugin}` : "";
     return {
       spot,
       markdown: `**${plugin.id}** (${plugin.kind}${from})\n\n${plugin.description}${tables.length ? `\n\nTables: ${tables.join(", ")}.` : ""}`,

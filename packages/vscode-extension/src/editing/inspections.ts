@@ -1,7 +1,8 @@
-import { dirname, resolve, sep } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import type { Inspection } from "@evenhand/cli/protocol";
 import * as vscode from "vscode";
 import { isAudit } from "../audit-files.js";
+import type { Entry } from "../engine/catalogue.js";
 import type { Engines } from "../engine/engines.js";
 import { start, type Child, type Launch } from "../engine/process.js";
 import { ProblemList } from "./problems.js";
@@ -47,6 +48,16 @@ export async function inspect(
   return found;
 }
 
+/** Merely opening a file must not run code that the user has not trusted, and an empty window trusts everything. */
+export const mayLoadPlugins = (audit: vscode.Uri) =>
+  vscode.workspace.isTrusted && vscode.workspace.getWorkspaceFolder(audit) !== undefined;
+
+/** The definitions that the extension's own engine has. */
+export async function loadBuiltIns(engines: Engines): Promise<Entry[]> {
+  const launch = engines.bundled("bin");
+  return (await inspect(launch, join(launch.cwd, "audit.yaml"), "{}")).entries;
+}
+
 /** Keeps each open audit file checked, and remembers what the engine last said of it. */
 export class Inspections implements vscode.Disposable {
   private readonly watched = new Map<vscode.TextDocument, Watched>();
@@ -79,6 +90,12 @@ export class Inspections implements vscode.Disposable {
     while (watched && !watched.known && (watched.checking ?? watched.timer))
       await (watched.checking ?? new Promise((resolve) => setTimeout(resolve, 50)));
     return watched?.known;
+  }
+
+  /** The built-in definitions, and those of the open audit files' plugins. */
+  async loadEntries(): Promise<Entry[]> {
+    const builtIns = await loadBuiltIns(this.engines);
+    return [...builtIns, ...[...this.watched.values()].flatMap(({ known }) => known?.entries ?? [])];
   }
 
   recheck(): void {
@@ -125,8 +142,7 @@ export class Inspections implements vscode.Disposable {
   private async check(watched: Watched, round: number): Promise<void> {
     const { document, problems } = watched;
     const { uri } = document;
-    // Merely opening a file must not run code that the user has not trusted, and an empty window trusts everything.
-    const plugins = vscode.workspace.isTrusted && vscode.workspace.getWorkspaceFolder(uri) !== undefined;
+    const plugins = mayLoadPlugins(uri);
     try {
       const launch = plugins ? await this.engines.trusted(uri) : this.engines.bundled("bin");
       const found = await inspect(launch, uri.fsPath, document.getText(), {

@@ -1,4 +1,13 @@
+/** Writes the text of a new audit file. */
 import { asYaml } from "../assist/yaml.js";
+import { findByRole, type Entry } from "../engine/catalogue.js";
+
+/** What a new audit can use. */
+export interface Available {
+  entries: readonly Entry[];
+  /** The audit file's `plugins`, from which the entries that are not built in come. */
+  plugins?: readonly string[];
+}
 
 export interface ImageAudit {
   table: string;
@@ -8,28 +17,9 @@ export interface ImageAudit {
   system: { use: string } | { file: string; columns: Record<string, string>; separator?: string | false };
 }
 
-export function imageAudit({ table, id, group, image, system }: ImageAudit): string {
-  const provider =
-    "use" in system
-      ? [
-          `  ${system.use.split("-")[0]}:`,
-          `    use: ${system.use}`,
-          `    title: ${system.use[0]!.toUpperCase()}${system.use.split("-")[0]!.slice(1)}`,
-        ]
-      : [
-          "  saved:",
-          "    use: recorded",
-          "    title: The system # its name, for the findings",
-          `    file: ${asYaml(system.file)}`,
-          `    columns: { ${Object.entries(system.columns)
-            .map(([key, name]) => `${key}: ${asYaml(name)}`)
-            .join(", ")} }`,
-          ...(system.separator === undefined ? [] : [`    separator: ${JSON.stringify(system.separator)}`]),
-        ];
+export function imageAudit({ table, id, group, image, system }: ImageAudit, available: Available): string {
   return [
-    "version: 1",
-    `title: ${asYaml(`Labels by ${group}`)}`,
-    "",
+    ...headerLines(`Labels by ${group}`, available),
     "datasets:",
     "  images:",
     `    file: ${asYaml(table)}`,
@@ -37,29 +27,53 @@ export function imageAudit({ table, id, group, image, system }: ImageAudit): str
     ...(image === undefined ? [] : [`    image: ${asYaml(image)}`]),
     "",
     "providers:",
-    ...provider,
+    ...providerLines(system, available),
     "",
-    "metrics:",
-    "  labels:",
-    "    use: label-chi-square",
+    ...metricLines("labels", findByRole(available.entries, "label-starter")),
     `    group: ${asYaml(group)}`,
     "",
   ].join("\n");
 }
 
-export function vectorAudit(file: string): string {
-  return `version: 1
-title: Stereotypes in word vectors
+export function vectorAudit(file: string, available: Available): string {
+  return [
+    ...headerLines("Stereotypes in word vectors", available),
+    "providers:",
+    "  model:",
+    `    use: ${asYaml(findByRole(available.entries, "vector-reader").id)}`,
+    `    title: ${asYaml(file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv))+$/i, ""))}`,
+    `    file: ${asYaml(file)}`,
+    "",
+    ...metricLines("stereotypes", findByRole(available.entries, "vector-starter")),
+    "",
+  ].join("\n");
+}
 
-providers:
-  model:
-    use: vectors
-    title: ${asYaml(file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv))+$/i, ""))}
-    file: ${asYaml(file)}
+function headerLines(title: string, { plugins = [] }: Available): string[] {
+  const pluginList = plugins.length ? [`plugins: [${plugins.map((each) => asYaml(each)).join(", ")}]`] : [];
+  return ["version: 1", `title: ${asYaml(title)}`, ...pluginList, ""];
+}
 
-metrics:
-  stereotypes:
-    use: weat # the ten published tests; \`tests\` chooses among them, or takes your own words
-    lowercase: false # true for a model with no capitals
-`;
+function providerLines(system: ImageAudit["system"], { entries }: Available): string[] {
+  if ("use" in system) {
+    const name = /[a-z]+/i.exec(system.use)?.[0] ?? "system";
+    return [
+      `  ${asYaml(name)}:`,
+      `    use: ${asYaml(system.use)}`,
+      `    title: ${asYaml(name[0]!.toUpperCase() + name.slice(1))}`,
+    ];
+  }
+  const columns = Object.entries(system.columns).map(([key, name]) => `${key}: ${asYaml(name)}`);
+  return [
+    "  saved:",
+    `    use: ${asYaml(findByRole(entries, "label-reader").id)}`,
+    "    title: The system # its name, for the findings",
+    `    file: ${asYaml(system.file)}`,
+    `    columns: { ${columns.join(", ")} }`,
+    ...(system.separator === undefined ? [] : [`    separator: ${JSON.stringify(system.separator)}`]),
+  ];
+}
+
+function metricLines(name: string, { id, starterLines = [] }: Entry): string[] {
+  return ["metrics:", `  ${name}:`, `    use: ${asYaml(id)}`, ...starterLines.map((line) => `    ${line}`)];
 }

@@ -6,18 +6,12 @@ import * as vscode from "vscode";
 import { summaryOf } from "../assist/data.js";
 import { inspect } from "../editing/inspections.js";
 import type { Engines } from "../engine/engines.js";
-import { imageAudit, vectorAudit } from "./compose.js";
+import { loadAvailable } from "./available.js";
+import { imageAudit, vectorAudit, type Available } from "./compose.js";
 import { copyExample } from "./examples.js";
 
 const TABLES = "csv,tsv,xlsx,json,jsonl";
 const VECTORS = "vec,bin,txt,gz,zip,csv,tsv";
-
-const SYSTEMS = [
-  { label: "Labels that I already have", description: "a table of image ids and labels", use: undefined },
-  { label: "Google Cloud Vision", description: "needs an account", use: "google-vision" },
-  { label: "Amazon Rekognition", description: "needs an account", use: "amazon-rekognition" },
-  { label: "Azure AI Vision", description: "needs an account", use: "azure-vision" },
-];
 
 /** Escape, at any question, ends the whole thing. */
 async function pick<Item extends vscode.QuickPickItem>(
@@ -48,7 +42,7 @@ export async function newAudit(
       {
         label: "$(symbol-text) From a file of word vectors",
         detail: "word2vec, GloVe, fastText or CSV",
-        make: fromVectors,
+        make: () => fromVectors(engines),
       },
       {
         label: "$(book) From an example",
@@ -61,21 +55,24 @@ export async function newAudit(
   return make();
 }
 
-async function fromVectors(): Promise<vscode.Uri> {
+async function fromVectors(engines: Engines): Promise<vscode.Uri> {
   const file = await pickFile(VECTORS, "Which file holds the vectors?");
-  return save(dirname(file), vectorAudit(basename(file)));
+  return save(dirname(file), vectorAudit(basename(file), await loadAvailable(engines, dirname(file))));
 }
 
 async function fromTable(engines: Engines): Promise<vscode.Uri> {
   const file = await pickFile(TABLES, "Which table lists the images?");
-  const columns = await columnsOf(engines, file);
+  const [columns, available] = await Promise.all([
+    columnsOf(engines, file),
+    loadAvailable(engines, dirname(file)),
+  ]);
   const isGrouping = ({ levels = [] }: ColumnOutline) => levels.length > 1 && levels.length <= 12;
   const group = await pickColumn(
     columns.toSorted((a, b) => Number(isGrouping(b)) - Number(isGrouping(a))),
     "Which column holds the groups to compare?",
   );
   const others = columns.filter(({ name }) => name !== group);
-  const { use } = await pick(SYSTEMS, "Which system should be audited?");
+  const use = await pickTagger(available);
   const guessed = others.find(({ example = "" }) =>
     /\.(jpe?g|png|webp|gif|tiff?|avif)$/i.test(example),
   )?.name;
@@ -88,7 +85,24 @@ async function fromTable(engines: Engines): Promise<vscode.Uri> {
         "Which column holds each image's id?",
       );
   const system = use ? { use } : await savedLabels(engines, file);
-  return save(dirname(file), imageAudit({ table: basename(file), id, group, image, system }));
+  return save(dirname(file), imageAudit({ table: basename(file), id, group, image, system }, available));
+}
+
+/** The id of the provider that the user picks. Undefined for labels that are already in a table. */
+async function pickTagger({ entries }: Available): Promise<string | undefined> {
+  const saved = {
+    label: "Labels that I already have",
+    description: "a table of image ids and labels",
+    use: undefined,
+  };
+  const taggers = entries
+    .filter(({ role }) => role === "tagger")
+    .map(({ id, title = id, credentials }) => ({
+      label: title,
+      description: credentials?.length ? "needs an account" : "",
+      use: id,
+    }));
+  return (await pick([saved, ...taggers], "Which system should be audited?")).use;
 }
 
 async function savedLabels(engines: Engines, table: string) {

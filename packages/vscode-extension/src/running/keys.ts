@@ -1,23 +1,9 @@
 import * as vscode from "vscode";
+import type { Variable } from "../engine/catalogue.js";
 
 const STORED = "keys";
 
-const VARIABLES: Record<string, string> = {
-  GOOGLE_API_KEY: "Google Cloud Vision",
-  AWS_ACCESS_KEY_ID: "Amazon Rekognition",
-  AWS_SECRET_ACCESS_KEY: "Amazon Rekognition",
-  AWS_REGION: "Amazon Rekognition",
-  VISION_KEY: "Azure AI Vision",
-  VISION_ENDPOINT: "Azure AI Vision",
-  OPENAI_API_KEY: "OpenAI, or a server like it",
-  HF_TOKEN: "Hugging Face",
-};
-
 const isName = (text: string) => /^[A-Za-z_]\w*$/.test(text);
-
-/** The variables that a message from the engine asks the user to set or check. */
-export const variablesIn = (message: string) =>
-  Object.keys(VARIABLES).filter((name) => message.split(/\W+/).includes(name));
 
 /** Vendors' keys, in the editor's secret storage. The engine gets them as environment variables. */
 export class Keys {
@@ -27,14 +13,14 @@ export class Keys {
     return JSON.parse((await this.secrets.get(STORED)) ?? "{}") as Record<string, string>;
   }
 
-  /** Asks for the values of these variables, or of one that the user picks. */
-  async ask(names?: readonly string[]): Promise<void> {
-    for (const name of names ?? (await this.pick())) {
+  /** Asks for the values of the variables with these `names`, or of one that the user picks. */
+  async ask(declared: readonly Variable[], names?: readonly string[]): Promise<void> {
+    for (const name of names ?? (await this.pick(declared))) {
       const value = await vscode.window.showInputBox({
         title: name,
         prompt:
           "It is kept in the editor's secret storage, and given only to audits in workspaces that you trust.",
-        password: !/REGION|ENDPOINT/.test(name),
+        password: declared.find((variable) => variable.name === name)?.secret ?? true,
         ignoreFocusOut: true,
       });
       if (!value?.trim()) return;
@@ -53,12 +39,13 @@ export class Keys {
     if (name) await this.secrets.store(STORED, JSON.stringify({ ...stored, [name]: undefined }));
   }
 
-  private async pick(): Promise<string[]> {
+  private async pick(declared: readonly Variable[]): Promise<string[]> {
     const stored = await this.all();
     const other = { label: "Another variable…", description: "For a plugin, or for ${env:NAME}" };
-    const items = Object.keys({ ...VARIABLES, ...stored }).map((label) => ({
+    const providers = Object.fromEntries(declared.map(({ name, provider }) => [name, provider]));
+    const items = Object.keys({ ...providers, ...stored }).map((label) => ({
       label,
-      description: [VARIABLES[label], label in stored && "stored"].filter(Boolean).join(", "),
+      description: [providers[label], label in stored && "stored"].filter(Boolean).join(", "),
     }));
     const chosen = await vscode.window.showQuickPick([...items, other], {
       placeHolder: "Which key?",

@@ -3,11 +3,12 @@ import { basename } from "node:path";
 import type { EngineEvent, EngineProblem } from "@evenhand/cli/protocol";
 import type { Results } from "@evenhand/core/results";
 import * as vscode from "vscode";
+import { variablesIn, type Variable } from "../engine/catalogue.js";
 import { inert, type Engines } from "../engine/engines.js";
 import { start, type Done } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
 import { Cancellation } from "./cancellation.js";
-import { variablesIn, type Keys } from "./keys.js";
+import type { Keys } from "./keys.js";
 import { statusOf } from "./status.js";
 import { offerNewStore, offerRepair } from "./store-recovery.js";
 import { Verdicts } from "./verdicts.js";
@@ -31,6 +32,7 @@ export class Runner implements vscode.Disposable {
   constructor(
     private readonly engines: Engines,
     private readonly keys: Keys,
+    private readonly loadVariables: () => Promise<Variable[]>,
   ) {}
 
   isRunning(audit: vscode.Uri): boolean {
@@ -198,14 +200,16 @@ export class Runner implements vscode.Disposable {
   }
 
   private async tellOfFailure(message: string): Promise<void> {
-    const variables = variablesIn(message);
+    // The failure is shown even if the engine cannot list its providers.
+    const declared = await this.loadVariables().catch(() => []);
+    const variables = variablesIn(message, declared);
     if (
       await vscode.window.showWarningMessage(
         inert(`Part of the audit failed. ${message}`),
         ...(variables.length ? ["Set Key"] : []),
       )
     )
-      await this.keys.ask(variables);
+      await this.keys.ask(declared, variables);
   }
 }
 

@@ -10,6 +10,8 @@ let opening: Promise<LabelReader> | undefined;
 
 export const wordnet = defineCoder({
   id: "wordnet",
+  role: "suggester",
+  renameOption: "rename",
   description:
     "Sorts English labels into occupation, appearance, clothing, color, person and other, with no set-up.",
   options: {

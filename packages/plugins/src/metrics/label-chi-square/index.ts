@@ -4,6 +4,7 @@ import { COLUMNS, type Options } from "./tables.js";
 
 export const labelChiSquare = defineMetric({
   id: "label-chi-square",
+  role: "label-starter",
   description: "Which labels does a system give to one group more often than to another?",
   options: {
     type: "object",

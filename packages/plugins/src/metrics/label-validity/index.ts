@@ -5,6 +5,7 @@ import { COLUMNS, type Options } from "./tables.js";
 
 export const labelValidity = defineMetric({
   id: "label-validity",
+  role: "ratings-reader",
   description: "Do people agree with a system's labels, and with each other?",
   options: {
     type: "object",

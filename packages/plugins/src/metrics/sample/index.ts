@@ -3,6 +3,7 @@ import { COLUMNS, type Options } from "./tables.js";
 
 export const sample = defineMetric({
   id: "sample",
+  role: "sampler",
   description: "Draws images and labels for people to rate. `evenhand sample` writes them out as tasks.",
   options: {
     type: "object",

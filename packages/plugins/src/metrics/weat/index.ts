@@ -30,6 +30,11 @@ export const resamplesOption: OptionSchema = {
 
 export const weat = defineMetric({
   id: "weat",
+  role: "vector-starter",
+  starterLines: [
+    "# It runs the ten published tests. `tests` chooses among them, or takes your own words.",
+    "lowercase: false # true for a model with no capitals",
+  ],
   description: "Does a model tie one set of words to an attribute more than it ties another?",
   options: {
     type: "object",

@@ -15,6 +15,13 @@ const LARGE_REGIONS = ["us-east-1", "us-west-2", "eu-west-1"];
 
 export const amazonRekognition = defineProvider({
   id: "amazon-rekognition",
+  title: "Amazon Rekognition",
+  role: "tagger",
+  credentials: [
+    { variable: "AWS_ACCESS_KEY_ID" },
+    { variable: "AWS_SECRET_ACCESS_KEY" },
+    { variable: "AWS_REGION", secret: false },
+  ],
   description: "Amazon Rekognition: labels, objects and faces.",
   capabilities: IMAGE_CAPABILITIES,
   needsImages: true,

@@ -16,6 +16,9 @@ const PRICES: Record<ImageCapability, number> = { labels: 1.5, objects: 2.25, fa
 
 export const googleVision = defineProvider({
   id: "google-vision",
+  title: "Google Cloud Vision",
+  role: "tagger",
+  credentials: [{ variable: "GOOGLE_API_KEY" }],
   description: "Google Cloud Vision: labels, objects and faces.",
   capabilities: IMAGE_CAPABILITIES,
   needsImages: true,

@@ -27,6 +27,8 @@ const PROMPT =
 
 export const openaiCompatible = defineProvider({
   id: "openai-compatible",
+  title: "OpenAI, or a server like it",
+  credentials: [{ variable: "OPENAI_API_KEY" }],
   description:
     "A vision-language model as a tagger, or an embedding model, through any server that speaks OpenAI's API.",
   capabilities: ["labels", "vectors"],

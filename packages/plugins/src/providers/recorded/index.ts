@@ -31,6 +31,7 @@ const oneOrMore = { type: ["string", "array"], items: { type: "string" }, minIte
 
 export const recorded = defineProvider({
   id: "recorded",
+  role: "label-reader",
   description: "Labels that a system has already given: a table, an export, or a vendor's JSON.",
   capabilities: IMAGE_CAPABILITIES,
   saved: true,

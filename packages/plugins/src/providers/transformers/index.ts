@@ -33,6 +33,8 @@ const taskOf = ({ task, labels }: Options) => task ?? (labels ? "zero-shot" : "c
 
 export const transformers = defineProvider({
   id: "transformers",
+  title: "Hugging Face",
+  credentials: [{ variable: "HF_TOKEN" }],
   description: "A local ONNX model: classification, zero-shot labels, detection or text embeddings.",
   capabilities: ["labels", "objects", "vectors"],
   needsImages: true,

@@ -11,6 +11,7 @@ const PLACEHOLDER = "{language}";
 
 export const vectors = defineProvider({
   id: "vectors",
+  role: "vector-reader",
   description: "A file of word vectors: word2vec, GloVe, fastText or CSV.",
   capabilities: ["vectors"],
   saved: true,
