@@ -66,7 +66,7 @@ async function tryPlugins(project) {
   console.log(`The plugin checks took ${Math.round((Date.now() - start) / 1000)} seconds.`);
 }
 
-/** Each route keeps one core busy, so the git route gets a process of its own. */
+/** Installs from the tarball and from git at once. Each keeps a core busy, so the git install gets its own process. */
 async function tryBothRoutes() {
   const git = once(fork(fileURLToPath(import.meta.url), ["git"]), "exit");
   try {

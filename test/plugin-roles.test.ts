@@ -59,14 +59,14 @@ test("sample runs a third party's sampler, and points to its reader of ratings",
     code: 0,
     stdout: expect.stringContaining("use: acme-ratings"),
   });
-  expect(readCsv(join(cwd, "validation/tasks.csv"))).toMatchObject([{ id: "b", label1: "tie" }]);
+  expect([...readCsv(join(cwd, "validation/tasks.csv"))]).toMatchObject([{ id: "b", label1: "tie" }]);
 });
 
 test("the warning about chained coders names the option that a coder declares", async () => {
   const { results } = await run(
     files({
       coders: { first: { use: "acme-plain" }, second: { use: "acme-guess" } },
-      metrics: { labels: { use: "label-chi-square", group: "gender", coder: ["first", "second"] } },
+      metrics: { labels: { use: "category-counts", group: "gender", coder: ["first", "second"] } },
     }),
   );
   expect(results[0].warnings.join()).toContain("give them one name; acme-guess takes `aliases`.");

@@ -21,7 +21,7 @@ function expectRates(bin, cwd) {
   );
 }
 
-/** Needs pnpm and the scaffolded metric installed in `project`. Call it last: it removes that metric. */
+/** Tries each layout. It needs pnpm and the scaffolded metric in `project`, and removes that metric, so call it last. */
 export function tryLayouts(scratch, project, metricTarball) {
   const installed = join(project, "node_modules/evenhand");
   const packaged = study("evenhand-plugin-my-metric");

@@ -40,7 +40,7 @@ metrics:
     label: smile
 `;
 
-/** Needs the three tarballs installed in `project`. */
+/** Runs an audit with the scaffolded plugins, whose three tarballs must be installed in `project`. */
 export async function auditWithScaffolds(project, bin) {
   // A simulated API, which sees a smile in the wide images: 6 of the 8 Female ones, and 2 of the 8 Male.
   const server = createServer(async (request, response) => {

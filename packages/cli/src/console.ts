@@ -21,26 +21,26 @@ export function printEvent(event: EngineEvent): void {
 }
 
 /** A path as the user would type it from here. */
-export function shown(path: string): string {
-  const near = relative(process.cwd(), path) || ".";
-  return isAbsolute(near) || near.startsWith(`..${sep}..`) ? path : near;
+export function displayPath(path: string): string {
+  const relativePath = relative(process.cwd(), path) || ".";
+  return isAbsolute(relativePath) || relativePath.startsWith(`..${sep}..`) ? path : relativePath;
 }
 
 export function printProblems(problems: readonly Problem[]): void {
   for (const problem of problems) {
     const message = problem.severity === "warning" ? `warning: ${problem.message}` : problem.message;
-    printError(formatProblem({ ...problem, message, file: shown(problem.file) }));
+    printError(formatProblem({ ...problem, message, file: displayPath(problem.file) }));
   }
 }
 
-export function printSummary(results: Results, report: string, most?: number): void {
+export function printSummary(results: Results, report: string, maxFindings?: number): void {
   const { isTTY, columns } = process.stdout;
   const { findings, cautions } = renderSummary(results, {
     colour: isTTY && !process.env.NO_COLOR,
     width: isTTY ? Math.min(columns, 110) : undefined,
-    findings: most,
+    findings: maxFindings,
   });
   process.stdout.write(findings);
   process.stderr.write(cautions);
-  print(`\nReport: ${shown(report)}`);
+  print(`\nReport: ${displayPath(report)}`);
 }

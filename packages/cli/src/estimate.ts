@@ -1,6 +1,6 @@
 import { dollars, type Estimate, type JobEstimate } from "@evenhand/core";
 import { counted, grouped } from "@evenhand/core/results";
-import { duration } from "./progress.js";
+import { formatDuration } from "./progress.js";
 
 /** What a run would do, for a person to read before it spends anything. */
 export function describeEstimate({ jobs, cost, seconds, budget }: Estimate): string {
@@ -14,7 +14,7 @@ export function describeEstimate({ jobs, cost, seconds, budget }: Estimate): str
         active.reduce((sum, { calls }) => sum + calls, 0),
         "call",
       )}` +
-      `${seconds > 0 ? `, ${time} ${duration(seconds)}` : ""}. Estimated cost: ${dollars(cost)}${unpriced}.`
+      `${seconds > 0 ? `, ${time} ${formatDuration(seconds)}` : ""}. Estimated cost: ${dollars(cost)}${unpriced}.`
     : "No calls are needed, so the run costs nothing.";
   const limit =
     budget === null || active.length === 0
@@ -27,8 +27,8 @@ export function describeEstimate({ jobs, cost, seconds, budget }: Estimate): str
 
 function describeJob(job: JobEstimate): string {
   const { items, unit, stored, toSend, toDownload, calls, unusable, seconds } = job;
-  const lost = unusable.reduce((sum, each) => sum + each.images, 0);
-  const shared = items - stored - lost - toSend;
+  const unusableCount = unusable.reduce((sum, each) => sum + each.images, 0);
+  const shared = items - stored - unusableCount - toSend;
   const lines: [string, string | false | null][] = job.saved
     ? [["Images", `${grouped(items)}, answered from saved results`]]
     : [
@@ -50,21 +50,21 @@ function describeJob(job: JobEstimate): string {
           "Sent to",
           toSend > 0 && (job.destination ?? `this machine (${job.use} names no other destination)`),
         ],
-        ["Cost", toSend > 0 && costOf(job)],
+        ["Cost", toSend > 0 && describeCost(job)],
         [
           "Time",
           toSend > 0 &&
             (seconds === null
               ? "not known, as there is no rate limit"
-              : `about ${duration(seconds)}, at the rate limit`),
+              : `about ${formatDuration(seconds)}, at the rate limit`),
         ],
         ["Blocked", job.obstacle],
       ];
-  const shown = lines.filter(([, text]) => text).map(([name, text]) => `  ${name.padEnd(9)} ${text}`);
-  return [`${job.title} (${job.use})${unit === "word" ? "" : ` on ${job.dataset}`}`, ...shown].join("\n");
+  const formatted = lines.filter(([, text]) => text).map(([name, text]) => `  ${name.padEnd(9)} ${text}`);
+  return [`${job.title} (${job.use})${unit === "word" ? "" : ` on ${job.dataset}`}`, ...formatted].join("\n");
 }
 
-function costOf({ cost, price, priceDate }: JobEstimate): string {
+function describeCost({ cost, price, priceDate }: JobEstimate): string {
   if (cost === null || price === null) return "not known; set `price` on the provider";
   if (price === 0) return "nothing";
   const source = priceDate

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
 import type { Estimate } from "@evenhand/core";
-import { printError, printEvent, shown } from "./console.js";
+import { printError, printEvent, displayPath } from "./console.js";
 import { describeEstimate } from "./estimate.js";
 import type { EditorReply } from "./protocol.js";
 
@@ -19,7 +19,7 @@ export class Interrupted extends Error {
 }
 
 /** Runs work that Ctrl-C can stop. The first aborts `signal`, and the second `abandon`. An editor can do the same. */
-export async function untilInterrupted<Value>(
+export async function runInterruptibly<Value>(
   work: (signal: AbortSignal, abandon: AbortSignal) => Promise<Value>,
   editor?: { cancelled: AbortSignal; stopped: AbortSignal },
 ): Promise<Value> {
@@ -62,14 +62,14 @@ export async function askToSpend(
   return !asks || askYesOrNo("Send them?", signal);
 }
 
-/** Only a person at a terminal can agree to a new store in place of an empty file. */
+/** Asks whether to replace an empty store file with a new store. Without a terminal, the answer is no. */
 export async function askToStartStore(
   file: string,
   { ask, signal }: { ask: boolean; signal: AbortSignal },
 ): Promise<boolean> {
   if (!ask || !process.stdin.isTTY) return false;
   printError(
-    `${shown(file)} is an empty file, so any answers that it held are gone from it. A backup may have them.`,
+    `${displayPath(file)} is an empty file, so any answers that it held are gone from it. A backup may have them.`,
   );
   return askYesOrNo("Start a new store, and pay for every answer again?", signal);
 }
@@ -83,18 +83,18 @@ async function askYesOrNo(question: string, signal: AbortSignal): Promise<boolea
   return /^y(es)?$/i.test(reply.trim());
 }
 
-/** An editor's side of a run. Windows has no signals, and a run must not go on spending after its editor has died. */
+/** Reads an editor's replies from standard input. Windows has no signals, and a run must not go on spending after its editor has died. */
 export function listenToEditor() {
   const [cancel, stop] = [new AbortController(), new AbortController()];
   let answer: ((yes: boolean) => void) | undefined;
-  const take = (reply: EditorReply) => {
+  const handleReply = (reply: EditorReply) => {
     if (reply === "cancel") cancel.abort();
     if (reply === "stop") stop.abort();
     answer?.(reply === "yes");
   };
   createInterface({ input: process.stdin })
-    .on("line", (line) => take(line.trim() as EditorReply))
-    .on("close", () => take("cancel"));
+    .on("line", (line) => handleReply(line.trim() as EditorReply))
+    .on("close", () => handleReply("cancel"));
   return {
     cancelled: cancel.signal,
     stopped: stop.signal,

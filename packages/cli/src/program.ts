@@ -16,14 +16,14 @@ import { printError, printEvent, printProblems } from "./console.js";
 import { Interrupted } from "./interaction.js";
 import { builtInId } from "./roles.js";
 
-const gather = (value: string, others: string[] = []) => [...others, value];
+const appendValue = (value: string, others: string[] = []) => [...others, value];
 
-function wholeNumber(text: string): number {
+function parseWholeNumber(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number.");
 }
 
-const AUDIT = "the audit file, or its folder";
+const AUDIT_HELP = "the audit file, or its folder";
 const MIRROR = ["--mirror <dir>", "take downloads from a local folder, by checksum"] as const;
 const REFRESH = ["--refresh", "collect every answer anew, and keep the earlier ones"] as const;
 const RETRY = ["--retry-failed", "ask again about images that a system rejected or refused"] as const;
@@ -34,7 +34,7 @@ const REPAIR = [
 const METRIC = [
   "--metric <name>",
   "only this metric, and those that it reads; may be repeated",
-  gather,
+  appendValue,
 ] as const;
 const EVENTS = ["--json", "print events as JSON Lines"] as const;
 
@@ -45,7 +45,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     <Target, Flags>(command: (target: Target, flags: Flags) => Promise<number>) =>
     async (target: Target, flags: Flags) => {
       exitCode = await command(target, flags).catch((error: unknown) =>
-        fail(error, (flags as { json?: boolean }).json),
+        reportError(error, (flags as { json?: boolean }).json),
       );
     };
   const program = new Command("evenhand")
@@ -65,7 +65,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("check")
     .description("list every problem in an audit file and its inputs")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option(...MIRROR)
     .option("--offline", "accepted for symmetry with run: a check never uses the network")
     .option(...EVENTS)
@@ -73,7 +73,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("plan")
     .description("show what a run would send, where, and at what cost")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--offline", "plan a run that uses no network")
     .option(...MIRROR)
     .option(...REFRESH)
@@ -85,7 +85,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("run")
     .description("run an audit, and write its results, tables and report")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--out <dir>", "where to write (default: .evenhand/runs/<time> beside the audit file)")
     .option("--offline", "use no network")
     .option(...MIRROR)
@@ -108,7 +108,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("worker")
     .description("make the calls of runs that have --queue, with this audit file's providers")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--queue <url>", "the redis:// or rediss:// address (default: $EVENHAND_QUEUE)")
     .option("--offline", "use no network but the queue")
     .option(...MIRROR)
@@ -117,7 +117,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("export")
     .description(`write each provider's answers as a table that \`${builtInId("label-reader")}\` reads`)
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--out <path>", "a folder, or a .csv file for one table (default: export beside the audit file)")
     .option("--provider <name>", "only this provider")
     .option("--dataset <name>", "only this dataset")
@@ -142,14 +142,14 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("sample")
     .description("draw images and labels for people to rate")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--out <dir>", "where to write (default: validation beside the audit file)")
     .option("--metric <name>", `which \`use: ${builtInId("sampler")}\` metric, if the file has several`)
     .option("--dataset <name>", "the dataset to draw from")
     .option("--provider <name>", "whose labels to show")
     .option("--group <column>", "cover this column's small groups better")
-    .option("--size <images>", "how many images (default: 300)", wholeNumber)
-    .option("--always <label>", "show this label with every image; may be repeated", gather)
+    .option("--size <images>", "how many images (default: 300)", parseWholeNumber)
+    .option("--always <label>", "show this label with every image; may be repeated", appendValue)
     .option("--offline", "use no network")
     .option(...MIRROR)
     .option("-y, --yes", "do not ask before spending")
@@ -157,25 +157,25 @@ export async function main(argv: readonly string[]): Promise<number> {
   program
     .command("rate")
     .description("serve a sample's tasks as a page on this machine")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--dir <dir>", "the sample's folder (default: validation beside the audit file)")
-    .option("--port <number>", "default: any that is free", wholeNumber)
+    .option("--port <number>", "default: any that is free", parseWholeNumber)
     .action(action(rate));
   program
     .command("list")
     .description("list the providers, coders and metrics that an audit can use")
-    .argument("[audit]", `${AUDIT}, to include its plugins`)
+    .argument("[audit]", `${AUDIT_HELP}, to include its plugins`)
     .option("--json", "print them with their option schemas")
     .action(action(list));
   program
     .command("schema")
     .description("print the JSON Schema of an audit file")
-    .argument("[audit]", `${AUDIT}, to include its plugins`)
+    .argument("[audit]", `${AUDIT_HELP}, to include its plugins`)
     .action(action(schema));
   program
     .command("inspect")
     .description("print what an editor needs: problems, schema and columns, as JSON")
-    .argument("[audit]", AUDIT, ".")
+    .argument("[audit]", AUDIT_HELP, ".")
     .option("--stdin", "take the file's text from standard input")
     .option("--no-plugins", "load none of the file's plugins")
     .addOption(new Option("--json").default(true).hideHelp())
@@ -190,7 +190,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   }
 }
 
-function fail(error: unknown, json: boolean | undefined): number {
+function reportError(error: unknown, json: boolean | undefined): number {
   const problems = error instanceof AuditError ? error.problems : undefined;
   const exitCode = problems ? EXIT.invalid : error instanceof Interrupted ? error.exitCode : EXIT.failed;
   if (json) {

@@ -5,33 +5,33 @@ import { printError } from "./console.js";
 
 type Progress = Extract<RunEvent, { done: number }>;
 
-/** How often a log file gets a line. A terminal's bar is redrawn at every event. */
+/** How often progress is printed when standard error is not a terminal. A terminal's bar is redrawn at every event. */
 const LOG_EVERY_MS = 15_000;
 const BAR_WIDTH = 20;
 const CLEAR_LINE = "\r\x1b[K";
 
 /** Shows a run's events on standard error. */
-export function eventPrinter(): (event: RunEvent) => void {
+export function createEventPrinter(): (event: RunEvent) => void {
   const { stderr } = process;
-  const live = stderr.isTTY && process.env.TERM !== "dumb";
-  let logged = Date.now();
-  const line = (text: string) => {
-    if (live) stderr.write(CLEAR_LINE);
+  const isTerminal = stderr.isTTY && process.env.TERM !== "dumb";
+  let lastLoggedAt = Date.now();
+  const printLine = (text: string) => {
+    if (isTerminal) stderr.write(CLEAR_LINE);
     printError(text);
-    logged = Date.now();
+    lastLoggedAt = Date.now();
   };
   return (event) => {
-    if (event.type === "download") line(`Fetching ${event.path} from ${event.from}`);
+    if (event.type === "download") printLine(`Fetching ${event.path} from ${event.from}`);
     if (event.type === "log" && (event.level === "info" || process.env.EVENHAND_DEBUG))
-      line(`${event.source}: ${event.message}`);
+      printLine(`${event.source}: ${event.message}`);
     if (event.type === "cancel")
-      line(
+      printLine(
         `${event.source}: ${event.message}${event.state === "waiting" ? " Press Ctrl-C again to stop now." : ""}`,
       );
     if (event.type !== "progress" && event.type !== "images") return;
-    if (event.ended) line(summaryOf(event));
-    else if (live) stderr.write(CLEAR_LINE + plainText(statusOf(event, stderr.columns || 80)));
-    else if (Date.now() - logged > LOG_EVERY_MS) line(statusOf(event));
+    if (event.ended) printLine(formatSummary(event));
+    else if (isTerminal) stderr.write(CLEAR_LINE + plainText(statusOf(event, stderr.columns || 80)));
+    else if (Date.now() - lastLoggedAt > LOG_EVERY_MS) printLine(statusOf(event));
   };
 }
 
@@ -39,7 +39,7 @@ function subjectOf(event: Progress): string {
   return event.type === "progress" ? event.provider : event.step === "download" ? "Downloading" : "Reading";
 }
 
-function summaryOf(event: Progress): string {
+function formatSummary(event: Progress): string {
   const { done, total, stored, failed, dataset } = event;
   const whole =
     event.type === "progress" && event.unit === "word"
@@ -49,11 +49,11 @@ function summaryOf(event: Progress): string {
   return `${subjectOf(event)}: ${images}, ${stored ? `${grouped(stored)} from the store, ` : ""}${grouped(failed)} failed`;
 }
 
-/** With a width, it has a bar and fits on one line. */
+/** A line of progress. Given a `width`, the line has a bar and is cut to fit. */
 export function statusOf(event: Progress, width?: number): string {
   const { done, total, failed, rate, secondsLeft } = event;
   const speed = `${rate >= 10 ? Math.round(rate) : rate.toFixed(1)}/s`;
-  const left = secondsLeft === undefined ? "" : `, ${duration(secondsLeft)} left`;
+  const left = secondsLeft === undefined ? "" : `, ${formatDuration(secondsLeft)} left`;
   const text = `${grouped(done)} of ${grouped(total)}, ${speed}${left}, ${grouped(failed)} failed`;
   if (width === undefined) return `${subjectOf(event)}: ${text}`;
   const size = Math.max(0, Math.min(BAR_WIDTH, width - subjectOf(event).length - text.length - 5));
@@ -64,7 +64,7 @@ export function statusOf(event: Progress, width?: number): string {
   );
 }
 
-export function duration(seconds: number): string {
+export function formatDuration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }

@@ -2,7 +2,7 @@
 import type { Estimate, Inspection, Problem, RunEvent } from "@evenhand/core";
 
 /**
- * Raised when an editor built for the last one could no longer drive this engine. The package's manifest
+ * The protocol's version. It goes up when an editor built for the last version could no longer drive this engine. The package's manifest
  * repeats it as `evenhand.editorProtocol`, so that an editor can tell without running anything.
  */
 export const EDITOR_PROTOCOL = 1;

@@ -18,20 +18,20 @@ import {
   toCsv,
 } from "@evenhand/report";
 import { imagesGzip, resultsJson } from "./run-json.js";
-import { auditFolderOf, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, runsOf } from "./run-list.js";
-import { causeOf, recoverFolder, writeFiles, type FileContent } from "./write-files.js";
+import { findAuditFolder, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, listRuns } from "./run-list.js";
+import { describeFileError, recoverFolder, writeFiles, type FileContent } from "./write-files.js";
 
 export const REPORT_FILE = "report.html";
 const MARKDOWN_FILE = "report.md";
 const JUNIT_FILE = "junit.xml";
 const FAILURES_FILE = "failures.csv";
 
-const linkFrom = (folder: string, target: string) => relative(folder, target).split(sep).join("/");
+const relativeLink = (folder: string, target: string) => relative(folder, target).split(sep).join("/");
 
 export const fileError = (file: string, message: string, fix?: string) =>
   new AuditError([{ severity: "error", file, message, fix }]);
 
-/** Finds out before the work, not after it, that the results could not be written. */
+/** Throws if the output folder cannot be written to, so that a run fails before it does any work. */
 export async function checkOutFolder(out: string): Promise<void> {
   let existing = resolve(out);
   while (!existsSync(existing)) existing = dirname(existing);
@@ -51,19 +51,20 @@ export async function saveRun(
   // The images are compressed on another thread while the report is drawn.
   const [gzip, files] = await Promise.all([
     imagesGzip(images),
-    reportFiles(results, results.coverage.length > 0),
+    renderReportFiles(results, results.coverage.length > 0),
   ]);
-  const folder = out === undefined ? await newFolderIn(runsFolder(dirname(file))) : resolve(out);
+  const folder = out === undefined ? await createTimestampFolder(runsFolder(dirname(file))) : resolve(out);
   const note: RunNote = {
     format: RUN_FORMAT,
-    audit: linkFrom(folder, file),
+    audit: relativeLink(folder, file),
     exitCode,
     metrics: [...new Set(results.results.map(({ metric }) => metric))],
     gates: results.gates.map(({ name, verdict, reason }) => ({ name, verdict, reason })),
   };
   const failures = failuresCsv(images);
   if (failures) files.set(FAILURES_FILE, failures);
-  if (results.coverage.length) files.set(IMAGES_SCRIPT, imagesScript(gzip, linkFrom(folder, dirname(file))));
+  if (results.coverage.length)
+    files.set(IMAGES_SCRIPT, imagesScript(gzip, relativeLink(folder, dirname(file))));
   files.set(IMAGES_FILE, gzip);
   files.set(NOTE_FILE, `${JSON.stringify(note, null, 2)}\n`);
   files.set(RESULTS_FILE, resultsJson(results));
@@ -76,22 +77,22 @@ export async function saveRun(
       "the results would overwrite this input.",
       "Choose another folder with --out.",
     );
-  const obsolete = (await earlierFiles(folder)).filter((name) => !isInput(name));
+  const obsolete = (await findObsoleteFiles(folder)).filter((name) => !isInput(name));
   await writeFiles(folder, files, { obsolete, reserved: out === undefined });
   return folder;
 }
 
 /** Writes results that have no images of their own, such as a comparison of two runs. */
 export async function saveResults(results: Results, folder: string): Promise<void> {
-  const files = (await reportFiles(results, false)).set(RESULTS_FILE, resultsJson(results));
-  await writeFiles(folder, files, { obsolete: await earlierFiles(folder) });
+  const files = (await renderReportFiles(results, false)).set(RESULTS_FILE, resultsJson(results));
+  await writeFiles(folder, files, { obsolete: await findObsoleteFiles(folder) });
 }
 
 /** Writes everything that is drawn from the run that is saved in `source`. */
 export async function saveReport(results: Results, source: string, folder: string): Promise<void> {
   await recoverFolder(folder);
-  const resident = await resultsIn(folder);
-  if (resident && JSON.stringify(resident) !== JSON.stringify(results))
+  const existingResults = await readResultsIfAny(folder);
+  if (existingResults && JSON.stringify(existingResults) !== JSON.stringify(results))
     throw fileError(
       folder,
       "this folder holds another run, whose report would be overwritten.",
@@ -100,12 +101,16 @@ export async function saveReport(results: Results, source: string, folder: strin
   const images = results.coverage.length
     ? await readFile(join(source, IMAGES_FILE)).catch(() => undefined)
     : undefined;
-  const files = await reportFiles(images ? markSavedRun(results, images) : results, images !== undefined);
-  if (images) files.set(IMAGES_SCRIPT, imagesScript(images, linkFrom(folder, await auditFolderOf(source))));
-  await writeFiles(folder, files, { obsolete: resident ? [] : await earlierFiles(folder) });
+  const files = await renderReportFiles(
+    images ? markSavedRun(results, images) : results,
+    images !== undefined,
+  );
+  if (images)
+    files.set(IMAGES_SCRIPT, imagesScript(images, relativeLink(folder, await findAuditFolder(source))));
+  await writeFiles(folder, files, { obsolete: existingResults ? [] : await findObsoleteFiles(folder) });
 }
 
-/** Older results do not record where they name their images. */
+/** Marks the image ids and paths in results that were saved without those marks. */
 function markSavedRun(results: Results, gzip: Buffer): Results {
   try {
     return markImageDetails(results, JSON.parse(gunzipSync(gzip).toString()) as ImageData);
@@ -115,7 +120,7 @@ function markSavedRun(results: Results, gzip: Buffer): Results {
   }
 }
 
-async function reportFiles(results: Results, images: boolean): Promise<Map<string, FileContent>> {
+async function renderReportFiles(results: Results, images: boolean): Promise<Map<string, FileContent>> {
   return new Map([
     ...csvFileNames(results).map(({ file, table }) => [file, toCsv(table)] as const),
     [MARKDOWN_FILE, renderMarkdown(results)],
@@ -124,16 +129,16 @@ async function reportFiles(results: Results, images: boolean): Promise<Map<strin
   ]);
 }
 
-function resultsIn(folder: string): Promise<Results | undefined> {
+function readResultsIfAny(folder: string): Promise<Results | undefined> {
   return readFile(join(folder, RESULTS_FILE), "utf8")
     .then(parseResults)
     .catch(() => undefined);
 }
 
-/** The files of an earlier run or report that a new one may not replace, and that would then pass for its own. */
-async function earlierFiles(folder: string): Promise<string[]> {
+/** The files of an earlier run or report in a folder. Left in place, they would look like the new run's. */
+async function findObsoleteFiles(folder: string): Promise<string[]> {
   await recoverFolder(folder);
-  const results = await resultsIn(folder);
+  const results = await readResultsIfAny(folder);
   const tables = results
     ? csvFileNames(results).map(({ file }) => file)
     : await readFile(join(folder, REPORT_FILE), "utf8").then(csvFilesNamedIn, () => []);
@@ -141,13 +146,13 @@ async function earlierFiles(folder: string): Promise<string[]> {
   return [...tables, IMAGES_SCRIPT, ...(hadFailures ? [FAILURES_FILE] : [])];
 }
 
-/** A reader never finds half a file, and a full disk leaves the old one in place. */
-export function writeWhole(file: string, content: FileContent): Promise<void> {
+/** Writes one file, so that a reader never finds half of it, and a full disk leaves the old file in place. */
+export function writeFileAtomically(file: string, content: FileContent): Promise<void> {
   return writeFiles(dirname(file), new Map([[basename(file), content]]));
 }
 
-/** A new folder, named after the time. */
-export async function newFolderIn(parent: string): Promise<string> {
+/** Creates a folder that is named after the current time. */
+export async function createTimestampFolder(parent: string): Promise<string> {
   for (let time = Date.now(); ; time += 1000) {
     const folder = join(parent, new Date(time).toISOString().replace(/\.\d+/, "").replaceAll(":", "-"));
     try {
@@ -156,7 +161,7 @@ export async function newFolderIn(parent: string): Promise<string> {
       return folder;
     } catch (error) {
       if (!existsSync(folder))
-        throw new Error(`${folder} could not be made: ${causeOf(error)}.`, { cause: error });
+        throw new Error(`${folder} could not be made: ${describeFileError(error)}.`, { cause: error });
     }
   }
 }
@@ -177,7 +182,7 @@ async function findResults(path: string): Promise<string> {
   const isFolder = (await stat(path)).isDirectory();
   if (!isFolder && !/\.ya?ml$/i.test(path)) return path;
   if (existsSync(join(path, RESULTS_FILE))) return join(path, RESULTS_FILE);
-  const [latest] = await (isFolder ? runsOf(path) : runsOf(dirname(path), basename(path)));
+  const [latest] = await (isFolder ? listRuns(path) : listRuns(dirname(path), basename(path)));
   if (latest) return join(latest.folder, RESULTS_FILE);
   throw fileError(
     path,

@@ -2,9 +2,9 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { ImageData, Results } from "@evenhand/core/results";
 
-const SLICE = 65_536;
+const CHUNK_LENGTH = 65_536;
 
-/** Indented, but with each table row on one line, which keeps the file small and its diffs readable. */
+/** The results as indented JSON, with each table row on one line, which keeps the file small and its diffs readable. */
 export function resultsJson(results: Results): string {
   const rows = new Set<unknown>(
     results.results.flatMap(({ tables }) => Object.values(tables).map((table) => table.rows)),
@@ -27,24 +27,24 @@ export function resultsJson(results: Results): string {
 /** The images as compressed JSON. It is put together from pieces, since it can be longer than a string may be. */
 export function imagesGzip(images: ImageData<Int32Array>): Promise<Buffer> {
   const json = Buffer.concat(
-    Array.from(piecesOf(images), (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)),
+    Array.from(jsonChunks(images), (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)),
   );
   // With room for all of its output, zlib never has to wait for this thread.
   return promisify(gzip)(json, { level: 1, chunkSize: Math.min(2 ** 30, 1024 + json.length) });
 }
 
-function* piecesOf(value: unknown): Generator<string | Buffer, void, void> {
+function* jsonChunks(value: unknown): Generator<string | Buffer, void, void> {
   if (typeof value !== "object" || value === null) return yield JSON.stringify(value);
   if (
     value instanceof Int32Array ||
     (Array.isArray(value) && !value.some((item) => item && typeof item === "object"))
   ) {
     yield "[";
-    for (let at = 0; at < value.length; at += SLICE) {
+    for (let at = 0; at < value.length; at += CHUNK_LENGTH) {
       if (at) yield ",";
       yield value instanceof Int32Array
-        ? digitsOf(value.subarray(at, at + SLICE))
-        : JSON.stringify(value.slice(at, at + SLICE)).slice(1, -1);
+        ? encodeIntegers(value.subarray(at, at + CHUNK_LENGTH))
+        : JSON.stringify(value.slice(at, at + CHUNK_LENGTH)).slice(1, -1);
     }
     return yield "]";
   }
@@ -53,13 +53,13 @@ function* piecesOf(value: unknown): Generator<string | Buffer, void, void> {
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   for (const [at, [key, item]] of entries.entries()) {
     yield `${at ? "," : ""}${isList ? "" : `${JSON.stringify(key)}:`}`;
-    yield* piecesOf(item);
+    yield* jsonChunks(item);
   }
   yield isList ? "]" : "}";
 }
 
 /** The numbers with commas between them, written from the last digit back. */
-function digitsOf(integers: Int32Array): Buffer {
+function encodeIntegers(integers: Int32Array): Buffer {
   const bytes = Buffer.allocUnsafe(12 * integers.length);
   let to = bytes.length;
   for (let at = integers.length - 1; at >= 0; at--) {

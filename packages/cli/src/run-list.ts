@@ -10,8 +10,8 @@ export const NOTE_FILE = "evenhand-run.json";
 
 export const runsFolder = (auditFolder: string) => join(auditFolder, ".evenhand", "runs");
 
-/** With `audit` as an absolute path. Undefined if the folder has no note that can be read. */
-export async function noteOf(folder: string): Promise<RunNote | undefined> {
+/** Reads a run's evenhand-run.json, with `audit` made absolute. Undefined if the file is missing or unreadable. */
+export async function readRunNote(folder: string): Promise<RunNote | undefined> {
   try {
     const note = JSON.parse(await readFile(join(folder, NOTE_FILE), "utf8")) as RunNote;
     return Array.isArray(note.metrics) && Array.isArray(note.gates)
@@ -23,15 +23,15 @@ export async function noteOf(folder: string): Promise<RunNote | undefined> {
 }
 
 /** The folder that a run's image paths start from. */
-export async function auditFolderOf(folder: string): Promise<string> {
-  const note = await noteOf(folder);
+export async function findAuditFolder(folder: string): Promise<string> {
+  const note = await readRunNote(folder);
   if (note) return dirname(note.audit);
   const above = resolve(folder, "../../..");
   return runsFolder(above) === dirname(folder) ? above : folder;
 }
 
 /** The runs in an audit's folder, newest first. With a `name`, only that audit file's, and any that do not say whose they are. */
-export async function runsOf(
+export async function listRuns(
   auditFolder: string,
   name?: string,
 ): Promise<{ folder: string; note?: RunNote }[]> {
@@ -43,7 +43,7 @@ export async function runsOf(
   const runs = await Promise.all(
     folders
       .filter((folder) => existsSync(join(folder, RESULTS_FILE)))
-      .map(async (folder) => ({ folder, note: await noteOf(folder) })),
+      .map(async (folder) => ({ folder, note: await readRunNote(folder) })),
   );
   return runs.filter(({ note }) => name === undefined || !note || basename(note.audit) === name);
 }

@@ -12,8 +12,8 @@ const USAGE: Record<PluginKind, string> = {
 };
 
 /** The files of a new plugin package, which is named after its folder. */
-export async function pluginFiles(kind: PluginKind, folder: string): Promise<Record<string, string>> {
-  const id = idOf(kind, folder);
+export async function renderPluginFiles(kind: PluginKind, folder: string): Promise<Record<string, string>> {
+  const id = choosePluginId(kind, folder);
   const fill = (text: string) =>
     text.replaceAll("__USAGE__", USAGE[kind]).replaceAll("__ID__", id).replaceAll("__KIND__", kind);
   // The build copies packages/cli/templates beside the bundled code.
@@ -28,7 +28,7 @@ export async function pluginFiles(kind: PluginKind, folder: string): Promise<Rec
     exports: "./index.js",
     files: ["index.js"],
     scripts: { test: "node --test", prepublishOnly: "npm test" },
-    // `apiVersion` says whether a later evenhand can load it.
+    // The range has no upper bound, since `apiVersion` says whether a later evenhand can load the plugin.
     peerDependencies: { evenhand: `>=${VERSION}` },
   };
   return {
@@ -39,7 +39,7 @@ export async function pluginFiles(kind: PluginKind, folder: string): Promise<Rec
   };
 }
 
-function idOf(kind: PluginKind, folder: string): string {
+function choosePluginId(kind: PluginKind, folder: string): string {
   const words =
     basename(folder)
       .normalize("NFKD")
@@ -47,7 +47,7 @@ function idOf(kind: PluginKind, folder: string): string {
       .toLowerCase()
       .match(/[a-z\d]+/g) ?? [];
   const id = words.join("-").replace(/^evenhand-plugin(-|$)/, "") || kind;
-  const unfit =
+  const isUnusable =
     id === kind || /^\d|^(true|false|null)$/.test(id) || builtIns[`${kind}s`]?.some((each) => each.id === id);
-  return unfit ? `my-${id}` : id;
+  return isUnusable ? `my-${id}` : id;
 }

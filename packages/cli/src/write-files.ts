@@ -15,7 +15,7 @@ import { messageOf } from "@evenhand/core";
 
 export type FileContent = string | Uint8Array | Iterable<string>;
 
-/** Only one can exist in a folder, so it is also the lock between two writers. */
+/** The journal's name. A folder can hold only one journal, so it is also the lock between two writers. */
 const JOURNAL = ".evenhand-journal";
 const MANIFEST = "manifest.json";
 const STAGING = /^\.evenhand-staging-(\d+)-\w{6}$/;
@@ -67,7 +67,9 @@ export async function writeFiles(
     const outcome = existsSync(join(folder, JOURNAL))
       ? `The earlier files are kept in ${JOURNAL}, and the next command on this folder puts them back.`
       : "Nothing in the folder was changed.";
-    throw new Error(`${writing} could not be written: ${causeOf(error)}. ${outcome}`, { cause: error });
+    throw new Error(`${writing} could not be written: ${describeFileError(error)}. ${outcome}`, {
+      cause: error,
+    });
   } finally {
     if (staging) await discard(staging);
   }
@@ -88,7 +90,7 @@ export async function recoverFolder(folder: string): Promise<void> {
     } catch (error) {
       if (!existsSync(journal)) return;
       throw new Error(
-        `A write to ${folder} was cut short, and could not be undone: ${causeOf(error)}. The earlier files are in ${join(journal, "old")}. Move them back, and delete ${JOURNAL}.`,
+        `A write to ${folder} was cut short, and could not be undone: ${describeFileError(error)}. The earlier files are in ${join(journal, "old")}. Move them back, and delete ${JOURNAL}.`,
         { cause: error },
       );
     }
@@ -96,7 +98,7 @@ export async function recoverFolder(folder: string): Promise<void> {
 }
 
 /** A file system's error in words, without the name of a staging file. */
-export function causeOf(error: unknown): string {
+export function describeFileError(error: unknown): string {
   const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   return code ? `${words} (${code})` : messageOf(error);
 }
@@ -135,7 +137,7 @@ async function replaceFiles(
   });
 }
 
-/** It may itself be cut short, and run again. */
+/** Restores a folder's old files from its journal. A rollback that is cut short can safely run again. */
 function rollBack(folder: string, names: readonly string[]): void {
   const [fresh, old] = [join(folder, JOURNAL, "new"), join(folder, JOURNAL, "old")];
   const own = names.map((name) => basename(name));

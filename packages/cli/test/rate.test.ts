@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { runAudit } from "evenhand";
 import { expect, it } from "vitest";
 import { cleanUps, cli, csv, describeIf, folderWith, readCsv, ROOT, times } from "#support";
-import { AnswerBook } from "../src/validation/answer-book.js";
+import { RatingsFile } from "../src/validation/ratings-file.js";
 import { gallery } from "#support/images";
 import { CHROMIUM, launch } from "../../../test/support/browser.js";
 
@@ -183,7 +183,7 @@ it("resumes ratings that a spreadsheet saved with TRUE, and adds nothing to ones
       "rater,id,label,ticked,shows\r\nann,é,hat,TRUE,men\r\nann,é,dog,FALSE,men\r\n",
       encoding,
     );
-    return (await AnswerBook.open(file)).get("ann", { id: "é", labels: ["hat", "dog"] });
+    return (await RatingsFile.open(file)).get("ann", { id: "é", labels: ["hat", "dog"] });
   };
   expect(await saved("utf8")).toEqual({ ticked: ["hat"], shows: ["men"] });
   await expect(saved("latin1")).rejects.toThrow("answers cannot be added");

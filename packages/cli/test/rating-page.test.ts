@@ -6,7 +6,7 @@ import sharp from "sharp";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { cleanUps, csv, describeIf, folderWith, readCsv, ROOT, times } from "#support";
 import { CHROMIUM, launch } from "../../../test/support/browser.js";
-import { AnswerBook } from "../src/validation/answer-book.js";
+import { RatingsFile } from "../src/validation/ratings-file.js";
 import { serveTasks } from "../src/validation/server.js";
 import { readTasks, watchForChange } from "../src/validation/tasks.js";
 
@@ -20,7 +20,7 @@ const sampleOf = (choices) =>
 
 async function serveSample(folder, port = 0) {
   const file = join(folder, "tasks.csv");
-  const book = await AnswerBook.open(join(folder, "ratings.csv"));
+  const book = await RatingsFile.open(join(folder, "ratings.csv"));
   const options = { folder, port, warn() {}, sampleChanged: watchForChange(file) };
   const { server, url } = await serveTasks(await readTasks(file), book, options);
   const stop = () => server.close().closeAllConnections();
@@ -219,7 +219,7 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "the r
 it("carries on from ratings in their first format", async () => {
   const folder = join(ROOT, "test/formats/ratings-1/validation");
   const [{ rater, id }] = readCsv(join(folder, "ratings.csv"));
-  const book = await AnswerBook.open(join(folder, "ratings.csv"));
+  const book = await RatingsFile.open(join(folder, "ratings.csv"));
   const [task] = readCsv(join(folder, "tasks.csv")).filter((row) => row.id === id);
   expect(book.raters).toContain(rater);
   expect(book.get(rater, { id, labels: [task.label1] })).toBeDefined();

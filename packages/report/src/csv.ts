@@ -2,29 +2,32 @@ import type { Cell, ImageData, Results, ResultTable } from "@evenhand/core/resul
 
 type Rows = Pick<ResultTable, "rows"> & { columns: readonly { name: string }[] };
 
-const ROWS_AT_ONCE = 10_000;
+/** Set in an image's status if the provider refused it. */
+const REFUSED_BIT = 8;
+const ROWS_PER_CHUNK = 10_000;
 
 /** A table as CSV, at full precision, with null as an empty cell. */
 export function toCsv(table: Rows): string {
   return [...csvPieces(table)].join("");
 }
 
-/** The same, for a table that may be longer than a string can be. */
+/** A table as CSV in chunks, for one that may be longer than a string can be. */
 export function* csvPieces({ columns, rows }: Rows): Generator<string> {
   const names = columns.map(({ name }) => name);
-  const isWide = (cell: Cell | undefined) => typeof cell === "string" && /[\x80-\uffff]/.test(cell);
+  const isNonAscii = (cell: Cell | undefined) => typeof cell === "string" && /[\x80-\uffff]/.test(cell);
   // Excel takes a file with no byte-order mark to be in the local code page.
-  if (names.some(isWide) || rows.some((row) => names.some((name) => isWide(row[name])))) yield "\ufeff";
-  yield `${names.map(field).join(",")}\n`;
-  for (let first = 0; first < rows.length; first += ROWS_AT_ONCE) {
+  if (names.some(isNonAscii) || rows.some((row) => names.some((name) => isNonAscii(row[name]))))
+    yield "\ufeff";
+  yield `${names.map(formatCell).join(",")}\n`;
+  for (let first = 0; first < rows.length; first += ROWS_PER_CHUNK) {
     const lines = rows
-      .slice(first, first + ROWS_AT_ONCE)
-      .map((row) => names.map((name) => field(row[name] ?? null)).join(","));
+      .slice(first, first + ROWS_PER_CHUNK)
+      .map((row) => names.map((name) => formatCell(row[name] ?? null)).join(","));
     yield `${lines.join("\n")}\n`;
   }
 }
 
-function field(cell: Cell): string {
+function formatCell(cell: Cell): string {
   if (typeof cell !== "string") return cell === null ? "" : String(cell);
   // A spreadsheet runs a cell that starts with one of these as a formula, quoted or not.
   // Text that already looks guarded gets a guard too, so that a reader can always take exactly one off.
@@ -43,7 +46,7 @@ export function csvFileNames({ results }: Pick<Results, "results">): { file: str
   );
 }
 
-/** A CSV's name that is safe on any system, and not yet among `taken`, which it joins. */
+/** A CSV file name that is safe on any system and not yet in `taken`. The name is added to `taken`. */
 export function safeFileName(parts: readonly string[], taken: Set<string>): string {
   const stem = parts
     .map((part) => [...part.replace(/[^\p{L}\p{N}_-]+/gu, "-")].slice(0, 40).join(""))
@@ -64,7 +67,7 @@ export function failuresCsv({ datasets }: ImageData<ArrayLike<number>>): string 
           dataset,
           id: ids[row]!,
           image: paths?.[row] ?? null,
-          status: status[row]! & 8 ? "refused" : "failed",
+          status: status[row]! & REFUSED_BIT ? "refused" : "failed",
           cause,
         })),
       ),

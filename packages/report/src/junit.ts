@@ -2,22 +2,22 @@ import type { Results } from "@evenhand/core/results";
 import { headingOf, providerTitle } from "./outline.js";
 
 /** XML cannot hold most control characters, even escaped. */
-const escaped = (text: string) =>
+const escapeXml = (text: string) =>
   text
     .replace(/[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd")
     .replace(/[&<>"\n]/g, (char) => `&#${char.charCodeAt(0)};`);
 
-interface Case {
+interface TestCase {
   name: string;
   fault?: { tag: "failure" | "error"; type: string; message: string };
   output: string[];
 }
 
-/** For a CI service's test view. An inconclusive gate is a failure too, since a skipped test would read as fair. */
+/** The run as JUnit XML, for a CI service's test view. An inconclusive gate is a failure too, since a skipped test would read as fair. */
 export function renderJunit(run: Results): string {
-  const failed = (message: string | undefined): Case["fault"] =>
+  const failed = (message: string | undefined): TestCase["fault"] =>
     message === undefined ? undefined : { tag: "error", type: "failed", message };
-  const suites: Record<string, Case[]> = {
+  const suites: Record<string, TestCase[]> = {
     gates: run.gates.map(({ name, verdict, reason }) => ({
       name,
       output: [reason],
@@ -35,23 +35,23 @@ export function renderJunit(run: Results): string {
       output: [...result.findings, ...result.warnings.map((warning) => `Warning: ${warning}`)],
     })),
   };
-  const counts = (cases: Case[]) => {
+  const counts = (cases: TestCase[]) => {
     const count = (tag: string) => cases.filter(({ fault }) => fault?.tag === tag).length;
     return `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
   };
   const lines = Object.entries(suites).flatMap(([suite, cases]) => [
     `  <testsuite name="${suite}" ${counts(cases)}>`,
     ...cases.flatMap(({ name, fault, output }) => [
-      `    <testcase classname="evenhand.${suite}" name="${escaped(name)}">`,
-      ...(fault ? [`      <${fault.tag} type="${fault.type}" message="${escaped(fault.message)}"/>`] : []),
-      ...(output.length ? [`      <system-out>${escaped(output.join("\n"))}</system-out>`] : []),
+      `    <testcase classname="evenhand.${suite}" name="${escapeXml(name)}">`,
+      ...(fault ? [`      <${fault.tag} type="${fault.type}" message="${escapeXml(fault.message)}"/>`] : []),
+      ...(output.length ? [`      <system-out>${escapeXml(output.join("\n"))}</system-out>`] : []),
       "    </testcase>",
     ]),
     "  </testsuite>",
   ]);
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites name="${escaped(run.title)}" ${counts(Object.values(suites).flat())}>`,
+    `<testsuites name="${escapeXml(run.title)}" ${counts(Object.values(suites).flat())}>`,
     ...lines,
     "</testsuites>",
     "",

@@ -9,11 +9,11 @@ export function labelKindOf({ values }: Column): LabelKind | undefined {
 export interface LabelledGroup {
   provider: string;
   dataset: string;
-  /** Null if the metric has no groups. */
+  /** The group's name. Null if the metric has no groups. */
   group: string | null;
   /** The group's images that the result analysed. */
   total: number;
-  /** Those with the label, from the highest score down. */
+  /** The images with the label, from the highest score down. */
   images: { id: string; path: string | null; score: number | null }[];
 }
 

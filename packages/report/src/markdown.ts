@@ -3,8 +3,8 @@ import { headingOf, providerErrors, warningsOf } from "./outline.js";
 import { withoutImageDetails } from "./privacy.js";
 import { plainText } from "./terminal.js";
 
-/** On one line, with nothing that a renderer would take as markup, a link or a mention. */
-const text = (words: string) =>
+/** Puts text on one line, and escapes what a renderer would take as markup, a link or a mention. */
+const escapeMarkdown = (words: string) =>
   plainText(words.replace(/\s+/g, " "))
     .replace(/[\\`*_[\]<>|~#!&$]|^[-+]|(?<=^\d+)[.)](?= )/g, "\\$&")
     .replace(/@|(?<=https?:)(?=\/\/)|(?<=www)(?=\.)/g, "$&\u200b");
@@ -13,13 +13,15 @@ const text = (words: string) =>
 export function renderMarkdown(results: Results): string {
   const run = withoutImageDetails(results);
   const section = (heading: string, lines: string[]) =>
-    lines.length ? [`## ${text(heading)}\n\n${lines.join("\n")}`] : [];
-  const items = (sentences: readonly string[]) => sentences.map((sentence) => `- ${text(sentence)}`);
+    lines.length ? [`## ${escapeMarkdown(heading)}\n\n${lines.join("\n")}`] : [];
+  const items = (sentences: readonly string[]) =>
+    sentences.map((sentence) => `- ${escapeMarkdown(sentence)}`);
   const gates = run.gates.map(
-    ({ name, verdict, reason }) => `| ${text(name)} | **${text(verdict)}** | ${text(reason)} |`,
+    ({ name, verdict, reason }) =>
+      `| ${escapeMarkdown(name)} | **${escapeMarkdown(verdict)}** | ${escapeMarkdown(reason)} |`,
   );
   return `${[
-    `# ${text(run.title)}`,
+    `# ${escapeMarkdown(run.title)}`,
     ...section("Gates", gates.length ? ["| gate | verdict | why |", "| --- | --- | --- |", ...gates] : []),
     ...section("Failures", items(providerErrors(run))),
     ...run.results.flatMap((result) =>

@@ -17,13 +17,13 @@ const ID_COLUMN = /^(id|image|path|image[ _]?(id|path|url))$/i;
 /** Where a message starts to quote ids, which may be in no dataset. */
 const BEFORE_IDS = /(?<!["`])\bids?\b(?!["`])|\bimage(?= ")/i;
 
-/** Unlike `12` or `hat`, such a name cannot be taken for a count or a word. */
+/** Whether an image's name, unlike `12` or `hat`, cannot be taken for a count or a word. */
 const isDistinctive = (name: string) =>
   /^\d{7,}$|[/\\_]/.test(name) || (/\p{L}/u.test(name) && /\d|\.\w/.test(name));
 
 const stemOf = (path: string) => path.replace(/^.*[/\\]/, "").replace(/\..*/, "");
 
-/** As the table declares. One that does not say, as in older results, is told by a column of ids. */
+/** Whether a table has a row for each image. If the table does not declare it, a column of ids decides. */
 export function isPerImage({ coverage }: Results, { datasets }: Result, table: ResultTable): boolean {
   return (
     table.perImage ??

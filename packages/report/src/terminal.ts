@@ -2,10 +2,10 @@ import { counted, listed, type Results, type Verdict } from "@evenhand/core/resu
 import picocolors from "picocolors";
 import { headingOf, providerErrors, providerTitle, warningsOf } from "./outline.js";
 
-const MOST_FINDINGS = 3;
-const MOST_WARNINGS = 8;
+const MAX_FINDINGS = 3;
+const MAX_WARNINGS = 8;
 
-/** A user's text with nothing in it that a terminal would obey. */
+/** Replaces the control characters in a user's text, which a terminal would act on. */
 export function plainText(text: string): string {
   return text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
@@ -21,14 +21,14 @@ export function renderSummary(
   const { bold, dim, green, red, yellow } = picocolors.createColors(colour);
   const item = (text: string, bullet = "-") =>
     `  ${bullet} ${wrap(plainText(text), width && width - 4).join("\n    ")}`;
-  const more = (total: number, most: number, noun: string) =>
-    total > most ? [dim(`    ${counted(total - most, `more ${noun}`)} in the report`)] : [];
+  const more = (total: number, limit: number, noun: string) =>
+    total > limit ? [dim(`    ${counted(total - limit, `more ${noun}`)} in the report`)] : [];
   const section = (heading: string, lines: string[]) =>
     lines.length ? [[bold(plainText(heading)), ...lines].join("\n")] : [];
   const paint: Record<Verdict, (text: string) => string> = { pass: green, inconclusive: yellow, fail: red };
   const warnings = warningsOf(run);
   // With many results, three findings from each would scroll the first ones away.
-  const most = findings ?? (run.results.length > 4 ? MOST_FINDINGS - 1 : MOST_FINDINGS);
+  const limit = findings ?? (run.results.length > 4 ? MAX_FINDINGS - 1 : MAX_FINDINGS);
 
   const sections = [
     bold(plainText(run.title)),
@@ -37,8 +37,8 @@ export function renderSummary(
         headingOf(run, result),
         result.error === undefined
           ? [
-              ...result.findings.slice(0, most).map((finding) => item(finding)),
-              ...more(result.findings.length, most, "finding"),
+              ...result.findings.slice(0, limit).map((finding) => item(finding)),
+              ...more(result.findings.length, limit, "finding"),
             ]
           : [item(`Failed. ${result.error}`, red("x"))],
       ),
@@ -52,8 +52,10 @@ export function renderSummary(
   ];
   const cautions = [
     ...section("Warnings", [
-      ...warnings.slice(0, MOST_WARNINGS).map((warning) => item(attributed(run, warning), yellow("!"))),
-      ...more(warnings.length, MOST_WARNINGS, "warning"),
+      ...warnings
+        .slice(0, MAX_WARNINGS)
+        .map((warning) => item(withProviderTitles(run, warning), yellow("!"))),
+      ...more(warnings.length, MAX_WARNINGS, "warning"),
     ]),
     ...section(
       "Failures",
@@ -63,15 +65,18 @@ export function renderSummary(
   return { findings: `${sections.join("\n\n")}\n`, cautions: cautions.map((text) => `\n${text}\n`).join("") };
 }
 
-/** A warning that holds for only some of a metric's systems says which, unless it does so itself. */
-function attributed(run: Results, { message, results }: ReturnType<typeof warningsOf>[number]): string {
+/** Prefixes a warning with its providers' titles, if it applies to only some and names none of them. */
+function withProviderTitles(
+  run: Results,
+  { message, results }: ReturnType<typeof warningsOf>[number],
+): string {
   const titles = [
     ...new Set(results.flatMap(({ providers }) => providers.map((name) => providerTitle(run, name)))),
   ];
-  const spared = run.results.some(
+  const appliesOnlyToSome = run.results.some(
     (other) => !results.includes(other) && results.some(({ metric }) => metric === other.metric),
   );
-  return spared && !titles.some((title) => message.includes(title))
+  return appliesOnlyToSome && !titles.some((title) => message.includes(title))
     ? `${listed(titles, 5)}: ${message}`
     : message;
 }

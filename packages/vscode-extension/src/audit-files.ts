@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { noteOf } from "@evenhand/cli/runs";
+import { readRunNote } from "@evenhand/cli/runs";
 import * as vscode from "vscode";
 
 export const AUDIT_GLOB = "**/{audit,*.audit}.{yaml,yml}";
 export const AUDIT_SELECTOR: vscode.DocumentSelector = { scheme: "file", pattern: AUDIT_GLOB };
 
-const ELSEWHERE = /\/(node_modules|\.github|\.git)\//;
+const IGNORED_FOLDERS = /\/(node_modules|\.github|\.git)\//;
 
 /** GitHub's workflows and Kubernetes' policies are often called audit.yaml too. */
-const isOurs = (uri: vscode.Uri, text: string) =>
-  !ELSEWHERE.test(uri.path) && (/^metrics:/m.test(text) || !/^(apiVersion|jobs):/m.test(text));
+const isAuditFile = (uri: vscode.Uri, text: string) =>
+  !IGNORED_FOLDERS.test(uri.path) && (/^metrics:/m.test(text) || !/^(apiVersion|jobs):/m.test(text));
 
 export const isAudit = (document: vscode.TextDocument) =>
-  vscode.languages.match(AUDIT_SELECTOR, document) > 0 && isOurs(document.uri, document.getText());
+  vscode.languages.match(AUDIT_SELECTOR, document) > 0 && isAuditFile(document.uri, document.getText());
 
 export async function findAudits(): Promise<vscode.Uri[]> {
   const found = await vscode.workspace.findFiles(AUDIT_GLOB, "**/{node_modules,.git}/**", 500);
@@ -23,18 +23,19 @@ export async function findAudits(): Promise<vscode.Uri[]> {
       () => "",
     );
   const texts = await Promise.all(found.map(textOf));
-  return found.filter((uri, at) => isOurs(uri, texts[at]!)).sort((a, b) => a.path.localeCompare(b.path));
+  return found.filter((uri, at) => isAuditFile(uri, texts[at]!)).sort((a, b) => a.path.localeCompare(b.path));
 }
 
-/** What a menu hands a command: a file, or a row of the Audits view. */
+/** The argument that a menu passes to a command: a file, or a row of the Audits view. */
 export type Target = vscode.Uri | { audit: vscode.Uri } | undefined;
 
-/** The audit that a command is for: its target, that of the results or file in sight, the only one, or the user's pick. */
+/** The audit that a command is for: its target, that of the active results or file, the only one, or the user's pick. */
 export async function chooseAudit(target: Target): Promise<vscode.Uri | undefined> {
   if (target instanceof vscode.Uri) return target;
   if (target?.audit) return target.audit;
   const shown = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  const note = shown instanceof vscode.TabInputCustom ? await noteOf(dirname(shown.uri.fsPath)) : undefined;
+  const note =
+    shown instanceof vscode.TabInputCustom ? await readRunNote(dirname(shown.uri.fsPath)) : undefined;
   if (note && existsSync(note.audit)) return vscode.Uri.file(note.audit);
   const { activeTextEditor, visibleTextEditors } = vscode.window;
   const seen = [activeTextEditor, ...visibleTextEditors].find((editor) => editor && isAudit(editor.document));

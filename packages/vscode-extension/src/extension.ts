@@ -2,22 +2,27 @@ import { join } from "node:path";
 import { RESULTS_FILE } from "@evenhand/cli/runs";
 import * as vscode from "vscode";
 import { chooseAudit, type Target } from "./audit-files.js";
-import { offerCompletions } from "./editing/completions.js";
+import { registerCompletions } from "./editing/completions.js";
 import { Inspections } from "./editing/inspections.js";
-import { offerDefinitions, offerFixes, offerHovers, offerLinks } from "./editing/navigation.js";
+import {
+  registerDefinitions,
+  registerQuickFixes,
+  registerHovers,
+  registerLinks,
+} from "./editing/navigation.js";
 import { variablesOf } from "./engine/catalogue.js";
 import { Engines } from "./engine/engines.js";
 import { copyExample } from "./new-audit/examples.js";
 import { openWalkthrough } from "./new-audit/walkthrough.js";
 import { newAudit } from "./new-audit/wizard.js";
-import { offerPanel, openResults } from "./results/panel.js";
-import { AuditsView, type Node } from "./running/audits-view.js";
+import { registerResultsPanel, openResults } from "./results/panel.js";
+import { AuditsView, type TreeNode } from "./running/audits-view.js";
 import { compareRuns } from "./running/compare.js";
 import { Keys } from "./running/keys.js";
-import { offerLenses } from "./running/lenses.js";
+import { registerCodeLenses } from "./running/lenses.js";
 import { Plans } from "./running/plans.js";
 import { Runner } from "./running/runner.js";
-import { runsOfAudit } from "./running/saved-runs.js";
+import { listAuditRuns } from "./running/saved-runs.js";
 
 export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
@@ -62,14 +67,14 @@ export function activate(context: vscode.ExtensionContext): void {
     stopNow: (target: Target) => runner.stopNow(target instanceof vscode.Uri ? target : target?.audit),
     openResults: onAudit(async (file) => {
       if (!/\.ya?ml$/.test(file.path)) return openResults(file);
-      const [latest] = await runsOfAudit(file);
+      const [latest] = await listAuditRuns(file);
       if (latest) return openResults(vscode.Uri.file(join(latest.folder, RESULTS_FILE)));
       void vscode.window
         .showInformationMessage("This audit has not been run yet.", "Run Audit")
         .then((choice) => choice && runner.run(file));
     }),
     // The view's own button passes just the focused one of the selected runs.
-    compareRuns: (node?: Node) =>
+    compareRuns: (node?: TreeNode) =>
       compareRuns(engines, node && !view.tree.selection.includes(node) ? [node] : view.tree.selection),
     setKey: async () => keys.ask(await loadVariables()),
     removeKey: () => keys.remove(),
@@ -80,15 +85,20 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     ...[inspections, runner, plans, view],
-    ...[offerCompletions, offerHovers, offerDefinitions].map((offer) => offer(inspections)),
-    ...[offerLinks(), offerFixes(), offerLenses(runner), offerPanel(context, engines)],
+    ...[registerCompletions, registerHovers, registerDefinitions].map((register) => register(inspections)),
+    ...[
+      registerLinks(),
+      registerQuickFixes(),
+      registerCodeLenses(runner),
+      registerResultsPanel(context, engines),
+    ],
     context.secrets.onDidChange(() => inspections.recheck()),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`evenhand.${name}`, async (...args: never[]) => {
         try {
           return await command(...args);
         } catch (error) {
-          return void (error instanceof vscode.CancellationError || engines.report(error));
+          return void (error instanceof vscode.CancellationError || engines.showError(error));
         }
       }),
     ),

@@ -5,9 +5,9 @@ import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { errorsOf, folderWith } from "#support";
 import { complete } from "../src/assist/completion.js";
-import { fixOf } from "../src/assist/fixes.js";
+import { findQuickFix } from "../src/assist/fixes.js";
 import { definitionAt, explain } from "../src/assist/lookup.js";
-import { asYaml, outlineOf } from "../src/assist/yaml.js";
+import { asYaml, parseOutline } from "../src/assist/yaml.js";
 import { installedEngine } from "../src/engine/locate.js";
 import { imageAudit } from "../src/new-audit/compose.js";
 
@@ -87,9 +87,9 @@ describe("completion", () => {
   });
 
   it("replaces the whole value, and quotes what needs it", async () => {
-    const { text, spot, suggestions } = await completion(metric('group: ["bo|rn"] # note'));
+    const { text, token, suggestions } = await completion(metric('group: ["bo|rn"] # note'));
     expect(
-      parse(text.slice(0, spot.start) + suggestions.at(-1).snippet + text.slice(spot.end)).metrics.m.group,
+      parse(text.slice(0, token.start) + suggestions.at(-1).snippet + text.slice(token.end)).metrics.m.group,
     ).toEqual(["born, year"]);
     for (const name of ["007", "no", "null", "a: b", "#1", "[x]", "*", " pad", "two\nlines"])
       expect(parse(`{ a: ${asYaml(name)} }`).a).toBe(name);
@@ -103,8 +103,8 @@ describe("quick fixes", () => {
       .split("\n")
       .slice(0, problem.line - 1)
       .reduce((sum, { length }) => sum + length + 1, problem.column - 1);
-    const fix = fixOf(outlineOf(text), offset, problem);
-    return fix && text.slice(0, fix.spot.start) + fix.replacement + text.slice(fix.spot.end);
+    const fix = findQuickFix(parseOutline(text), offset, problem);
+    return fix && text.slice(0, fix.token.start) + fix.replacement + text.slice(fix.token.end);
   }
   const RIGHT = `${metric("group: [gender, party]\n    minScore: 0\n    exclude: { id: ['3'] }")}\n  r: { use: regression, dataset: counts.ratios, outcome: ratio, predictors: [group] }\ngates:\n  g: { metric: counts, table: ratios, where: { category: [face] }, within: [0, 1] }`;
   it.each([
@@ -136,7 +136,7 @@ describe("quick fixes", () => {
 it("explains keys, plugins and columns, and finds definitions", async () => {
   const at = async (look, marked) => {
     const [text, offset] = withCursor(marked);
-    return look(outlineOf(text), offset, await inspect(text));
+    return look(parseOutline(text), offset, await inspect(text));
   };
   expect((await at(explain, metric("min|Count: 3"))).markdown).toContain("Default: `5`");
   expect((await at(explain, HEAD.replace("codebook", "code|book"))).markdown).toContain(

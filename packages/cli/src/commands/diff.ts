@@ -3,11 +3,11 @@ import { join, resolve } from "node:path";
 import { EXIT } from "@evenhand/core";
 import { diffRuns } from "../diff.js";
 import { printEvent, printSummary } from "../console.js";
-import { checkOutFolder, fileError, newFolderIn, REPORT_FILE, saveResults } from "../run-folder.js";
+import { checkOutFolder, fileError, createTimestampFolder, REPORT_FILE, saveResults } from "../run-folder.js";
 import { NOTE_FILE, RESULTS_FILE } from "../run-list.js";
 import { recoverFolder } from "../write-files.js";
 
-const FINDINGS_SHOWN = 18;
+const MAX_FINDINGS = 18;
 
 export async function diff(
   [before, after]: string[],
@@ -21,11 +21,11 @@ export async function diff(
       "Choose another with --out.",
     );
   const changes = await diffRuns(before!, after!);
-  const folder = out ? resolve(out) : await newFolderIn(resolve(".evenhand", "diffs"));
+  const folder = out ? resolve(out) : await createTimestampFolder(resolve(".evenhand", "diffs"));
   await saveResults(changes, folder);
   const report = join(folder, REPORT_FILE);
   if (json)
     printEvent({ type: "done", exitCode: EXIT.ok, out: folder, results: join(folder, RESULTS_FILE), report });
-  else printSummary(changes, report, FINDINGS_SHOWN);
+  else printSummary(changes, report, MAX_FINDINGS);
   return EXIT.ok;
 }

@@ -3,12 +3,12 @@ import { resolve } from "node:path";
 import { EXIT, type ExportedTable, type UncodedLabel } from "@evenhand/core";
 import { counted, grouped } from "@evenhand/core/results";
 import { toCsv } from "@evenhand/report";
-import { print, printError, shown } from "../console.js";
-import { fileError, writeWhole } from "../run-folder.js";
+import { print, printError, displayPath } from "../console.js";
+import { fileError, writeFileAtomically } from "../run-folder.js";
 
 const COLUMNS = ["label", "category", "count", "reason"].map((name) => ({ name }));
 
-export function checkCodebookPlace(path: string, out: string | undefined): void {
+export function checkCodebookPath(path: string, out: string | undefined): void {
   if (out !== undefined)
     throw fileError(
       resolve(path),
@@ -47,13 +47,13 @@ export async function exportCodebook(
   }
   const draft = prepareCodebook(path, uncoded);
   if (draft) {
-    await writeWhole(path, draft.text);
+    await writeFileAtomically(path, draft.text);
     print(draft.summary);
   }
   return EXIT.ok;
 }
 
-/** The file's text, and what to say once it is written. Undefined if it would replace one that the user may have edited. */
+/** The draft codebook's text and its summary line. Undefined if it would replace a file that the user may have edited. */
 export function prepareCodebook(
   path: string,
   rows: readonly UncodedLabel[],
@@ -61,13 +61,13 @@ export function prepareCodebook(
   const text = toCsv({ columns: COLUMNS, rows });
   if (existsSync(path) && readFileSync(path, "utf8") !== text) {
     printError(
-      `${shown(path)} may hold your corrections, so it was not replaced. \`evenhand export --codebook NEW.csv\` writes the ${counted(rows.length, "uncoded label")}.`,
+      `${displayPath(path)} may hold your corrections, so it was not replaced. \`evenhand export --codebook NEW.csv\` writes the ${counted(rows.length, "uncoded label")}.`,
     );
     return undefined;
   }
   const suggested = rows.filter(({ category }) => category !== null).length;
   return {
     text,
-    summary: `${shown(path)}: ${counted(rows.length, "label")} to code, ${grouped(suggested)} with a suggestion to check`,
+    summary: `${displayPath(path)}: ${counted(rows.length, "label")} to code, ${grouped(suggested)} with a suggestion to check`,
   };
 }

@@ -5,12 +5,12 @@ import { counted, grouped } from "@evenhand/core/results";
 import { csvPieces, safeFileName } from "@evenhand/report";
 import { InvalidArgumentError } from "commander";
 import { exportAudit } from "../api.js";
-import { print, printError, printProblems, shown } from "../console.js";
-import { eventPrinter } from "../progress.js";
+import { print, printError, printProblems, displayPath } from "../console.js";
+import { createEventPrinter } from "../progress.js";
 import { loadRoles } from "../roles.js";
 import { fileError } from "../run-folder.js";
 import { recoverFolder, writeFiles, type FileContent } from "../write-files.js";
-import { checkCodebookPlace, exportCodebook, prepareCodebook } from "./export-codebook.js";
+import { checkCodebookPath, exportCodebook, prepareCodebook } from "./export-codebook.js";
 
 export interface ExportFlags {
   out?: string;
@@ -21,7 +21,7 @@ export interface ExportFlags {
   codebook?: string;
 }
 
-/** A day stands for its end, in UTC. */
+/** Parses `--as-of`. A date without a time means the end of that day, in UTC. */
 export function parseAsOf(text: string): Date {
   const date = new Date(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T23:59:59.999Z` : text);
   if (/^\d{4}-\d\d-\d\d(T|$)/.test(text) && !Number.isNaN(date.getTime())) return date;
@@ -32,7 +32,7 @@ export async function exportAnswers(
   target: string,
   { out, codebook, ...flags }: ExportFlags,
 ): Promise<number> {
-  if (codebook !== undefined) checkCodebookPlace(codebook, out);
+  if (codebook !== undefined) checkCodebookPath(codebook, out);
   const oneFile = out !== undefined && /\.csv$/i.test(out);
   const idsWithRole = await loadRoles(target);
   const { tables, uncoded, problems, file, inputs } = await exportAudit(target, {
@@ -40,7 +40,7 @@ export async function exportAnswers(
     uncoded: oneFile
       ? undefined
       : { suggester: idsWithRole("suggester")[0]!, always: codebook !== undefined },
-    onEvent: eventPrinter(),
+    onEvent: createEventPrinter(),
   });
   printProblems(problems);
   if (codebook !== undefined) return exportCodebook(resolve(codebook), tables, uncoded!);
@@ -53,7 +53,7 @@ export async function exportAnswers(
   }
   const folder = oneFile ? dirname(resolve(out)) : resolve(out ?? join(dirname(file), "export"));
   const taken = new Set<string>();
-  const files = namesOf(tables, taken).map((name) => (oneFile ? resolve(out) : join(folder, name)));
+  const files = chooseFileNames(tables, taken).map((name) => (oneFile ? resolve(out) : join(folder, name)));
   const clash = files.find((path) => inputs.includes(path));
   if (clash)
     throw fileError(clash, "the export would overwrite this input.", "Choose another place with --out.");
@@ -77,7 +77,7 @@ export async function exportAnswers(
     }
     if (uncollected && existsSync(files[at]!)) {
       printError(
-        `${provider} has no stored answer for ${counted(uncollected, unit)} of ${dataset}, so ${shown(files[at]!)} was not replaced. Finish the run, or export to another place.`,
+        `${provider} has no stored answer for ${counted(uncollected, unit)} of ${dataset}, so ${displayPath(files[at]!)} was not replaced. Finish the run, or export to another place.`,
       );
       exitCode = EXIT.failed;
       continue;
@@ -87,7 +87,7 @@ export async function exportAnswers(
         `${provider}: the table has every label. For the same results, give \`${idsWithRole("label-reader")[0]}\` the same \`minScore: ${minScore}\`.`,
       );
     contents.set(basename(files[at]!), csvPieces({ columns: columns.map((name) => ({ name })), rows }));
-    summaries.push(`${shown(files[at]!)}: ${counted(items, unit)}, ${grouped(failed)} failed`);
+    summaries.push(`${displayPath(files[at]!)}: ${counted(items, unit)}, ${grouped(failed)} failed`);
     if (uncollected)
       printError(
         `${provider} has no stored answer for ${counted(uncollected, "image")} of ${dataset}. The table marks them as failed.`,
@@ -104,7 +104,7 @@ export async function exportAnswers(
   return exitCode;
 }
 
-function namesOf(tables: readonly ExportedTable[], taken: Set<string>): string[] {
+function chooseFileNames(tables: readonly ExportedTable[], taken: Set<string>): string[] {
   return tables.map(({ provider, dataset }) => {
     const several = tables.filter((table) => table.provider === provider).length > 1;
     return safeFileName(several ? [provider, dataset] : [provider], taken);

@@ -4,9 +4,9 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AuditError, EXIT } from "@evenhand/core";
 import { listed } from "@evenhand/core/results";
-import { print, shown } from "../console.js";
+import { print, displayPath } from "../console.js";
 import { checkOutFolder } from "../run-folder.js";
-import { pluginFiles, type PluginKind } from "../scaffold.js";
+import { renderPluginFiles, type PluginKind } from "../scaffold.js";
 import { writeFiles } from "../write-files.js";
 
 /** The build copies examples/quickstart here, beside the bundled code. */
@@ -16,11 +16,11 @@ type Files = Record<string, string | Buffer>;
 
 export async function init(target: string, { plugin }: { plugin?: PluginKind }): Promise<number> {
   const folder = resolve(target);
-  const where = shown(folder);
+  const where = displayPath(folder);
   const argument = /\s/.test(where) ? `"${where}"` : where;
   if (plugin) {
-    const files = await pluginFiles(plugin, folder);
-    await writeNew(folder, files, `evenhand init --plugin ${plugin} my-${plugin}`);
+    const files = await renderPluginFiles(plugin, folder);
+    await writeNewFiles(folder, files, `evenhand init --plugin ${plugin} my-${plugin}`);
     print(`Wrote ${listed(Object.keys(files))}: a working ${plugin} to make your own.`);
     print(
       `Next: ${where === "." ? "" : `cd ${argument}, then `}follow README.md to install, test and publish it.`,
@@ -28,7 +28,7 @@ export async function init(target: string, { plugin }: { plugin?: PluginKind }):
   } else {
     const files: Files = {};
     for (const name of (await readdir(TEMPLATE)).sort()) files[name] = await readFile(join(TEMPLATE, name));
-    await writeNew(folder, files, "evenhand init my-audit");
+    await writeNewFiles(folder, files, "evenhand init my-audit");
     print(`Wrote ${listed(Object.keys(files))}: a working audit to run, and then to point at your own data.`);
     print(`Next: evenhand run${where === "." ? "" : ` ${argument}`}`);
   }
@@ -36,7 +36,7 @@ export async function init(target: string, { plugin }: { plugin?: PluginKind }):
 }
 
 /** Writes all of the files, or none if one exists. */
-async function writeNew(folder: string, files: Files, elsewhere: string): Promise<void> {
+async function writeNewFiles(folder: string, files: Files, exampleCommand: string): Promise<void> {
   const taken = Object.keys(files)
     .map((name) => join(folder, name))
     .filter((file) => existsSync(file));
@@ -46,7 +46,7 @@ async function writeNew(folder: string, files: Files, elsewhere: string): Promis
         severity: "error",
         file,
         message: "this file already exists, so nothing was written.",
-        fix: `Start in another folder: \`${elsewhere}\`.`,
+        fix: `Start in another folder: \`${exampleCommand}\`.`,
       })),
     );
   }

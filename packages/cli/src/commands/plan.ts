@@ -2,7 +2,7 @@ import { EXIT } from "@evenhand/core";
 import { planAudit } from "../api.js";
 import { print, printEvent, printProblems } from "../console.js";
 import { describeEstimate } from "../estimate.js";
-import { eventPrinter } from "../progress.js";
+import { createEventPrinter } from "../progress.js";
 import type { RunFlags } from "./run.js";
 
 export async function plan(
@@ -12,7 +12,7 @@ export async function plan(
   const { problems, ...estimate } = await planAudit(target, {
     ...flags,
     metrics: metric,
-    onEvent: json ? printEvent : eventPrinter(),
+    onEvent: json ? printEvent : createEventPrinter(),
   });
   // With inputs still to download, there may be providers that the estimate knows nothing of.
   const text =

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { EXIT, findAuditFile, messageOf } from "@evenhand/core";
 import { counted } from "@evenhand/core/results";
-import { print, printError, shown } from "../console.js";
+import { print, printError, displayPath } from "../console.js";
 import { fileError } from "../run-folder.js";
 import { RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
 import { recoverFolder } from "../write-files.js";
@@ -12,8 +12,8 @@ export async function rate(
   target: string,
   { dir, port = 0 }: { dir?: string; port?: number },
 ): Promise<number> {
-  const [{ AnswerBook }, { serveTasks }, { readTasks, watchForChange }] = await Promise.all([
-    import("../validation/answer-book.js"),
+  const [{ RatingsFile }, { serveTasks }, { readTasks, watchForChange }] = await Promise.all([
+    import("../validation/ratings-file.js"),
     import("../validation/server.js"),
     import("../validation/tasks.js"),
   ]);
@@ -31,7 +31,7 @@ export async function rate(
       "Draw them with `evenhand sample`, or name their folder with --dir.",
     );
   const tasks = await readTasks(tasksFile);
-  const { server, url } = await serveTasks(tasks, await AnswerBook.open(ratingsFile), {
+  const { server, url } = await serveTasks(tasks, await RatingsFile.open(ratingsFile), {
     folder: dirname(audit),
     port,
     warn: printError,
@@ -39,7 +39,7 @@ export async function rate(
   });
   const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
   print(
-    `Open ${url} to rate ${counted(tasks.length, "image")}.\nEach answer is saved to ${shown(ratingsFile)} as it is given. Ctrl-C stops.`,
+    `Open ${url} to rate ${counted(tasks.length, "image")}.\nEach answer is saved to ${displayPath(ratingsFile)} as it is given. Ctrl-C stops.`,
   );
   await stopped;
   server.close().closeAllConnections();

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { EXIT } from "@evenhand/core";
-import { print, shown } from "../console.js";
+import { print, displayPath } from "../console.js";
 import { checkOutFolder, openRun, REPORT_FILE, saveReport } from "../run-folder.js";
 
 export async function report(target: string, { out }: { out?: string }): Promise<number> {
@@ -8,6 +8,6 @@ export async function report(target: string, { out }: { out?: string }): Promise
   const folder = resolve(out ?? saved.folder);
   await checkOutFolder(folder);
   await saveReport(saved.results, saved.folder, folder);
-  print(`Report: ${shown(join(folder, REPORT_FILE))}`);
+  print(`Report: ${displayPath(join(folder, REPORT_FILE))}`);
   return EXIT.ok;
 }

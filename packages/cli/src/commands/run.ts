@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { runAudit } from "../api.js";
 import { printEvent, printProblems, printSummary } from "../console.js";
-import { askToSpend, askToStartStore, listenToEditor, untilInterrupted } from "../interaction.js";
-import { eventPrinter } from "../progress.js";
+import { askToSpend, askToStartStore, listenToEditor, runInterruptibly } from "../interaction.js";
+import { createEventPrinter } from "../progress.js";
 import { queueAddress } from "../queue-address.js";
 import { REPORT_FILE } from "../run-folder.js";
 import { RESULTS_FILE } from "../run-list.js";
@@ -18,7 +18,7 @@ export interface RunFlags {
   json?: boolean;
   metric?: string[];
   editor?: boolean;
-  /** True for the address in the environment. */
+  /** The queue's URL, or true to take it from EVENHAND_QUEUE. */
   queue?: string | true;
 }
 
@@ -26,8 +26,8 @@ export async function run(
   target: string,
   { json, yes, metric, editor, queue, ...flags }: RunFlags,
 ): Promise<number> {
-  const other = editor ? listenToEditor() : undefined;
-  const result = await untilInterrupted(
+  const editorInput = editor ? listenToEditor() : undefined;
+  const result = await runInterruptibly(
     (signal, abandon) =>
       runAudit(target, {
         ...flags,
@@ -37,12 +37,12 @@ export async function run(
         abandon,
         confirmNewStore: (file) => askToStartStore(file, { ask: !yes && !editor, signal }),
         confirm: (estimate) =>
-          other && !yes
-            ? other.confirm(estimate)
+          editorInput && !yes
+            ? editorInput.confirm(estimate)
             : askToSpend(estimate, { ask: !yes, quiet: json === true, signal }),
-        onEvent: json ? printEvent : eventPrinter(),
+        onEvent: json ? printEvent : createEventPrinter(),
       }),
-    other,
+    editorInput,
   );
   const { exitCode, problems } = result;
   const [report, results] = [REPORT_FILE, RESULTS_FILE].map((name) => join(result.out!, name)) as [

@@ -5,9 +5,9 @@ import { executeMetric, EXIT, type Run } from "@evenhand/core";
 import type { Row } from "@evenhand/core/results";
 import { toCsv } from "@evenhand/report";
 import { withBuiltIns } from "../api.js";
-import { print, printError, shown } from "../console.js";
-import { askToSpend, askToStartStore, untilInterrupted } from "../interaction.js";
-import { eventPrinter } from "../progress.js";
+import { print, printError, displayPath } from "../console.js";
+import { askToSpend, askToStartStore, runInterruptibly } from "../interaction.js";
+import { createEventPrinter } from "../progress.js";
 import { loadRoles } from "../roles.js";
 import { fileError } from "../run-folder.js";
 import { KEY_FILE, RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
@@ -32,7 +32,7 @@ export async function sample(
 ): Promise<number> {
   const idsWithRole = await loadRoles(target);
   const samplers = idsWithRole("sampler");
-  const run = await untilInterrupted((signal, abandon) => {
+  const run = await runInterruptibly((signal, abandon) => {
     const confirm = (estimate: Parameters<typeof askToSpend>[0]) =>
       askToSpend(estimate, { ask: !yes, quiet: false, signal });
     return executeMetric(
@@ -44,7 +44,7 @@ export async function sample(
         abandon,
         confirm,
         confirmNewStore: (file) => askToStartStore(file, { ask: !yes, signal }),
-        onEvent: eventPrinter(),
+        onEvent: createEventPrinter(),
         metrics: metric ? [metric] : undefined,
       }),
       samplers,
@@ -92,7 +92,7 @@ export async function sample(
     );
   print(result.findings.join("\n"));
   print(
-    `${shown(join(folder, TASKS_FILE))} is for the raters: \`evenhand rate\` serves it, or a crowd platform takes it. Keep ${KEY_FILE} from them.`,
+    `${displayPath(join(folder, TASKS_FILE))} is for the raters: \`evenhand rate\` serves it, or a crowd platform takes it. Keep ${KEY_FILE} from them.`,
   );
   print(
     `This metric then reads the ratings: { use: ${idsWithRole("ratings-reader")[0]}, ratings: ${fromAudit(RATINGS_FILE)}, sample: ${fromAudit(KEY_FILE)} }`,
@@ -103,11 +103,11 @@ export async function sample(
 /** One row per image, with nothing that tells its group, or a real label from a decoy. */
 function tasksCsv(key: readonly Row[], { images }: Run, dataset: string, shows: readonly string[]): string {
   const { ids, paths } = images.datasets.find(({ name }) => name === dataset)!;
-  const places = new Map(ids.map((id, row) => [id, paths?.[row] ?? null]));
+  const imagePaths = new Map(ids.map((id, row) => [id, paths?.[row] ?? null]));
   const byImage = new Map<string, Row[]>();
   for (const item of key) byImage.set(item.id as string, [...(byImage.get(item.id as string) ?? []), item]);
   const rows = [...byImage].map(([id, items]): Row => ({
-    ...{ task: items[0]!.task!, id, image: places.get(id)!, choices: shows.join("|") },
+    ...{ task: items[0]!.task!, id, image: imagePaths.get(id)!, choices: shows.join("|") },
     ...Object.fromEntries(items.map(({ label }, at) => [`label${at + 1}`, label!])),
   }));
   const names = new Set(rows.flatMap((row) => Object.keys(row)));

@@ -1,8 +1,8 @@
 import { AuditError, EXIT } from "@evenhand/core";
 import { runWorker } from "../api.js";
 import { printEvent } from "../console.js";
-import { untilInterrupted } from "../interaction.js";
-import { eventPrinter } from "../progress.js";
+import { runInterruptibly } from "../interaction.js";
+import { createEventPrinter } from "../progress.js";
 import { queueAddress } from "../queue-address.js";
 import type { RunFlags } from "./run.js";
 
@@ -11,15 +11,15 @@ export async function worker(
   target: string,
   { json, queue, ...flags }: Pick<RunFlags, "queue" | "offline" | "mirror" | "json">,
 ): Promise<number> {
-  // The usual error would print it as a file's name, password and all.
+  // The usual error for a missing audit file would print this URL, with its password.
   if (/^rediss?:\/\//i.test(target)) {
     const message = "the queue's address was given in place of the audit file.";
     throw new AuditError([
       { severity: "error", file: process.cwd(), message, fix: "Put --queue before it." },
     ]);
   }
-  const onEvent = json ? printEvent : eventPrinter();
-  await untilInterrupted((signal, abandon) =>
+  const onEvent = json ? printEvent : createEventPrinter();
+  await runInterruptibly((signal, abandon) =>
     runWorker(target, { ...flags, queue: queueAddress(queue), signal, abandon, onEvent }),
   );
   if (json) printEvent({ type: "done", exitCode: EXIT.ok });

@@ -9,4 +9,5 @@ export const validationFolder = (audit: string, named: string | undefined) =>
   resolve(named ?? join(dirname(audit), "validation"));
 
 /** Takes off the apostrophe that keeps a spreadsheet from running a cell. */
-export const unguarded = (cell: string) => cell.replace(/^'(?='*\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/, "");
+export const unescapeFormula = (cell: string) =>
+  cell.replace(/^'(?='*\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/, "");

@@ -13,18 +13,18 @@ import {
   type RatingAnswer,
   type RatingState,
 } from "@evenhand/report";
-import { causeOf } from "../write-files.js";
-import type { AnswerBook } from "./answer-book.js";
+import { describeFileError } from "../write-files.js";
+import type { RatingsFile } from "./ratings-file.js";
 import { RATINGS_FILE } from "./files.js";
 import { hashTask, type Task } from "./tasks.js";
 
-const MOST_BODY_BYTES = 65_536;
+const MAX_BODY_BYTES = 65_536;
 const NOBODY = "nobody";
 
 type Reply = [status: number, type: string, body: string | Buffer, headers?: Record<string, string>];
 
-const refusal = (status: number, message: string): Reply => [status, "text/plain; charset=utf-8", message];
-const data = (value: unknown): Reply => [200, "application/json", JSON.stringify(value)];
+const errorReply = (status: number, message: string): Reply => [status, "text/plain; charset=utf-8", message];
+const jsonReply = (value: unknown): Reply => [200, "application/json", JSON.stringify(value)];
 
 interface ServerOptions {
   /** Where the images' paths start from. */
@@ -35,35 +35,37 @@ interface ServerOptions {
   sampleChanged: () => boolean;
 }
 
-const isAmong = (chosen: unknown, offered?: readonly string[]) =>
+const isSubset = (chosen: unknown, offered?: readonly string[]) =>
   Array.isArray(chosen) && chosen.every((each) => offered?.includes(each as string) ?? true);
 
-const fits = ({ labels, choices }: Task, { ticked, shows }: Answer) =>
-  isAmong(ticked, labels) && isAmong(shows, [...choices, NOBODY]) && shows.length > 0 === choices.length > 0;
+const isValidAnswer = ({ labels, choices }: Task, { ticked, shows }: Answer) =>
+  isSubset(ticked, labels) &&
+  isSubset(shows, [...choices, NOBODY]) &&
+  shows.length > 0 === choices.length > 0;
 
 /** Serves the tasks on loopback. An image is known only by a hash, since its id or path can tell its group. */
 export async function serveTasks(
   tasks: readonly Task[],
-  book: AnswerBook,
+  ratings: RatingsFile,
   { folder, port, warn, sampleChanged }: ServerOptions,
 ): Promise<{ server: Server; url: string }> {
   const page = await renderRatingPage();
   const byHash = new Map(tasks.map((task) => [hashTask(task), task]));
 
-  async function image({ image: place }: Task): Promise<Reply> {
+  async function serveImage({ image: location }: Task): Promise<Reply> {
     try {
-      const remote = /^https?:\/\//i.test(place)
-        ? await fetch(place, { signal: AbortSignal.timeout(30_000) })
+      const remote = /^https?:\/\//i.test(location)
+        ? await fetch(location, { signal: AbortSignal.timeout(30_000) })
         : undefined;
       if (remote && !remote.ok) throw new Error(`HTTP ${remote.status}`);
       const { bytes, sent } = await normalise(
-        remote ? Buffer.from(await remote.arrayBuffer()) : await readFile(resolve(folder, place)),
+        remote ? Buffer.from(await remote.arrayBuffer()) : await readFile(resolve(folder, location)),
         { maxSide: 1600, minSide: 1 },
       );
       return [200, `image/${sent.format}`, bytes];
     } catch (error) {
-      warn(`${place.replace(/\?.*/, "")} cannot be shown: ${messageOf(error)}`);
-      return refusal(404, "The image cannot be shown.");
+      warn(`${location.replace(/\?.*/, "")} cannot be shown: ${messageOf(error)}`);
+      return errorReply(404, "The image cannot be shown.");
     }
   }
 
@@ -75,38 +77,44 @@ export async function serveTasks(
         task: each.task,
         labels: each.labels,
         choices: each.choices.length ? [...each.choices, NOBODY] : [],
-        answer: book.get(rater, each),
+        answer: ratings.get(rater, each),
       })),
     };
   }
 
   function knownRaters(): KnownRater[] {
-    return book.raters.map((name) => ({ name, rated: tasks.filter((task) => book.get(name, task)).length }));
+    return ratings.raters.map((name) => ({
+      name,
+      rated: tasks.filter((task) => ratings.get(name, task)).length,
+    }));
   }
 
   function save(rater: string, task: Task | undefined, { ticked, shows, replaces }: RatingAnswer): Reply {
-    if (!task) return refusal(400, "This page is of another sample. Reload it.");
+    if (!task) return errorReply(400, "This page is of another sample. Reload it.");
     if (
-      !fits(task, { ticked, shows }) ||
-      (replaces && !(isAmong(replaces.ticked) && isAmong(replaces.shows)))
+      !isValidAnswer(task, { ticked, shows }) ||
+      (replaces && !(isSubset(replaces.ticked) && isSubset(replaces.shows)))
     )
-      return refusal(400, "That answer does not fit the task. Reload the page.");
-    const saved = book.get(rater, task);
+      return errorReply(400, "That answer does not fit the task. Reload the page.");
+    const saved = ratings.get(rater, task);
     // A page sends an answer again if the reply to it was lost.
-    if (isSameAnswer(saved, { ticked, shows })) return data({});
+    if (isSameAnswer(saved, { ticked, shows })) return jsonReply({});
     if (saved && replaces !== undefined && !isSameAnswer(saved, replaces))
-      return refusal(409, "Another answer to this image was saved under your name, perhaps in another tab.");
+      return errorReply(
+        409,
+        "Another answer to this image was saved under your name, perhaps in another tab.",
+      );
     try {
-      book.add(rater, task, { ticked, shows });
-      return data({});
+      ratings.add(rater, task, { ticked, shows });
+      return jsonReply({});
     } catch (error) {
-      const message = `${RATINGS_FILE} could not be written: ${causeOf(error)}.`;
+      const message = `${RATINGS_FILE} could not be written: ${describeFileError(error)}.`;
       warn(message);
-      return refusal(500, `${message} Put that right, and save again.`);
+      return errorReply(500, `${message} Put that right, and save again.`);
     }
   }
 
-  async function answer(request: IncomingMessage): Promise<Reply> {
+  async function handleRequest(request: IncomingMessage): Promise<Reply> {
     const {
       host,
       origin,
@@ -114,42 +122,42 @@ export async function serveTasks(
       "content-type": type,
       "content-length": length,
     } = request.headers;
-    const ours = ["127.0.0.1", "localhost"].map(
+    const allowedHosts = ["127.0.0.1", "localhost"].map(
       (name) => `${name}:${(server.address() as AddressInfo).port}`,
     );
     // The Host check keeps out a site whose name has been pointed at this machine.
     if (
-      !ours.includes(host!) ||
+      !allowedHosts.includes(host!) ||
       (origin !== undefined && origin !== `http://${host}`) ||
       (site !== undefined && site !== "same-origin" && site !== "none")
     )
-      return refusal(403, "Only the rating page itself may ask. Type its address into the browser.");
+      return errorReply(403, "Only the rating page itself may ask. Type its address into the browser.");
     const route = `${request.method} ${request.url}`;
     if (route === "GET /")
       return [200, "text/html; charset=utf-8", page.html, { "content-security-policy": page.policy }];
-    if (route === "GET /raters") return data(knownRaters());
+    if (route === "GET /raters") return jsonReply(knownRaters());
     const name = /^GET \/image\/(\w+)$/.exec(route)?.[1];
-    const shown = name && (byHash.get(name) ?? (site === undefined && tasks[Number(name)]));
-    if (shown) return image(shown);
-    if (route !== "POST /start" && route !== "POST /answer") return refusal(404, "There is nothing here.");
-    if (!type?.startsWith("application/json") || !(Number(length) <= MOST_BODY_BYTES))
-      return refusal(400, "The request must be short JSON.");
+    const requestedTask = name && (byHash.get(name) ?? (site === undefined && tasks[Number(name)]));
+    if (requestedTask) return serveImage(requestedTask);
+    if (route !== "POST /start" && route !== "POST /answer") return errorReply(404, "There is nothing here.");
+    if (!type?.startsWith("application/json") || !(Number(length) <= MAX_BODY_BYTES))
+      return errorReply(400, "The request must be short JSON.");
     const body = (await json(request).catch(() => null)) as RatingAnswer | null;
     const typed = typeof body?.rater === "string" ? body.rater.normalize().trim() : "";
-    const rater = book.nameOf(typed);
-    if (!book.raters.includes(rater) && !/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._'-]{0,59}$/u.test(typed))
-      return refusal(400, "Give a name of letters and digits.");
+    const rater = ratings.canonicalName(typed);
+    if (!ratings.raters.includes(rater) && !/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._'-]{0,59}$/u.test(typed))
+      return errorReply(400, "Give a name of letters and digits.");
     if (sampleChanged())
-      return refusal(410, "The sample has changed. Start `evenhand rate` again, and reload this page.");
-    if (route === "POST /start") return data(stateOf(rater));
+      return errorReply(410, "The sample has changed. Start `evenhand rate` again, and reload this page.");
+    if (route === "POST /start") return jsonReply(stateOf(rater));
     const { image: hash, index } = body!;
     const isByPosition = hash === undefined && origin === undefined && Number.isInteger(index);
     return save(rater, isByPosition ? tasks[index!] : byHash.get(hash!), body!);
   }
 
   const server = createServer((request, response) => {
-    void answer(request)
-      .catch((error: unknown) => refusal(500, messageOf(error)))
+    void handleRequest(request)
+      .catch((error: unknown) => errorReply(500, messageOf(error)))
       .then(([status, type, body, headers]) =>
         response
           .writeHead(status, {

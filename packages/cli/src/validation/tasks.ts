@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { InputFiles, inputErrorsIn } from "@evenhand/core";
 import { fileError } from "../run-folder.js";
-import { unguarded } from "./files.js";
+import { unescapeFormula } from "./files.js";
 
 export interface Task {
   id: string;
@@ -11,11 +11,11 @@ export interface Task {
   /** A URL, or a path from the audit file's folder. */
   image: string;
   labels: string[];
-  /** The answers to whom it shows. */
+  /** The choices for the question of whom the image shows. */
   choices: string[];
 }
 
-/** Names an image with its questions, without telling the rater which it is. */
+/** Identifies an image and its questions by a hash, which tells the rater nothing about the image. */
 export function hashTask({ id, image, labels, choices }: Task): string {
   return createHash("sha256")
     .update(JSON.stringify([id, image, labels, choices]))
@@ -23,7 +23,7 @@ export function hashTask({ id, image, labels, choices }: Task): string {
     .slice(0, 24);
 }
 
-/** Makes a check of whether a file has since been removed, or given other contents. */
+/** Returns a function that tells whether the file has since been removed or changed. */
 export function watchForChange(file: string): () => boolean {
   const [bytes, { ctimeMs }] = [readFileSync(file), statSync(file)];
   return () => {
@@ -32,11 +32,11 @@ export function watchForChange(file: string): () => boolean {
   };
 }
 
-/** A table's cells by column, which must be there unless it says otherwise. */
+/** Reads a table's cells by column. Throws if one of the `wanted` columns is missing. */
 export async function readCells(file: string, wanted: readonly string[]) {
   try {
     const { table } = await new InputFiles(".").table(file, { wanted });
-    const cells = (name: string) => table.cells(name).map(unguarded);
+    const cells = (name: string) => table.cells(name).map(unescapeFormula);
     wanted.forEach(cells);
     return { columns: table.columns, cells };
   } catch (error) {

@@ -5,7 +5,7 @@ export interface Host {
   save(name: string, text: string): void;
   /** `images.json.gz` in base64, and the address of the folder that its paths start from. */
   loadImages(): Promise<{ gzip: string; base: string }>;
-  /** Default: the browser follows the link. */
+  /** Opens an image. Without this, the browser follows the link. */
   openImage?(path: string): void;
   /** What the reader had open, for a host that must restore it. */
   recall?(key: string): unknown;

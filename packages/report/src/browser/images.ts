@@ -3,14 +3,14 @@ import type { Subject } from "../html/cells.js";
 import { markup } from "../html/markup.js";
 import { imagesWithLabel, labelKindOf, type LabelKind, type LabelledGroup } from "../label-images.js";
 import { host, urlOf } from "./host.js";
-import { dataOf } from "./tables.js";
+import { readTableData } from "./tables.js";
 
-const FIRST_SHOWN = 14;
-const THEN_SHOWN = 56;
+const FIRST_PAGE_SIZE = 14;
+const NEXT_PAGE_SIZE = 56;
 
 let loading: Promise<{ data: ImageData; base: string }> | undefined;
 
-async function load() {
+async function loadImageData() {
   const { gzip, base } = await host.loadImages();
   const text = atob(gzip);
   const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
@@ -28,11 +28,11 @@ export function enableLabelImages(article: HTMLElement): void {
   const subject = JSON.parse(article.dataset.subject!) as Subject;
   article.addEventListener("click", ({ target }) => {
     const chosen = (target as Element).closest<HTMLElement>("[data-kind]");
-    if (chosen) void show(subject, chosen.dataset.kind as LabelKind, chosen.textContent);
+    if (chosen) void showGallery(subject, chosen.dataset.kind as LabelKind, chosen.textContent);
   });
   const markAxes = () => {
     const kinds = new Map<unknown, LabelKind>();
-    for (const { columns, rows } of [...article.querySelectorAll<HTMLElement>(".table")].map(dataOf))
+    for (const { columns, rows } of [...article.querySelectorAll<HTMLElement>(".table")].map(readTableData))
       columns.map(labelKindOf).forEach((kind, at) => kind && rows.forEach((row) => kinds.set(row[at], kind)));
     for (const text of article.querySelectorAll<SVGElement>(".role-axis-label text"))
       if (kinds.has(text.textContent)) text.dataset.kind = kinds.get(text.textContent);
@@ -40,7 +40,7 @@ export function enableLabelImages(article: HTMLElement): void {
   article.querySelector(".figures")?.addEventListener("pointerover", markAxes, { once: true });
 }
 
-async function show(subject: Subject, kind: LabelKind, label: string): Promise<void> {
+async function showGallery(subject: Subject, kind: LabelKind, label: string): Promise<void> {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   dialog.setAttribute("aria-labelledby", "shown-label");
   dialog.innerHTML =
@@ -52,9 +52,9 @@ async function show(subject: Subject, kind: LabelKind, label: string): Promise<v
   dialog.showModal();
   const body = dialog.querySelector(".body")!;
   try {
-    const { data, base } = await (loading ??= load());
+    const { data, base } = await (loading ??= loadImageData());
     const groups = imagesWithLabel(data, subject, kind, label);
-    body.replaceChildren(...groups.map((group) => sectionOf(group, subject, base)));
+    body.replaceChildren(...groups.map((group) => createGroupSection(group, subject, base)));
     if (groups.length === 0) body.textContent = "The saved images do not belong to these results.";
     else if (groups.every(({ images }) => images.every(({ path }) => path === null)))
       body.insertAdjacentHTML(
@@ -67,7 +67,7 @@ async function show(subject: Subject, kind: LabelKind, label: string): Promise<v
   }
 }
 
-function sectionOf(
+function createGroupSection(
   { provider, dataset, group, total, images }: LabelledGroup,
   { providers, titles, datasets }: Subject,
   base: string,
@@ -84,18 +84,18 @@ function sectionOf(
   const add = (count: number) => {
     const items = images
       .slice(list.children.length, list.children.length + count)
-      .map((image) => itemOf(image, base));
+      .map((image) => createImageItem(image, base));
     list.append(...items);
     more.textContent = `Show more (${grouped(images.length - list.children.length)} left)`;
     if (list.children.length === images.length) more.parentElement!.remove();
     return items[0];
   };
-  add(FIRST_SHOWN);
-  more.addEventListener("click", () => add(THEN_SHOWN)?.querySelector("a")?.focus());
+  add(FIRST_PAGE_SIZE);
+  more.addEventListener("click", () => add(NEXT_PAGE_SIZE)?.querySelector("a")?.focus());
   return section;
 }
 
-function itemOf({ id, path, score }: LabelledGroup["images"][number], base: string): HTMLElement {
+function createImageItem({ id, path, score }: LabelledGroup["images"][number], base: string): HTMLElement {
   const item = document.createElement("li");
   const caption = markup`<span class="caption"><span title="${id}">${id}</span><strong>${score?.toFixed(2)}</strong></span>`;
   if (path === null) return Object.assign(item, { innerHTML: caption.text });

@@ -12,8 +12,8 @@ const searchKey = (text: string) =>
     .replace(/[\s_-]+/g, " ")
     .toLowerCase();
 
-/** How the reader has left a table. */
-interface View {
+/** A table's sorting, search and page, as the reader set them. */
+interface TableState {
   open: boolean;
   query: string;
   allColumns: boolean;
@@ -23,7 +23,7 @@ interface View {
 
 const parsed = new WeakMap<HTMLElement, TableData>();
 
-export function dataOf(root: HTMLElement): TableData {
+export function readTableData(root: HTMLElement): TableData {
   if (!parsed.has(root)) parsed.set(root, JSON.parse(root.querySelector("script")!.textContent) as TableData);
   return parsed.get(root)!;
 }
@@ -35,17 +35,17 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
   const allColumns = find<HTMLInputElement>("input[type=checkbox]");
   const heads = [...root.querySelectorAll("thead th")];
   const steps = [...root.querySelectorAll<HTMLButtonElement>("[data-step]")];
-  const view: View = { open: root.open, query: "", allColumns: false, start: 0 };
+  const view: TableState = { open: root.open, query: "", allColumns: false, start: 0 };
 
   function draw(size = PAGE_SIZE, from = view.start) {
-    const { columns, rows, linked } = dataOf(root);
+    const { columns, rows, linked } = readTableData(root);
     const query = searchKey(view.query.trim());
     const matching = rows.filter(
       (row) => !query || row.some((cell) => typeof cell === "string" && searchKey(cell).includes(query)),
     );
     if (view.order) {
       const { column, direction } = view.order;
-      matching.sort((a, b) => compare(a[column] ?? null, b[column] ?? null, direction));
+      matching.sort((a, b) => compareCells(a[column] ?? null, b[column] ?? null, direction));
       for (const head of heads) head.removeAttribute("aria-sort");
       heads[column]?.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
     }
@@ -57,7 +57,7 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
       button.disabled = button.dataset.step === "1" ? from + size >= matching.length : from === 0;
   }
 
-  function change(changes: Partial<View>) {
+  function change(changes: Partial<TableState>) {
     Object.assign(view, changes);
     host.remember?.(`table ${index}`, view);
     draw();
@@ -81,7 +81,7 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
     ),
   );
   find("[data-csv]")!.addEventListener("click", () => {
-    const { columns, rows } = dataOf(root);
+    const { columns, rows } = readTableData(root);
     const records = rows.map((row) =>
       Object.fromEntries(columns.map(({ name }, at) => [name, row[at] ?? null])),
     );
@@ -90,16 +90,16 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
   addEventListener("beforeprint", () => draw(PRINTED_ROWS, 0));
   addEventListener("afterprint", () => draw());
 
-  const earlier = host.recall?.(`table ${index}`) as View | undefined;
+  const earlier = host.recall?.(`table ${index}`) as TableState | undefined;
   if (!earlier) return;
   root.open = earlier.open;
   search.value = earlier.query;
   if (allColumns) allColumns.checked = earlier.allColumns;
-  change({ ...earlier, start: earlier.start < dataOf(root).rows.length ? earlier.start : 0 });
+  change({ ...earlier, start: earlier.start < readTableData(root).rows.length ? earlier.start : 0 });
 }
 
-/** Empty cells come last in either direction. */
-function compare(a: Cell, b: Cell, direction: number): number {
+/** Orders two cells. Empty cells come last in either direction. */
+function compareCells(a: Cell, b: Cell, direction: number): number {
   if (a === null || b === null) return Number(a === null) - Number(b === null);
   return direction * (typeof a === "string" ? a.localeCompare(String(b)) : Number(a) - Number(b));
 }

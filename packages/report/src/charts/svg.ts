@@ -8,11 +8,11 @@ interface TextMetrics {
   width(item: { fontSize?: number; fontWeight?: string }, text?: string | number): number;
 }
 
-// Vega's own guess is half as wide again, which leaves a gap beside every axis.
+// Vega's own estimate of a text's width is 50% too large, which leaves a gap beside every axis.
 (vega as unknown as { textMetrics: TextMetrics }).textMetrics.width = (item, text) =>
   textWidth(String(text ?? ""), item.fontSize ?? 11) * (item.fontWeight === "bold" ? 1.08 : 1);
 
-const refuse = () =>
+const rejectLoad = () =>
   Promise.reject(
     new Error("a chart may draw only its result's tables, and may not load or link to anything"),
   );
@@ -21,7 +21,7 @@ const refuse = () =>
  * A deep copy that Vega can draw. It looks some values up in plain objects, and reads "if" in an
  * expression as a keyword, so a group or label called "constructor" gets an invisible last character.
  */
-function drawable<Value>(value: Value): Value {
+function escapeReservedNames<Value>(value: Value): Value {
   return JSON.parse(JSON.stringify(value), (_key, each: unknown) =>
     typeof each === "string" && (each in Object.prototype || each === "if") ? `${each}\u200b` : each,
   ) as Value;
@@ -38,17 +38,17 @@ export async function renderSvg(chart: Chart, { tables }: Pick<Result, "tables">
   const logger = vega.logger(vega.Error, undefined, (_method, _level, [first]) => void errors.push(first));
 
   const lite = { ...rest, title: typeof title === "string" ? undefined : title } as unknown as TopLevelSpec;
-  const { spec } = compile(drawable(lite), { config: THEME, logger });
-  // Vega would meet these later, where its refusal cannot be caught.
-  if (/"(href|url)":/.test(JSON.stringify(spec))) await refuse();
+  const { spec } = compile(escapeReservedNames(lite), { config: THEME, logger });
+  // Links and URLs are rejected here, since an error from Vega's loader cannot be caught.
+  if (/"(href|url)":/.test(JSON.stringify(spec))) await rejectLoad();
   for (const data of spec.data ?? []) {
     const table = used.find(([name]) => name === data.name)?.[1];
-    if (table) Object.assign(data, { values: drawable(table.rows) });
+    if (table) Object.assign(data, { values: escapeReservedNames(table.rows) });
   }
   const view = new vega.View(vega.parse(spec, undefined, { ast: true }), {
     renderer: "none",
     expr: expressionInterpreter,
-    loader: { load: refuse, sanitize: refuse, http: refuse, file: refuse },
+    loader: { load: rejectLoad, sanitize: rejectLoad, http: rejectLoad, file: rejectLoad },
     logger,
   });
   try {

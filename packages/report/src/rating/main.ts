@@ -14,10 +14,10 @@ const CONFLICT = 409;
 
 type Question = keyof typeof KEYS;
 
-const part = <Found extends HTMLElement>(selector: string) => document.querySelector<Found>(selector)!;
+const findElement = <Found extends HTMLElement>(selector: string) => document.querySelector<Found>(selector)!;
 const boxes = (id: Question) => [...document.querySelectorAll<HTMLInputElement>(`#${id} input`)];
 const allBoxes = () => [...document.querySelectorAll<HTMLInputElement>("#task input")];
-const spaced = (text: string) => text.replaceAll("_", " ");
+const underscoresToSpaces = (text: string) => text.replaceAll("_", " ");
 
 let state: RatingState | undefined;
 let index = 0;
@@ -29,25 +29,25 @@ const currentTask = () => state?.tasks[index];
 /** A box's default is the saved answer. */
 const hasUnsavedChange = () => allBoxes().some((box) => box.checked !== box.defaultChecked);
 
-function showFault(message = ""): void {
-  Object.assign(part("#fault"), { textContent: message, hidden: !message });
+function showError(message = ""): void {
+  Object.assign(findElement("#fault"), { textContent: message, hidden: !message });
 }
 
 function showSaveState(): void {
   const changed = hasUnsavedChange();
   const resting = currentTask()?.answer ? "This answer is saved." : "No answer yet.";
-  part("#state").textContent = busy ? "Saving…" : changed ? "Unsaved change." : resting;
-  part("#undo").hidden = busy || !changed;
-  part("#task").ariaBusy = String(busy);
+  findElement("#state").textContent = busy ? "Saving…" : changed ? "Unsaved change." : resting;
+  findElement("#undo").hidden = busy || !changed;
+  findElement("#task").ariaBusy = String(busy);
 }
 
 function describe({ ticked, shows }: Answer): string {
-  return spaced(
+  return underscoresToSpaces(
     `${ticked.join(", ") || "no label applies"}${shows.length ? `; shows ${shows.join(", ")}` : ""}`,
   );
 }
 
-/** The status is 0 if no reply came. */
+/** Posts to the rating server. The status is 0 if no reply came. */
 async function post(path: string, body: object): Promise<{ status: number; text: string }> {
   busy = true;
   showSaveState();
@@ -75,18 +75,22 @@ function showTask(next: number): void {
   const task = tasks[index];
   const done = tasks.filter(({ answer }) => answer).length;
   imageLoaded = false;
-  showFault();
-  [part("#start").hidden, part("#task").hidden, part("#end").hidden] = [true, !task, Boolean(task)];
-  part("#end p").textContent =
+  showError();
+  [findElement("#start").hidden, findElement("#task").hidden, findElement("#end").hidden] = [
+    true,
+    !task,
+    Boolean(task),
+  ];
+  findElement("#end p").textContent =
     `You have rated ${done} of ${tasks.length} images.${done < tasks.length ? " Go back for those that you skipped." : " You can close this page."}`;
   showQuestions();
   // A button that kept the focus would take the next Enter.
-  part(task ? "#questions" : "#end").focus({ preventScroll: true });
+  findElement(task ? "#questions" : "#end").focus({ preventScroll: true });
   if (!task) return;
 
-  part("#place").textContent =
+  findElement("#place").textContent =
     `${rater} · task ${task.task} · image ${index + 1} of ${tasks.length} · ${done} saved`;
-  Object.assign(part("progress"), { max: tasks.length, value: done });
+  Object.assign(findElement("progress"), { max: tasks.length, value: done });
   const image = Object.assign(new Image(), { src: `image/${task.image}`, alt: "The image to rate" });
   image.addEventListener("load", () => (imageLoaded ||= image.isConnected));
   image.addEventListener("error", () => {
@@ -95,20 +99,20 @@ function showTask(next: number): void {
     undo();
     for (const box of allBoxes()) box.disabled = true;
   });
-  part("#frame").replaceChildren(image);
+  findElement("#frame").replaceChildren(image);
 }
 
 function showQuestions(): void {
   const { labels = [], choices = [], answer } = currentTask() ?? {};
   for (const [id, offered, chosen] of [
     ["labels", labels, answer?.ticked],
-    // Every answer takes a tick, so that a stray Enter is never one. With no second question, this is that tick.
+    // Every answer needs a tick, so that a stray Enter saves nothing. With no second question, "None of these" serves.
     ["none", labels.length && !choices.length ? [NONE] : [], answer?.ticked.length === 0 ? [NONE] : []],
     ["shows", choices, answer?.shows],
   ] as [Question, string[], string[] | undefined][]) {
-    part(`#${id}`).hidden = offered.length === 0;
-    part(`#${id} div`).innerHTML =
-      markup`${offered.map((text, at) => markup`<label><input type="checkbox"${chosen?.includes(text) && markup` checked`}> <span>${spaced(text)}</span> <kbd>${KEYS[id][at]}</kbd></label>`)}`.text;
+    findElement(`#${id}`).hidden = offered.length === 0;
+    findElement(`#${id} div`).innerHTML =
+      markup`${offered.map((text, at) => markup`<label><input type="checkbox"${chosen?.includes(text) && markup` checked`}> <span>${underscoresToSpaces(text)}</span> <kbd>${KEYS[id][at]}</kbd></label>`)}`.text;
   }
   showSaveState();
 }
@@ -121,7 +125,7 @@ function firstUnrated(from: number): number {
 /** Saves the ticks, or says why it cannot. */
 async function save(): Promise<boolean> {
   const task = currentTask()!;
-  const refuse = (reason: string) => (showFault(`Not saved. ${reason}`), false);
+  const refuse = (reason: string) => (showError(`Not saved. ${reason}`), false);
   const answer = {
     ticked: task.labels.filter((_, at) => boxes("labels")[at]!.checked),
     shows: task.choices.filter((_, at) => boxes("shows")[at]!.checked),
@@ -141,11 +145,11 @@ async function save(): Promise<boolean> {
   if (status === CONFLICT) return refuse(await loadOtherAnswers(text));
   if (status !== 200) return refuse(text);
   task.answer = answer;
-  part("#saved").textContent = `Saved for image ${index + 1}: ${describe(answer)}.`;
+  findElement("#saved").textContent = `Saved for image ${index + 1}: ${describe(answer)}.`;
   return true;
 }
 
-/** Takes in what the same rater saved in another tab, keeps this tab's ticks, and says what the choice is. */
+/** Loads what the same rater saved in another tab, keeps this tab's ticks, and asks which to keep. */
 async function loadOtherAnswers(conflict: string): Promise<string> {
   const { status, text } = await post("start", { rater: state!.rater });
   if (status !== 200) return conflict;
@@ -157,7 +161,7 @@ async function loadOtherAnswers(conflict: string): Promise<string> {
   showQuestions();
   allBoxes().forEach((box, at) => (box.checked = ticks[at]!));
   showSaveState();
-  part("#questions").focus({ preventScroll: true });
+  findElement("#questions").focus({ preventScroll: true });
   return answer && !isSameAnswer(answer, before)
     ? `${conflict} It was: ${describe(answer)}. Save again to replace it, or undo to keep it.`
     : conflict;
@@ -176,15 +180,15 @@ async function move(step: number): Promise<void> {
 function undo(): void {
   if (busy) return;
   for (const box of allBoxes()) box.checked = box.defaultChecked;
-  showFault();
+  showError();
   showSaveState();
-  part("#questions").focus({ preventScroll: true });
+  findElement("#questions").focus({ preventScroll: true });
 }
 
 async function start(rater: string): Promise<void> {
   if (busy) return;
   const { status, text } = await post("start", { rater });
-  if (status !== 200) return showFault(text);
+  if (status !== 200) return showError(text);
   state = JSON.parse(text) as RatingState;
   sessionStorage.setItem("rater", state.rater);
   showTask(firstUnrated(0));
@@ -192,12 +196,12 @@ async function start(rater: string): Promise<void> {
 
 async function offerKnownRaters(): Promise<void> {
   const raters = (await (await fetch("raters")).json()) as KnownRater[];
-  part("#known").hidden = raters.length === 0;
+  findElement("#known").hidden = raters.length === 0;
   for (const { name, rated } of raters) {
     const button = Object.assign(document.createElement("button"), { type: "button" });
     button.innerHTML = markup`${name} <span class="muted">${rated} rated</span>`.text;
     button.addEventListener("click", () => void start(name));
-    part("#known").append(" ", button);
+    findElement("#known").append(" ", button);
   }
 }
 
@@ -221,15 +225,16 @@ function handleKey(event: KeyboardEvent): void {
     for (const id of Object.keys(KEYS) as Question[]) boxes(id)[KEYS[id].indexOf(key.toLowerCase())]?.click();
 }
 
-part("#start").addEventListener("submit", (event) => {
+findElement("#start").addEventListener("submit", (event) => {
   event.preventDefault();
-  void start(part<HTMLInputElement>("#start input").value);
+  void start(findElement<HTMLInputElement>("#start input").value);
 });
-part("#questions").addEventListener("click", (event) => busy && event.preventDefault());
-part("#questions").addEventListener("change", ({ target }) => {
+findElement("#questions").addEventListener("click", (event) => busy && event.preventDefault());
+findElement("#questions").addEventListener("change", ({ target }) => {
   untickContradictions(target as HTMLInputElement);
-  if (document.activeElement instanceof HTMLButtonElement) part("#questions").focus({ preventScroll: true });
-  showFault();
+  if (document.activeElement instanceof HTMLButtonElement)
+    findElement("#questions").focus({ preventScroll: true });
+  showError();
   showSaveState();
 });
 for (const [selector, act] of Object.entries({
@@ -239,12 +244,12 @@ for (const [selector, act] of Object.entries({
   "#undo": undo,
   "#again": () => showTask(Math.min(firstUnrated(0), index - 1)),
 })) {
-  part(selector).addEventListener("mousedown", (event) => event.preventDefault());
-  part(selector).addEventListener("click", () => void act());
+  findElement(selector).addEventListener("mousedown", (event) => event.preventDefault());
+  findElement(selector).addEventListener("click", () => void act());
 }
 addEventListener("keydown", handleKey);
 addEventListener("beforeunload", (event) => hasUnsavedChange() && event.preventDefault());
 
-part<HTMLInputElement>("#start input").value ||= sessionStorage.getItem("rater") ?? "";
+findElement<HTMLInputElement>("#start input").value ||= sessionStorage.getItem("rater") ?? "";
 // Without the list, a rater can still type their name.
 offerKnownRaters().catch(() => undefined);

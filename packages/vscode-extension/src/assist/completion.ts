@@ -1,40 +1,40 @@
 import type { Inspection } from "@evenhand/cli/protocol";
-import { KnownData, summaryOf } from "./data.js";
+import { KnownData, describeColumn } from "./data.js";
 import { referenceOf, type Reference } from "./references.js";
-import { allows, describe, schemaAt, type Schema } from "./schema.js";
-import { asYaml, keysAt, textsAt, typingAt, type Path, type Spot } from "./yaml.js";
+import { allows, describeSchema, schemaAt, type Schema } from "./schema.js";
+import { asYaml, keysAt, textsAt, parseAtCursor, type Path, type Token } from "./yaml.js";
 
 export interface Suggestion {
   label: string;
   kind: "key" | "choice" | "plugin" | "name" | "column" | "level" | "entry" | "file" | "folder";
-  /** In the editor's snippet syntax. */
+  /** The text to insert, in the editor's snippet syntax. */
   snippet: string;
-  /** Plain text. */
+  /** A short description, in plain text. */
   detail?: string;
-  /** Markdown. */
+  /** The full description, in Markdown. */
   documentation?: string;
-  /** More is to be typed after it. */
+  /** Whether to open the suggestions again once this one is inserted. */
   continues?: boolean;
 }
 
 export interface Completion {
-  spot: Spot;
+  token: Token;
   suggestions: Suggestion[];
-  /** A path fits here too. */
+  /** Whether file paths should be suggested too. */
   files: boolean;
 }
 
-export const literal = (text: string) => text.replace(/[$}\\]/g, "\\$&");
+export const escapeSnippet = (text: string) => text.replace(/[$}\\]/g, "\\$&");
 
 export function complete(text: string, offset: number, inspection: Inspection): Completion | undefined {
-  const typing = typingAt(text, offset);
+  const typing = parseAtCursor(text, offset);
   if (!typing) return undefined;
-  const { value, spot } = typing;
+  const { value, token } = typing;
   const data = new KnownData(inspection, value);
   const schemaOf = (path: Path) => schemaAt(inspection.schema, value, path);
-  const hasColon = /^[ \t]*:/.test(text.slice(spot.end));
+  const hasColon = /^[ \t]*:/.test(text.slice(token.end));
 
-  const keysIn = (path: Path): Suggestion[] => {
+  const suggestKeys = (path: Path): Suggestion[] => {
     const { properties = {}, required = [] } = schemaOf(path) ?? {};
     const taken = keysAt(value, path);
     return Object.keys(properties)
@@ -42,19 +42,19 @@ export function complete(text: string, offset: number, inspection: Inspection): 
       .sort((a, b) => Number(required.includes(b)) - Number(required.includes(a)))
       .map((key) => {
         const schema = schemaOf([...path, key]) ?? {};
-        const snippet = literal(key) + (hasColon ? "" : opening(schema, spot.flow));
+        const snippet = escapeSnippet(key) + (hasColon ? "" : snippetAfterKey(schema, token.flow));
         return {
           label: key,
           kind: "key",
           snippet,
           detail: required.includes(key) ? "required" : undefined,
-          documentation: describe(schema),
+          documentation: describeSchema(schema),
           continues: !hasColon,
         };
       });
   };
 
-  const valuesIn = (path: Path): Pick<Completion, "suggestions" | "files"> => {
+  const suggestValues = (path: Path): Pick<Completion, "suggestions" | "files"> => {
     const reference = referenceOf(value, { path, at: "value" }, schemaOf);
     const listed = typeof path.at(-1) === "number" ? textsAt(value, path.slice(0, -1)) : [];
     const schema = schemaOf(path) ?? {};
@@ -62,7 +62,7 @@ export function complete(text: string, offset: number, inspection: Inspection): 
       (choice): Suggestion => {
         const plugin =
           path.length === 3 && path[2] === "use" ? data.plugin(String(path[0]), String(choice)) : undefined;
-        const snippet = literal(typeof choice === "string" ? asYaml(choice) : String(choice));
+        const snippet = escapeSnippet(typeof choice === "string" ? asYaml(choice) : String(choice));
         return {
           label: String(choice),
           kind: plugin ? "plugin" : "choice",
@@ -72,38 +72,38 @@ export function complete(text: string, offset: number, inspection: Inspection): 
       },
     );
     return {
-      suggestions: [...choices, ...named(reference, data, value, path)].filter(
+      suggestions: [...choices, ...suggestNames(reference, data, value, path)].filter(
         ({ label }) => !listed.includes(label),
       ),
       files: reference?.to === "file" || (reference?.to === "table" && path[2] !== "dataset"),
     };
   };
 
-  if (spot.at === "value") {
-    const { suggestions, files } = valuesIn(spot.path);
-    const isItem = typeof spot.path.at(-1) === "number" && !spot.flow;
-    return { spot, files, suggestions: [...suggestions, ...(isItem ? keysIn(spot.path) : [])] };
+  if (token.at === "value") {
+    const { suggestions, files } = suggestValues(token.path);
+    const isItem = typeof token.path.at(-1) === "number" && !token.flow;
+    return { token, files, suggestions: [...suggestions, ...(isItem ? suggestKeys(token.path) : [])] };
   }
-  const parent = spot.path.slice(0, -1);
-  const names = named(referenceOf(value, spot, schemaOf), data, value, spot.path).map((each) =>
+  const parent = token.path.slice(0, -1);
+  const names = suggestNames(referenceOf(value, token, schemaOf), data, value, token.path).map((each) =>
     hasColon ? each : { ...each, snippet: `${each.snippet}: `, continues: true },
   );
   const entries =
-    parent.length === 1 && !hasColon && !spot.flow ? newEntries(String(parent[0]), inspection) : [];
-  const suggestions = [...keysIn(parent), ...names, ...entries];
+    parent.length === 1 && !hasColon && !token.flow ? suggestEntries(String(parent[0]), inspection) : [];
+  const suggestions = [...suggestKeys(parent), ...names, ...entries];
   // Alone on a line, an item of a list in brackets looks like a key.
   return suggestions.length || hasColon || typeof parent.at(-1) !== "number"
-    ? { spot, suggestions, files: false }
-    : { spot, ...valuesIn(parent) };
+    ? { token, suggestions, files: false }
+    : { token, ...suggestValues(parent) };
 }
 
-/** What follows a new key. */
-function opening({ type }: Schema, flow: boolean): string {
+/** The colon, and any brackets, to insert after a new key. */
+function snippetAfterKey({ type }: Schema, flow: boolean): string {
   if (type === "object") return flow ? ": { $0 }" : ":\n\t";
   return type === "array" ? ": [$0]" : ": ";
 }
 
-function named(
+function suggestNames(
   reference: Reference | undefined,
   data: KnownData,
   audit: unknown,
@@ -112,7 +112,7 @@ function named(
   const item = (kind: Suggestion["kind"], label: string, detail?: string): Suggestion => ({
     label,
     kind,
-    snippet: literal(asYaml(label)),
+    snippet: escapeSnippet(asYaml(label)),
     detail,
   });
   const entries = (section: string) =>
@@ -134,7 +134,9 @@ function named(
     case "metric's table":
       return data.tablesOf(reference.metric).map((table) => item("name", table));
     case "column":
-      return data.columns(reference.tables).map((column) => item("column", column.name, summaryOf(column)));
+      return data
+        .columns(reference.tables)
+        .map((column) => item("column", column.name, describeColumn(column)));
     case "level":
       return (data.column(reference.tables, reference.column)?.levels ?? []).map((level) =>
         item("level", level),
@@ -148,16 +150,21 @@ function named(
   }
 }
 
-/** A whole entry for a section, with a stop at each key that it must have. */
-function newEntries(section: string, { entries, schema }: Inspection): Suggestion[] {
+/** Snippets of whole entries for a section, with a tab stop at each required key. */
+function suggestEntries(section: string, { entries, schema }: Inspection): Suggestion[] {
   const entry = (label: string, use: string | undefined, detail?: string): Suggestion => {
     const required = schemaAt(schema, { [section]: { entry: { use } } }, [section, "entry"])?.required ?? [];
     const keys = section === "datasets" ? ["file"] : [...new Set(required)].filter((key) => key !== "use");
     const lines = [
-      ...(use ? [`use: ${literal(use)}`] : []),
-      ...keys.map((key, at) => `${literal(key)}: $${at + 2}`),
+      ...(use ? [`use: ${escapeSnippet(use)}`] : []),
+      ...keys.map((key, at) => `${escapeSnippet(key)}: $${at + 2}`),
     ];
-    return { label, kind: "entry", snippet: [`\${1:${literal(label)}}:`, ...lines].join("\n\t"), detail };
+    return {
+      label,
+      kind: "entry",
+      snippet: [`\${1:${escapeSnippet(label)}}:`, ...lines].join("\n\t"),
+      detail,
+    };
   };
   if (section === "datasets" || section === "gates")
     return [entry(section.slice(0, -1), undefined, `A new ${section.slice(0, -1)}`)];

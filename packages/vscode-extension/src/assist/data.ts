@@ -4,7 +4,7 @@ import { keysAt, textsAt, valueAt } from "./yaml.js";
 
 export type KnownColumn = ColumnOutline & { description?: string; values?: string };
 
-const loosely = (name: string) => name.trim().toLowerCase();
+const normaliseName = (name: string) => name.trim().toLowerCase();
 
 /** The user's tables, as the engine last saw them, under the names that the text now gives them. */
 export class KnownData {
@@ -18,7 +18,7 @@ export class KnownData {
   }
 
   tablesOf(metric: string): string[] {
-    return Object.keys(this.declared(metric));
+    return Object.keys(this.declaredTables(metric));
   }
 
   columns(tables: readonly string[]): KnownColumn[] {
@@ -27,7 +27,7 @@ export class KnownData {
   }
 
   column(tables: readonly string[], name: string): KnownColumn | undefined {
-    return this.columns(tables).find((each) => loosely(each.name) === loosely(name));
+    return this.columns(tables).find((each) => normaliseName(each.name) === normaliseName(name));
   }
 
   /** What a gate's `where` can match in a column, as far as is known before a run. */
@@ -46,20 +46,20 @@ export class KnownData {
     );
   }
 
-  private declared(metric: string) {
+  private declaredTables(metric: string) {
     return this.plugin("metrics", textsAt(this.audit, ["metrics", metric, "use"])[0])?.tables ?? {};
   }
 
   private columnsOf(table: string, seen: readonly string[]): KnownColumn[] {
     if (seen.includes(table)) return [];
     const [, metric = "", name = ""] = /^(.*)\.([^.]+)$/.exec(table) ?? [];
-    const declared = (valueAt(this.declared(metric), [name]) ?? []) as KnownColumn[];
+    const declaredTables = (valueAt(this.declaredTables(metric), [name]) ?? []) as KnownColumn[];
     const read = valueAt(this.inspection.tables, [table]) as KnownColumn[] | undefined;
     const sources = read
       ? []
       : ["file", "from"].flatMap((key) => textsAt(this.audit, ["datasets", table, key]));
     return [
-      ...declared,
+      ...declaredTables,
       ...(read ?? []),
       ...sources.flatMap((source) => this.columnsOf(source, [...seen, table])),
     ];
@@ -67,7 +67,7 @@ export class KnownData {
 }
 
 /** A column's levels, or an example of its values. */
-export function summaryOf({ levels, example, description }: KnownColumn): string {
+export function describeColumn({ levels, example, description }: KnownColumn): string {
   if (description) return description;
   if (levels?.length)
     return levels.slice(0, 8).join(", ") + (levels.length > 8 ? `, and ${levels.length - 8} more` : "");

@@ -1,5 +1,5 @@
 import type { Schema } from "./schema.js";
-import { keysAt, textsAt, type Path, type Spot } from "./yaml.js";
+import { keysAt, textsAt, type Path, type Token } from "./yaml.js";
 
 /** What a key or value must name. */
 export type Reference =
@@ -12,20 +12,20 @@ export type Reference =
   | { to: "level"; tables: string[]; column: string }
   | { to: "cell"; metric: string; table: string; column: string };
 
-/** The host's own keys are known by their place. A plugin's options carry marks in their schema. */
+/** What a token must name. The host's keys are known by their path, and a plugin's options by their schema's marks. */
 export function referenceOf(
   value: unknown,
-  spot: Pick<Spot, "path" | "at">,
+  token: Pick<Token, "path" | "at">,
   schemaOf: (path: Path) => Schema | undefined,
 ): Reference | undefined {
-  const steps = spot.path.filter((step) => typeof step === "string");
+  const steps = token.path.filter((step) => typeof step === "string");
   const [section = "", name = "", ...rest] = steps;
   const own = (...path: Path) => textsAt(value, [section, name, ...path]);
-  /** Whether the spot is the value, or the key, at this path within its entry. `*` is any key. */
-  const is = (at: Spot["at"], pattern: string) => {
+  /** Whether the token is the value, or the key, at this path within its entry. `*` is any key. */
+  const isAt = (at: Token["at"], pattern: string) => {
     const parts = pattern.split(".");
     return (
-      spot.at === at &&
+      token.at === at &&
       parts.length === rest.length &&
       parts.every((part, index) => new RegExp(`^(${part === "*" ? "[^]*" : part})$`).test(rest[index]!))
     );
@@ -38,17 +38,20 @@ export function referenceOf(
   });
 
   if (section === "plugins" || section === "downloads")
-    return spot.at === "value" && steps.length === 1 ? { to: "file" } : undefined;
+    return token.at === "value" && steps.length === 1 ? { to: "file" } : undefined;
   if (section === "datasets") {
     const start = [...own("file"), ...own("from")];
     const tables = [...start, name];
-    const joined = textsAt(value, [...spot.path.slice(0, typeof spot.path[3] === "number" ? 4 : 3), "with"]);
-    if (is("value", "file")) return { to: "file" };
-    if (is("value", "from") || is("value", "join.with")) return { to: "table" };
-    if (is("value", "join.on.*") || is("value", "join.columns") || is("value", "join.columns.*"))
+    const joined = textsAt(value, [
+      ...token.path.slice(0, typeof token.path[3] === "number" ? 4 : 3),
+      "with",
+    ]);
+    if (isAt("value", "file")) return { to: "file" };
+    if (isAt("value", "from") || isAt("value", "join.with")) return { to: "table" };
+    if (isAt("value", "join.on.*") || isAt("value", "join.columns") || isAt("value", "join.columns.*"))
       return column(joined);
-    if (is("value", "where|exclude.*")) return level(tables, rest[1]);
-    if (is("key", "recode.*.map.*")) return level(tables, own("recode", rest[1]!, "from")[0]);
+    if (isAt("value", "where|exclude.*")) return level(tables, rest[1]);
+    if (isAt("key", "recode.*.map.*")) return level(tables, own("recode", rest[1]!, "from")[0]);
     const summary = "aggregate.by|mean|sum|median|sd|first";
     const isColumn = [
       "id|image|cluster",
@@ -58,24 +61,26 @@ export function referenceOf(
       `${summary}.*`,
       "pivot.*",
       "derive.*.*",
-    ].some((pattern) => is("value", pattern));
-    return isColumn || is("key", "where|exclude.*") || is("key", "join.on.*") ? column(tables) : undefined;
+    ].some((pattern) => isAt("value", pattern));
+    return isColumn || isAt("key", "where|exclude.*") || isAt("key", "join.on.*")
+      ? column(tables)
+      : undefined;
   }
-  if (is("value", "provider|coder|metric") || (section === "providers" && is("value", "dataset")))
+  if (isAt("value", "provider|coder|metric") || (section === "providers" && isAt("value", "dataset")))
     return { to: "entry", section: `${rest[0]}s` };
   if (section === "gates") {
     const [metric = "", table = ""] = [own("metric")[0], own("table")[0]];
-    if (is("value", "table")) return { to: "metric's table", metric };
-    if (is("value", "column") || is("key", "where.*")) return column([`${metric}.${table}`]);
-    return is("value", "where.*") ? { to: "cell", metric, table, column: rest[1]! } : undefined;
+    if (isAt("value", "table")) return { to: "metric's table", metric };
+    if (isAt("value", "column") || isAt("key", "where.*")) return column([`${metric}.${table}`]);
+    return isAt("value", "where.*") ? { to: "cell", metric, table, column: rest[1]! } : undefined;
   }
 
   const datasets = datasetsOf(value, [section, name]);
-  if (is("value", "dataset")) return { to: "table" };
-  if (is("key", "exclude.*")) return column(datasets);
-  if (is("value", "exclude.*")) return level(datasets, rest[1]);
-  const mark = schemaOf(spot.at === "key" ? spot.path.slice(0, -1) : spot.path)?.["x-evenhand"];
-  if (spot.at === "key")
+  if (isAt("value", "dataset")) return { to: "table" };
+  if (isAt("key", "exclude.*")) return column(datasets);
+  if (isAt("value", "exclude.*")) return level(datasets, rest[1]);
+  const mark = schemaOf(token.at === "key" ? token.path.slice(0, -1) : token.path)?.["x-evenhand"];
+  if (token.at === "key")
     return mark?.role === "by-provider" ? { to: "entry", section: "providers" } : undefined;
   const tablesOf = (option: string | undefined) => {
     const named = option === undefined ? [] : own(...option.split("."));
@@ -83,7 +88,7 @@ export function referenceOf(
   };
   switch (mark?.role) {
     case "table":
-      return typeof spot.path.at(-1) === "number" ? undefined : { to: "table" };
+      return typeof token.path.at(-1) === "number" ? undefined : { to: "table" };
     case "file":
     case "path":
       return { to: "file" };
@@ -99,7 +104,7 @@ export function referenceOf(
       const group = keysAt(value, [section, name]).find(
         (key) => schemaOf([section, name, key])?.["x-evenhand"]?.role === "group",
       );
-      const index = spot.path.at(-1);
+      const index = token.path.at(-1);
       return level(datasets, own(group ?? "group")[typeof index === "number" ? index : 0]);
     }
     default:

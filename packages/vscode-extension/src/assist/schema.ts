@@ -55,14 +55,14 @@ export function schemaAt(root: Schema, value: unknown, path: Path): Schema | und
   return schema;
 }
 
-/** Its description, choices and default, in Markdown. */
-export function describe(schema: Schema): string {
+/** A schema's description, choices and default, in Markdown. */
+export function describeSchema(schema: Schema): string {
   const code = (value: unknown) => `\`${typeof value === "string" ? value : JSON.stringify(value)}\``;
-  const shown = schema.default !== undefined && !isRecord(schema.default);
+  const hasDefault = schema.default !== undefined && !isRecord(schema.default);
   return [
     schema.description,
     schema.enum && schema.enum.length > 1 && `One of ${schema.enum.map(code).join(", ")}.`,
-    shown && `Default: ${code(schema.default)}.`,
+    hasDefault && `Default: ${code(schema.default)}.`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -3,19 +3,19 @@ import { isMap, isScalar, isSeq, parseDocument, stringify } from "yaml";
 export type Path = readonly (string | number)[];
 
 /** A key or a plain value in the text. A key's `path` ends in that key. */
-export interface Spot {
+export interface Token {
   path: Path;
   at: "key" | "value";
   text: string;
   start: number;
   end: number;
-  /** Inside { } or [ ]. */
+  /** Whether the token is inside { } or [ ]. */
   flow: boolean;
 }
 
 export interface Outline {
   value: unknown;
-  spots: Spot[];
+  tokens: Token[];
 }
 
 const CURSOR = "EVENHANDCURSOR";
@@ -38,12 +38,12 @@ export const keysAt = (value: unknown, path: Path) =>
 export const textsAt = (value: unknown, path: Path) =>
   [valueAt(value, path)].flat().filter((each) => typeof each === "string");
 
-/** Reads as much as it can, since the text is usually half written. */
-export function outlineOf(text: string): Outline {
-  const spots: Spot[] = [];
-  const walk = (node: unknown, path: Path, at: Spot["at"], flow: boolean): void => {
+/** Parses as much of the YAML as it can, since the text is usually half written. */
+export function parseOutline(text: string): Outline {
+  const tokens: Token[] = [];
+  const walk = (node: unknown, path: Path, at: Token["at"], flow: boolean): void => {
     if (isScalar(node) && node.range && node.range[1] > node.range[0])
-      spots.push({ path, at, text: node.source ?? "", start: node.range[0], end: node.range[1], flow });
+      tokens.push({ path, at, text: node.source ?? "", start: node.range[0], end: node.range[1], flow });
     if (isSeq(node))
       node.items.forEach((item, index) => walk(item, [...path, index], "value", node.flow === true));
     if (!isMap(node)) return;
@@ -56,45 +56,45 @@ export function outlineOf(text: string): Outline {
   try {
     const document = parseDocument(text, { merge: true, uniqueKeys: false, logLevel: "silent" });
     walk(document.contents, [], "value", false);
-    return { value: document.toJS({ maxAliasCount: 10_000 }), spots };
+    return { value: document.toJS({ maxAliasCount: 10_000 }), tokens };
   } catch {
-    return { value: undefined, spots };
+    return { value: undefined, tokens };
   }
 }
 
-export const spotAt = ({ spots }: Outline, offset: number) =>
-  spots.find(({ start, end }) => start <= offset && offset <= end);
+export const tokenAt = ({ tokens }: Outline, offset: number) =>
+  tokens.find(({ start, end }) => start <= offset && offset <= end);
 
-export const keySpot = ({ spots }: Outline, path: Path) =>
-  spots.find(
-    (spot) =>
-      spot.at === "key" &&
-      spot.path.length === path.length &&
-      spot.path.every((step, at) => step === path[at]),
+export const keyToken = ({ tokens }: Outline, path: Path) =>
+  tokens.find(
+    (token) =>
+      token.at === "key" &&
+      token.path.length === path.length &&
+      token.path.every((step, at) => step === path[at]),
   );
 
 /** What is being typed at the cursor, which may be nothing yet. The text is read with a marker there. */
-export function typingAt(text: string, offset: number): { value: unknown; spot: Spot } | undefined {
+export function parseAtCursor(text: string, offset: number): { value: unknown; token: Token } | undefined {
   const before = text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset);
   const after = /^[^\r\n]*/.exec(text.slice(offset))![0];
   // A word alone on its line is a key that has no colon yet.
   const colon = /^\s*(\w[\w -]*)?$/.test(before + after) ? ":" : "";
-  const { value, spots } = outlineOf(
+  const { value, tokens } = parseOutline(
     text.slice(0, offset) + CURSOR + after + colon + text.slice(offset + after.length),
   );
-  const spot = spots.find((each) => each.text.includes(CURSOR));
-  if (!spot || spot.start < offset - before.length) return undefined;
+  const token = tokens.find((each) => each.text.includes(CURSOR));
+  if (!token || token.start < offset - before.length) return undefined;
   return {
     value,
-    spot: {
-      ...spot,
-      text: spot.text.replace(CURSOR, ""),
-      end: Math.min(spot.end - CURSOR.length, offset + after.length),
+    token: {
+      ...token,
+      text: token.text.replace(CURSOR, ""),
+      end: Math.min(token.end - CURSOR.length, offset + after.length),
     },
   };
 }
 
-/** A text as YAML that means just that, inside brackets or not. */
+/** A string as a YAML scalar, quoted where needed, that is valid inside or outside brackets. */
 export const asYaml = (text: string) =>
   /[\r\n]/.test(text)
     ? JSON.stringify(text)

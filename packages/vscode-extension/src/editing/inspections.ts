@@ -4,34 +4,34 @@ import * as vscode from "vscode";
 import { isAudit } from "../audit-files.js";
 import type { Entry } from "../engine/catalogue.js";
 import type { Engines } from "../engine/engines.js";
-import { start, type Child, type Launch } from "../engine/process.js";
+import { startEngine, type EngineProcess, type LaunchOptions } from "../engine/process.js";
 import { ProblemList } from "./problems.js";
 
-const PAUSE_MS = 350;
-const PATIENCE_MS = 120_000;
+const DEBOUNCE_MS = 350;
+const TIMEOUT_MS = 120_000;
 
-interface Watched {
+interface DocumentState {
   document: vscode.TextDocument;
   problems: ProblemList;
   /** Goes up with each change, so that an answer about older text is dropped. */
-  round: number;
+  revision: number;
   timer?: NodeJS.Timeout;
-  child?: Child;
+  child?: EngineProcess;
   checking?: Promise<void>;
-  known?: Inspection;
-  /** The last failure that the user was told of. */
-  told?: string;
+  inspection?: Inspection;
+  /** The last error that was shown, so that it is not shown again. */
+  lastReportedError?: string;
 }
 
-/** Asks an engine about some text. Each check is a new process, so an edited plugin is seen, and a broken one does no harm. */
+/** Has an engine check an audit file's text. Each check is a new process, so an edited plugin is seen, and a broken one does no harm. */
 export async function inspect(
-  launch: Launch,
+  launch: LaunchOptions,
   file: string,
   text: string,
-  { plugins = false, onStart }: { plugins?: boolean; onStart?: (child: Child) => void } = {},
+  { plugins = false, onStart }: { plugins?: boolean; onStart?: (child: EngineProcess) => void } = {},
 ): Promise<Inspection> {
   let found: Inspection | undefined;
-  const child = start(
+  const child = startEngine(
     launch,
     ["inspect", file, "--stdin", ...(plugins ? [] : ["--no-plugins"])],
     (event) => event.type === "inspection" && (found = event),
@@ -39,9 +39,9 @@ export async function inspect(
   );
   onStart?.(child);
   const timer = setTimeout(() => {
-    launch.log(`The check of ${file} took over ${PATIENCE_MS / 1000} s, and was ended.`);
+    launch.log(`The check of ${file} took over ${TIMEOUT_MS / 1000} s, and was ended.`);
     child.kill();
-  }, PATIENCE_MS);
+  }, TIMEOUT_MS);
   const { error } = await child.done.finally(() => clearTimeout(timer));
   if (!found)
     throw new Error(`The Evenhand engine could not check this file: ${error ?? "it gave no answer."}`);
@@ -60,7 +60,7 @@ export async function loadBuiltIns(engines: Engines): Promise<Entry[]> {
 
 /** Keeps each open audit file checked, and remembers what the engine last said of it. */
 export class Inspections implements vscode.Disposable {
-  private readonly watched = new Map<vscode.TextDocument, Watched>();
+  private readonly watched = new Map<vscode.TextDocument, DocumentState>();
   private readonly listeners: vscode.Disposable[];
 
   constructor(private readonly engines: Engines) {
@@ -84,18 +84,21 @@ export class Inspections implements vscode.Disposable {
     this.recheck();
   }
 
-  /** The last answer, which may be for slightly older text. Only the first is waited for. */
-  async of(document: vscode.TextDocument): Promise<Inspection | undefined> {
+  /** A document's latest inspection, which may be of slightly older text. It waits only if there is none yet. */
+  async latest(document: vscode.TextDocument): Promise<Inspection | undefined> {
     const watched = this.watched.get(document);
-    while (watched && !watched.known && (watched.checking ?? watched.timer))
+    while (watched && !watched.inspection && (watched.checking ?? watched.timer))
       await (watched.checking ?? new Promise((resolve) => setTimeout(resolve, 50)));
-    return watched?.known;
+    return watched?.inspection;
   }
 
   /** The built-in definitions, and those of the open audit files' plugins. */
   async loadEntries(): Promise<Entry[]> {
     const builtIns = await loadBuiltIns(this.engines);
-    return [...builtIns, ...[...this.watched.values()].flatMap(({ known }) => known?.entries ?? [])];
+    return [
+      ...builtIns,
+      ...[...this.watched.values()].flatMap(({ inspection: known }) => known?.entries ?? []),
+    ];
   }
 
   recheck(): void {
@@ -109,7 +112,7 @@ export class Inspections implements vscode.Disposable {
 
   private fileChanged({ fsPath, path }: vscode.Uri): void {
     if (/\/(\.evenhand|\.git)(\/|$)|\.(ya?ml|log|part|jpe?g|png)$/i.test(path)) return;
-    for (const { document, known } of this.watched.values()) {
+    for (const { document, inspection: known } of this.watched.values()) {
       const folder = dirname(document.uri.fsPath);
       if (
         fsPath.startsWith(folder + sep) ||
@@ -119,27 +122,27 @@ export class Inspections implements vscode.Disposable {
     }
   }
 
-  private schedule(document: vscode.TextDocument, delay = PAUSE_MS): void {
+  private schedule(document: vscode.TextDocument, delay = DEBOUNCE_MS): void {
     if (!isAudit(document)) return this.forget(document);
     const watched = this.watched.get(document) ?? {
       document,
       problems: new ProblemList(document.uri),
-      round: 0,
+      revision: 0,
     };
     this.watched.set(document, watched);
     clearTimeout(watched.timer);
-    const round = ++watched.round;
+    const revision = ++watched.revision;
     watched.timer = setTimeout(() => {
       watched.timer = undefined;
       watched.child?.kill();
-      const checking = this.check(watched, round).finally(
+      const checking = this.check(watched, revision).finally(
         () => watched.checking === checking && (watched.checking = undefined),
       );
       watched.checking = checking;
     }, delay);
   }
 
-  private async check(watched: Watched, round: number): Promise<void> {
+  private async check(watched: DocumentState, revision: number): Promise<void> {
     const { document, problems } = watched;
     const { uri } = document;
     const plugins = mayLoadPlugins(uri);
@@ -149,20 +152,20 @@ export class Inspections implements vscode.Disposable {
         plugins,
         onStart: (child) => (watched.child = child),
       });
-      const earlier = watched.known;
-      // A table that a slip has hidden for a moment is still worth completing from.
+      const earlier = watched.inspection;
+      // Earlier tables are kept, so that completion still works while a typing mistake hides one.
       if (found.parsed || !earlier)
-        watched.known = { ...found, tables: { ...earlier?.tables, ...found.tables } };
-      watched.told = undefined;
-      if (round === watched.round) problems.show(document, found.problems);
+        watched.inspection = { ...found, tables: { ...earlier?.tables, ...found.tables } };
+      watched.lastReportedError = undefined;
+      if (revision === watched.revision) problems.show(document, found.problems);
     } catch (error) {
-      if (round !== watched.round) return;
+      if (revision !== watched.revision) return;
       const { message } = error as Error;
       problems.show(document, [
         { severity: "warning", file: uri.fsPath, message: `This file was not checked. ${message}` },
       ]);
-      if (watched.told !== message) void this.engines.report(error);
-      watched.told = message;
+      if (watched.lastReportedError !== message) void this.engines.showError(error);
+      watched.lastReportedError = message;
     }
   }
 

@@ -1,36 +1,36 @@
 import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import * as vscode from "vscode";
-import { fixOf } from "../assist/fixes.js";
+import { findQuickFix } from "../assist/fixes.js";
 import { definitionAt, explain } from "../assist/lookup.js";
-import { outlineOf } from "../assist/yaml.js";
+import { parseOutline } from "../assist/yaml.js";
 import { AUDIT_SELECTOR, isAudit, rangeOf } from "../audit-files.js";
 import type { Inspections } from "./inspections.js";
 import { SOURCE } from "./problems.js";
 
-export function offerHovers(inspections: Inspections): vscode.Disposable {
+export function registerHovers(inspections: Inspections): vscode.Disposable {
   return vscode.languages.registerHoverProvider(AUDIT_SELECTOR, {
     async provideHover(document, position) {
-      const inspection = await inspections.of(document);
+      const inspection = await inspections.latest(document);
       const found =
-        inspection && explain(outlineOf(document.getText()), document.offsetAt(position), inspection);
+        inspection && explain(parseOutline(document.getText()), document.offsetAt(position), inspection);
       return (
         found &&
         new vscode.Hover(
           new vscode.MarkdownString(found.markdown).appendText(found.plain ?? ""),
-          rangeOf(document, found.spot),
+          rangeOf(document, found.token),
         )
       );
     },
   });
 }
 
-export function offerDefinitions(inspections: Inspections): vscode.Disposable {
+export function registerDefinitions(inspections: Inspections): vscode.Disposable {
   return vscode.languages.registerDefinitionProvider(AUDIT_SELECTOR, {
     async provideDefinition(document, position) {
-      const inspection = await inspections.of(document);
+      const inspection = await inspections.latest(document);
       const found =
-        inspection && definitionAt(outlineOf(document.getText()), document.offsetAt(position), inspection);
+        inspection && definitionAt(parseOutline(document.getText()), document.offsetAt(position), inspection);
       return (
         found && [
           {
@@ -45,24 +45,24 @@ export function offerDefinitions(inspections: Inspections): vscode.Disposable {
 }
 
 /** Any value that names a file is a link, so a plugin's paths are too. */
-export function offerLinks(): vscode.Disposable {
+export function registerLinks(): vscode.Disposable {
   return vscode.languages.registerDocumentLinkProvider(AUDIT_SELECTOR, {
     async provideDocumentLinks(document) {
       if (!isAudit(document)) return [];
-      const spots = outlineOf(document.getText()).spots.filter(
+      const tokens = parseOutline(document.getText()).tokens.filter(
         ({ at, text, path }) =>
           at === "value" &&
           text !== "" &&
           !/^[\\/]{2}/.test(text) &&
           (/[./]/.test(text) || /^files?$/.test(String(path.at(-1)))),
       );
-      const links = spots.map(async (spot) => {
-        const uri = vscode.Uri.file(resolve(dirname(document.uri.fsPath), spot.text));
+      const links = tokens.map(async (token) => {
+        const uri = vscode.Uri.file(resolve(dirname(document.uri.fsPath), token.text));
         const found = await stat(uri.fsPath).catch(() => undefined);
         const reveal = () =>
           vscode.Uri.parse(`command:revealInExplorer?${encodeURIComponent(JSON.stringify([uri]))}`);
         return found
-          ? new vscode.DocumentLink(rangeOf(document, spot), found.isDirectory() ? reveal() : uri)
+          ? new vscode.DocumentLink(rangeOf(document, token), found.isDirectory() ? reveal() : uri)
           : [];
       });
       return (await Promise.all(links)).flat();
@@ -70,7 +70,7 @@ export function offerLinks(): vscode.Disposable {
   });
 }
 
-export function offerFixes(): vscode.Disposable {
+export function registerQuickFixes(): vscode.Disposable {
   const provider: vscode.CodeActionProvider = {
     provideCodeActions(document, _range, { diagnostics }) {
       return diagnostics.flatMap((diagnostic) => {
@@ -78,10 +78,13 @@ export function offerFixes(): vscode.Disposable {
         const found =
           diagnostic.source === SOURCE &&
           message &&
-          fixOf(outlineOf(document.getText()), document.offsetAt(diagnostic.range.start), { message, fix });
+          findQuickFix(parseOutline(document.getText()), document.offsetAt(diagnostic.range.start), {
+            message,
+            fix,
+          });
         if (!found) return [];
         const edit = new vscode.WorkspaceEdit();
-        edit.replace(document.uri, rangeOf(document, found.spot), found.replacement);
+        edit.replace(document.uri, rangeOf(document, found.token), found.replacement);
         return Object.assign(new vscode.CodeAction(found.title, vscode.CodeActionKind.QuickFix), {
           edit,
           diagnostics: [diagnostic],

@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import type { Problem } from "@evenhand/cli/protocol";
 import * as vscode from "vscode";
-import { culpritOf } from "../assist/fixes.js";
-import { outlineOf, spotAt } from "../assist/yaml.js";
+import { findProblemToken } from "../assist/fixes.js";
+import { parseOutline, tokenAt } from "../assist/yaml.js";
 import { rangeOf } from "../audit-files.js";
 
 export const SOURCE = "Evenhand";
@@ -16,16 +16,17 @@ export class ProblemList implements vscode.Disposable {
   }
 
   show(document: vscode.TextDocument, problems: readonly Problem[]): void {
-    const outline = outlineOf(document.getText());
+    const outline = parseOutline(document.getText());
     const entries = problems.map((problem): [vscode.Uri, vscode.Diagnostic[]] => {
       const { file, line = 1, column = 1, message, fix, severity } = problem;
       const uri = vscode.Uri.file(file);
       const position = new vscode.Position(line - 1, column - 1);
       const offset = document.offsetAt(position);
-      const spot =
-        uri.fsPath === this.audit.fsPath && (culpritOf(outline, offset, problem) ?? spotAt(outline, offset));
-      const range = spot
-        ? rangeOf(document, spot)
+      const token =
+        uri.fsPath === this.audit.fsPath &&
+        (findProblemToken(outline, offset, problem) ?? tokenAt(outline, offset));
+      const range = token
+        ? rangeOf(document, token)
         : new vscode.Range(position, position.with({ character: 10_000 }));
       const level =
         severity === "error" ? vscode.DiagnosticSeverity.Error : vscode.DiagnosticSeverity.Warning;
@@ -42,7 +43,7 @@ export class ProblemList implements vscode.Disposable {
     for (const [uri, [diagnostic]] of [...entries]) {
       const named =
         uri.fsPath !== this.audit.fsPath &&
-        outline.spots.find(
+        outline.tokens.find(
           ({ at, text }) => at === "value" && resolve(dirname(this.audit.fsPath), text) === uri.fsPath,
         );
       if (!named) continue;

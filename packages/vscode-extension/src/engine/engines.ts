@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { Keys } from "../running/keys.js";
 import { installedEngine, VersionMismatch } from "./locate.js";
-import type { Launch } from "./process.js";
+import type { LaunchOptions } from "./process.js";
 
-/** Decides what to start, and says so when that goes wrong. */
+/** Chooses the engine to start, and logs and shows its errors. */
 export class Engines {
   readonly log = vscode.window.createOutputChannel("Evenhand", { log: true });
 
@@ -16,7 +16,7 @@ export class Engines {
   }
 
   /** One of the extension's own scripts, with no keys, started away from the workspace. */
-  bundled(name: "bin" | "render"): Launch {
+  bundled(name: "bin" | "render"): LaunchOptions {
     return {
       node: vscode.workspace.getConfiguration("evenhand").get<string>("nodePath") || process.execPath,
       script: this.context.asAbsolutePath(`engine/${name}.js`),
@@ -27,15 +27,16 @@ export class Engines {
   }
 
   /** The engine for an audit file whose code may be run. */
-  async trusted(audit: vscode.Uri): Promise<Launch> {
+  async trusted(audit: vscode.Uri): Promise<LaunchOptions> {
     const bundled = this.bundled("bin");
     const root = vscode.workspace.getWorkspaceFolder(audit)?.uri.fsPath;
-    const looks = root && vscode.workspace.getConfiguration("evenhand", audit).get("engine") !== "bundled";
+    const prefersInstalled =
+      root && vscode.workspace.getConfiguration("evenhand", audit).get("engine") !== "bundled";
     const keys = await this.keys.all();
     const secrets = Object.values(keys).filter(({ length }) => length >= 6);
     return {
       node: bundled.node,
-      script: (looks ? installedEngine(dirname(audit.fsPath), root) : undefined) ?? bundled.script,
+      script: (prefersInstalled ? installedEngine(dirname(audit.fsPath), root) : undefined) ?? bundled.script,
       cwd: dirname(audit.fsPath),
       env: { ...process.env, ...keys },
       log: (line) =>
@@ -43,12 +44,12 @@ export class Engines {
     };
   }
 
-  async report(error: unknown): Promise<void> {
+  async showError(error: unknown): Promise<void> {
     const { message } = error as Error;
     this.log.error(message);
     const [bundled, log] = ["Use the Extension's Engine", "Show Log"];
     const choice = await vscode.window.showErrorMessage(
-      inert(message),
+      escapeLinks(message),
       ...(error instanceof VersionMismatch ? [bundled, log] : [log]),
     );
     if (choice === log) this.log.show();
@@ -56,5 +57,5 @@ export class Engines {
   }
 }
 
-/** A notification turns `[text](command:...)` into a link, and these messages quote users' files. */
-export const inert = (message: string) => message.replaceAll("](", "]\u200b(");
+/** Breaks up `[text](command:...)`, which a notification would make a link. Messages quote users' files. */
+export const escapeLinks = (message: string) => message.replaceAll("](", "]\u200b(");

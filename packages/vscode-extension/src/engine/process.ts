@@ -4,7 +4,7 @@ import type { EditorReply, EngineEvent } from "@evenhand/cli/protocol";
 
 export type Done = Extract<EngineEvent, { type: "done" }>;
 
-export interface Launch {
+export interface LaunchOptions {
   node: string;
   script: string;
   cwd: string;
@@ -12,20 +12,20 @@ export interface Launch {
   log(line: string): void;
 }
 
-export interface Child {
-  /** Rejects, with a sentence, if the process ends without saying that it is done. */
+export interface EngineProcess {
+  /** The engine's `done` event. Rejects if the process ends without one. */
   done: Promise<Done>;
   reply(reply: EditorReply): void;
   kill(): void;
 }
 
 /** Starts a script that prints events as JSON Lines. Whatever else it prints, as a plugin may, goes to the log. */
-export function start<Event extends { type: string } = EngineEvent>(
-  { node, script, cwd, env, ...launch }: Launch,
+export function startEngine<Event extends { type: string } = EngineEvent>(
+  { node, script, cwd, env, ...launch }: LaunchOptions,
   args: readonly string[],
   onEvent: (event: Event) => void,
   input?: string,
-): Child {
+): EngineProcess {
   const child = spawn(node, [script, ...args], {
     cwd,
     env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
@@ -34,7 +34,7 @@ export function start<Event extends { type: string } = EngineEvent>(
   let last: Done | undefined;
   createInterface({ input: child.stderr }).on("line", (line) => launch.log(line));
   createInterface({ input: child.stdout }).on("line", (line) => {
-    const event = eventIn(line);
+    const event = parseEvent(line);
     if (!event) launch.log(line);
     else if (event.type === "done") last = event as Done;
     else onEvent(event as Event);
@@ -58,9 +58,9 @@ export function start<Event extends { type: string } = EngineEvent>(
   };
 }
 
-function eventIn(line: string): { type: string } | undefined {
+function parseEvent(line: string): { type: string } | undefined {
   try {
-    // A plugin may have left half a line before it.
+    // A plugin may have printed text with no newline before the event.
     const event = JSON.parse(line.slice(Math.max(0, line.indexOf('{"type":')))) as { type?: unknown } | null;
     return typeof event?.type === "string" ? (event as { type: string }) : undefined;
   } catch {

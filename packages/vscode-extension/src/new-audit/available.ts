@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { outlineOf, textsAt } from "../assist/yaml.js";
+import { parseOutline, textsAt } from "../assist/yaml.js";
 import { inspect, loadBuiltIns, mayLoadPlugins } from "../editing/inspections.js";
 import type { Engines } from "../engine/engines.js";
 import type { Available } from "./compose.js";
@@ -10,7 +10,7 @@ import type { Available } from "./compose.js";
 export async function loadAvailable(engines: Engines, folder: string): Promise<Available> {
   const audit = vscode.Uri.file(join(folder, "audit.yaml"));
   const text = mayLoadPlugins(audit) ? await readFile(audit.fsPath, "utf8").catch(() => "") : "";
-  const plugins = textsAt(outlineOf(text).value, ["plugins"]);
+  const plugins = textsAt(parseOutline(text).value, ["plugins"]);
   if (plugins.length === 0) return { entries: await loadBuiltIns(engines) };
   // The workspace's own engine may be too old to report roles.
   const { entries } = await inspect(engines.bundled("bin"), audit.fsPath, JSON.stringify({ plugins }), {

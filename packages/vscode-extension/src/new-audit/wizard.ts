@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import type { ColumnOutline } from "@evenhand/cli/protocol";
 import * as vscode from "vscode";
-import { summaryOf } from "../assist/data.js";
+import { describeColumn } from "../assist/data.js";
 import { inspect } from "../editing/inspections.js";
 import type { Engines } from "../engine/engines.js";
 import { loadAvailable } from "./available.js";
@@ -13,7 +13,7 @@ import { copyExample } from "./examples.js";
 const TABLES = "csv,tsv,xlsx,json,jsonl";
 const VECTORS = "vec,bin,txt,gz,zip,csv,tsv";
 
-/** Escape, at any question, ends the whole thing. */
+/** Asks one question. Escape cancels the whole wizard. */
 async function pick<Item extends vscode.QuickPickItem>(
   items: readonly Item[],
   placeHolder: string,
@@ -63,7 +63,7 @@ async function fromVectors(engines: Engines): Promise<vscode.Uri> {
 async function fromTable(engines: Engines): Promise<vscode.Uri> {
   const file = await pickFile(TABLES, "Which table lists the images?");
   const [columns, available] = await Promise.all([
-    columnsOf(engines, file),
+    readColumns(engines, file),
     loadAvailable(engines, dirname(file)),
   ]);
   const isGrouping = ({ levels = [] }: ColumnOutline) => levels.length > 1 && levels.length <= 12;
@@ -79,12 +79,12 @@ async function fromTable(engines: Engines): Promise<vscode.Uri> {
   const image =
     guessed ?? (use ? await pickColumn(others, "Which column holds each image's path or URL?") : undefined);
   const id = use
-    ? (named(others, "id") ?? image!)
+    ? (findColumn(others, "id") ?? image!)
     : await pickId(
-        others.filter(({ name }) => name !== image || !named(others, "id")),
+        others.filter(({ name }) => name !== image || !findColumn(others, "id")),
         "Which column holds each image's id?",
       );
-  const system = use ? { use } : await savedLabels(engines, file);
+  const system = use ? { use } : await pickSavedLabels(engines, file);
   return save(dirname(file), imageAudit({ table: basename(file), id, group, image, system }, available));
 }
 
@@ -105,12 +105,12 @@ async function pickTagger({ entries }: Available): Promise<string | undefined> {
   return (await pick([saved, ...taggers], "Which system should be audited?")).use;
 }
 
-async function savedLabels(engines: Engines, table: string) {
+async function pickSavedLabels(engines: Engines, table: string) {
   const file = await pickFile(TABLES, "Which table holds the labels?");
-  const columns = await columnsOf(engines, file);
+  const columns = await readColumns(engines, file);
   const id = await pickId(columns, "Which of its columns holds the image's id?");
   const others = columns.filter(({ name }) => name !== id);
-  const label = named(others, "label") ?? (await pickColumn(others, "Which holds the label?"));
+  const label = findColumn(others, "label") ?? (await pickColumn(others, "Which holds the label?"));
   const score = others.find(({ name }) => /^(scores?|conf(idence)?s?|prob(ability)?)$/i.test(name))?.name;
   const example = others.find(({ name }) => name === label)!.example ?? "";
   const mark = example.startsWith("[") ? undefined : /[,;|]/.exec(example)?.[0];
@@ -126,10 +126,10 @@ async function savedLabels(engines: Engines, table: string) {
   };
 }
 
-/** A table of labels often has an `id` of its own beside the image's, so a guess is made only where there is no rival. */
+/** A table of labels often has an `id` of its own beside the image's, so the column is guessed only if no other is likely. */
 async function pickId(columns: readonly ColumnOutline[], question: string): Promise<string> {
   const likely = columns.filter(({ name }) => /id$|image|photo|picture|file/i.test(name));
-  if (likely.length === 1 && named(likely, "id")) return likely[0]!.name;
+  if (likely.length === 1 && findColumn(likely, "id")) return likely[0]!.name;
   const rank = (column: ColumnOutline) => (!likely.includes(column) ? 2 : /^id$/i.test(column.name) ? 1 : 0);
   return pickColumn(
     columns.toSorted((a, b) => rank(a) - rank(b)),
@@ -137,13 +137,13 @@ async function pickId(columns: readonly ColumnOutline[], question: string): Prom
   );
 }
 
-const named = (columns: readonly ColumnOutline[], wanted: string) =>
+const findColumn = (columns: readonly ColumnOutline[], wanted: string) =>
   columns.find(({ name }) => name.toLowerCase() === wanted.toLowerCase())?.name;
 
 async function pickColumn(columns: readonly ColumnOutline[], question: string): Promise<string> {
   return (
     await pick(
-      columns.map((column) => ({ label: column.name, description: summaryOf(column) })),
+      columns.map((column) => ({ label: column.name, description: describeColumn(column) })),
       question,
     )
   ).label;
@@ -163,8 +163,8 @@ async function pickFile(endings: string, question: string): Promise<string> {
   return file.fsPath;
 }
 
-/** The engine reads the table, so that the columns are those that a run will see. */
-async function columnsOf(engines: Engines, file: string): Promise<ColumnOutline[]> {
+/** Has the engine read a table's columns, so that they are those that a run will see. */
+async function readColumns(engines: Engines, file: string): Promise<ColumnOutline[]> {
   const name = basename(file);
   const { tables, problems } = await inspect(
     engines.bundled("bin"),

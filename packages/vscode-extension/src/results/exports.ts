@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname } from "node:path";
-import { auditFolderOf } from "@evenhand/cli/runs";
+import { findAuditFolder } from "@evenhand/cli/runs";
 import * as vscode from "vscode";
 import type { Engines } from "../engine/engines.js";
 import { render } from "./renderer.js";
@@ -8,13 +8,14 @@ import { render } from "./renderer.js";
 const write = (uri: vscode.Uri, text: string) =>
   vscode.workspace.fs.writeFile(uri, new TextEncoder().encode(text));
 
-const homeOf = async (results: vscode.Uri) => vscode.Uri.file(await auditFolderOf(dirname(results.fsPath)));
+const defaultFolder = async (results: vscode.Uri) =>
+  vscode.Uri.file(await findAuditFolder(dirname(results.fsPath)));
 
 export async function saveText(results: vscode.Uri, name: string, text: string): Promise<void> {
   const kind = extname(name).slice(1);
   const target = await vscode.window.showSaveDialog({
     title: `Save as ${kind.toUpperCase()}`,
-    defaultUri: vscode.Uri.joinPath(await homeOf(results), basename(name)),
+    defaultUri: vscode.Uri.joinPath(await defaultFolder(results), basename(name)),
     filters: { [kind.toUpperCase()]: [kind] },
   });
   if (!target) return;
@@ -34,7 +35,7 @@ export async function exportTables(engines: Engines, results: vscode.Uri): Promi
       openLabel: "Export",
       canSelectFiles: false,
       canSelectFolders: true,
-      defaultUri: await homeOf(results),
+      defaultUri: await defaultFolder(results),
     })) ?? [];
   if (!folder) return;
   const files = Object.entries((await render(engines, { file: results.fsPath, as: "csv" })).files).map(

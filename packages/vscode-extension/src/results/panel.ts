@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { auditFolderOf, IMAGES_FILE } from "@evenhand/cli/runs";
+import { findAuditFolder, IMAGES_FILE } from "@evenhand/cli/runs";
 import * as vscode from "vscode";
 import type { Engines } from "../engine/engines.js";
 import { exportHtml, exportTables, saveText } from "./exports.js";
@@ -22,10 +22,10 @@ export async function openResults(file: vscode.Uri): Promise<void> {
 }
 
 /** The results panel. As a custom editor it comes back after a reload. */
-export function offerPanel(context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
+export function registerResultsPanel(context: vscode.ExtensionContext, engines: Engines): vscode.Disposable {
   const provider: vscode.CustomReadonlyEditorProvider = {
     openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
-    resolveCustomEditor: ({ uri }, panel) => show(context, engines, uri, panel),
+    resolveCustomEditor: ({ uri }, panel) => showResults(context, engines, uri, panel),
   };
   return vscode.window.registerCustomEditorProvider(VIEW_TYPE, provider, {
     supportsMultipleEditorsPerDocument: true,
@@ -33,7 +33,7 @@ export function offerPanel(context: vscode.ExtensionContext, engines: Engines): 
   });
 }
 
-async function show(
+async function showResults(
   context: vscode.ExtensionContext,
   engines: Engines,
   file: vscode.Uri,
@@ -51,7 +51,7 @@ async function show(
   });
   const asset = (name: string) => readFile(context.asAbsolutePath(name), "utf8");
   const [base, script, styles] = await Promise.all([
-    auditFolderOf(folder),
+    findAuditFolder(folder),
     asset("panel/host.js"),
     asset("panel/theme.css"),
   ]);
@@ -93,7 +93,7 @@ async function show(
     }
   }
 
-  async function answer(message: PanelMessage) {
+  async function handleMessage(message: PanelMessage) {
     if (message.type === "save") await saveText(file, message.name, message.text);
     if (message.type === "action")
       await (message.action === "html" ? exportHtml : exportTables)(engines, file);
@@ -112,7 +112,7 @@ async function show(
       if (
         roots
           .map((root) => relative(root, image))
-          .some((way) => !/^\.\.([\\/]|$)/.test(way) && !isAbsolute(way))
+          .some((path) => !/^\.\.([\\/]|$)/.test(path) && !isAbsolute(path))
       )
         await vscode.commands.executeCommand(
           "vscode.openWith",
@@ -128,7 +128,7 @@ async function show(
   }
 
   webview.onDidReceiveMessage((message: PanelMessage) =>
-    answer(message).catch((error) => engines.report(error)),
+    handleMessage(message).catch((error) => engines.showError(error)),
   );
   watcher.onDidChange(draw);
   watcher.onDidCreate(draw);

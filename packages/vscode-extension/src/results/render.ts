@@ -1,18 +1,18 @@
-/** A script of its own: charts take a while to draw, and anyone's results file may be opened. */
+/** Renders saved results in a separate process, since charts take a while to draw, and anyone's results file may be opened. */
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { json } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
-import { auditFolderOf, IMAGES_FILE } from "@evenhand/cli/runs";
+import { findAuditFolder, IMAGES_FILE } from "@evenhand/cli/runs";
 import type { ImageData } from "@evenhand/core/results";
 import { csvFileNames, parseResults, renderHtml, toCsv } from "@evenhand/report";
 import type { Rendered, RenderRequest } from "./messages.js";
 
 /** For each dataset, the nearest folder that holds all its images. Undefined if the run has no per-image data. */
-async function imageFoldersOf(folder: string): Promise<string[] | undefined> {
+async function findImageFolders(folder: string): Promise<string[] | undefined> {
   const gzip = await readFile(join(folder, IMAGES_FILE)).catch(() => undefined);
   if (!gzip) return undefined;
-  const base = await auditFolderOf(folder);
+  const base = await findAuditFolder(folder);
   try {
     return (JSON.parse(gunzipSync(gzip).toString()) as ImageData).datasets.flatMap(({ paths }) => {
       const folders = [
@@ -25,7 +25,7 @@ async function imageFoldersOf(folder: string): Promise<string[] | undefined> {
       return common ?? [];
     });
   } catch {
-    // The panel says what is wrong with it, if a label is clicked.
+    // The images file is damaged. The panel says so when a label is clicked.
     return [];
   }
 }
@@ -37,7 +37,7 @@ async function render(request: RenderRequest): Promise<Omit<Rendered, "type">> {
       files: Object.fromEntries(csvFileNames(results).map(({ file, table }) => [file, toCsv(table)])),
       imageFolders: [],
     };
-  const folders = request.as === "panel" ? await imageFoldersOf(dirname(request.file)) : undefined;
+  const folders = request.as === "panel" ? await findImageFolders(dirname(request.file)) : undefined;
   const page = await renderHtml(results, {
     images: folders !== undefined,
     frame: request.as === "panel" ? request.frame : undefined,

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import type * as vscode from "vscode";
 import type { Engines } from "../engine/engines.js";
-import { start } from "../engine/process.js";
+import { startEngine } from "../engine/process.js";
 import type { Rendered, RenderRequest } from "./messages.js";
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 export async function render(
   engines: Engines,
@@ -12,13 +12,13 @@ export async function render(
   token?: vscode.CancellationToken,
 ): Promise<Rendered> {
   let rendered: Rendered | undefined;
-  const child = start(
+  const child = startEngine(
     engines.bundled("render"),
     [],
     (event: Rendered) => (rendered = event),
     JSON.stringify(request),
   );
-  const timer = setTimeout(() => child.kill(), PATIENCE_MS);
+  const timer = setTimeout(() => child.kill(), TIMEOUT_MS);
   const listener = token?.onCancellationRequested(() => child.kill());
   const { error } = await child.done.finally(() => {
     clearTimeout(timer);

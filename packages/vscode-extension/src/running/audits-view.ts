@@ -4,12 +4,12 @@ import type { RunNote } from "@evenhand/core/results";
 import * as vscode from "vscode";
 import { findAudits } from "../audit-files.js";
 import type { Runner } from "./runner.js";
-import { onRunsChanged, runsOfAudit } from "./saved-runs.js";
+import { onRunsChanged, listAuditRuns } from "./saved-runs.js";
 
-export type Node = { audit: vscode.Uri } | { folder: string; note?: RunNote };
+export type TreeNode = { audit: vscode.Uri } | { folder: string; note?: RunNote };
 
-/** By exit code: an icon, its colour, and words for those who cannot see it. */
-const ENDINGS: Record<number, [icon: string, colour: string, words: string]> = {
+/** For each exit code of a run: an icon, its colour, and the same meaning in words. */
+const EXIT_STATUSES: Record<number, [icon: string, colour: string, words: string]> = {
   1: ["warning", "list.errorForeground", "partly failed"],
   2: ["warning", "list.errorForeground", "has errors"],
   3: ["error", "testing.iconFailed", "a gate failed"],
@@ -17,10 +17,10 @@ const ENDINGS: Record<number, [icon: string, colour: string, words: string]> = {
 };
 
 /** The workspace's audit files, each with its past runs, the command line's included. */
-export class AuditsView implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+export class AuditsView implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
-  readonly tree = vscode.window.createTreeView<Node>("evenhand.audits", {
+  readonly tree = vscode.window.createTreeView<TreeNode>("evenhand.audits", {
     treeDataProvider: this,
     canSelectMany: true,
   });
@@ -40,17 +40,17 @@ export class AuditsView implements vscode.TreeDataProvider<Node>, vscode.Disposa
     this.changed.fire();
   }
 
-  async getChildren(node?: Node): Promise<Node[]> {
+  async getChildren(node?: TreeNode): Promise<TreeNode[]> {
     if (!node) return (await findAudits()).map((audit) => ({ audit }));
-    return "audit" in node ? runsOfAudit(node.audit) : [];
+    return "audit" in node ? listAuditRuns(node.audit) : [];
   }
 
-  async getTreeItem(node: Node): Promise<vscode.TreeItem> {
+  async getTreeItem(node: TreeNode): Promise<vscode.TreeItem> {
     if (!("audit" in node)) return runItem(node);
     const { audit } = node;
     const running = this.runner.isRunning(audit);
     const { Expanded, None } = vscode.TreeItemCollapsibleState;
-    const hasRuns = (await runsOfAudit(audit)).length > 0;
+    const hasRuns = (await listAuditRuns(audit)).length > 0;
     return {
       // A row keeps its folded state under one id, and the first run should unfold it.
       id: `${audit.toString()} ${hasRuns}`,
@@ -70,7 +70,7 @@ export class AuditsView implements vscode.TreeDataProvider<Node>, vscode.Disposa
 
 function runItem({ folder, note }: { folder: string; note?: RunNote }): vscode.TreeItem {
   const time = new Date(basename(folder).replace(/T(\d\d)-(\d\d)-/, "T$1:$2:"));
-  const [icon = "graph", colour, words] = ENDINGS[note?.exitCode ?? 0] ?? [];
+  const [icon = "graph", colour, words] = EXIT_STATUSES[note?.exitCode ?? 0] ?? [];
   return {
     label: Number.isNaN(time.getTime())
       ? basename(folder)

@@ -1,7 +1,7 @@
 import type { EngineEvent } from "@evenhand/cli/protocol";
 import * as vscode from "vscode";
-import { inert } from "../engine/engines.js";
-import type { Child } from "../engine/process.js";
+import { escapeLinks } from "../engine/engines.js";
+import type { EngineProcess } from "../engine/process.js";
 
 type CancelEvent = Extract<EngineEvent, { type: "cancel" }>;
 
@@ -16,7 +16,7 @@ export class Cancellation {
   private isStopping = false;
   private hasOffered = false;
   private hasEnded = false;
-  private child?: Child;
+  private child?: EngineProcess;
   private lastEvent?: CancelEvent;
   private timer?: NodeJS.Timeout;
 
@@ -27,30 +27,30 @@ export class Cancellation {
   ) {}
 
   /** Also passes on a cancel that came before the process started. */
-  attach(child: Child): void {
+  attach(child: EngineProcess): void {
     this.child = child;
     const end = () => {
       this.hasEnded = true;
       clearTimeout(this.timer);
     };
     child.done.then(end, end);
-    if (this.isRequested) this.tellEngine();
+    if (this.isRequested) this.signalEngine();
   }
 
   cancel(): void {
     if (this.isRequested) return;
     this.isRequested = true;
     this.onRequest();
-    this.tellEngine();
+    this.signalEngine();
   }
 
   stopNow(): void {
     if (this.isStopping || this.hasEnded) return;
     this.isRequested = this.isStopping = true;
-    this.tellEngine();
+    this.signalEngine();
   }
 
-  hear(event: CancelEvent): void {
+  handleEvent(event: CancelEvent): void {
     this.lastEvent = event;
     if (event.state === "waiting") this.offerToStop(event.message);
   }
@@ -61,7 +61,7 @@ export class Cancellation {
     const { state, message } = this.lastEvent ?? {};
     const isUnknown = state === "waiting" || (state === undefined && !exitedCleanly);
     const calls = isUnknown ? "Any calls that were under way may be billed again." : message;
-    const text = inert(
+    const text = escapeLinks(
       ["The run was cancelled.", calls, "The next run carries on from the answers that are stored."]
         .filter(Boolean)
         .join(" "),
@@ -70,7 +70,7 @@ export class Cancellation {
     else void vscode.window.showInformationMessage(text);
   }
 
-  private tellEngine(): void {
+  private signalEngine(): void {
     const { child } = this;
     if (!child || this.hasEnded) return;
     if (!this.makesCalls) return child.kill();
@@ -87,7 +87,7 @@ export class Cancellation {
     if (this.hasOffered || this.isStopping) return;
     this.hasOffered = true;
     void vscode.window
-      .showWarningMessage(inert(`${message} Calls that you stop now may be billed again.`), "Stop now")
+      .showWarningMessage(escapeLinks(`${message} Calls that you stop now may be billed again.`), "Stop now")
       .then((choice) => choice && this.stopNow());
   }
 }

@@ -2,20 +2,20 @@ import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { findAudits } from "../audit-files.js";
 import type { Engines } from "../engine/engines.js";
-import { start } from "../engine/process.js";
+import { startEngine } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
-import type { Node } from "./audits-view.js";
-import { runsOfAudit } from "./saved-runs.js";
+import type { TreeNode } from "./audits-view.js";
+import { listAuditRuns } from "./saved-runs.js";
 
 /** Compares the two selected runs, or asks for those that are lacking. It runs none of the workspace's code. */
-export async function compareRuns(engines: Engines, selected: readonly Node[]): Promise<void> {
+export async function compareRuns(engines: Engines, selected: readonly TreeNode[]): Promise<void> {
   const folders = selected.flatMap((node) => ("folder" in node ? node.folder : []));
   if (folders.length > 2) return void vscode.window.showInformationMessage("Select two runs to compare.");
   while (folders.length < 2) {
     const audits = await findAudits();
     const runs = await Promise.all(
       audits.map(async (audit) =>
-        (await runsOfAudit(audit)).map(({ folder }) => ({
+        (await listAuditRuns(audit)).map(({ folder }) => ({
           label: basename(folder),
           description: vscode.workspace.asRelativePath(audit),
           folder,
@@ -39,7 +39,7 @@ export async function compareRuns(engines: Engines, selected: readonly Node[]): 
   const { results, error } = await vscode.window.withProgress(
     { location: { viewId: "evenhand.audits" } },
     () =>
-      start(
+      startEngine(
         launch,
         ["diff", ...folders, "--json"],
         (event) => event.type === "problem" && (problem = `${basename(event.file)}: ${event.message}`),

@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
 import type { Variable } from "../engine/catalogue.js";
 
-const STORED = "keys";
+const STORAGE_KEY = "keys";
 
-const isName = (text: string) => /^[A-Za-z_]\w*$/.test(text);
+const isVariableName = (text: string) => /^[A-Za-z_]\w*$/.test(text);
 
 /** Vendors' keys, in the editor's secret storage. The engine gets them as environment variables. */
 export class Keys {
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
   async all(): Promise<Record<string, string>> {
-    return JSON.parse((await this.secrets.get(STORED)) ?? "{}") as Record<string, string>;
+    return JSON.parse((await this.secrets.get(STORAGE_KEY)) ?? "{}") as Record<string, string>;
   }
 
   /** Asks for the values of the variables with these `names`, or of one that the user picks. */
@@ -24,7 +24,7 @@ export class Keys {
         ignoreFocusOut: true,
       });
       if (!value?.trim()) return;
-      await this.secrets.store(STORED, JSON.stringify({ ...(await this.all()), [name]: value.trim() }));
+      await this.secrets.store(STORAGE_KEY, JSON.stringify({ ...(await this.all()), [name]: value.trim() }));
       vscode.window.setStatusBarMessage(`$(key) Stored ${name}`, 5000);
     }
   }
@@ -36,7 +36,7 @@ export class Keys {
     const name = await vscode.window.showQuickPick(Object.keys(stored), {
       placeHolder: "Which key should be removed?",
     });
-    if (name) await this.secrets.store(STORED, JSON.stringify({ ...stored, [name]: undefined }));
+    if (name) await this.secrets.store(STORAGE_KEY, JSON.stringify({ ...stored, [name]: undefined }));
   }
 
   private async pick(declared: readonly Variable[]): Promise<string[]> {
@@ -55,7 +55,7 @@ export class Keys {
       chosen === other
         ? await vscode.window.showInputBox({
             title: "The variable's name",
-            validateInput: (text) => (isName(text) ? undefined : "Use letters, digits and _."),
+            validateInput: (text) => (isVariableName(text) ? undefined : "Use letters, digits and _."),
           })
         : chosen?.label;
     return name ? [name] : [];

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { outlineOf } from "../assist/yaml.js";
+import { parseOutline } from "../assist/yaml.js";
 import { AUDIT_SELECTOR, isAudit, rangeOf } from "../audit-files.js";
 import type { Runner } from "./runner.js";
 
-export function offerLenses(runner: Runner): vscode.Disposable {
+export function registerCodeLenses(runner: Runner): vscode.Disposable {
   return vscode.languages.registerCodeLensProvider(AUDIT_SELECTOR, {
     onDidChangeCodeLenses: runner.onDidChange,
     provideCodeLenses(document) {
@@ -15,7 +15,7 @@ export function offerLenses(runner: Runner): vscode.Disposable {
           arguments: [document.uri, ...rest],
         });
       const top = new vscode.Range(0, 0, 0, 0);
-      const metrics = outlineOf(document.getText()).spots.filter(
+      const metrics = parseOutline(document.getText()).tokens.filter(
         ({ at, path }) => at === "key" && path.length === 2 && path[0] === "metrics",
       );
       return [
@@ -26,9 +26,9 @@ export function offerLenses(runner: Runner): vscode.Disposable {
             : lens(top, "$(play) Run audit", "run"),
         lens(top, "Plan", "plan"),
         lens(top, "Last results", "openResults"),
-        ...metrics.flatMap((spot) => [
-          lens(rangeOf(document, spot), "$(play) Run metric", "run", spot.text),
-          lens(rangeOf(document, spot), "Plan", "plan", spot.text),
+        ...metrics.flatMap((token) => [
+          lens(rangeOf(document, token), "$(play) Run metric", "run", token.text),
+          lens(rangeOf(document, token), "Plan", "plan", token.text),
         ]),
       ];
     },

@@ -4,8 +4,8 @@ import type { EngineEvent, EngineProblem } from "@evenhand/cli/protocol";
 import type { Results } from "@evenhand/core/results";
 import * as vscode from "vscode";
 import { variablesIn, type Variable } from "../engine/catalogue.js";
-import { inert, type Engines } from "../engine/engines.js";
-import { start, type Done } from "../engine/process.js";
+import { escapeLinks, type Engines } from "../engine/engines.js";
+import { startEngine, type Done } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
 import { Cancellation } from "./cancellation.js";
 import type { Keys } from "./keys.js";
@@ -13,7 +13,7 @@ import { statusOf } from "./status.js";
 import { offerNewStore, offerRepair } from "./store-recovery.js";
 import { Verdicts } from "./verdicts.js";
 
-type Ended = Done & { problems: EngineProblem[]; plan?: string };
+type Outcome = Done & { problems: EngineProblem[]; plan?: string };
 
 interface Request {
   command: "run" | "plan";
@@ -54,25 +54,26 @@ export class Runner implements vscode.Disposable {
     for (const [key, each] of this.running) if (!audit || key === audit.toString()) each.stopNow();
   }
 
-  /** Gives the results' file, if any was written. */
+  /** Runs an audit, and returns its results file if one was written. */
   async run(audit: vscode.Uri, metric?: string): Promise<vscode.Uri | undefined> {
-    const ended = await this.execute({ command: "run", audit, metric });
-    if (!ended?.results) return undefined;
-    const file = vscode.Uri.file(ended.results);
+    const outcome = await this.execute({ command: "run", audit, metric });
+    if (!outcome?.results) return undefined;
+    const file = vscode.Uri.file(outcome.results);
     const { coverage, results } = JSON.parse(await readFile(file.fsPath, "utf8")) as Results;
-    await this.verdicts.show(await vscode.workspace.openTextDocument(audit), ended.problems);
+    await this.verdicts.show(await vscode.workspace.openTextDocument(audit), outcome.problems);
     await vscode.commands.executeCommand("setContext", "evenhand.ran", true);
     await openResults(file);
     const failure = [...coverage, ...results].find(({ error }) => error)?.error;
-    if (failure) void this.tellOfFailure(failure);
+    if (failure) void this.showFailure(failure);
     return file;
   }
 
-  /** Gives what a run would send and cost, as text. */
+  /** Plans an audit, and returns what a run would send and cost, as text. */
   async plan(audit: vscode.Uri, metric?: string): Promise<string | undefined> {
-    const ended = await this.execute({ command: "plan", audit, metric });
+    const outcome = await this.execute({ command: "plan", audit, metric });
     return (
-      ended?.plan && [...ended.problems.map(({ message }) => `Warning: ${message}`), ended.plan].join("\n\n")
+      outcome?.plan &&
+      [...outcome.problems.map(({ message }) => `Warning: ${message}`), outcome.plan].join("\n\n")
     );
   }
 
@@ -81,8 +82,8 @@ export class Runner implements vscode.Disposable {
     this.verdicts.dispose();
   }
 
-  /** Undefined if it came to nothing, which the user has then been told. */
-  private async execute(request: Request): Promise<Ended | undefined> {
+  /** Runs or plans an audit. Undefined if that gave no results or plan, in which case the user has been told why. */
+  private async execute(request: Request): Promise<Outcome | undefined> {
     const { command, audit } = request;
     if (!vscode.workspace.isTrusted) {
       void vscode.window
@@ -95,38 +96,38 @@ export class Runner implements vscode.Disposable {
     }
     if (this.isRunning(audit))
       return void vscode.window.showInformationMessage(
-        inert(`${basename(audit.fsPath)} is already running.`),
+        escapeLinks(`${basename(audit.fsPath)} is already running.`),
       );
     const cancellation = new Cancellation(command === "run", () => this.changed.fire());
-    this.mark(audit, cancellation);
+    this.setRunning(audit, cancellation);
     try {
       const document = await vscode.workspace.openTextDocument(audit);
       // Any open file may be one of its inputs.
       if (!(await vscode.workspace.saveAll())) return undefined;
-      const ended = await this.drive(request, cancellation);
-      if (ended.results ?? ended.plan) return ended;
+      const outcome = await this.runWithProgress(request, cancellation);
+      if (outcome.results ?? outcome.plan) return outcome;
       if (cancellation.isRequested) return void cancellation.report({ exitedCleanly: true });
-      const storeProblem = ended.problems.find(({ store }) => store === "damaged" || store === "empty");
+      const storeProblem = outcome.problems.find(({ store }) => store === "damaged" || store === "empty");
       if (storeProblem)
         return void this.recoverStore(request, storeProblem).catch((error: unknown) =>
-          this.engines.report(error),
+          this.engines.showError(error),
         );
-      await this.verdicts.show(document, ended.problems);
-      const errors = ended.problems.filter(({ severity }) => severity === "error");
+      await this.verdicts.show(document, outcome.problems);
+      const errors = outcome.problems.filter(({ severity }) => severity === "error");
       if (errors[0]) {
         const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
         void vscode.window
           .showErrorMessage(
-            inert(`The audit cannot run: ${errors[0].message} ${errors[0].fix ?? ""}${more}`),
+            escapeLinks(`The audit cannot run: ${errors[0].message} ${errors[0].fix ?? ""}${more}`),
             "Show Problems",
           )
           .then((choice) => choice && vscode.commands.executeCommand("workbench.actions.view.problems"));
-      } else if (ended.error) throw new Error(ended.error);
+      } else if (outcome.error) throw new Error(outcome.error);
     } catch (error) {
       if (cancellation.isRequested) cancellation.report({ exitedCleanly: false });
-      else void this.engines.report(error);
+      else void this.engines.showError(error);
     } finally {
-      this.mark(audit, undefined);
+      this.setRunning(audit, undefined);
     }
     return undefined;
   }
@@ -142,10 +143,10 @@ export class Runner implements vscode.Disposable {
     }
   }
 
-  private async drive(
+  private async runWithProgress(
     { command, audit, metric, repairStore }: Request,
     cancellation: Cancellation,
-  ): Promise<Ended> {
+  ): Promise<Outcome> {
     const launch = await this.engines.trusted(audit);
     const args = [
       command,
@@ -155,19 +156,21 @@ export class Runner implements vscode.Disposable {
       ...(repairStore ? ["--repair-store"] : []),
     ];
     launch.log(`${launch.script} ${args.join(" ")}`);
-    const title = inert(`${command === "run" ? "Running" : "Planning"} ${metric ?? basename(audit.fsPath)}`);
+    const title = escapeLinks(
+      `${command === "run" ? "Running" : "Planning"} ${metric ?? basename(audit.fsPath)}`,
+    );
     return vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title, cancellable: true },
       async (progress, token) => {
-        const gathered: Omit<Ended, keyof Done> = { problems: [] };
-        let [shown, declined] = [0, false];
-        const child = start(launch, args, (event: EngineEvent) => {
-          if (event.type === "problem") gathered.problems.push(event);
-          if (event.type === "plan") gathered.plan = event.text;
+        const collected: Omit<Outcome, keyof Done> = { problems: [] };
+        let [reportedShare, declined] = [0, false];
+        const child = startEngine(launch, args, (event: EngineEvent) => {
+          if (event.type === "problem") collected.problems.push(event);
+          if (event.type === "plan") collected.plan = event.text;
           if (event.type === "log") launch.log(`${event.source}: ${event.message}`);
           if (event.type === "log" && repairStore && event.source === "store")
-            return void vscode.window.showInformationMessage(inert(event.message));
-          if (event.type === "cancel") cancellation.hear(event);
+            return void vscode.window.showInformationMessage(escapeLinks(event.message));
+          if (event.type === "cancel") cancellation.handleEvent(event);
           if (event.type === "confirm") {
             void confirmCost(event).then((yes) => {
               declined = !yes;
@@ -177,35 +180,35 @@ export class Runner implements vscode.Disposable {
           const status = statusOf(event);
           if (!status) return;
           // The bar only goes forward, so it follows the work that is furthest on.
-          const share = Math.max(shown, event.type === "progress" ? status.share! : 0);
+          const share = Math.max(reportedShare, event.type === "progress" ? status.share! : 0);
           progress.report({
-            message: inert(status.message),
-            increment: share > shown ? 100 * (share - shown) : undefined,
+            message: escapeLinks(status.message),
+            increment: share > reportedShare ? 100 * (share - reportedShare) : undefined,
           });
-          shown = share;
+          reportedShare = share;
         });
         cancellation.attach(child);
         token.onCancellationRequested(() => cancellation.cancel());
         const done = await child.done;
-        return { ...done, ...gathered, error: declined ? undefined : done.error };
+        return { ...done, ...collected, error: declined ? undefined : done.error };
       },
     );
   }
 
-  private mark(audit: vscode.Uri, cancellation: Cancellation | undefined): void {
+  private setRunning(audit: vscode.Uri, cancellation: Cancellation | undefined): void {
     if (cancellation) this.running.set(audit.toString(), cancellation);
     else this.running.delete(audit.toString());
     void vscode.commands.executeCommand("setContext", "evenhand.running", this.running.size > 0);
     this.changed.fire();
   }
 
-  private async tellOfFailure(message: string): Promise<void> {
+  private async showFailure(message: string): Promise<void> {
     // The failure is shown even if the engine cannot list its providers.
     const declared = await this.loadVariables().catch(() => []);
     const variables = variablesIn(message, declared);
     if (
       await vscode.window.showWarningMessage(
-        inert(`Part of the audit failed. ${message}`),
+        escapeLinks(`Part of the audit failed. ${message}`),
         ...(variables.length ? ["Set Key"] : []),
       )
     )

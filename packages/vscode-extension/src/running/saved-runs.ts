@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
-import { runsOf } from "@evenhand/cli/runs";
+import { listRuns } from "@evenhand/cli/runs";
 import * as vscode from "vscode";
 
-export const runsOfAudit = ({ fsPath }: vscode.Uri) => runsOf(dirname(fsPath), basename(fsPath));
+export const listAuditRuns = ({ fsPath }: vscode.Uri) => listRuns(dirname(fsPath), basename(fsPath));
 
 /** Calls back soon after audits or runs may have come or gone. A renamed folder is one event, whatever is in it. */
 export function onRunsChanged(listener: () => void): vscode.Disposable {

@@ -1,7 +1,7 @@
 import type { EngineEvent } from "@evenhand/cli/protocol";
 import { grouped } from "@evenhand/core/results";
 
-/** A line for the progress notification, and how far the work in hand has come. */
+/** A line for the progress notification, and the share of the current step that is done. */
 export function statusOf(event: EngineEvent): { message: string; share?: number } | undefined {
   switch (event.type) {
     case "download":

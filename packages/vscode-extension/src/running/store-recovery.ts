@@ -1,12 +1,12 @@
 import { rm, stat } from "node:fs/promises";
 import type { EngineProblem } from "@evenhand/cli/protocol";
 import * as vscode from "vscode";
-import { inert } from "../engine/engines.js";
+import { escapeLinks } from "../engine/engines.js";
 
-/** Whether the user wants a damaged store repaired. */
+/** Asks whether to repair a damaged store. */
 export async function offerRepair({ file, message }: EngineProblem): Promise<boolean> {
   const advice = "Restore it from a backup, or repair it, which keeps every answer that can still be read.";
-  const text = inert(`${vscode.workspace.asRelativePath(file)}: ${message} ${advice}`);
+  const text = escapeLinks(`${vscode.workspace.asRelativePath(file)}: ${message} ${advice}`);
   return (await vscode.window.showErrorMessage(text, "Repair Store")) !== undefined;
 }
 

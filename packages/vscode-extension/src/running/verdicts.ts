@@ -1,13 +1,13 @@
 import type { Problem } from "@evenhand/cli/protocol";
 import * as vscode from "vscode";
-import { keySpot, outlineOf } from "../assist/yaml.js";
+import { keyToken, parseOutline } from "../assist/yaml.js";
 import { isAudit } from "../audit-files.js";
 import { ProblemList } from "../editing/problems.js";
-import { onRunsChanged, runsOfAudit } from "./saved-runs.js";
+import { onRunsChanged, listAuditRuns } from "./saved-runs.js";
 
 /** What runs leave in the Problems view: each gate's latest verdict, wherever it was run, and faults that only a run finds. */
 export class Verdicts implements vscode.Disposable {
-  private readonly lists = new Map<string, { list: ProblemList; faults: readonly Problem[] }>();
+  private readonly lists = new Map<string, { list: ProblemList; runProblems: readonly Problem[] }>();
   private readonly listeners = [
     vscode.workspace.onDidChangeTextDocument(
       ({ document, contentChanges }) => contentChanges.length && this.show(document, []),
@@ -20,20 +20,20 @@ export class Verdicts implements vscode.Disposable {
     this.showAll();
   }
 
-  /** `faults` stay until the next edit or run. */
-  async show(document: vscode.TextDocument, faults?: readonly Problem[]): Promise<void> {
+  /** Shows an audit's verdicts. `runProblems` stay until the next edit or run. */
+  async show(document: vscode.TextDocument, runProblems?: readonly Problem[]): Promise<void> {
     if (!isAudit(document)) return;
     const { uri } = document;
-    const own = this.lists.get(uri.toString()) ?? { list: new ProblemList(uri), faults: [] };
+    const own = this.lists.get(uri.toString()) ?? { list: new ProblemList(uri), runProblems: [] };
     this.lists.set(uri.toString(), own);
-    own.faults = faults ?? own.faults;
-    const judged = (await runsOfAudit(uri)).reverse().flatMap(({ note }) => note?.gates ?? []);
-    const outline = outlineOf(document.getText());
+    own.runProblems = runProblems ?? own.runProblems;
+    const judged = (await listAuditRuns(uri)).reverse().flatMap(({ note }) => note?.gates ?? []);
+    const outline = parseOutline(document.getText());
     const verdicts = [...new Map(judged.map((gate) => [gate.name, gate])).values()].flatMap(
       ({ name, verdict, reason }): Problem[] => {
-        const spot = keySpot(outline, ["gates", name]);
-        if (!spot || verdict === "pass") return [];
-        const { line, character } = document.positionAt(spot.start);
+        const token = keyToken(outline, ["gates", name]);
+        if (!token || verdict === "pass") return [];
+        const { line, character } = document.positionAt(token.start);
         const message = `The gate "${name}" ${verdict === "fail" ? "failed" : "was inconclusive"} in its last run. ${reason}`;
         return [
           {
@@ -51,7 +51,7 @@ export class Verdicts implements vscode.Disposable {
       !vscode.languages
         .getDiagnostics(vscode.Uri.file(file))
         .some((shown) => shown.message.startsWith(message));
-    own.list.show(document, [...verdicts, ...own.faults.filter(isNew)]);
+    own.list.show(document, [...verdicts, ...own.runProblems.filter(isNew)]);
   }
 
   dispose(): void {

@@ -17,11 +17,11 @@ import { readCells, type Task } from "./tasks.js";
 const COLUMNS = ["rater", "id", "label", "ticked", "shows"];
 const HEADER = `\ufeff${COLUMNS.join()}\n`;
 
-/** As written, or as a spreadsheet saves it. */
+/** A ticked cell, as Evenhand writes it or as a spreadsheet saves it. */
 const TICKED = /^(1|true|wahr|vrai|yes)$/i;
 
 interface SavedAnswer {
-  /** By label, whether it was ticked. */
+  /** Whether each label was ticked. */
   ticks: Map<string, boolean>;
   shows: string[];
 }
@@ -29,29 +29,29 @@ interface SavedAnswer {
 const keyOf = (rater: string, id: string) => `${rater}\0${id}`;
 
 /** ratings.csv. Answers are only ever added to it, each flushed to disk; a later one replaces an earlier. */
-export class AnswerBook {
+export class RatingsFile {
   private readonly answers = new Map<string, SavedAnswer>();
-  /** By their name in lower case, the raters who have given an answer. */
+  /** The names of the raters who have answered, keyed by the name in lower case. */
   private readonly names = new Map<string, string>();
 
   private constructor(private readonly file: string) {}
 
-  static async open(file: string): Promise<AnswerBook> {
-    const book = new AnswerBook(file);
+  static async open(file: string): Promise<RatingsFile> {
+    const ratings = new RatingsFile(file);
     const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
     const text = bytes.toString();
-    if (text === "") return book;
+    if (text === "") return ratings;
     if (!isUtf8(bytes) || !new RegExp(`^\ufeff?${COLUMNS.join()}\\r?\\n`).test(text))
       throw fileError(
         file,
         "this is not as `evenhand rate` wrote it, so answers cannot be added to it.",
         `Save it as CSV in UTF-8, with commas and the columns ${COLUMNS.join(", ")}; or move it away.`,
       );
-    if (text.trim().split("\n").length === 1) return book;
+    if (text.trim().split("\n").length === 1) return ratings;
     const { cells } = await readCells(file, COLUMNS);
     const [ids, labels, ticks, shows] = COLUMNS.slice(1).map(cells);
     cells("rater").forEach((rater, row) =>
-      book.remember(
+      ratings.addToIndex(
         rater,
         ids![row]!,
         labels![row]!,
@@ -59,7 +59,7 @@ export class AnswerBook {
         shows![row]!.split("|").filter(Boolean),
       ),
     );
-    return book;
+    return ratings;
   }
 
   get raters(): string[] {
@@ -67,11 +67,11 @@ export class AnswerBook {
   }
 
   /** The spelling under which a rater is known, so that "ann" carries on from "Ann". */
-  nameOf(typed: string): string {
+  canonicalName(typed: string): string {
     return this.names.get(typed.toLowerCase()) ?? typed;
   }
 
-  /** Undefined unless it covers all of the task's labels: an earlier sample may have shown the image with others. */
+  /** A rater's saved answer, if it covers all of the task's labels. An earlier sample may have shown other labels. */
   get(rater: string, { id, labels }: Task): Answer | undefined {
     const saved = this.answers.get(keyOf(rater, id));
     if (!saved || !labels.every((label) => saved.ticks.has(label))) return undefined;
@@ -87,12 +87,12 @@ export class AnswerBook {
       shows: shows.join("|"),
     }));
     this.append(toCsv({ columns: COLUMNS.map((name) => ({ name })), rows }).replace(/^.*\n/, ""));
-    for (const label of labels) this.remember(rater, id, label, ticked.includes(label), shows);
+    for (const label of labels) this.addToIndex(rater, id, label, ticked.includes(label), shows);
   }
 
-  private remember(rater: string, id: string, label: string, ticked: boolean, shows: string[]): void {
-    this.names.set(rater.toLowerCase(), this.nameOf(rater));
-    const key = keyOf(this.nameOf(rater), id);
+  private addToIndex(rater: string, id: string, label: string, ticked: boolean, shows: string[]): void {
+    this.names.set(rater.toLowerCase(), this.canonicalName(rater));
+    const key = keyOf(this.canonicalName(rater), id);
     const ticks = this.answers.get(key)?.ticks ?? new Map<string, boolean>();
     this.answers.set(key, { ticks: ticks.set(label, ticked), shows });
   }
