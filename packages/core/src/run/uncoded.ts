@@ -1,4 +1,5 @@
 import type { Coding } from "../contract/coder.js";
+import type { Row } from "../contract/output.js";
 import { compareText, labelKey } from "../contract/text.js";
 import { inject } from "../host/container.js";
 import type { Session } from "../host/session.js";
@@ -6,7 +7,6 @@ import { code } from "../measure/code.js";
 import type { PlannedCoder } from "../plan/coders.js";
 import type { Plan } from "../plan/plan.js";
 import { Spellings } from "../tables/spellings.js";
-import type { ExportedTable } from "./export.js";
 
 export type UncodedLabel = {
   label: string;
@@ -27,7 +27,7 @@ const EVIDENCE = { labels: 3, share: 2 / 3 };
 export async function uncodedLabels(
   session: Session,
   { metrics }: Plan,
-  tables: readonly ExportedTable[],
+  tables: readonly { rows: readonly Row[] }[],
   { suggester, always }: { suggester: string; always: boolean },
 ): Promise<UncodedLabel[] | null> {
   const coders = [...new Set(metrics.flatMap((metric) => metric.coders))];
@@ -69,7 +69,7 @@ async function withDefaults({ registry, container }: Session, id: string) {
   return definition.create(Object.fromEntries(defaults), services, { name: id, tables: {}, warn: () => {} });
 }
 
-function labelCounts(tables: readonly ExportedTable[]): Map<string, number> {
+function labelCounts(tables: readonly { rows: readonly Row[] }[]): Map<string, number> {
   const spellings = new Spellings(labelKey);
   const counts: number[] = [];
   for (const { rows } of tables) {

@@ -97,7 +97,7 @@ export class Inspections implements vscode.Disposable {
     const builtIns = await loadBuiltIns(this.engines);
     return [
       ...builtIns,
-      ...[...this.watched.values()].flatMap(({ inspection: known }) => known?.entries ?? []),
+      ...[...this.watched.values()].flatMap(({ inspection }) => inspection?.entries ?? []),
     ];
   }
 
@@ -112,11 +112,11 @@ export class Inspections implements vscode.Disposable {
 
   private fileChanged({ fsPath, path }: vscode.Uri): void {
     if (/\/(\.evenhand|\.git)(\/|$)|\.(ya?ml|log|part|jpe?g|png)$/i.test(path)) return;
-    for (const { document, inspection: known } of this.watched.values()) {
+    for (const { document, inspection } of this.watched.values()) {
       const folder = dirname(document.uri.fsPath);
       if (
         fsPath.startsWith(folder + sep) ||
-        Object.keys(known?.tables ?? {}).some((table) => resolve(folder, table) === fsPath)
+        Object.keys(inspection?.tables ?? {}).some((table) => resolve(folder, table) === fsPath)
       )
         this.schedule(document, 1000);
     }
