@@ -5,9 +5,10 @@ import { executeMetric, EXIT, type Run } from "@evenhand/core";
 import type { Row } from "@evenhand/core/results";
 import { toCsv } from "@evenhand/report";
 import { withBuiltIns } from "../api.js";
-import { print, printError, shown } from "../console.js";
-import { askToSpend, askToStartStore, untilInterrupted } from "../interaction.js";
-import { eventPrinter } from "../progress.js";
+import { print, printError, displayPath } from "../console.js";
+import { askToSpend, askToStartStore, runInterruptibly } from "../interaction.js";
+import { createEventPrinter } from "../progress.js";
+import { loadRoles } from "../roles.js";
 import { fileError } from "../run-folder.js";
 import { KEY_FILE, RATINGS_FILE, TASKS_FILE, validationFolder } from "../validation/files.js";
 import { recoverFolder, writeFiles } from "../write-files.js";
@@ -29,7 +30,9 @@ export async function sample(
   target: string,
   { out, metric, mirror, offline, yes, ...settings }: SampleFlags,
 ): Promise<number> {
-  const run = await untilInterrupted((signal, abandon) => {
+  const idsWithRole = await loadRoles(target);
+  const samplers = idsWithRole("sampler");
+  const run = await runInterruptibly((signal, abandon) => {
     const confirm = (estimate: Parameters<typeof askToSpend>[0]) =>
       askToSpend(estimate, { ask: !yes, quiet: false, signal });
     return executeMetric(
@@ -41,14 +44,14 @@ export async function sample(
         abandon,
         confirm,
         confirmNewStore: (file) => askToStartStore(file, { ask: !yes, signal }),
-        onEvent: eventPrinter(),
+        onEvent: createEventPrinter(),
         metrics: metric ? [metric] : undefined,
       }),
-      "sample",
+      samplers,
       settings,
     );
   });
-  const drawn = run.results.results.filter(({ use }) => use === "sample");
+  const drawn = run.results.results.filter(({ use }) => samplers.includes(use));
   if (drawn.length > 1)
     throw fileError(
       run.file,
@@ -59,8 +62,9 @@ export async function sample(
   if (result.error !== undefined) throw new Error(result.error);
 
   const folder = validationFolder(run.file, out);
-  const key = result.tables.key!;
-  const { shows } = (run.results.provenance.config.metrics as Record<string, { shows: string[] }>)[
+  const { key } = result.tables;
+  if (!key) throw new Error(`The metric ${result.use} is a sampler, so it must return a table named key.`);
+  const { shows = [] } = (run.results.provenance.config.metrics as Record<string, { shows?: string[] }>)[
     result.metric
   ]!;
   const files = new Map([
@@ -88,10 +92,10 @@ export async function sample(
     );
   print(result.findings.join("\n"));
   print(
-    `${shown(join(folder, TASKS_FILE))} is for the raters: \`evenhand rate\` serves it, or a crowd platform takes it. Keep ${KEY_FILE} from them.`,
+    `${displayPath(join(folder, TASKS_FILE))} is for the raters: \`evenhand rate\` serves it, or a crowd platform takes it. Keep ${KEY_FILE} from them.`,
   );
   print(
-    `This metric then reads the ratings: { use: label-validity, ratings: ${fromAudit(RATINGS_FILE)}, sample: ${fromAudit(KEY_FILE)} }`,
+    `This metric then reads the ratings: { use: ${idsWithRole("ratings-reader")[0]}, ratings: ${fromAudit(RATINGS_FILE)}, sample: ${fromAudit(KEY_FILE)} }`,
   );
   return EXIT.ok;
 }
@@ -99,11 +103,11 @@ export async function sample(
 /** One row per image, with nothing that tells its group, or a real label from a decoy. */
 function tasksCsv(key: readonly Row[], { images }: Run, dataset: string, shows: readonly string[]): string {
   const { ids, paths } = images.datasets.find(({ name }) => name === dataset)!;
-  const places = new Map(ids.map((id, row) => [id, paths?.[row] ?? null]));
+  const imagePaths = new Map(ids.map((id, row) => [id, paths?.[row] ?? null]));
   const byImage = new Map<string, Row[]>();
   for (const item of key) byImage.set(item.id as string, [...(byImage.get(item.id as string) ?? []), item]);
   const rows = [...byImage].map(([id, items]): Row => ({
-    ...{ task: items[0]!.task!, id, image: places.get(id)!, choices: shows.join("|") },
+    ...{ task: items[0]!.task!, id, image: imagePaths.get(id)!, choices: shows.join("|") },
     ...Object.fromEntries(items.map(({ label }, at) => [`label${at + 1}`, label!])),
   }));
   const names = new Set(rows.flatMap((row) => Object.keys(row)));
