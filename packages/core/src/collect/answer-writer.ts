@@ -1,8 +1,11 @@
+import type { Unit } from "../base/estimate.js";
+import type { QuestionSet } from "../datasets/question-set.js";
 import type { Progress } from "../host/progress.js";
+import type { PlannedProvider } from "../plan/providers.js";
+import type { System } from "../store/key.js";
 import type { NewRow } from "../store/rows.js";
 import type { Store } from "../store/store.js";
 import { maxFailedOf } from "./limits.js";
-import type { Task } from "./task.js";
 
 /** Enough to tell a wrong setting from a run of bad questions. */
 const ALL_REJECTED_AFTER = 20;
@@ -21,7 +24,7 @@ export class AnswerWriter {
   /** @param hasAnswered The system has answered something, in this run or an earlier one. */
   constructor(
     private readonly store: Store,
-    private readonly task: Task,
+    private readonly task: { provider: PlannedProvider; dataset?: QuestionSet; system?: System; unit: Unit },
     private readonly progress: Progress,
     private unasked: number,
     private hasAnswered: boolean,

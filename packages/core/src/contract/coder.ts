@@ -1,4 +1,4 @@
-import type { AnyOptions, Definition, Setup } from "./plugin.js";
+import type { AnyOptions, Definition, Setup } from "./definition.js";
 import type { Injected, Injection } from "./services.js";
 
 export interface Coding {

@@ -1,5 +1,6 @@
 /** `evenhand/plugin`: everything a provider, coder or metric may import. */
 export * from "./coder.js";
+export * from "./definition.js";
 export * from "./errors.js";
 export * from "./keys.js";
 export * from "./metric.js";

@@ -1,6 +1,6 @@
 import type { Coding } from "./coder.js";
+import type { AnyOptions, Definition } from "./definition.js";
 import type { Chart, Column, MetricOutput } from "./output.js";
-import type { AnyOptions, Definition } from "./plugin.js";
 import type { Capability, ImageCapability, Value } from "./provider.js";
 import type { Injected, Injection } from "./services.js";
 import type { Factor, Table, Tables } from "./table.js";

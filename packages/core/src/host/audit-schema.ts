@@ -2,8 +2,8 @@ import { isObject } from "../base/values.js";
 import { DATASET_SCHEMA } from "../config/dataset-schema.js";
 import { GATE_SCHEMA, HOST_PROPERTIES, TOP_SCHEMA } from "../config/host-schema.js";
 import { KINDS, type Kind } from "../config/types.js";
+import type { Definition } from "../contract/definition.js";
 import type { OptionSchema } from "../contract/options.js";
-import type { Definition } from "../contract/plugin.js";
 import type { Registry } from "./registry.js";
 
 /** Makes an unknown key an error in every object that does not say otherwise. */

@@ -1,6 +1,6 @@
 import { faultOf, sentence } from "../base/fault.js";
 import { inputErrorsIn } from "../base/problems.js";
-import type { Definition } from "../contract/plugin.js";
+import type { Definition } from "../contract/definition.js";
 import { quoted } from "../contract/text.js";
 import type { Registry } from "./registry.js";
 

@@ -3,8 +3,9 @@ import { suggest } from "../base/suggest.js";
 import { isObject } from "../base/values.js";
 import { HOST_KEYS } from "../config/host-schema.js";
 import { KINDS, type Definitions, type Kind } from "../config/types.js";
+import type { Definition } from "../contract/definition.js";
 import { InputError } from "../contract/errors.js";
-import { API_VERSION, type Definition, type Plugin } from "../contract/plugin.js";
+import { API_VERSION, type Plugin } from "../contract/plugin.js";
 import { listed, quoted } from "../contract/text.js";
 import { SERVICE_NAMES } from "./container.js";
 

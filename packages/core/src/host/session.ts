@@ -25,7 +25,7 @@ export interface AuditOptions {
   refresh?: boolean;
   /** Ask again about the images that a system rejected or refused. */
   retryFailed?: boolean;
-  /** The `redis://` or `rediss://` address of a queue. Its workers then make the calls about images. */
+  /** The `redis://` or `rediss://` address of a queue. Its workers then make the calls. */
   queue?: string;
   /** Asked before a run that costs money, or may. False calls it off. Left out, the run goes ahead. */
   confirm?: (estimate: Estimate) => Promise<boolean> | boolean;
