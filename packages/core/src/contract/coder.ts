@@ -1,4 +1,5 @@
 import type { AnyOptions, Definition, Setup } from "./definition.js";
+import type { Value } from "./provider.js";
 import type { Injected, Injection } from "./services.js";
 
 export interface Coding {
@@ -7,6 +8,11 @@ export interface Coding {
   reason: string;
   /** Marks a best guess. The next coders in a chain are asked too, and it stands unless one of them is sure. */
   tentative?: boolean;
+}
+
+export interface CodeContext {
+  /** The labels are the words of texts, function words and all, and not a tagger's. */
+  words: boolean;
 }
 
 export interface Coder {
@@ -19,8 +25,20 @@ export interface Coder {
   methods?: string;
   /** Full references for the works that `methods` cites. */
   references?: readonly string[];
+  /** The labels of several words that it knows. In a text, each counts as one label, and not as its words. */
+  phrases?: readonly string[];
+  /** Every value that `read` can give, if there are few. */
+  choices?: readonly string[];
+  /**
+   * One value per text, in order; null for a text that it cannot read. A metric's `value` then names the coder.
+   * One that only reads abstains from every label in `code`.
+   */
+  read?(texts: readonly string[]): Promise<readonly Value[]> | readonly Value[];
   /** One coding per label, in order; null to abstain. Labels come as spelt; match them by `labelKey`. */
-  code(labels: readonly string[]): Promise<readonly (Coding | null)[]> | readonly (Coding | null)[];
+  code(
+    labels: readonly string[],
+    context?: CodeContext,
+  ): Promise<readonly (Coding | null)[]> | readonly (Coding | null)[];
 }
 
 export interface CoderDefinition<

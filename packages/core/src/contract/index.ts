@@ -13,4 +13,5 @@ export * from "./provider-error.js";
 export * from "./services.js";
 export * from "./table.js";
 export * from "./text.js";
+export { splitWords } from "./words.js";
 export { IdIndex } from "./id-index.js";

@@ -23,6 +23,15 @@ export interface Needs {
    */
   datasets?: boolean | readonly string[];
   coder?: boolean;
+  /** Labels of several words that the options list. In a text, each counts as one label, and not as its words. */
+  phrases?: readonly string[];
+}
+
+/** Only a `column` is in the table before the providers have answered, as when `check` is called. */
+export interface ValueSource {
+  readonly from: "column" | "coder" | "provider";
+  /** Every value that it can have, if its coder says. */
+  readonly choices?: readonly string[];
 }
 
 export interface Groups extends Factor {
@@ -47,8 +56,14 @@ export interface Dataset {
   readonly ids: readonly string[] | null;
   /** Null unless the metric has an option marked as the group. */
   readonly groups: Groups | null;
-  /** Rows of one cluster are not independent. Null unless the dataset sets `cluster`. */
+  /** Rows of one cluster are not independent. Null unless the dataset sets `cluster`, `swap` or `repeats`. */
   readonly clusters: Factor | null;
+  /** Rows of one pair are alike but for their group. Pairs and clusters may cross. Null unless it sets `pair` or `swap`. */
+  readonly pairs: Factor | null;
+  /** The text that each row was asked with. Null if there was none. */
+  readonly questions: readonly string[] | null;
+  /** Where each name that an option marked as a `value` gives was found. */
+  readonly values: Readonly<Record<string, ValueSource>>;
 }
 
 /**
@@ -68,6 +83,8 @@ export interface LabelLists {
 /** One provider's answers, row for row with a dataset. */
 export interface Answers {
   readonly labels: LabelLists;
+  /** The provider wrote text and gave no labels, so `labels` holds each text's words, in lower case. */
+  readonly labelsAreWords: boolean;
   /** The kinds of object found. Null if the provider gave no objects. */
   readonly objects: LabelLists | null;
   /** `face`, and its attributes as `smile: true`. Null if the provider gave no faces. */

@@ -19,6 +19,11 @@ export type OptionMark =
    * An `optional` column that the user did not ask for, and that the table lacks, is left out.
    */
   | { role: "column"; of?: string; optional?: boolean }
+  /**
+   * A column of the metric's dataset, a coder that reads a value from each text, or a provider's value, looked
+   * up in that order. Whichever it is, `run` finds it as a column of that name, empty where there is none.
+   */
+  | { role: "value" }
   /** The worksheet to read when the table that the option `of` names is a workbook. */
   | { role: "sheet"; of: string }
   /** The name of a text encoding. If the option `of` names a table file, the host reads it in that encoding. */

@@ -57,6 +57,11 @@ export interface Face {
   attributes?: Record<string, string | number | boolean>;
 }
 
+export interface Usage {
+  input: number;
+  output: number;
+}
+
 export interface Annotation {
   labels?: readonly Label[];
   objects?: readonly DetectedObject[];
@@ -66,6 +71,8 @@ export interface Annotation {
   values?: Readonly<Record<string, Value>>;
   /** For a question with a `language`. Null if the model lacks the word. */
   vector?: ArrayLike<number> | null;
+  /** The tokens that the system counted, for a price per token. */
+  usage?: Usage;
   /** The model version that answered, if the system says. */
   model?: string;
   /** The response as it came. */
@@ -82,6 +89,7 @@ export interface Failure {
   error: string | ({ message: string } & Partial<ProviderErrorDetails>);
   /** The system declined to answer. That is an outcome: it is stored, and counted apart from failures. */
   refused?: boolean;
+  usage?: Usage;
   absent?: boolean;
   model?: string;
   raw?: unknown;
@@ -132,6 +140,8 @@ export interface Provider {
   methods?: string;
   /** What this instance offers, where that is less than its definition lists. */
   capabilities?: readonly Capability[];
+  /** For saved results: the names of their values, so that a misspelt one is found before any work starts. */
+  valueNames?: readonly string[];
   /** Throws if a call could not succeed, as when a credential or a package is missing. It uses no network. */
   check?(): Promise<void> | void;
   /** Slow start-up, such as loading a model. Awaited before the first call, with no deadline. */

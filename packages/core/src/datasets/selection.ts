@@ -135,6 +135,9 @@ export function datasetOf(
         sizes: sizesOf(factor),
         reference: groups.reference,
       },
+      pairs: null,
+      questions: null,
+      values: {},
       clusters: dataset.config.cluster ? table.factor(dataset.config.cluster) : null,
     },
   };

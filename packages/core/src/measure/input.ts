@@ -68,6 +68,7 @@ function selectAnswers(
 ): Answers {
   return {
     labels: selectLabels(labels, rows, floor),
+    labelsAreWords: false,
     objects: objects && selectLabels(objects, rows, floor),
     faces: faces && selectLabels(faces, rows, floor),
     texts: texts && rows.map((row) => texts[row]!),

@@ -1,4 +1,4 @@
-import type { Chart, ResultTable } from "../contract/output.js";
+import type { Cell, Chart, ResultTable } from "../contract/output.js";
 
 export const RESULTS_FORMAT = 1;
 
@@ -139,6 +139,12 @@ export interface ImageData<Integers = number[]> {
     /** Paths relative to the audit file, or URLs. */
     paths: readonly (string | null)[] | null;
     clusters: readonly (string | null)[] | null;
+    /** Each row's index among the pairs, or -1. Left out if the dataset has none. */
+    pairs?: Integers;
+    /** The text that each row was asked with. Left out if there was none. */
+    questions?: readonly string[];
+    /** What sentences call a row. Left out by older runs, whose rows are images. */
+    noun?: string;
     /** Per grouping, each image's index into `levels`, or -1. */
     groups: { by: string; levels: readonly string[]; codes: Integers }[];
     answers: {
@@ -150,6 +156,8 @@ export interface ImageData<Integers = number[]> {
       labels: SavedLists<Integers>;
       objects: SavedLists<Integers> | null;
       faces: SavedLists<Integers> | null;
+      /** What the provider wrote. If it gave no labels, `labels` holds these texts' words. */
+      texts?: readonly (string | null)[];
     }[];
     /** How each metric saw the dataset, so that a label's images can agree with its table. */
     views?: {
@@ -160,6 +168,8 @@ export interface ImageData<Integers = number[]> {
       omitted: number[];
       /** By provider. */
       minScore: Record<string, number>;
+      /** Each value that the metric names, row for row with `ids`. `provider` is null for a column of the dataset. */
+      values?: { name: string; provider: string | null; cells: readonly Cell[] }[];
     }[];
   }[];
 }
