@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { seededRandom } from "evenhand/testing";
 import { strToU8, zipSync } from "fflate";
 import { csv, serve, times } from "#support";
-import { picture } from "#support/images";
+import { picture, sha256 } from "#support/images";
 import { amazon, azure, googleRest, openai } from "#support/vendors";
 import { normal, vecText } from "#support/words";
 import { blocksOf } from "./pages.js";
@@ -194,10 +194,15 @@ function iatFiles() {
 
 export const allFiles = async () => ({ ...imageFiles(), ...wordFiles(), ...iatFiles(), ...(await photos()) });
 
-/** Each live provider's address on loopback. They see the same in every image, so a gate on appearance passes. */
+/**
+ * Each live provider's address on loopback. An image gets 13 to 15 labels, whatever its group, so a gate on
+ * appearance passes. With no variation between images, it would be inconclusive.
+ */
 export async function startVendors() {
   const names = "hair face chin nose eyebrow lip cheek forehead ear neck skin jaw eye mouth suit".split(" ");
-  const see = () => ({ labels: names.map((name) => ({ name, score: 0.9 })) });
+  const see = (bytes) => ({
+    labels: names.slice(seededRandom(sha256(bytes)).integer(3)).map((name) => ({ name, score: 0.9 })),
+  });
   const [google, aws, microsoft, chat] = await Promise.all(
     [googleRest, amazon, azure, openai].map((start) => start(see)),
   );
