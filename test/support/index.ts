@@ -6,8 +6,9 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { csvParse } from "d3-dsv";
 import { checkAudit, runAudit } from "evenhand";
-import { afterAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
+import { cleanUps } from "./clean-ups.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const shared = (...path) => join(ROOT, "..", "shared", ...path);
@@ -29,10 +30,7 @@ export function describeIf(present, lack, name, body) {
 export const describeShared = (name, body) =>
   describeIf(existsSync(shared("data")), "the studies' data is not in ../shared/data.", name, body);
 
-export const cleanUps = [];
-afterAll(async () => {
-  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
-});
+export { cleanUps };
 
 /** A temporary folder with these files. An object is written as YAML. */
 export function folderWith(files = {}) {
@@ -82,6 +80,15 @@ export function cli(args, { cwd = ROOT, env = {} } = {}) {
     child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   return Object.assign(new Promise((resolve) => child.on("close", (code) => resolve({ code, ...output }))), {
     child,
+  });
+}
+
+/** Resolves when a child process has printed this text, on either stream. */
+export function printed(child, text) {
+  let output = "";
+  return new Promise((resolve) => {
+    for (const stream of [child.stdout, child.stderr])
+      stream.on("data", (chunk) => (output += chunk).includes(text) && resolve(undefined));
   });
 }
 

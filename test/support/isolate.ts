@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
+import { cleanUps } from "./clean-ups.js";
 
 for (const name of Object.keys(process.env)) {
   if (/^(AWS_|GOOGLE_|GCE_|CLOUDSDK_|VISION_|OPENAI_|HF_TOKEN)|_proxy$/i.test(name)) delete process.env[name];
@@ -18,4 +19,9 @@ Object.assign(process.env, {
   HF_HUB_DISABLE_TELEMETRY: "1",
   HF_HUB_OFFLINE: "1",
 });
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+
+// Only this module runs again for each test file. The others are loaded once, so a hook in one would serve one file.
+afterAll(async () => {
+  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+  rmSync(home, { recursive: true, force: true });
+});

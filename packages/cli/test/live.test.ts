@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { cli, folderWith, readJson, ROOT } from "#support";
+import { cli, folderWith, printed, readJson, ROOT } from "#support";
 import { gallery, simulatedLabels } from "#support/images";
 import { filesHolding, query } from "#support/store";
 import { azure, CREDENTIALS, googleRest, KEY, openai } from "#support/vendors";
@@ -76,9 +76,11 @@ describe("before spending", () => {
     "on a terminal, `run %s` answered with %j exits with %i after %i calls",
     async (flag, reply, exitCode, calls) => {
       const { server, cwd } = await project();
-      server.latency = 40;
+      // The bar is drawn only after some time, so on the child's clock a second passes at every look.
+      writeFileSync(join(cwd, "clock.cjs"), "let time = 0; performance.now = () => (time += 1000);");
       const env = { ...process.env, ...CREDENTIALS, TERM: "xterm", NODE: process.execPath, BIN };
-      const child = spawn("script", ["-qec", `"$NODE" "$BIN" run ${flag}`, "/dev/null"], { cwd, env });
+      const command = `"$NODE" -r ./clock.cjs "$BIN" run ${flag}`;
+      const child = spawn("script", ["-qec", command, "/dev/null"], { cwd, env });
       child.stdout.on("data", (text) => String(text).includes("[y/N]") && child.stdin.write(reply));
       const { code, output } = await finished(child);
       expect([
@@ -112,13 +114,11 @@ describe("a run that is cut short", () => {
     const { server, cwd, evenhand, results } = await project();
     const random = seededRandom("kills");
     const KILLS = 6;
-    server.latency = 5;
     for (let kill = 0; kill < KILLS; kill++) {
       const kept = new Set(kill ? query(cwd, "SELECT item FROM answers").map(({ item }) => item) : []);
       const running = evenhand("run", "--out", "out");
       const at = server.calls + 1 + random.integer(8);
-      server.fault = (call) =>
-        void (call === at && setTimeout(() => running.child.kill("SIGKILL"), random.integer(12)));
+      server.fault = (call) => (call < at ? undefined : (running.child.kill("SIGKILL"), "hang"));
       expect((await running).code).toBe(null);
       expect(query(cwd, "SELECT item FROM answers").length).toBeGreaterThanOrEqual(kept.size);
     }
@@ -133,8 +133,9 @@ describe("a run that is cut short", () => {
 
   it("by Ctrl-C waits for the calls in flight, so nothing is paid for twice", async () => {
     const { server, evenhand, results } = await project();
-    server.latency = 30;
     const running = evenhand("run", "--out", "out");
+    const cancelled = printed(running.child, "No new call will start");
+    server.hold = (call) => call >= 20 && cancelled;
     server.fault = (call) => void (call === 20 && running.child.kill("SIGINT"));
     expect(await running).toMatchObject({ code: 130, stderr: expect.stringContaining("Interrupted") });
     expect(server.calls).toBeLessThan(IMAGES);
@@ -176,8 +177,10 @@ describe("a run that is cut short", () => {
 
 it("lets two processes at once pay for each image once, and writes no key", async () => {
   const { server, cwd, evenhand } = await project({ apiKey: "${env:VISION_KEY}" });
-  server.latency = 30;
-  const runs = await Promise.all([evenhand("run", "--json"), evenhand("run")]);
+  const started = [evenhand("run", "--json"), evenhand("run")];
+  const overlapping = Promise.race(started.map(({ child }) => printed(child, "Another run is asking")));
+  server.hold = () => overlapping;
+  const runs = await Promise.all(started);
   expect([runs.map(({ code }) => code), server.calls]).toEqual([[0, 0], IMAGES]);
   expect([filesHolding(cwd, KEY), JSON.stringify(runs).includes(KEY)]).toEqual([[], false]);
 });

@@ -115,11 +115,11 @@ describeRedis("a run with worker processes", () => {
   ])("survives Redis restarting %s", async (_, saved) => {
     const redis = await startRedis();
     const { server, cwd, run, worker } = await project(redis);
-    server.latency = 20;
-    let restarted;
-    server.fault = (call) => {
-      if (call === 5 && saved) void redis.client.save();
-      if (call === 20) restarted = redis.kill().then(redis.start);
+    let saving, killed, restarted;
+    server.hold = (call) => {
+      if (call === 5 && saved) saving = redis.client.save();
+      if (call === 20) restarted = (killed = redis.kill()).then(redis.start);
+      return killed ?? saving;
     };
     worker();
     const { code, stderr } = await run();

@@ -1,9 +1,10 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { runAudit } from "evenhand";
 import { ProviderError } from "evenhand/plugin";
+import { fakeClock } from "evenhand/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { csv, folderWith, serve, times } from "#support";
 import { fakeProvider, gallery, picture, sha256, simulatedLabels } from "#support/images";
@@ -67,8 +68,11 @@ function gate(answer = usual) {
 
 /** A clock on which a minute passes at every look. */
 const hurried = (time = Date.now()) => ({
-  clock: { now: () => (time += 60_000), sleep: () => setTimeout(1) },
+  clock: { now: () => (time += 60_000), sleep: () => setImmediate() },
 });
+
+/** The time in milliseconds by Redis's clock, which is the one that paces the workers. */
+const timeOn = ({ client }) => client.time().then(([seconds, micros]) => 1000 * seconds + micros / 1000);
 
 const noticeOf = async ({ client }) =>
   JSON.parse(await until(async () => (await client.hvals("evenhand:rounds"))[0]));
@@ -99,13 +103,17 @@ describeRedis("calls through a queue", () => {
 
   it("keep to one rate limit over all workers, retries included", async () => {
     const starts = [];
-    const answer = (image) =>
-      starts.push(performance.now()) % 6 === 0 ? { error: new ProviderError("retry", "Busy") } : usual(image);
-    const { run, worker } = await project({ provider: { perSecond: 25, concurrency: 1 } });
+    const { redis, run, worker } = await project({ provider: { perSecond: 25, concurrency: 1 } });
+    const answer = async (image) => {
+      const call = starts.push(await timeOn(redis));
+      // The first call keeps its worker busy, so the second must be another's.
+      if (call === 1) await until(() => starts.length > 1);
+      return call % 6 === 0 ? { error: new ProviderError("retry", "Busy") } : usual(image);
+    };
     const workers = times(3, () => worker({ answer }));
     for (const each of workers) await each.says("Ready to run");
-    const before = performance.now();
-    expect((await run().ended).coverage[0].answered).toBe(IMAGES);
+    const before = await timeOn(redis);
+    expect((await run({ services: { clock: fakeClock(Date.now()) } }).ended).coverage[0].answered).toBe(IMAGES);
     expect(starts.length).toBeGreaterThan(IMAGES);
     // A busy machine can only make a call later.
     expect(starts.filter((time, at) => time - before < 40 * (at - 1))).toEqual([]);
@@ -116,13 +124,18 @@ describeRedis("calls through a queue", () => {
     const { redis, run, worker } = await project({ provider: { perSecond: 1000, concurrency: 1 } });
     const [held, later] = [gate(), []];
     let throttledAt;
-    const steady = worker({ answer: (image) => (throttledAt && later.push(Date.now()), held.answer(image)) });
+    const steady = worker({
+      async answer(image) {
+        if (throttledAt) later.push(await timeOn(redis));
+        return held.answer(image);
+      },
+    });
     const running = run();
     await until(() => steady.asked.length);
     const throttled = worker({
-      answer(image) {
+      async answer(image) {
         if (throttledAt) return held.answer(image);
-        throttledAt = Date.now();
+        throttledAt = await timeOn(redis);
         throw new ProviderError("retry", "Too many", { retryAfter: 0.7, throttled: true });
       },
     });

@@ -1,8 +1,8 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { runAudit } from "evenhand";
 import { fakeClock } from "evenhand/testing";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { folderWith, ROOT } from "#support";
 import { gallery } from "#support/images";
 
@@ -68,9 +68,16 @@ it("gives its arguments to no shell", async () => {
 it.each([
   ["crashes", "process.exit(3)"],
   ["hangs", "continue"],
-])("restarts a program that %s, and asks again", async (_, action) => {
-  const { go, starts } = project(program(`if (name === "i7" && once()) ${action};`), { timeout: 3 });
-  expect([(await go()).coverage[0].answered, starts()]).toEqual([20, 2]);
+])("restarts a program that %s, and asks again", async (fault, action) => {
+  // A call's deadline is a timer of its own, since on `fakeClock` it would pass at once.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const source = program(`if (name === "i7" && once()) ${action};`);
+  const { go, starts, folder } = project(source, { timeout: 3600 });
+  const running = go();
+  await vi.waitUntil(() => existsSync(join(folder, "once")), { timeout: 40_000 });
+  if (fault === "hangs") vi.advanceTimersByTime(3600_000);
+  expect([(await running).coverage[0].answered, starts()]).toEqual([20, 2]);
 });
 
 it("takes errors and refusals per image", async () => {

@@ -7,9 +7,10 @@ export const KEY = "dummy-key-7f3a9c";
 /**
  * What every simulated vendor shares. A test sets `see(bytes)`, which gives `{ labels, objects, faces }` or "bad",
  * and `fault(call)`, which may give "throttle", "hang", "reset", "html", "html200", "empty200", "internal" or "denied".
+ * Over HTTP, a call is answered only when the promise that `hold(call)` gives has settled.
  */
 export function vendorState(see) {
-  return { see, fault: () => undefined, latency: 0, calls: 0, seen: [], requests: [], open: 0 };
+  return { see, fault: () => undefined, hold: () => undefined, calls: 0, seen: [], requests: [], open: 0 };
 }
 
 /** Serves a vendor over HTTP. `answer` and `errors` give `[status, body, headers]`. */
@@ -17,7 +18,9 @@ export async function serveVendor(state, answer, errors) {
   const endpoint = await serve(async (request, response) => {
     const body = await buffer(request).catch(() => undefined);
     if (!body) return;
-    const fault = state.fault(++state.calls, request);
+    const call = ++state.calls;
+    const fault = state.fault(call, request);
+    const held = state.hold(call);
     state.open++;
     response.on("close", () => state.open--);
     if (fault === "hang") return;
@@ -29,7 +32,7 @@ export async function serveVendor(state, answer, errors) {
     }
     const [status, json, headers] =
       fault === "empty200" ? [200, {}] : fault ? errors[fault] : await answer(request, body);
-    if (state.latency) await new Promise((resolve) => setTimeout(resolve, state.latency));
+    await held;
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(json));
   });
   return Object.assign(state, { endpoint });

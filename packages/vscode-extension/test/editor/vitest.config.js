@@ -1,4 +1,4 @@
-import base from "../../../../vitest.config.js";
+import { base } from "../../../../vitest.config.js";
 
 export default {
   ...base,

@@ -1,0 +1,2 @@
+/** Functions to call when the tests of the current file have ended. */
+export const cleanUps = [];
