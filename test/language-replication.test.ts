@@ -389,7 +389,7 @@ describeShared("the example gender-in-25-languages", () => {
       rows("grammar", "differences")[0].difference,
       expected.grammatical_gender.implicit_resid.difference,
     );
-    expect(rows.result("grammar").findings[0]).toContain("0.01 (95% interval -0.01 to 0.03)");
+    expect(rows.result("grammar").findings[0]).toContain("0.008 (95% interval -0.015 to 0.031)");
     expectClose(rows("both", "fit")[0].rSquared, expected.standardised_regressions.wikipedia.r_squared);
   });
 });

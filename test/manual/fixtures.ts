@@ -77,6 +77,7 @@ function imageFiles() {
       people.map((each) => [`responses/${each.id}.google.json`, JSON.stringify(response(each))]),
     ),
     "other-labels.csv": csv(labelled()),
+    "two-models.csv": csv(["v1", "v2"].flatMap((model) => labels.map((row) => ({ ...row, model })))),
     "export/google.csv": csv(labels.map((row) => ({ ...row, feature: "labels", status: "answered" }))),
     "answers.tsv": [["photo", "tags", "confidence"], ...lists].map((row) => row.join("\t")).join("\n"),
     "categories.csv": csv(codebook.map(([label, category]) => ({ label, category }))),

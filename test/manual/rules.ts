@@ -84,6 +84,10 @@ function quickstart() {
 /** Runs a block with another base, and with these metrics before its own. */
 const runWith = (base, metrics) => (block, reader) => reader.runFragment(block, base, metrics);
 
+/** For a table that holds several systems' answers. Other pages read labels.csv, so it has a file of its own. */
+const withTwoModels = (block, reader) =>
+  reader.runFragment({ ...block, text: block.text.replaceAll("labels.csv", "two-models.csv") });
+
 /** For a slow run that another test makes. */
 const checksInstead = ({ text, place }, reader) => reader.type(text.replace(" run", " check"), place);
 
@@ -221,7 +225,8 @@ export const RULES = {
   "docs/performance.md": { blocks: [[/^sh/, namesExist]] },
   // packages/cli/test/queue.test.ts takes these steps, on loopback.
   "docs/queue.md": { blocks: [[/^sh/, namesExist]] },
-  "docs/store.md": { base: LABELS },
+  // packages/cli/test/store.test.ts repairs a store.
+  "docs/store.md": { base: LABELS, blocks: [[/^sh/, namesExist]] },
   "docs/writing-plugins.md": {
     base: LABELS,
     blocks: [
@@ -232,7 +237,8 @@ export const RULES = {
     ],
   },
 
-  ...plugins({ base: LABELS }, "recorded", "google-vision", "amazon-rekognition", "azure-vision"),
+  "docs/plugins/recorded.md": { base: LABELS, blocks: [[/where: { model/, withTwoModels]] },
+  ...plugins({ base: LABELS }, "google-vision", "amazon-rekognition", "azure-vision"),
   ...plugins({ base: LABELS }, "openai-compatible", "label-chi-square", "identification"),
   ...plugins({ base: LABELS }, "sample", "label-validity", "conditional-parity"),
   ...plugins({ base: coded }, "codebook", "rules", "wordnet", "category-counts"),

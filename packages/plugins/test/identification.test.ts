@@ -91,7 +91,7 @@ it("says when a group or a word is not there", async () => {
     expect.stringContaining('no group "Women"'),
   ]);
   expect((await run(study(images, METRIC))).results[0].warnings).toContainEqual(
-    expect.stringContaining('never gives "woman"'),
+    expect.stringContaining('never gave "woman"'),
   );
 });
 

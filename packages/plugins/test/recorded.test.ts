@@ -112,9 +112,11 @@ it.each([
   ["empty", true],
   ["failed", false],
 ])("with absent: %s, says that absence is an answer: %s", async (absent, expected) => {
-  expect(recorded.options.properties.absent).not.toHaveProperty("default");
-  const setup = { tables: { file: await tableOf(LONG) }, images: () => [], warn() {} };
-  const provider = await recorded.create({ columns: { id: "id", label: "label" }, absent }, {}, setup);
+  expect(recorded.options.properties.absent).toHaveProperty("default", "empty");
+  const written = absent ? ["absent"] : [];
+  const setup = { tables: { file: await tableOf(LONG) }, images: () => [], warn() {}, written };
+  const options = { columns: { id: "id", label: "label" }, absent: absent ?? "empty" };
+  const provider = await recorded.create(options, {}, setup);
   expect(provider.absenceIsAnswer).toBe(expected);
 });
 

@@ -13,6 +13,8 @@ async function counts(rows, options = {}, { cluster, gates } = {}) {
   if (cluster) Object.values(audit.datasets)[0].cluster = cluster;
   if (gates)
     audit.gates = { g: { metric: Object.keys(audit.metrics)[0], table: "ratios", within: [0.8, 1.25] } };
+  // A gate does not pass on a system that gives every image the same answer, so an uncoded label varies.
+  if (gates) files["labels.csv"] += rows.map((_, at) => `\n"i${at}","uncoded ${at % 3}"`).join("");
   const outcome = await run(files);
   const [result] = outcome.results;
   expect(result.error).toBeUndefined();
