@@ -39,7 +39,11 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       // These files share a worker's modules, since loading the source takes longer than most files' tests.
-      project("quick", { include: named(".test.ts"), exclude: [...SLOW, ...MODELS, ...mocking], isolate: false }),
+      project("quick", {
+        include: named(".test.ts"),
+        exclude: [...SLOW, ...MODELS, ...mocking],
+        isolate: false,
+      }),
       // A file that mocks a module needs its own copy of the source.
       project("quick-isolated", { include: mocking }),
       project("slow", { include: SLOW }),

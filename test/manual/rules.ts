@@ -159,7 +159,7 @@ export const RULES = {
       );
       return folder;
     },
-    // packages/plugins/test/corpus.test.ts runs the whole example.
+    // packages/plugins/test/corpus.slow.test.ts runs the whole example.
     blocks: [[/about a minute/, checksInstead]],
   },
   "docs/tutorials/disparity-or-bias.md": { inProcess: true, start: () => clone(["found-images"]) },
@@ -221,9 +221,9 @@ export const RULES = {
     },
     blocks: [[/^yaml\non:/, runsWorkflow]],
   },
-  // test/bench.test.ts runs it on small inputs.
+  // test/bench.slow.test.ts runs it on small inputs.
   "docs/performance.md": { blocks: [[/^sh/, namesExist]] },
-  // packages/cli/test/queue.test.ts takes these steps, on loopback.
+  // packages/cli/test/queue.slow.test.ts takes these steps, on loopback.
   "docs/queue.md": { blocks: [[/^sh/, namesExist]] },
   // packages/cli/test/store.test.ts repairs a store.
   "docs/store.md": { base: LABELS, blocks: [[/^sh/, namesExist]] },
@@ -270,7 +270,7 @@ export const RULES = {
     ],
   },
 
-  // scripts/install/human.mjs and packages/plugins/test/models.test.ts run these examples' code.
+  // scripts/install/human.mjs and packages/plugins/test/local.models.test.ts run these examples' code.
   "examples/evenhand-plugin-human/README.md": { blocks: [[/^sh/, namesExist]] },
   "examples/local-model/README.md": { blocks: [[/^sh/, namesExist]] },
 };

@@ -113,7 +113,9 @@ describeRedis("calls through a queue", () => {
     const workers = times(3, () => worker({ answer }));
     for (const each of workers) await each.says("Ready to run");
     const before = await timeOn(redis);
-    expect((await run({ services: { clock: fakeClock(Date.now()) } }).ended).coverage[0].answered).toBe(IMAGES);
+    expect((await run({ services: { clock: fakeClock(Date.now()) } }).ended).coverage[0].answered).toBe(
+      IMAGES,
+    );
     expect(starts.length).toBeGreaterThan(IMAGES);
     // A busy machine can only make a call later.
     expect(starts.filter((time, at) => time - before < 40 * (at - 1))).toEqual([]);
