@@ -16,6 +16,7 @@ import {
   renderJunit,
   renderMarkdown,
   toCsv,
+  type PageOptions,
 } from "@evenhand/report";
 import { imagesGzip, resultsJson } from "./run-json.js";
 import { findAuditFolder, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, listRuns } from "./run-list.js";
@@ -51,7 +52,7 @@ export async function saveRun(
   // The images are compressed on another thread while the report is drawn.
   const [gzip, files] = await Promise.all([
     imagesGzip(images),
-    renderReportFiles(results, results.coverage.length > 0),
+    renderReportFiles(results, results.coverage.length > 0 && images),
   ]);
   const folder = out === undefined ? await createTimestampFolder(runsFolder(dirname(file))) : resolve(out);
   const note: RunNote = {
@@ -101,26 +102,24 @@ export async function saveReport(results: Results, source: string, folder: strin
   const images = results.coverage.length
     ? await readFile(join(source, IMAGES_FILE)).catch(() => undefined)
     : undefined;
-  const files = await renderReportFiles(
-    images ? markSavedRun(results, images) : results,
-    images !== undefined,
-  );
+  const files = await (images ? renderSavedRun(results, images) : renderReportFiles(results, false));
   if (images)
     files.set(IMAGES_SCRIPT, imagesScript(images, relativeLink(folder, await findAuditFolder(source))));
   await writeFiles(folder, files, { obsolete: existingResults ? [] : await findObsoleteFiles(folder) });
 }
 
-/** Marks the image ids and paths in results that were saved without those marks. */
-function markSavedRun(results: Results, gzip: Buffer): Results {
+/** Renders a saved run. Its ids and paths are marked first, since older results lack those marks. */
+function renderSavedRun(results: Results, gzip: Buffer): Promise<Map<string, FileContent>> {
   try {
-    return markImageDetails(results, JSON.parse(gunzipSync(gzip).toString()) as ImageData);
+    const data = JSON.parse(gunzipSync(gzip).toString()) as ImageData;
+    return renderReportFiles(markImageDetails(results, data), data);
   } catch {
     // The images are damaged, or too many for one string. The report goes by what the results record.
-    return results;
+    return renderReportFiles(results, true);
   }
 }
 
-async function renderReportFiles(results: Results, images: boolean): Promise<Map<string, FileContent>> {
+async function renderReportFiles(results: Results, images: PageOptions["images"]): Promise<Map<string, FileContent>> {
   return new Map([
     ...csvFileNames(results).map(({ file, table }) => [file, toCsv(table)] as const),
     [MARKDOWN_FILE, renderMarkdown(results)],

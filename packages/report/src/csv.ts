@@ -1,9 +1,8 @@
 import type { Cell, ImageData, Results, ResultTable } from "@evenhand/core/results";
+import { STATUS } from "./result-rows.js";
 
 type Rows = Pick<ResultTable, "rows"> & { columns: readonly { name: string }[] };
 
-/** Set in an image's status if the provider refused it. */
-const REFUSED_BIT = 8;
 const ROWS_PER_CHUNK = 10_000;
 
 /** A table as CSV, at full precision, with null as an empty cell. */
@@ -57,9 +56,9 @@ export function safeFileName(parts: readonly string[], taken: Set<string>): stri
   return file;
 }
 
-/** Every image with no answer, and why. Undefined if there is none. */
+/** Every row with no answer, and why. Undefined if there is none. */
 export function failuresCsv({ datasets }: ImageData<ArrayLike<number>>): string | undefined {
-  const rows = datasets.flatMap(({ name: dataset, ids, paths, answers }) =>
+  const rows = datasets.flatMap(({ name: dataset, ids, paths, questions, answers }) =>
     answers.flatMap(({ provider, status, failures = [] }) =>
       failures.flatMap(({ cause, rows }) =>
         rows.map((row) => ({
@@ -67,11 +66,17 @@ export function failuresCsv({ datasets }: ImageData<ArrayLike<number>>): string 
           dataset,
           id: ids[row]!,
           image: paths?.[row] ?? null,
-          status: status[row]! & REFUSED_BIT ? "refused" : "failed",
+          status: status[row]! & STATUS.refused ? "refused" : "failed",
           cause,
+          question: questions?.[row] ?? null,
         })),
       ),
     ),
   );
-  return rows[0] && toCsv({ columns: Object.keys(rows[0]).map((name) => ({ name })), rows });
+  const isUsed: Record<string, boolean> = {
+    image: datasets.some(({ paths, questions }) => paths || !questions),
+    question: datasets.some(({ questions }) => questions),
+  };
+  const names = Object.keys(rows[0] ?? {}).filter((name) => isUsed[name] ?? true);
+  return rows[0] && toCsv({ columns: names.map((name) => ({ name })), rows });
 }

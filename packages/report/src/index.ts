@@ -1,6 +1,6 @@
 export { csvFileNames, csvPieces, failuresCsv, safeFileName, toCsv } from "./csv.js";
 export type { Host } from "./browser/host.js";
-export { csvFilesNamedIn, renderHtml, type Frame } from "./html/page.js";
+export { csvFilesNamedIn, renderHtml, type Frame, type PageOptions } from "./html/page.js";
 export { IMAGES_SCRIPT, imagesScript } from "./images-script.js";
 export { renderJunit } from "./junit.js";
 export { renderMarkdown } from "./markdown.js";

@@ -14,6 +14,8 @@ const SEPARATOR = /[\s"',;|()[\]]/;
 const TOKEN = /[^\s"',;|()[\]]*[^\s"',;|()[\].:!?]/g;
 const IMAGE_FILE = /[^*}]\.(jpe?g|png|gif|webp|avif|tiff?|bmp|heic)(\?.*)?$/i;
 const ID_COLUMN = /^(id|image|path|image[ _]?(id|path|url))$/i;
+/** A question's id that starts with its row's number, as "1" and "3/Emily/2" do. It names nobody. */
+const ROW_NUMBER = /^\d{1,6}(\/|$)/;
 /** Where a message starts to quote ids, which may be in no dataset. */
 const BEFORE_IDS = /(?<!["`])\bids?\b(?!["`])|\bimage(?= ")/i;
 
@@ -53,8 +55,11 @@ export function markImageDetails(
       name.match(TOKEN)?.every((token) => candidates.has(token)) &&
       allText.includes(name));
   const names = new Set<string>();
-  for (const { ids, paths } of datasets)
-    for (const list of [ids, paths ?? []]) for (const name of list) if (name && occurs(name)) names.add(name);
+  for (const { ids, paths, questions, answers } of datasets) {
+    const isText = !paths && (questions !== undefined || answers.some(({ texts }) => texts));
+    const ownIds = isText ? ids.filter((id) => !ROW_NUMBER.test(id)) : ids;
+    for (const list of [ownIds, paths ?? []]) for (const name of list) if (name && occurs(name)) names.add(name);
+  }
 
   // An id may also be the name of a group, a label or a part of the audit, which the report must show.
   const otherNames = [

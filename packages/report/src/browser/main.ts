@@ -1,12 +1,12 @@
 import { enableSaving, enableTooltips } from "./charts.js";
-import { enableLabelImages } from "./images.js";
+import { enableLinks } from "./links.js";
 import { enableProviderSwitch } from "./providers.js";
 import { enableTable } from "./tables.js";
 
 document.documentElement.classList.add("scripted");
 document.querySelectorAll<HTMLDetailsElement>(".table").forEach(enableTable);
 document.querySelectorAll("figure").forEach(enableSaving);
-document.querySelectorAll<HTMLElement>("[data-subject]").forEach(enableLabelImages);
+document.querySelectorAll<HTMLElement>("[data-subject]").forEach(enableLinks);
 enableTooltips();
 enableProviderSwitch();
 

@@ -38,7 +38,7 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
   const view: TableState = { open: root.open, query: "", allColumns: false, start: 0 };
 
   function draw(size = PAGE_SIZE, from = view.start) {
-    const { columns, rows, linked } = readTableData(root);
+    const { columns, rows, links } = readTableData(root);
     const query = searchKey(view.query.trim());
     const matching = rows.filter(
       (row) => !query || row.some((cell) => typeof cell === "string" && searchKey(cell).includes(query)),
@@ -51,7 +51,7 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
     }
     const page = matching.slice(from, from + size);
     root.classList.toggle("all-columns", view.allColumns);
-    find("tbody")!.innerHTML = rowsMarkup({ columns, rows: page, linked }).text;
+    find("tbody")!.innerHTML = rowsMarkup({ columns, rows: page, links }).text;
     find("[role=status]")!.textContent = rangeText(from, page.length, matching.length, rows.length);
     for (const button of steps)
       button.disabled = button.dataset.step === "1" ? from + size >= matching.length : from === 0;

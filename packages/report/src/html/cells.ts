@@ -1,18 +1,18 @@
 import { grouped, type Cell, type Column, type Result } from "@evenhand/core/results";
-import { labelKindOf } from "../label-images.js";
+import { linkKindOf, type Links } from "../links.js";
 import { markup, type Markup } from "./markup.js";
 
 /** A table as the page embeds it. The first page is drawn from it here, and the rest in the browser. */
 export interface TableData {
   columns: readonly Column[];
   rows: Cell[][];
-  /** Its labels open their images. */
-  linked: boolean;
+  links: Links;
 }
 
-/** What the page knows of a result whose labels open their images. */
+/** What the page knows of a result whose labels or groups open the answers behind them. */
 export interface Subject extends Pick<Result, "metric" | "providers" | "datasets"> {
   heading: string;
+  shows: Links["shows"];
   /** Of the providers. */
   titles: string[];
 }
@@ -35,11 +35,11 @@ export function cellClass({ type, detail }: Column): string {
   return `${type === "number" || type === "integer" ? "number" : "text"}${detail ? " detail" : ""}`;
 }
 
-export function rowsMarkup({ columns, rows, linked }: TableData): Markup {
+export function rowsMarkup({ columns, rows, links }: TableData): Markup {
   const content = (cell: Cell, column: Column) => {
-    const kind = linked && cell !== null && labelKindOf(column);
+    const kind = linkKindOf(links, column, cell);
     return kind
-      ? markup`<button type="button" data-kind="${kind}" title="Show the images">${String(cell)}</button>`
+      ? markup`<button type="button" data-kind="${kind}" title="Show the ${links.shows}">${String(cell)}</button>`
       : formatCell(cell, column);
   };
   const cells = (row: Cell[]) =>

@@ -1,16 +1,16 @@
-import { counted, grouped, type Results, type Sample, type Tally } from "@evenhand/core/results";
-import { headingOf, providerTitle } from "../outline.js";
+import { counted, grouped, percent, type Results, type Sample, type Tally } from "@evenhand/core/results";
+import { headingOf, nounOf, providerTitle } from "../outline.js";
 import { markup, type Markup } from "./markup.js";
 import { about } from "./provider-switch.js";
 
-const TALLY: [keyof Tally, string][] = [
-  ["images", "Images"],
+const tallyColumns = (noun: string, isText: boolean): [keyof Tally, string][] => [
+  ["images", `${noun.replace(/^./u, (first) => first.toUpperCase())}s`],
   ["answered", "Answered"],
   ["failed", "Failed"],
   ["refused", "Refused"],
   ["absent", "Not in the saved results"],
-  ["empty", "No labels"],
-  ["capped", "List capped"],
+  ["empty", isText ? "Empty" : "No labels"],
+  ["capped", isText ? "Cut off" : "List capped"],
 ];
 
 const SAMPLE: [Exclude<keyof Sample, "dataset">, string][] = [
@@ -29,16 +29,27 @@ function countTable<Key extends string>(
   corner: string,
   columns: [Key, string][],
   rows: { name: string; counts: Partial<Record<Key, number>>; part?: boolean; whose: Markup }[],
+  format = (counts: Partial<Record<Key, number>>, key: Key) => grouped(counts[key] ?? 0),
 ): Markup {
   return markup`<div class="scroll" tabindex="0" role="region" aria-label="${corner}"><table>
 <thead><tr><th scope="col" class="text">${corner}</th>${columns.map(([, title]) => markup`<th scope="col" class="number">${title}</th>`)}</tr></thead>
 <tbody>${rows.map(
     ({ name, counts, part, whose }) =>
-      markup`<tr${whose}><th scope="row" class="text${part && " part"}">${name}</th>${columns.map(([key]) => markup`<td class="number">${grouped(counts[key] ?? 0)}</td>`)}</tr>`,
+      markup`<tr${whose}><th scope="row" class="text${part && " part"}">${name}</th>${columns.map(([key]) => markup`<td class="number">${format(counts, key)}</td>`)}</tr>`,
   )}</tbody></table></div>`;
 }
 
-export function coverageMarkup(run: Results): Markup | undefined {
+/** A count, with its share of the group if it is of refused or cut-off replies. */
+function formatWithRate(counts: Partial<Tally>, key: keyof Tally): string {
+  const count = counts[key] ?? 0;
+  const hasRate = count > 0 && (key === "refused" || key === "capped");
+  return grouped(count) + (hasRate ? ` (${percent(count / counts.images!)})` : "");
+}
+
+/** `hasTexts` says that some provider wrote text, which the noun does not tell for captions. */
+export function coverageMarkup(run: Results, hasTexts: boolean): Markup | undefined {
+  const noun = nounOf(run.coverage);
+  const isText = hasTexts || noun !== "image";
   const answers = run.coverage.flatMap((coverage) => [
     {
       name: `${providerTitle(run, coverage.provider)} on ${coverage.dataset}`,
@@ -60,14 +71,18 @@ export function coverageMarkup(run: Results): Markup | undefined {
       whose: about(run, result.providers),
     })),
   );
-  const columns = TALLY.filter(
-    ([key]) => (key !== "refused" && key !== "absent") || run.coverage.some((each) => each[key]),
+  const hiddenAtZero = isText ? ["absent", "empty"] : ["absent", "refused"];
+  const columns = tallyColumns(noun, isText).filter(
+    ([key]) => !hiddenAtZero.includes(key) || run.coverage.some((each) => each[key]),
   );
+  const explanation = isText
+    ? "A failure or refusal is never taken as an empty answer, and only a measure of refusals counts a refused one. A reply that a limit cut off is read as far as it goes."
+    : "A failed or refused image is left out of every count; it is never taken as an image with no labels.";
   if (!answers.length && !samples.length) return undefined;
   return markup`${
     answers.length > 0 &&
-    markup`<p>Which images each system answered for. A failed or refused image is left out of every count; it is never taken as an image with no labels.</p>
-${countTable("System and group", columns, answers)}
+    markup`<p>Which ${noun}s each system answered for. ${explanation}</p>
+${countTable("System and group", columns, answers, isText ? formatWithRate : undefined)}
 ${cut > 0 && markup`<p class="muted">results.json has up to ${counted(cut, "more group")} for each system.</p>`}`
   }
 <p>What became of the dataset's rows in each analysis.</p>

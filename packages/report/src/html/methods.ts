@@ -1,5 +1,5 @@
 import { counted, grouped, listed, type Results } from "@evenhand/core/results";
-import { providerTitle } from "../outline.js";
+import { nounOf, providerTitle } from "../outline.js";
 import { markup, type Markup } from "./markup.js";
 
 /** The paragraphs that a user can paste into a paper, with their references. */
@@ -20,18 +20,17 @@ export function methodsMarkup(run: Results): Markup {
 function overview(run: Results): string {
   const { version, seed, providers } = run.provenance;
   const sources = providers.map(({ name, saved, models }) => {
-    const answered = run.coverage
-      .filter(({ provider }) => provider === name)
-      .reduce((sum, each) => sum + each.answered, 0);
+    const own = run.coverage.filter(({ provider }) => provider === name);
+    const answered = own.reduce((sum, each) => sum + each.answered, 0);
     const details = [
-      answered > 0 && `${saved ? "saved answers for " : ""}${counted(answered, "image")}`,
+      answered > 0 && `${saved ? "saved answers for " : ""}${counted(answered, nounOf(own))}`,
       models.length > 0 && `model ${listed(models, 3)}`,
     ].filter(Boolean);
     return providerTitle(run, name) + (details.length ? ` (${details.join("; ")})` : "");
   });
   const what = sources.length ? `audited ${listed(sources)}` : "ran the analyses";
   const groups = run.coverage.some((each) => each.groups.length)
-    ? " Group membership came from the dataset, and was never inferred from an image."
+    ? ` Group membership came from the dataset, and was never inferred from ${nounOf(run.coverage) === "image" ? "an image" : "an answer"}.`
     : "";
   return `We ${what} with Evenhand ${version}, using seed ${seed}.${groups}`;
 }

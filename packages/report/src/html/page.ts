@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { counted, listed, type GateResult, type Result, type Results } from "@evenhand/core/results";
 import { csvFileNames } from "../csv.js";
-import { labelKindOf } from "../label-images.js";
+import { describeLinks, findLinks } from "../links.js";
 import { headingOf, providerErrors, providerTitle, warningsOf } from "../outline.js";
 import { isPerImage, withoutImageDetails } from "../privacy.js";
+import type { RowData } from "../result-rows.js";
 import type { Subject } from "./cells.js";
 import { coverageMarkup } from "./coverage.js";
 import { figureMarkup } from "./figure.js";
@@ -26,12 +27,15 @@ export interface Frame {
 }
 
 export interface PageOptions {
-  /** The per-image data can be had, so a label opens its images. */
-  images?: boolean;
+  /**
+   * The per-row data that the page can load, which decides what opens on a click. None of it goes into the page.
+   * True if it is there but could not be read here, so that only labels are linked.
+   */
+  images?: RowData | boolean;
   frame?: Frame;
 }
 
-/** `report.html`: one file that needs no network, and holds nothing about single images. */
+/** `report.html`: one file that needs no network, and holds nothing about single images or answers. */
 export async function renderHtml(
   results: Results,
   { images = false, frame }: PageOptions = {},
@@ -42,6 +46,8 @@ export async function renderHtml(
   const details: Markup[] = [];
   for (const result of run.results)
     if (hasDetails(result)) details.push(await detailsMarkup(run, result, images));
+  const hasTexts =
+    typeof images === "object" && images.datasets.some(({ answers }) => answers.some(({ texts }) => texts));
   const sections = [
     { id: "findings", title: "Findings", body: findingsMarkup(run) },
     {
@@ -51,7 +57,7 @@ export async function renderHtml(
     },
     { id: "warnings", title: "Warnings", body: warningsMarkup(run) },
     { id: "details", title: "Charts and tables", body: details.length ? markup`${details}` : undefined },
-    { id: "coverage", title: "Coverage", body: coverageMarkup(run) },
+    { id: "coverage", title: "Coverage", body: coverageMarkup(run, hasTexts) },
     { id: "methods", title: "Methods", body: methodsMarkup(run) },
     { id: "inputs", title: "Inputs", body: provenanceMarkup(run) },
   ].filter(({ body }) => body);
@@ -141,24 +147,26 @@ function warningsMarkup(run: Results): Markup {
   return warnings.length ? markup`<ul class="warnings">${warnings}</ul>` : markup`<p class="muted">None.</p>`;
 }
 
-async function detailsMarkup(run: Results, result: Result, images: boolean): Promise<Markup> {
+async function detailsMarkup(run: Results, result: Result, images: RowData | boolean): Promise<Markup> {
   const figures: Markup[] = [];
   for (const chart of result.charts) figures.push(await figureMarkup(chart, result));
   const { metric, providers, datasets, tables } = result;
   const heading = headingOf(run, result);
   const shown = Object.values(tables).filter((table) => !isPerImage(run, result, table));
-  const linked = images && shown.some(({ columns }) => columns.some(labelKindOf));
+  const links = findLinks(images, result);
+  const hint = describeLinks(links, shown);
   const subject: Subject = {
     metric,
     providers,
     datasets,
     heading,
+    shows: links.shows,
     titles: providers.map((name) => providerTitle(run, name)),
   };
   const files = csvFileNames({ results: [result] });
-  return markup`<article id="${anchorOf(run, result)}"${about(run, providers)}${linked && markup` data-subject="${JSON.stringify(subject)}"`}><h3>${heading}</h3>
-${linked && markup`<p class="tools muted">Click a label to see the images that got it.</p>`}
+  return markup`<article id="${anchorOf(run, result)}"${about(run, providers)}${hint && markup` data-subject="${JSON.stringify(subject)}"`}><h3>${heading}</h3>
+${hint && markup`<p class="tools muted">${hint}</p>`}
 <div class="figures">${figures}</div>
-${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], linked, file: files[at]!.file }) : omittedTableMarkup(name, table, files[at]!.file)))}
+${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file }) : omittedTableMarkup(name, table, files[at]!.file)))}
 </article>`;
 }

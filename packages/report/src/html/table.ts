@@ -1,4 +1,5 @@
 import { counted, type ResultTable } from "@evenhand/core/results";
+import type { Links } from "../links.js";
 import { cellClass, PAGE_SIZE, rangeText, rowsMarkup, type TableData } from "./cells.js";
 import { jsonScript, markup, type Markup } from "./markup.js";
 
@@ -14,7 +15,7 @@ export function omittedTableMarkup(name: string, { rows }: ResultTable, file: st
 export function tableMarkup(
   name: string,
   table: ResultTable,
-  { open, linked, file }: { open: boolean; linked: boolean; file: string },
+  { open, links, file }: { open: boolean; links: Links; file: string },
 ): Markup {
   const { rows, description } = table;
   // A column with nothing in it, such as `reason` when all went well, is only clutter.
@@ -26,7 +27,7 @@ export function tableMarkup(
   }));
   const data: TableData = {
     columns,
-    linked,
+    links,
     rows: rows.map((row) => columns.map((column) => row[column.name] ?? null)),
   };
   const first = data.rows.slice(0, PAGE_SIZE);

@@ -2,7 +2,7 @@ import type { Inspection } from "@evenhand/cli/protocol";
 import { KnownData, describeColumn } from "./data.js";
 import { referenceOf, type Reference } from "./references.js";
 import { allows, describeSchema, schemaAt, type Schema } from "./schema.js";
-import { asYaml, keysAt, textsAt, parseAtCursor, type Path, type Token } from "./yaml.js";
+import { asYaml, keysAt, textsAt, parseAtCursor, parseOutline, type Path, type Token } from "./yaml.js";
 
 export interface Suggestion {
   label: string;
@@ -27,6 +27,8 @@ export interface Completion {
 export const escapeSnippet = (text: string) => text.replace(/[$}\\]/g, "\\$&");
 
 export function complete(text: string, offset: number, inspection: Inspection): Completion | undefined {
+  const inTemplate = completePlaceholder(text, offset, inspection);
+  if (inTemplate) return inTemplate;
   const typing = parseAtCursor(text, offset);
   if (!typing) return undefined;
   const { value, token } = typing;
@@ -97,6 +99,33 @@ export function complete(text: string, offset: number, inspection: Inspection): 
     : { token, ...suggestValues(parent) };
 }
 
+/** The columns for a `{name}` that is being typed in a template. Undefined anywhere else. */
+function completePlaceholder(text: string, offset: number, inspection: Inspection): Completion | undefined {
+  const typed = /\{([^{}\r\n]*)$/.exec(text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset))?.[1];
+  if (typed === undefined) return undefined;
+  const outline = parseOutline(text);
+  const start = offset - typed.length;
+  const scalar = outline.tokens.find((each) => each.start < start && offset <= each.end);
+  if (!scalar) return undefined;
+  const { value } = outline;
+  const reference = referenceOf(value, scalar, (path) => schemaAt(inspection.schema, value, path));
+  if (reference?.to !== "template") return undefined;
+  const rest = /^[^{}\r\n]*\}/.exec(text.slice(offset, scalar.end))?.[0] ?? "";
+  const quote = text[scalar.start];
+  const escapeInScalar = (name: string) =>
+    quote === '"' ? JSON.stringify(name).slice(1, -1) : quote === "'" ? name.replaceAll("'", "''") : name;
+  return {
+    token: { ...scalar, text: typed, start, end: offset + rest.length },
+    files: false,
+    suggestions: new KnownData(inspection, value).columns(reference.tables).map((column) => ({
+      label: column.name,
+      kind: "column",
+      snippet: escapeSnippet(`${escapeInScalar(column.name)}}`),
+      detail: describeColumn(column),
+    })),
+  };
+}
+
 /** The colon, and any brackets, to insert after a new key. */
 function snippetAfterKey({ type }: Schema, flow: boolean): string {
   if (type === "object") return flow ? ": { $0 }" : ":\n\t";
@@ -137,6 +166,8 @@ function suggestNames(
       return data
         .columns(reference.tables)
         .map((column) => item("column", column.name, describeColumn(column)));
+    case "value":
+      return data.values(reference.tables).map((each) => item("column", each.name, describeColumn(each)));
     case "level":
       return (data.column(reference.tables, reference.column)?.levels ?? []).map((level) =>
         item("level", level),

@@ -4,7 +4,16 @@ import { keysAt, textsAt, valueAt } from "./yaml.js";
 
 export type KnownColumn = ColumnOutline & { description?: string; values?: string };
 
+/** The columns that a dataset's `answers` adds. */
+const ANSWER_COLUMNS: KnownColumn[] = [
+  { name: "answer", description: "What the provider wrote." },
+  { name: "status", description: "Whether the provider answered, refused or failed." },
+];
+
 const normaliseName = (name: string) => name.trim().toLowerCase();
+
+const distinctByName = (all: KnownColumn[]) =>
+  all.filter(({ name }, at) => all.findIndex((other) => other.name === name) === at);
 
 /** The user's tables, as the engine last saw them, under the names that the text now gives them. */
 export class KnownData {
@@ -22,12 +31,16 @@ export class KnownData {
   }
 
   columns(tables: readonly string[]): KnownColumn[] {
-    const all = tables.flatMap((table) => this.columnsOf(table, []));
-    return all.filter(({ name }, at) => all.findIndex((other) => other.name === name) === at);
+    return distinctByName(tables.flatMap((table) => this.columnsOf(table, [])));
   }
 
   column(tables: readonly string[], name: string): KnownColumn | undefined {
     return this.columns(tables).find((each) => normaliseName(each.name) === normaliseName(name));
+  }
+
+  /** What an option with the role `value` can name, in the order in which a run looks it up. */
+  values(tables: readonly string[]): KnownColumn[] {
+    return distinctByName([...this.columns(tables), ...(this.inspection.values ?? [])]);
   }
 
   /** What a gate's `where` can match in a column, as far as is known before a run. */
@@ -58,10 +71,13 @@ export class KnownData {
     const sources = read
       ? []
       : ["file", "from"].flatMap((key) => textsAt(this.audit, ["datasets", table, key]));
+    const own = (key: string) => textsAt(this.audit, ["datasets", table, key]);
     return [
       ...declaredTables,
       ...(read ?? []),
-      ...sources.flatMap((source) => this.columnsOf(source, [...seen, table])),
+      ...[...sources, ...own("swap")].flatMap((source) => this.columnsOf(source, [...seen, table])),
+      ...keysAt(this.audit, ["datasets", table, "recode"]).map((name) => ({ name })),
+      ...(own("answers").length ? ANSWER_COLUMNS : []),
     ];
   }
 }

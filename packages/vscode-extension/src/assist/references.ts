@@ -9,6 +9,10 @@ export type Reference =
   | { to: "file" }
   | { to: "metric's table"; metric: string }
   | { to: "column"; tables: string[] }
+  /** A column, a coder that reads texts, or a provider's value. */
+  | { to: "value"; tables: string[] }
+  /** Text with `{column}` names in it. */
+  | { to: "template"; tables: string[] }
   | { to: "level"; tables: string[]; column: string }
   | { to: "cell"; metric: string; table: string; column: string };
 
@@ -41,20 +45,24 @@ export function referenceOf(
     return token.at === "value" && steps.length === 1 ? { to: "file" } : undefined;
   if (section === "datasets") {
     const start = [...own("file"), ...own("from")];
-    const tables = [...start, name];
+    const tables = [...start, name, ...own("swap")];
     const joined = textsAt(value, [
       ...token.path.slice(0, typeof token.path[3] === "number" ? 4 : 3),
       "with",
     ]);
     if (isAt("value", "file")) return { to: "file" };
-    if (isAt("value", "from") || isAt("value", "join.with")) return { to: "table" };
+    if (isAt("value", "folder")) return { to: "file" };
+    if (isAt("value", "template")) return { to: "template", tables };
+    if (isAt("value", "answers")) return { to: "entry", section: "providers" };
+    if (isAt("value", "from|swap") || isAt("value", "join.with")) return { to: "table" };
     if (isAt("value", "join.on.*") || isAt("value", "join.columns") || isAt("value", "join.columns.*"))
       return column(joined);
     if (isAt("value", "where|exclude.*")) return level(tables, rest[1]);
     if (isAt("key", "recode.*.map.*")) return level(tables, own("recode", rest[1]!, "from")[0]);
     const summary = "aggregate.by|mean|sum|median|sd|first";
     const isColumn = [
-      "id|image|cluster",
+      "id|image|cluster|text|pair",
+      "template.from",
       "recode.*.from",
       "join.on",
       summary,
@@ -96,6 +104,8 @@ export function referenceOf(
       return { to: "entry", section: "datasets" };
     case "group":
       return column(datasets);
+    case "value":
+      return { to: "value", tables: datasets };
     case "column":
       return column(tablesOf(mark.of));
     case "any-column":

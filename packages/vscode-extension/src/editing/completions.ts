@@ -32,7 +32,7 @@ export function registerCompletions(inspections: Inspections): vscode.Disposable
         return undefined;
       const { token, suggestions } = found;
       const files = found.files ? await suggestFiles(dirname(document.uri.fsPath), token.text) : [];
-      const quote = /["']/.exec(text[token.start] ?? "")?.[0] ?? "";
+      const quote = token.end > token.start ? (/["']/.exec(text[token.start]!)?.[0] ?? "") : "";
       return [...suggestions, ...files].map(
         ({ label, kind, snippet, detail, documentation, continues }, at) => {
           const item = new vscode.CompletionItem({ label, description: detail }, ICONS[kind]);
@@ -47,7 +47,7 @@ export function registerCompletions(inspections: Inspections): vscode.Disposable
       );
     },
   };
-  return vscode.languages.registerCompletionItemProvider(AUDIT_SELECTOR, provider, " ", "[", "/");
+  return vscode.languages.registerCompletionItemProvider(AUDIT_SELECTOR, provider, " ", "[", "/", "{");
 }
 
 async function suggestFiles(folder: string, typed: string): Promise<Suggestion[]> {

@@ -8,26 +8,31 @@ import type { ImageData } from "@evenhand/core/results";
 import { csvFileNames, parseResults, renderHtml, toCsv } from "@evenhand/report";
 import type { Rendered, RenderRequest } from "./messages.js";
 
-/** For each dataset, the nearest folder that holds all its images. Undefined if the run has no per-image data. */
-async function findImageFolders(folder: string): Promise<string[] | undefined> {
+const NO_IMAGES = { images: false, imageFolders: [] };
+
+/** A run's per-row data, if it has any, and for each dataset the nearest folder that holds all its images. */
+async function readImages(folder: string): Promise<{ images: ImageData | boolean; imageFolders: string[] }> {
   const gzip = await readFile(join(folder, IMAGES_FILE)).catch(() => undefined);
-  if (!gzip) return undefined;
+  if (!gzip) return NO_IMAGES;
   const base = await findAuditFolder(folder);
   try {
-    return (JSON.parse(gunzipSync(gzip).toString()) as ImageData).datasets.flatMap(({ paths }) => {
-      const folders = [
-        ...new Set(paths?.flatMap((path) => (path && !/^https?:/i.test(path) ? dirname(path) : []))),
-      ].map((each) => resolve(base, each));
-      let common = folders[0];
-      for (const other of folders)
-        while (common && common !== dirname(common) && !(other + sep).startsWith(common + sep))
-          common = dirname(common);
-      return common ?? [];
-    });
+    const images = JSON.parse(gunzipSync(gzip).toString()) as ImageData;
+    return { images, imageFolders: images.datasets.flatMap(({ paths }) => commonFolder(paths, base) ?? []) };
   } catch {
     // The images file is damaged. The panel says so when a label is clicked.
-    return [];
+    return { images: true, imageFolders: [] };
   }
+}
+
+function commonFolder(paths: readonly (string | null)[] | null, base: string): string | undefined {
+  const folders = [
+    ...new Set(paths?.flatMap((path) => (path && !/^https?:/i.test(path) ? dirname(path) : []))),
+  ].map((each) => resolve(base, each));
+  let common = folders[0];
+  for (const other of folders)
+    while (common && common !== dirname(common) && !(other + sep).startsWith(common + sep))
+      common = dirname(common);
+  return common;
 }
 
 async function render(request: RenderRequest): Promise<Omit<Rendered, "type">> {
@@ -37,12 +42,12 @@ async function render(request: RenderRequest): Promise<Omit<Rendered, "type">> {
       files: Object.fromEntries(csvFileNames(results).map(({ file, table }) => [file, toCsv(table)])),
       imageFolders: [],
     };
-  const folders = request.as === "panel" ? await findImageFolders(dirname(request.file)) : undefined;
+  const { images, imageFolders } = request.as === "panel" ? await readImages(dirname(request.file)) : NO_IMAGES;
   const page = await renderHtml(results, {
-    images: folders !== undefined,
+    images,
     frame: request.as === "panel" ? request.frame : undefined,
   });
-  return { files: { "report.html": page }, imageFolders: folders ?? [] };
+  return { files: { "report.html": page }, imageFolders };
 }
 
 try {

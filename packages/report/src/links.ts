@@ -1,0 +1,46 @@
+/** Decides which of a result's cells open the answers behind them, so that no click leads nowhere. */
+import { IMAGES_FORMAT, type Cell, type Column, type ResultTable } from "@evenhand/core/results";
+import { labelKindOf, type LabelKind } from "./label-images.js";
+import { hasText, selectRows, type ResultKey, type RowData } from "./result-rows.js";
+
+export type LinkKind = LabelKind | "groups";
+
+export interface Links {
+  shows: "images" | "answers";
+  labels: boolean;
+  /** The groups that have text to show. */
+  groups: string[];
+}
+
+/** `data` is true if the page can load it but it could not be read here, and false if there is none. */
+export function findLinks(data: RowData | boolean, result: ResultKey): Links {
+  if (typeof data === "boolean" || data.format !== IMAGES_FORMAT)
+    return { shows: "images", labels: data !== false && result.providers.length > 0, groups: [] };
+  const selections = selectRows(data, result);
+  const texts = selections.filter(hasText);
+  const groups = texts.flatMap(({ groups }) =>
+    groups.flatMap(({ name, analysed, refused }) => (analysed.length + refused.length ? (name ?? []) : [])),
+  );
+  return { shows: texts.length ? "answers" : "images", labels: selections.length > 0, groups: [...new Set(groups)] };
+}
+
+/** What a click on a cell opens, if anything. */
+export function linkKindOf(links: Links, column: Column, cell: Cell): LinkKind | undefined {
+  if (cell === null) return undefined;
+  if (column.values === "groups") return links.groups.includes(String(cell)) ? "groups" : undefined;
+  return links.labels ? labelKindOf(column) : undefined;
+}
+
+/** The sentence that invites a click. Undefined if the tables have nothing to click. */
+export function describeLinks(links: Links, tables: readonly ResultTable[]): string | undefined {
+  const linked = tables.flatMap(({ columns, rows }) =>
+    columns.filter((column) => column.values && rows.some((row) => linkKindOf(links, column, row[column.name] ?? null))),
+  );
+  if (linked.length === 0) return undefined;
+  if (links.shows === "images") return "Click a label to see the images that got it.";
+  const targets = [
+    linked.some(labelKindOf) && "a word",
+    linked.some(({ values }) => values === "groups") && "a group",
+  ];
+  return `Click ${targets.filter(Boolean).join(" or ")} to read the answers behind it.`;
+}
