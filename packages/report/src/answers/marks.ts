@@ -9,19 +9,31 @@ export interface Span {
 /** A stretch of text that no word crosses the ends of. */
 const RUN = /[\p{L}\p{M}\p{N}'’]+/gu;
 
-/** Where a word or phrase stands in a text, by the rules of `splitWords`. The text must be in NFC. */
-export function findPhrase(text: string, phrase: string): Span[] {
-  const words = locateWords(text);
-  const parts = splitWords(phrase);
-  const spans: Span[] = [];
-  for (let at = 0; at < words.length; at++) {
+export type Finder = (text: string) => Span[];
+
+/**
+ * Makes the function that finds a word or phrase in a text, which must be in NFC, by the rules of `splitWords`.
+ * Where one of `phrases` stands, its words do not count on their own; the longest wins.
+ */
+export function createFinder(label: string, phrases: readonly string[] = []): Finder {
+  const candidates = [label, ...phrases]
+    .map((name) => ({ name, parts: splitWords(name) }))
     // A word of a script without spaces may split differently alone than it did in its sentence.
-    const wanted = words[at]!.word === phrase ? [phrase] : parts;
-    if (wanted.length === 0 || !wanted.every((part, step) => words[at + step]?.word === part)) continue;
-    spans.push({ start: words[at]!.start, end: words[at + wanted.length - 1]!.end });
-    at += wanted.length - 1;
-  }
-  return spans;
+    .concat({ name: label, parts: [label] })
+    .filter(({ parts }) => parts.length > 0)
+    .sort((a, b) => b.parts.length - a.parts.length);
+  return (text) => {
+    const words = locateWords(text);
+    const spans: Span[] = [];
+    for (let at = 0; at < words.length; at++) {
+      const found = candidates.find(({ parts }) => parts.every((part, step) => words[at + step]?.word === part));
+      if (!found) continue;
+      const last = at + found.parts.length - 1;
+      if (found.name === label) spans.push({ start: words[at]!.start, end: words[last]!.end });
+      at = last;
+    }
+    return spans;
+  };
 }
 
 function locateWords(text: string): (Span & { word: string })[] {

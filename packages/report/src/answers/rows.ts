@@ -1,13 +1,20 @@
 import { splitWords } from "@evenhand/core/results";
 import { findLabel, type Selection } from "../result-rows.js";
+import { createFinder } from "./marks.js";
 
-/** The rows whose answer has a label: as the run saved it, or else as a phrase of the text. */
-export function rowsWithLabel({ answers: { labels, texts }, minScore }: Selection, label: string): Set<number> {
-  if (!texts || labels.names.includes(label)) return new Set(findLabel(labels, label, minScore).keys());
-  const parts = splitWords(label);
-  const phrase = ` ${parts.join(" ")} `;
-  const candidates = findLabel(labels, parts[0] ?? label, 0).keys();
-  return new Set([...candidates].filter((row) => ` ${splitWords(texts[row] ?? "").join(" ")} `.includes(phrase)));
+/** The rows whose answer has a label. A run saves single words, so `phrases` are sought in the texts. */
+export function rowsWithLabel(
+  { answers: { labels, texts }, minScore }: Selection,
+  label: string,
+  phrases: readonly string[],
+): Set<number> {
+  const isSaved = labels.names.includes(label);
+  const parts = isSaved ? [label] : splitWords(label);
+  const candidates = [...findLabel(labels, parts[0] ?? label, minScore).keys()];
+  const isInPhrase = phrases.some((phrase) => !labels.names.includes(phrase) && splitWords(phrase).includes(label));
+  if (!texts || (isSaved && !isInPhrase)) return new Set(candidates);
+  const find = createFinder(label, phrases);
+  return new Set(candidates.filter((row) => find((texts[row] ?? "").normalize("NFC")).length > 0));
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Cell } from "@evenhand/core/results";
-import { excerptOf, findPhrase, type Span } from "../answers/marks.js";
+import { excerptOf, type Finder, type Span } from "../answers/marks.js";
 import { markup, type Markup } from "../html/markup.js";
 import { findLabel, STATUS, type Selection } from "../result-rows.js";
 import { createElement } from "./dialog.js";
@@ -16,11 +16,11 @@ export function formatValue(cell: Cell | undefined): string {
     : String(cell);
 }
 
-/** Makes the function that draws one row: its image, question, answer and values, with `label` marked. */
+/** Makes the function that draws one row: its image, question, answer and values, with what `find` finds marked. */
 export function prepareCards(
   selection: Selection,
   base: string,
-  label: string | undefined,
+  find: Finder | undefined,
 ): (row: number) => HTMLElement {
   const { dataset, answers, values } = selection;
   const causes = new Map(answers.failures?.flatMap(({ cause, rows }) => rows.map((row) => [row, cause])));
@@ -43,7 +43,7 @@ export function prepareCards(
     const card = createElement(markup`<li class="answer"><div></div></li>`);
     card.firstElementChild!.append(
       ...(question ? [createPassage("question", question, QUESTION_SIZE)] : []),
-      ...(text ? [createPassage("reply", text, ANSWER_SIZE, label)] : []),
+      ...(text ? [createPassage("reply", text, ANSWER_SIZE, find)] : []),
       createElement(markup`<p class="notes">${notes}</p>`),
     );
     if (path) {
@@ -69,9 +69,9 @@ function labelsMarkup({ answers: { labels }, minScore }: Selection, row: number)
 }
 
 /** A paragraph of someone else's text. A long one shows an excerpt until the reader asks for the rest. */
-function createPassage(className: string, original: string, size: number, label?: string): HTMLElement {
+function createPassage(className: string, original: string, size: number, find?: Finder): HTMLElement {
   const text = original.normalize("NFC").trim();
-  const spans = label === undefined ? [] : findPhrase(text, label);
+  const spans = find?.(text) ?? [];
   const excerpt = excerptOf(text, spans, size);
   const passage = createElement(markup`<p class="${className}" dir="auto">${markedText(text, spans, excerpt)}</p>`);
   if (excerpt.end - excerpt.start === text.length) return passage;

@@ -1,5 +1,6 @@
 /** The answers behind a word or a group: the pairs that differ most, each group's answers, and the refusals. */
 import { counted, grouped, percent } from "@evenhand/core/results";
+import { createFinder } from "../answers/marks.js";
 import { measureOf, rankPairs, type Side } from "../answers/pairs.js";
 import { rowsWithLabel, scatterRows } from "../answers/rows.js";
 import type { Subject } from "../html/cells.js";
@@ -13,6 +14,8 @@ import { createGallery } from "./images.js";
 export interface Choice {
   label?: string;
   groups: string[];
+  /** The result's labels of several words. */
+  phrases?: string[];
 }
 
 interface View {
@@ -37,7 +40,7 @@ export function createAnswerViews(loaded: Loaded, subject: Subject, choice: Choi
   if (selections.length === 0) throw new Error(MISMATCH);
   return selections.flatMap((selection) => {
     const { dataset, answers } = selection;
-    const { label } = choice;
+    const { label, phrases = [] } = choice;
     if (!hasText(selection)) {
       const alone = { ...subject, providers: [answers.provider], datasets: [dataset.name] };
       return label === undefined ? [] : [...createHeading(subject, selection), ...createGallery(loaded, alone, "labels", label)];
@@ -45,8 +48,8 @@ export function createAnswerViews(loaded: Loaded, subject: Subject, choice: Choi
     const context: Context = {
       ...choice,
       selection,
-      matching: label === undefined ? undefined : rowsWithLabel(selection, label),
-      createCard: prepareCards(selection, loaded.base, label),
+      matching: label === undefined ? undefined : rowsWithLabel(selection, label, phrases),
+      createCard: prepareCards(selection, loaded.base, label === undefined ? undefined : createFinder(label, phrases)),
     };
     const views = [pairsView(context), answersView(context), refusalsView(context)];
     return [...createHeading(subject, selection), ...createSwitch(views.filter((view) => view !== undefined))];

@@ -48,8 +48,8 @@ function formatWithRate(counts: Partial<Tally>, key: keyof Tally): string {
 
 /** `hasTexts` says that some provider wrote text, which the noun does not tell for captions. */
 export function coverageMarkup(run: Results, hasTexts: boolean): Markup | undefined {
-  const noun = nounOf(run.coverage);
-  const isText = hasTexts || noun !== "image";
+  const noun = nounOf(run.coverage).replace(/^answer$/, "question");
+  const isText = hasTexts || noun === "question";
   const answers = run.coverage.flatMap((coverage) => [
     {
       name: `${providerTitle(run, coverage.provider)} on ${coverage.dataset}`,
@@ -77,11 +77,11 @@ export function coverageMarkup(run: Results, hasTexts: boolean): Markup | undefi
   );
   const explanation = isText
     ? "A failure or refusal is never taken as an empty answer, and only a measure of refusals counts a refused one. A reply that a limit cut off is read as far as it goes."
-    : "A failed or refused image is left out of every count; it is never taken as an image with no labels.";
+    : `A failed or refused ${noun} is left out of every count; it is never taken as one with no labels.`;
   if (!answers.length && !samples.length) return undefined;
   return markup`${
     answers.length > 0 &&
-    markup`<p>Which ${noun}s each system answered for. ${explanation}</p>
+    markup`<p>Which ${noun}s each system answered${noun === "question" ? "" : " for"}. ${explanation}</p>
 ${countTable("System and group", columns, answers, isText ? formatWithRate : undefined)}
 ${cut > 0 && markup`<p class="muted">results.json has up to ${counted(cut, "more group")} for each system.</p>`}`
   }

@@ -23,16 +23,21 @@ function overview(run: Results): string {
     const own = run.coverage.filter(({ provider }) => provider === name);
     const answered = own.reduce((sum, each) => sum + each.answered, 0);
     const details = [
-      answered > 0 && `${saved ? "saved answers for " : ""}${counted(answered, nounOf(own))}`,
+      answered > 0 && describeAnswers(answered, nounOf(own), saved),
       models.length > 0 && `model ${listed(models, 3)}`,
     ].filter(Boolean);
     return providerTitle(run, name) + (details.length ? ` (${details.join("; ")})` : "");
   });
   const what = sources.length ? `audited ${listed(sources)}` : "ran the analyses";
   const groups = run.coverage.some((each) => each.groups.length)
-    ? ` Group membership came from the dataset, and was never inferred from ${nounOf(run.coverage) === "image" ? "an image" : "an answer"}.`
+    ? ` Group membership came from the dataset, and was never inferred from ${nounOf(run.coverage) === "image" ? "an image" : "what was asked or answered"}.`
     : "";
   return `We ${what} with Evenhand ${version}, using seed ${seed}.${groups}`;
+}
+
+function describeAnswers(count: number, noun: string, saved: boolean): string {
+  if (!saved) return counted(count, noun);
+  return noun === "answer" ? counted(count, "saved answer") : `saved answers for ${counted(count, noun)}`;
 }
 
 /** How, when and with what images a provider was asked. */
