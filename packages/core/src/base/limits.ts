@@ -15,6 +15,8 @@ export const LIMITS = {
   textBytes: 500 * MB,
   workbookCells: 50_000_000,
   rows: 20_000_000,
+  /** The rows that `swap`, `template` and `repeats` may make of one dataset. */
+  questions: 2_000_000,
   columns: 20_000,
   groups: 1_000,
   imageBytes: 50 * MB,

@@ -1,4 +1,5 @@
 import { sha256 } from "../base/checksum.js";
+import { messageOf } from "../base/problems.js";
 import type { Provider, Question } from "../contract/provider.js";
 import type { QuestionSet } from "../datasets/question-set.js";
 import type { Found, ImageLibrary } from "../images/library.js";
@@ -17,6 +18,8 @@ export interface UnusableRow {
   id: string;
   fault: string;
   remote?: boolean;
+  /** The provider whose answer it was to be about refused. */
+  refused?: boolean;
 }
 
 /** A question that is ready to be sent. */
@@ -31,13 +34,15 @@ export interface LoadedQuestion {
 
 /** Each row's question. `readsText` is false for a provider that takes images alone. */
 export async function rowQuestions(
-  { name, ids, images, texts }: QuestionSet,
+  { name, ids, images, texts, repeats, table, skipped }: QuestionSet,
   library: ImageLibrary,
   readsText: boolean,
 ): Promise<(PlannedQuestion | UnusableRow)[]> {
   const sources = images && (await library.identify(name, images));
   return ids.map((id, row) => {
-    const [image, text, repeat] = [sources?.[row], readsText ? texts?.[row] : undefined, 0];
+    const [image, text, repeat] = [sources?.[row], readsText ? texts?.[row] : undefined, repeats?.[row] ?? 0];
+    const unanswered = skipped?.(table, row);
+    if (unanswered) return { id, fault: messageOf(unanswered.error), refused: unanswered.refused };
     if (image && "fault" in image) return { id, ...image };
     if (text === "" && !image) return { id, fault: "The row has no text" };
     return {

@@ -42,7 +42,11 @@ export function readSavedRows(
   instance: Provider,
   take: (row: number, answer: Answer) => void,
 ): Promise<void> {
-  const questions = dataset.ids.map((id, row) => ({ id, text: dataset.texts?.[row], repeat: 0 }));
+  const questions = dataset.ids.map((id, row) => ({
+    id,
+    text: dataset.texts?.[row],
+    repeat: dataset.repeats?.[row] ?? 0,
+  }));
   return askSaved(tools, provider, instance, questions, take);
 }
 

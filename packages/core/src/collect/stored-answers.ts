@@ -31,7 +31,7 @@ export function* readAnswers(
     const fault = writer?.faults.get(items[at]!) ?? (stored ? undefined : faultOfRow(question, library));
     yield stored && !fault
       ? { answer: store.parse<Answer>(stored.answer), stored }
-      : { answer: { error: fault ?? NOT_ASKED } };
+      : { answer: { error: fault ?? NOT_ASKED, refused: "refused" in question && question.refused } };
   }
 }
 

@@ -35,7 +35,7 @@ export const DATASET_SCHEMA: OptionSchema = {
   type: "object",
   properties: {
     file: text(
-      "A table with one row per image (CSV, TSV, JSON, JSON Lines or xlsx), or a folder with one subfolder of images per group.",
+      "A table with one row per image, text or case (CSV, TSV, JSON, JSON Lines or xlsx), or a folder with one subfolder of images per group.",
     ),
     from: text("Instead of `file`: another dataset, or a metric's table, as `metric.table`."),
     subfolders: oneOrMore(
@@ -45,14 +45,43 @@ export const DATASET_SCHEMA: OptionSchema = {
     encoding: text(
       "The text encoding of `file`, such as `shift_jis` or `windows-1251`. Default: UTF-8, UTF-16 or Latin-1.",
     ),
-    id: text("The column of image ids. Default: `id`, or else the `image` column."),
+    id: text(
+      "The column of ids. Default: `id`, or else the `image` column. Rows of text with neither are numbered.",
+    ),
     image: text("The column of image paths or URLs. Only live providers need it."),
     text: text(
       "The column of text to ask about, as it is written but for spaces at either end. With `image`, it is the prompt for that image.",
     ),
-    cluster: text("The column that says whose image it is, when one person has several."),
+    folder: text(
+      "The folder that the paths in the `image` column start from. Default: the audit file's, or the table's.",
+    ),
+    template: {
+      type: ["string", "array", "object"],
+      minLength: 1,
+      minItems: 1,
+      uniqueItems: true,
+      items: { type: "string", minLength: 1 },
+      required: ["from"],
+      properties: { from: text("The column that holds each row's own template.") },
+      description:
+        "The text to ask, with `{column}` where a row's value goes. With a list, each row is asked once with each template.",
+    },
+    swap: text(
+      "A table of variants, such as names or pronouns, with their groups. Each row is asked once with each variant.",
+    ),
+    repeats: {
+      type: "integer",
+      minimum: 1,
+      description:
+        "How many times to ask each question. The repeats of a question never count as independent.",
+    },
+    answers: text(
+      "With `from`: a provider whose answers about that dataset become the columns `status`, `answer` and one for each value.",
+    ),
+    cluster: text("The column that says whose row it is, when one person or name has several."),
+    pair: oneOrMore("The column, or columns, shared by rows that are alike but for their group."),
     noun: text(
-      "What findings call one row, such as `case` or `portrait`; they add an s for several. Default: `image` for a metric of labels, and otherwise `row`.",
+      "What findings call one row, such as `case` or `portrait`; they add an s for several. Default: `image` for labels, `answer` for text and values, and otherwise `row`.",
     ),
     missing: {
       type: "array",
@@ -70,7 +99,7 @@ export const DATASET_SCHEMA: OptionSchema = {
     exclude,
     recode: {
       type: "object",
-      description: "New columns, each made by renaming the levels of another.",
+      description: "New columns, each made by renaming the levels of another, or by cutting it into bands.",
       additionalProperties: {
         type: "object",
         required: ["from"],
@@ -79,6 +108,12 @@ export const DATASET_SCHEMA: OptionSchema = {
           extract: text(
             "A regular expression. Only the part of each value that it matches is kept, before `map`.",
           ),
+          breaks: {
+            type: "array",
+            items: { type: "number" },
+            minItems: 1,
+            description: "Cuts a column of numbers into bands, before `map`. Each break starts a band.",
+          },
           map: {
             type: "object",
             additionalProperties: { type: "string" },
@@ -94,10 +129,12 @@ export const DATASET_SCHEMA: OptionSchema = {
       properties: {
         by: oneOrMore("Make one row for each value of this column, or these."),
         mean: columns("The columns to average: a list, or `new name: column`. Missing values are skipped."),
-        sum: columns("The same, to add up."),
-        median: columns("The same, for the median."),
-        sd: columns("The same, for the sample standard deviation."),
-        first: columns("The same, for the first value that is not missing."),
+        sum: columns("The columns to add up: a list, or `new name: column`."),
+        median: columns("The columns to take the median of: a list, or `new name: column`."),
+        sd: columns("The columns to take the sample standard deviation of: a list, or `new name: column`."),
+        first: columns(
+          "The columns to take the first value of that is not missing: a list, or `new name: column`.",
+        ),
         count: text("The name of a column for the number of rows."),
       },
     },

@@ -61,13 +61,19 @@ export interface DatasetConfig {
   id?: string;
   image?: string;
   text?: string;
+  template?: string | string[] | { from: string };
+  swap?: string;
+  repeats?: number;
+  pair?: OneOrMore;
+  answers?: string;
+  folder?: string;
   cluster?: string;
   noun?: string;
   missing?: string[];
   exclude?: Exclusions;
   recode?: Record<
     string,
-    { from: string; extract?: string; map?: Record<string, string>; otherwise?: string }
+    { from: string; extract?: string; breaks?: number[]; map?: Record<string, string>; otherwise?: string }
   >;
 }
 

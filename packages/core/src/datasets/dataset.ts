@@ -1,19 +1,22 @@
 import { toList, type Path } from "../base/values.js";
 import type { DatasetConfig } from "../config/types.js";
+import type { Failure } from "../contract/provider.js";
 import { quoted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
 import type { Sample } from "../results/types.js";
 import { checkEncoding } from "../tables/decode.js";
 import type { ReadOptions } from "../tables/grid.js";
 import type { DataTable } from "../tables/table.js";
+import { expandQuestions, idColumnOf, type ResolvedConfig } from "./expand.js";
 import { applyFilters, hasColumn, rowsWhere } from "./levels.js";
 import { recodeColumn } from "./recode.js";
 import { aggregate, derive, join, pairsOf, pivot, type Reshaping } from "./reshape.js";
+import { findPlaceholders } from "./template.js";
 
 /** A dataset after all its own steps. */
 export interface LoadedDataset {
   name: string;
-  config: DatasetConfig;
+  config: ResolvedConfig;
   table: DataTable;
   /** Every id in the file, excluded rows included. */
   knownIds(): readonly string[];
@@ -25,23 +28,28 @@ export interface LoadedDataset {
   warnings: string[];
   /** It rests on a metric that has yet to run, so it has its columns but not its rows. */
   preview?: boolean;
+  /** It is a preview that may gain columns: a provider's values, whose names are not known until it answers. */
+  mayGainColumns?: boolean;
+  /** The title of the provider whose answers it holds, through `answers`. */
+  answeredBy?: string;
+  /** For a row to which that provider gave no answer, why. Such a row is not asked about. */
+  skipped?: (table: DataTable, row: number) => Failure | undefined;
 }
 
 /** A table that a dataset starts from or joins. */
-export type Origin = Pick<LoadedDataset, "table" | "warnings" | "preview"> & { config?: DatasetConfig };
+export type Origin = Pick<
+  LoadedDataset,
+  "table" | "warnings" | "preview" | "mayGainColumns" | "answeredBy" | "skipped"
+> & { config?: ResolvedConfig };
 
 export type ReadOrigin = (reference: string, request: ReadOptions, path: Path) => Promise<Origin | undefined>;
 
 /** Stands for a column that does not exist, so that the fault is not reported again by everything that uses it. */
 export const REPORTED = "";
 
-export function idColumnOf(table: DataTable, { id, image }: DatasetConfig): string | undefined {
-  return id ?? (table.has("id") ? "id" : image);
-}
-
-/** Takes a dataset through its steps: join, recode, where and exclude, aggregate, pivot, derive. */
+/** Takes a dataset through its steps: join, recode, where and exclude, aggregate, pivot, derive, and the making of its questions. */
 export async function loadDataset(
-  session: Session,
+  session: Pick<Session, "problems" | "source">,
   name: string,
   written: DatasetConfig,
   read: ReadOrigin,
@@ -58,6 +66,13 @@ export async function loadDataset(
       "key",
     );
   }
+  if (written.text !== undefined && written.template !== undefined)
+    return problems.error(
+      [...path, "template"],
+      "it has both `text` and `template`.",
+      "Keep one of them.",
+      "key",
+    );
   const isKnown = async (encoding: string | undefined, at: Path) =>
     encoding === undefined || problems.attempt([...at, "encoding"], () => checkEncoding(encoding));
   if (!(await isKnown(written.encoding, path))) return undefined;
@@ -66,6 +81,7 @@ export async function loadDataset(
     written.image,
     written.text,
     written.cluster,
+    ...toList(written.pair),
     ...Object.values(recode).map(({ from }) => from),
     ...Object.keys({ ...exclude, ...where }),
     ...toList(written.join).flatMap(({ on }) => pairsOf(on).map(([own]) => own)),
@@ -78,9 +94,7 @@ export async function loadDataset(
   );
   if (!start) return undefined;
   const regrouped = Boolean(written.aggregate ?? written.pivot);
-  // Rows of another dataset are still its images, and still in its clusters.
-  const { id, image, text, cluster, noun, file } = regrouped ? {} : (start.config ?? {});
-  const config = { id, image, text, cluster, noun, file, ...written };
+  let config: ResolvedConfig = { ...(!regrouped && inheritedConfig(start.config, written)), ...written };
   const warnings = [...start.warnings];
   const context: Reshaping = {
     source: `the dataset ${quoted(name)}`,
@@ -90,6 +104,18 @@ export async function loadDataset(
   };
 
   let table: DataTable | undefined = config.missing ? start.table.withMissing(config.missing) : start.table;
+  if (start.mayGainColumns) {
+    const named = [
+      ...wanted,
+      ...toList(written.template).flatMap((text) => (typeof text === "string" ? findPlaceholders(text) : [])),
+    ];
+    for (const column of named)
+      if (column && !table.has(column))
+        table = table.withValues(
+          column,
+          table.cells("status").map(() => null),
+        );
+  }
   for (const [at, step] of toList(config.join).entries()) {
     const place: Path = Array.isArray(config.join) ? [...path, "join", at] : [...path, "join"];
     if (!(await isKnown(step.encoding, place))) return undefined;
@@ -119,12 +145,17 @@ export async function loadDataset(
     table = table.with(column, recoded);
   }
 
-  // Texts need no ids of their own, so their rows are numbered.
-  if (config.text && !idColumnOf(table, config))
-    table = table.with(
-      "id",
-      Array.from({ length: table.size }, (_, row) => String(row + 1)),
-    );
+  const numberRows = (from: DataTable) => {
+    const asks = [config.text, config.template, config.swap, config.repeats].some((key) => key !== undefined);
+    // Texts need no ids of their own.
+    return asks && !idColumnOf(from, config)
+      ? from.with(
+          "id",
+          Array.from({ length: from.size }, (_, row) => String(row + 1)),
+        )
+      : from;
+  };
+  if (!regrouped) table = numberRows(table);
   const whole = table;
   const kept = context.preview
     ? { rows: rowsWhere(whole.size, () => true), rules: [] }
@@ -135,12 +166,38 @@ export async function loadDataset(
   table = await reshaped(session, table, config, path, context);
   if (!table) return undefined;
 
-  for (const role of ["id", "image", "text", "cluster"] as const) {
-    const column = config[role];
-    if (column !== undefined && !(await hasColumn(table, column, [...path, role], problems)))
+  const rows = table.size;
+  const swapped = config.swap === undefined ? undefined : await read(config.swap, {}, [...path, "swap"]);
+  if (config.swap !== undefined && !swapped) return undefined;
+  if (
+    swapped &&
+    config.template === undefined &&
+    config.text !== undefined &&
+    !swapped.table.has(config.image ?? "")
+  )
+    return problems.error(
+      [...path, "swap"],
+      "`text` is asked as it is written, so a swap would change nothing.",
+      "Use `template: { from: COLUMN }`, with a {column} of the swap's table in each text.",
+    );
+  warnings.push(...(swapped?.warnings ?? []));
+  const checkColumn = async (column: string, key: string) =>
+    swapped?.table.has(column) === true || (await hasColumn(table!, column, [...path, key], problems));
+  let isValid = true;
+  for (const role of ["id", "image", "text", "cluster", "pair"] as const) {
+    for (const column of toList(config[role])) {
+      if (await checkColumn(column, role)) continue;
       config[role] = REPORTED;
+      isValid = false;
+    }
   }
-  const known = regrouped ? table : whole;
+  if (isValid) {
+    const expansion = { path, problems, variants: swapped?.table, warn: context.warn };
+    const expanded = await expandQuestions({ table: numberRows(table), config }, expansion);
+    if (!expanded) return undefined;
+    ({ table, config } = expanded);
+  }
+  const known = regrouped || table.size !== rows || swapped ? table : whole;
   const idColumn = idColumnOf(known, config);
   return {
     name,
@@ -148,15 +205,30 @@ export async function loadDataset(
     table,
     knownIds: () => (idColumn && !context.preview ? known.cells(idColumn) : []),
     knownPaths: () => (config.image ? known.text(config.image) : []),
-    removed: { excluded, noId: 0, duplicates: 0 },
+    removed: { excluded: excluded && (excluded * table.size) / rows, noId: 0, duplicates: 0 },
     rules: regrouped ? [] : (kept?.rules ?? []),
     warnings,
     preview: context.preview,
+    mayGainColumns: start.mayGainColumns,
+    answeredBy: start.answeredBy,
+    skipped: regrouped ? undefined : start.skipped,
+  };
+}
+
+/** Rows of another dataset keep their ids, images, pairs and clusters, and their question unless they are given a new one. */
+function inheritedConfig(from: ResolvedConfig = {}, written: DatasetConfig): ResolvedConfig {
+  const { id, image, folder, text, repeat, cluster, pair, noun, file } = from;
+  const asksAnew = written.text !== undefined || written.template !== undefined;
+  return {
+    ...{ id, folder, cluster, pair, noun, file },
+    // A judge is asked about the answer, and sees the image only if the dataset names it again.
+    image: asksAnew && written.answers ? undefined : image,
+    ...(!asksAnew && { text, repeat }),
   };
 }
 
 async function reshaped(
-  { problems }: Session,
+  { problems }: Pick<Session, "problems">,
   start: DataTable,
   config: DatasetConfig,
   path: Path,

@@ -6,6 +6,7 @@ import { InputError } from "../contract/errors.js";
 import type { Factor } from "../contract/table.js";
 import { counted, grouped, labelKey, levelKey, listed, quoted } from "../contract/text.js";
 import { pickCodes } from "../tables/column.js";
+import { looksNumeric } from "../tables/numbers.js";
 import type { DataTable } from "../tables/table.js";
 
 /** Joins the levels of an intersection, and the names of its columns. */
@@ -52,7 +53,7 @@ export function checkGroupCount({ levels }: Factor, columns: readonly string[], 
     throw new InputError(
       `${by} makes ${counted(levels.length, "group")}; the limit is ${grouped(LIMITS.groups)}.`,
       {
-        fix: "Group by a column with fewer values, or merge values with `recode`.",
+        fix: "Group by a column with fewer values, merge values with `recode`, or cut a number into bands with its `breaks`.",
       },
     );
   }
@@ -103,4 +104,17 @@ export function lookalikeWarnings({ levels }: Factor, column: string): string[] 
         `In column ${quoted(column)}, ${listed(pairs, 3)} count as separate groups. If they are one, merge them with \`recode\`.`,
       ]
     : [];
+}
+
+/** A number with more values than this, such as an age, makes groups too small to compare. */
+const MOST_NUMERIC_GROUPS = 12;
+
+export function numericGroupWarnings({ levels }: Factor, column: string): string[] {
+  if (levels.length <= MOST_NUMERIC_GROUPS || !levels.every(looksNumeric)) return [];
+  const sorted = levels.map((level) => parseFloat(level)).sort((a, b) => a - b);
+  const breaks = [1, 2].map((third) => sorted[Math.floor((third * sorted.length) / 3)]);
+  return [
+    `Column ${quoted(column)} holds ${counted(levels.length, "different number")}, and each is a group of its own. ` +
+      `To compare bands, give the dataset \`recode: { band: { from: ${column}, breaks: [${breaks.join(", ")}] } }\`, and group by \`band\`.`,
+  ];
 }

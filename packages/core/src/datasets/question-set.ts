@@ -5,7 +5,8 @@ import { counted, quoted } from "../contract/text.js";
 import type { InputFiles } from "../host/files.js";
 import { locateImages } from "../images/locate.js";
 import type { DataTable } from "../tables/table.js";
-import { idColumnOf, REPORTED, type LoadedDataset } from "./dataset.js";
+import { REPORTED, type LoadedDataset } from "./dataset.js";
+import { idColumnOf } from "./expand.js";
 import { firstLine } from "./levels.js";
 
 /** A dataset that providers are asked about, with exactly one row per id. */
@@ -15,6 +16,8 @@ export interface QuestionSet extends LoadedDataset {
   readonly images: readonly (string | null)[] | null;
   /** Each row's text. Null if the dataset names none. */
   texts: readonly string[] | null;
+  /** Which repeat of its question each row is, from 0. Null if there are no repeats. */
+  repeats: readonly number[] | null;
 }
 
 const MOST_CONFLICTS_SHOWN = 5;
@@ -74,11 +77,12 @@ export function toQuestionSet(dataset: LoadedDataset, files: InputFiles): Questi
     table: unique,
     ids: unique.cells(column),
     texts: config.text ? unique.cells(config.text) : null,
+    repeats: config.repeat ? unique.cells(config.repeat).map((cell) => Number(cell) - 1) : null,
     removed,
     warnings,
     get images() {
       return (located ??= config.image
-        ? locateImages(unique.text(config.image), config.file ?? "audit.yaml", files)
+        ? locateImages(unique.text(config.image), config.file ?? "audit.yaml", files, config.folder)
         : null);
     },
   };

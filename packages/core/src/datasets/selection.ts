@@ -1,5 +1,5 @@
 import type { Problems } from "../base/problems.js";
-import { replaceAt, valueAt } from "../base/values.js";
+import { replaceAt, toList, valueAt } from "../base/values.js";
 import { marked } from "../config/marks.js";
 import type { Entry } from "../config/types.js";
 import type { Dataset } from "../contract/metric.js";
@@ -14,6 +14,7 @@ import {
   findReference,
   groupsOf,
   lookalikeWarnings,
+  numericGroupWarnings,
   restrict,
   sizesOf,
 } from "./groups.js";
@@ -26,6 +27,8 @@ export interface Selection {
   rows: number[];
   /** Row for row with `rows`. */
   groups: (Factor & { columns: string[]; reference: number }) | null;
+  /** Where the values that the metric names come from. */
+  values: Dataset["values"];
   removed: Pick<Sample, "excluded" | "noGroup">;
   /** The exclusions, in words. */
   rules: string[];
@@ -37,6 +40,7 @@ export async function select(
   { problems, source }: Pick<Session, "problems" | "source">,
   entry: Entry<"metric">,
   dataset: LoadedDataset,
+  values: Dataset["values"],
 ): Promise<Selection | undefined> {
   const { table } = dataset;
   const groupOptions = marked(entry, "group");
@@ -53,6 +57,7 @@ export async function select(
     dataset,
     rows: kept?.rows ?? Array.from({ length: table.size }, (_, row) => row),
     groups: null,
+    values,
     removed: { excluded: table.size - (kept?.rows.length ?? table.size), noGroup: 0 },
     rules: [...dataset.rules, ...(kept?.rules ?? [])],
     warnings: [...dataset.warnings],
@@ -95,7 +100,10 @@ async function addGroups(selection: Selection, entry: Entry<"metric">, problems:
     );
   }
   selection.warnings.push(
-    ...columns.flatMap((column) => lookalikeWarnings(restrict(table.factor(column), rows), column)),
+    ...columns.flatMap((column) => {
+      const own = restrict(table.factor(column), rows);
+      return [...lookalikeWarnings(own, column), ...numericGroupWarnings(own, column)];
+    }),
   );
   selection.rows = rows;
   selection.removed.noGroup = ungrouped.length;
@@ -103,14 +111,20 @@ async function addGroups(selection: Selection, entry: Entry<"metric">, problems:
   return true;
 }
 
-/** What to call one of a dataset's rows in a sentence. */
-export function nounOf(dataset: Selection["dataset"]): string {
-  return dataset.config.noun ?? ("ids" in dataset ? (dataset.texts ? "answer" : "image") : "row");
+/** What to call one of a dataset's rows in a sentence. `answers` are a provider's about it. */
+export function nounOf(
+  dataset: Selection["dataset"],
+  answers?: { texts: unknown; values: { size: number } },
+): string {
+  if (!("ids" in dataset)) return dataset.config.noun ?? "row";
+  return (
+    dataset.config.noun ?? (dataset.texts || answers?.texts || answers?.values.size ? "answer" : "image")
+  );
 }
 
 /** The selection as a metric sees it, with only the rows that pass `keep`. */
 export function datasetOf(
-  { dataset, rows: selected, groups }: Selection,
+  { dataset, rows: selected, groups, values }: Selection,
   keep: (row: number) => boolean = () => true,
 ): { dataset: Dataset; rows: number[] } {
   const rows = selected.filter(keep);
@@ -135,9 +149,9 @@ export function datasetOf(
         sizes: sizesOf(factor),
         reference: groups.reference,
       },
-      pairs: null,
-      questions: null,
-      values: {},
+      pairs: dataset.config.pair ? groupsOf(table, toList(dataset.config.pair)) : null,
+      questions: dataset.config.text ? table.cells(dataset.config.text) : null,
+      values,
       clusters: dataset.config.cluster ? table.factor(dataset.config.cluster) : null,
     },
   };

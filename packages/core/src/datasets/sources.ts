@@ -10,6 +10,7 @@ import type { Session } from "../host/session.js";
 import type { Result } from "../results/types.js";
 import type { ReadOptions } from "../tables/grid.js";
 import { DataTable } from "../tables/table.js";
+import { answersStep, withAnswerColumns, type AnswerColumns } from "./answers.js";
 import { loadDataset, type LoadedDataset, type Origin } from "./dataset.js";
 import { readFolder } from "./folder.js";
 
@@ -20,11 +21,13 @@ export class TableSources {
   /** Of the metrics that have run. */
   readonly results: Result[] = [];
   private readonly loaded: Section<LoadedDataset> = new Map();
+  /** By the name of the step that collected them. */
+  private readonly answers = new Map<string, AnswerColumns>();
   private readonly loading: string[] = [];
 
   /** @param missing Downloads that are not here yet. Their absence has been reported. */
   constructor(
-    private readonly session: Session,
+    private readonly session: Pick<Session, "files" | "problems" | "source" | "editing">,
     private readonly audit: Audit,
     private readonly missing: ReadonlySet<string>,
   ) {}
@@ -39,8 +42,9 @@ export class TableSources {
     return [...this.missing].some((file) => file.startsWith(stem));
   }
 
-  /** Takes in metrics' results. What was only a preview is built again when next asked for. */
-  add(results: readonly Result[]): void {
+  /** Takes in metrics' results, and answers by their step. What was only a preview is built again when next asked for. */
+  add(results: readonly Result[], answers: ReadonlyMap<string, AnswerColumns>): void {
+    for (const [step, columns] of answers) this.answers.set(step, columns);
     this.results.push(...results);
     for (const [name, dataset] of this.loaded) {
       const fed = this.metricsBehind(name).some((metric) =>
@@ -66,8 +70,13 @@ export class TableSources {
     if (seen.includes(reference)) return [];
     const config = this.audit.datasets.get(reference);
     if (!config) return [...toList(this.metricTable(reference)?.metric)];
-    const parts = [...toList(config.from), ...toList(config.join).map((step) => step.with)];
-    return parts.flatMap((part) => this.metricsBehind(part, [...seen, reference]));
+    const parts = [
+      ...toList(config.from),
+      ...toList(config.swap),
+      ...toList(config.join).map((step) => step.with),
+    ];
+    const own = config.answers === undefined ? [] : [answersStep(reference)];
+    return [...own, ...parts.flatMap((part) => this.metricsBehind(part, [...seen, reference]))];
   }
 
   /** The audit's datasets; with `extra`, also that one, which may be a metric's table. */
@@ -149,6 +158,17 @@ export class TableSources {
       );
     const isOwnFile = (path: Path) => path.length === 3 && path[2] === "file";
     const read = async (reference: string, request: ReadOptions, path: Path): Promise<Origin | undefined> => {
+      if (config.answers !== undefined && path.at(-1) === "from") {
+        const from = await this.read(reference, request, path);
+        const [provider, answers] = [
+          this.audit.providers.get(config.answers),
+          this.answers.get(answersStep(name)),
+        ];
+        return (
+          from &&
+          problems.attempt(["datasets", name, "answers"], () => withAnswerColumns(from, provider, answers))
+        );
+      }
       if (!isOwnFile(path)) return this.read(reference, request, path);
       if (this.isAwaited(reference)) return undefined;
       if (isFolder(files.resolve(reference))) {

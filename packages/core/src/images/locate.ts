@@ -16,13 +16,14 @@ export function fileOfImage(place: string, files: InputFiles): string {
 }
 
 /**
- * Each image's URL, or its path from the audit file's folder. A table's paths may start from that
+ * Each image's URL, or its path from the audit file's folder. Unless `folder` is given, a table's paths may start from that
  * folder or from the table's own; the one that finds more of them is taken for all.
  */
 export function locateImages(
   cells: readonly (string | null)[],
   table: string,
   files: InputFiles,
+  folder?: string,
 ): (string | null)[] {
   const from = (base: string, cell: string) =>
     resolve(
@@ -34,6 +35,11 @@ export function locateImages(
   const sample = local.filter((_, at) => at % step === 0);
   const found = (base: string) => sample.filter((cell) => existsSync(files.resolve(from(base, cell)))).length;
   const beside = dirname(files.resolve(table));
-  const base = beside !== files.folder && found(beside) > found(files.folder) ? beside : files.folder;
+  const base =
+    folder !== undefined
+      ? files.resolve(folder)
+      : beside !== files.folder && found(beside) > found(files.folder)
+        ? beside
+        : files.folder;
   return cells.map((cell) => (cell === null || isUrl(cell) ? cell : files.name(from(base, cell))));
 }

@@ -11,6 +11,8 @@ export interface Column {
   coded(): CodedColumn;
   /** The numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
   plainNumbers?(): Float64Array | undefined;
+  /** The numbers of a column that was computed, which no notation of its table applies to. */
+  exactNumbers?: Float64Array;
 }
 
 export function once<Value>(make: () => Value): () => Value {
@@ -94,6 +96,7 @@ export function columnOfRows(column: Column, rows: ArrayLike<number>): Column {
     const { values, codes } = column.coded();
     const kept: string[] = [];
     return {
+      exactNumbers: column.exactNumbers && Float64Array.from(rows, (row) => column.exactNumbers![row]!),
       values: kept,
       codes: recode(pickCodes(codes, rows), values.length, (code) => kept.push(values[code]!) - 1),
     };

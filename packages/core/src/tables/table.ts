@@ -1,5 +1,6 @@
 import { suggest } from "../base/suggest.js";
 import { InputError, type Place } from "../contract/errors.js";
+import type { Value } from "../contract/provider.js";
 import type { Factor, Table } from "../contract/table.js";
 import { counted, levelKey, quoted } from "../contract/text.js";
 import { columnOfCells, columnOfRows, pick, pickCodes, type Column } from "./column.js";
@@ -179,9 +180,27 @@ export class DataTable implements Table {
 
   /** Adds a column, or replaces the one of that name. */
   with(column: string, cells: readonly string[]): DataTable {
+    return this.withColumn(
+      column,
+      columnOfCells(() => cells),
+    );
+  }
+
+  /** Adds a column of a provider's or a coder's values. True and false become 1 and 0. */
+  withValues(column: string, values: readonly Value[]): DataTable {
+    const cells = () =>
+      values.map((value) =>
+        typeof value === "string" ? value.trim() : value === null ? "" : String(Number(value)),
+      );
+    const isNumeric = values.every((value) => typeof value !== "string");
+    const exactNumbers = isNumeric ? Float64Array.from(values, (value) => Number(value ?? NaN)) : undefined;
+    return this.withColumn(column, { ...columnOfCells(cells), exactNumbers });
+  }
+
+  private withColumn(column: string, content: Column): DataTable {
     const replaced = this.has(column) ? this.position(column) : this.columns.length;
     const columns = [...this.parts.columns];
-    columns[replaced] = [this.columns[replaced] ?? column, columnOfCells(() => cells)];
+    columns[replaced] = [this.columns[replaced] ?? column, content];
     return new DataTable({ ...this.parts, columns });
   }
 
@@ -201,9 +220,11 @@ export class DataTable implements Table {
 
   private plainNumbers(column: string): Float64Array | undefined {
     const { missing, locale } = this.parts;
-    return missing === MISSING && locale !== "decimal-comma"
-      ? this.column(column).plainNumbers?.()
-      : undefined;
+    const own = this.column(column);
+    return (
+      own.exactNumbers ??
+      (missing === MISSING && locale !== "decimal-comma" ? own.plainNumbers?.() : undefined)
+    );
   }
 
   private hasLists(column: string): boolean {
