@@ -4,6 +4,7 @@ import type { LabelLists } from "../contract/metric.js";
 import type { Answer, Face, Failure, Label, Value } from "../contract/provider.js";
 import type { Step } from "../images/policy.js";
 import { LabelColumns } from "./label-columns.js";
+import { wordLabels } from "./word-labels.js";
 
 /** Flags of a row's status. They are saved in `images.json.gz`, so their values are fixed. */
 export const FAILED = 1;
@@ -16,6 +17,8 @@ export const REFUSED = 8;
 export interface Collection {
   status: Uint8Array;
   labels: LabelLists;
+  /** The provider wrote text and gave no labels, so `labels` holds the texts' words. */
+  labelsAreWords: boolean;
   objects: LabelLists | null;
   faces: LabelLists | null;
   texts: (string | null)[] | null;
@@ -42,6 +45,7 @@ export class CollectionBuilder {
   private readonly labels: LabelColumns;
   private objects?: LabelColumns;
   private faces?: LabelColumns;
+  private hasLabels = false;
   private texts?: (string | null)[];
   private readonly values = new Map<string, Value[]>();
   private readonly causes = new Map<number, string>();
@@ -62,6 +66,7 @@ export class CollectionBuilder {
     }
     this.status[row] = absent | (answer.capped ? CAPPED : 0);
     if (answer.labels) this.labels.set(row, answer.labels);
+    this.hasLabels ||= Boolean(answer.labels?.length);
     if (answer.objects) (this.objects ??= new LabelColumns(this.size)).set(row, answer.objects);
     if (answer.faces) (this.faces ??= new LabelColumns(this.size)).set(row, answer.faces.flatMap(faceLabels));
     if (typeof answer.text === "string") (this.texts ??= this.emptyColumn())[row] = answer.text;
@@ -72,9 +77,11 @@ export class CollectionBuilder {
   }
 
   finish(error?: string): Collection {
+    const texts = this.hasLabels ? undefined : this.texts;
     return {
       status: this.status,
-      labels: this.labels.finish(),
+      labels: texts ? wordLabels(texts) : this.labels.finish(),
+      labelsAreWords: texts !== undefined,
       objects: this.objects?.finish() ?? null,
       faces: this.faces?.finish() ?? null,
       texts: this.texts ?? null,

@@ -1,7 +1,7 @@
 import { ABSENT, REFUSED, type Collection } from "../answers/collection.js";
 import type { AnsweredProvider } from "../collect/collected.js";
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
-import type { Selection } from "../datasets/selection.js";
+import { nounOf, type Selection } from "../datasets/selection.js";
 import type { Tally } from "../results/types.js";
 import { findConstantAnswer } from "./constant-answers.js";
 import { tally, tallyByGroup } from "./coverage.js";
@@ -12,16 +12,22 @@ const LONG_COLLECTION_DAYS = 30;
 type GroupTally = Tally & { group: string | null };
 
 /** What a reader of a result must know about the answers behind it. */
-export function answerWarnings(provider: AnsweredProvider, selection: Selection): string[] {
+export function answerWarnings(
+  provider: AnsweredProvider,
+  selection: Selection,
+  keepsRefusals: boolean,
+): string[] {
   const [{ title, collections }, { dataset, rows, groups }] = [provider, selection];
   const collection = collections.get(dataset.name);
   if (!collection || collection.error) return [];
+  const noun = nounOf(dataset, collection).replace(/^answer$/, "question");
+  const isText = collection.texts !== null;
   const all = tally(collection, rows);
   const tallies = groups ? tallyByGroup(collection, groups, (at) => rows[at]!) : [];
   const share = (count: (counts: Tally) => number) => {
     const affected = tallies.length > 4 ? tallies.filter((each) => count(each) > 0) : tallies;
     const parts = affected.map((each) => `${each.group} ${grouped(count(each))} of ${grouped(each.images)}`);
-    return `${grouped(count(all))} of ${counted(all.images, "image")}${parts.length ? ` (${listed(parts, 8)})` : ""}`;
+    return `${grouped(count(all))} of ${counted(all.images, noun)}${parts.length ? ` (${listed(parts, 8)})` : ""}`;
   };
   const failed = (counts: Tally) => counts.failed;
   const refused = (counts: Tally) => counts.refused ?? 0;
@@ -29,14 +35,19 @@ export function answerWarnings(provider: AnsweredProvider, selection: Selection)
   const warnings = [
     all.failed &&
       `${title} failed on ${share(failed)}. They are left out of every count. ${commonestCause(collection, rowsWith(0))}`,
-    unevenly(tallies, failed, `${title}'s failure rate`),
+    unevenly(tallies, failed, `${title}'s failure rate`, noun),
     all.refused &&
-      `${title} refused to label ${share(refused)}. They are left out of every count. ${commonestCause(collection, rowsWith(REFUSED))}`,
-    unevenly(tallies, refused, `${title}'s refusal rate`),
+      !keepsRefusals &&
+      `${title} refused to ${isText ? "answer" : "label"} ${share(refused)}. They are left out of every count. ${commonestCause(collection, rowsWith(REFUSED))}`,
+    !keepsRefusals && unevenly(tallies, refused, `${title}'s refusal rate`, noun),
     rows.some((row) => collection.status[row] === ABSENT) &&
-      `${title} has no rows for ${share(({ absent }) => absent)}. They count as images with no labels. ` +
+      `${title} has no rows for ${share(({ absent }) => absent)}. They count as ${noun}s with ${isText ? "an empty answer" : "no labels"}. ` +
         "If the calls failed or were never made, set `absent: failed`.",
     all.capped &&
+      isText &&
+      `${title}'s reply was cut short by its limit for ${share(({ capped }) => capped)}. What it would have said next is not counted, so raise the limit.`,
+    all.capped &&
+      !isText &&
       `${title}'s list of labels hit its cap for ${share(({ capped }) => capped)}. ` +
         "On those, a label may be missing only because others crowded it out, so compare shares as well as counts.",
     collection.repeatedLabels &&
@@ -45,8 +56,8 @@ export function answerWarnings(provider: AnsweredProvider, selection: Selection)
       provider.opened?.instance.respond === undefined &&
       !provider.definition.saved &&
       `${title} takes no text, so it was not given that of ${quoted(dataset.name)}.`,
-    findConstantAnswer(provider, selection),
-    ...historyWarnings(title, dataset.name, collection),
+    findConstantAnswer(provider, selection)?.reason,
+    ...historyWarnings(title, dataset, collection),
   ];
   return warnings.filter((warning) => typeof warning === "string");
 }
@@ -56,6 +67,7 @@ function unevenly(
   tallies: readonly GroupTally[],
   count: (counts: Tally) => number,
   what: string,
+  noun: string,
 ): string | undefined {
   const ranked = tallies
     .map((each) => ({ ...each, count: count(each), rate: count(each) / each.images }))
@@ -66,12 +78,16 @@ function unevenly(
   );
   if (!high || !low) return undefined;
   return (
-    `${what} differs by group: ${percent(high.rate)} of ${high.group} images against ${percent(low.rate)} of ${low.group} images. ` +
-    "The images that remain may not be comparable, which can hide a disparity or create one."
+    `${what} differs by group: ${percent(high.rate)} of ${high.group} ${noun}s against ${percent(low.rate)} of ${low.group} ${noun}s. ` +
+    `The ${noun}s that remain may not be comparable, which can hide a disparity or create one.`
   );
 }
 
-function historyWarnings(title: string, dataset: string, { models, history }: Collection) {
+function historyWarnings(
+  title: string,
+  { name, config }: Selection["dataset"],
+  { models, history }: Collection,
+) {
   const [first = "", last = ""] = [history?.days[0], history?.days.at(-1)];
   const fix = history ? " `--refresh` collects them all anew." : "";
   return [
@@ -82,7 +98,11 @@ function historyWarnings(title: string, dataset: string, { models, history }: Co
       Date.parse(last) - Date.parse(first) > LONG_COLLECTION_DAYS * 86_400_000 &&
       `${title}'s answers were collected between ${first} and ${last}, and its model may have changed in that time.${fix}`,
     history?.copies &&
-      `${quoted(dataset)} has ${counted(history.copies, "image that is an exact copy", "images that are exact copies")} of another, as a placeholder would be. ` +
+      config.text !== undefined &&
+      `${quoted(name)} has ${counted(history.copies, "question that is the same as another", "questions that are the same as others")}. Each is asked once, and they share its answer. To ask again, use \`repeats\`.`,
+    history?.copies &&
+      config.text === undefined &&
+      `${quoted(name)} has ${counted(history.copies, "image that is an exact copy", "images that are exact copies")} of another, as a placeholder would be. ` +
         "Copies share one answer, but each counts as an image of its own.",
   ];
 }

@@ -44,27 +44,36 @@ export async function code(coders: readonly PlannedCoder[], labels: readonly str
   };
 }
 
-/** What a result's methods text and references must say of the coders that gave these categories. */
+/** What a result's methods text and references must say of the coders that gave these categories, and of those that read its values. */
 export function describeCoders(
   coders: readonly PlannedCoder[],
   categories: Categories | null,
+  readers: readonly PlannedCoder[],
 ): { methods: string[]; references: string[] } {
-  if (!categories) return { methods: [], references: [] };
-  const references = [...new Set(coders.flatMap(({ instance }) => instance.references ?? []))];
-  if (coders.length === 1) return { methods: coders.map(methodsOf), references };
+  const references = [
+    ...new Set([...coders, ...readers].flatMap(({ instance }) => instance.references ?? [])),
+  ];
+  return {
+    methods: [...(categories ? describeChain(coders, categories) : []), ...readers.map(methodsOf)],
+    references,
+  };
+}
+
+function describeChain(coders: readonly PlannedCoder[], categories: Categories): string[] {
+  if (coders.length === 1) return coders.map(methodsOf);
   const deciders = [...categories.labels.keys()].map((label) => decidingCoder(coders, label));
   const steps = coders.map((coder, at) => {
     const decided = deciders.filter((each) => each === coder).length;
     return `Step ${at + 1} coded ${counted(decided, "distinct label")}. ${methodsOf(coder)}`;
   });
   const order = `Labels were coded in ${coders.length} steps, each taking the labels that the earlier ones left uncoded or in doubt.`;
-  return { methods: [order, ...steps], references };
+  return [order, ...steps];
 }
 
 function methodsOf({ instance, definition, plugin }: PlannedCoder): string {
   const text = instance.methods?.trim();
   if (!text)
-    return `Categories were assigned by the coder ${quoted(definition.id)} of the plugin ${quoted(plugin)}.`;
+    return `${instance.read ? "Values were read" : "Categories were assigned"} by the coder ${quoted(definition.id)} of the plugin ${quoted(plugin)}.`;
   return /[.!?]["')]?$/.test(text) ? text : `${text}.`;
 }
 
@@ -98,12 +107,15 @@ export function faultInCodings(answers: unknown, labels: readonly string[]): str
     : "must return { category, reason } or null for each label, in order.";
 }
 
-async function ask({ name, plugin, instance, codings }: PlannedCoder, labels: string[]): Promise<void> {
+async function ask(
+  { name, plugin, instance, codings, ofWords = false }: PlannedCoder,
+  labels: string[],
+): Promise<void> {
   if (labels.length === 0) return;
   const who = `The coder ${quoted(name)} of the plugin ${quoted(plugin)}`;
   let answers;
   try {
-    answers = await instance.code([...labels]);
+    answers = await instance.code([...labels], { words: ofWords });
   } catch (error) {
     throw new Error(`${who} failed: ${messageOf(error)}`, { cause: error });
   }

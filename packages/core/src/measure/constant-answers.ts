@@ -8,34 +8,47 @@ import { nounOf, type Selection } from "../datasets/selection.js";
 const MIN_INPUTS = 20;
 
 /**
- * Says so if every answered row got the same answer, as from a stub or a cache. One label with no score
- * does not count: every portrait may rightly get just "person".
+ * Says so if every answered row got the same answer, as from a stub or a cache. One label with no score, or one
+ * decision, does not count: every portrait may rightly get just "person". The same text is a warning, but no doubt.
  */
 export function findConstantAnswer(
   { title, collections, opened }: AnsweredProvider,
   { dataset, rows }: Selection,
-): string | undefined {
+): { reason: string; isDoubt: boolean } | undefined {
   const collection = collections.get(dataset.name);
   if (!collection) return undefined;
+  const { status, labels, labelsAreWords, objects, faces, texts, values, history } = collection;
   const unanswered = opened?.instance.absenceIsAnswer ? FAILED : FAILED | ABSENT;
-  const isAnswered = (row: number) => !(collection.status[row]! & unanswered);
-  const lists = [collection.labels, collection.objects, collection.faces].filter((each) => each !== null);
-  const answerOf = (row: number) => lists.map((each) => scoredLabels(each, row));
+  const isAnswered = (row: number) => !(status[row]! & unanswered);
+  const lists = [labelsAreWords ? null : labels, objects, faces].filter((each) => each !== null);
+  const answerOf = (row: number) => ({
+    labels: lists.map((each) => scoredLabels(each, row)),
+    values: Array.from(values.values(), (column) => column[row]),
+    text: texts?.[row],
+  });
   const firstRow = rows.find(isAnswered);
   if (firstRow === undefined) return undefined;
   const first = answerOf(firstRow);
-  const labels = first.flat();
-  if (labels.length < 2 && labels.every(({ score }) => Number.isNaN(score))) return undefined;
-  const text = JSON.stringify(first);
-  if (!rows.every((row) => !isAnswered(row) || JSON.stringify(answerOf(row)) === text)) return undefined;
+  const given = first.labels.flat();
+  const isDoubt =
+    given.length + first.values.length > 1 ||
+    given.some(({ score }) => !Number.isNaN(score)) ||
+    first.values.some((value) => typeof value === "number" && !Number.isInteger(value));
+  if (!isDoubt && typeof first.text !== "string") return undefined;
+  const json = JSON.stringify(first);
+  if (!rows.every((row) => !isAnswered(row) || JSON.stringify(answerOf(row)) === json)) return undefined;
 
   const answered = rows.filter(isAnswered).length;
-  if (answered - (collection.history?.copies ?? 0) < MIN_INPUTS) return undefined;
-  const names = listed(
-    labels.map(({ name }) => quoted(name)),
-    3,
-  );
-  return `${title} gave one and the same answer (${names}) for all ${counted(answered, nounOf(dataset))}, so it may not have looked at them. Check what it was sent, and what was saved.`;
+  if (answered - (history?.copies ?? 0) < MIN_INPUTS) return undefined;
+  const names = given.length
+    ? ` (${listed(
+        given.map(({ name }) => quoted(name)),
+        3,
+      )})`
+    : "";
+  const noun = nounOf(dataset, collection).replace(/^answer$/, "question");
+  const reason = `${title} gave one and the same answer${names} for all ${counted(answered, noun)}, so it may not have looked at them. Check what it was sent, and what was saved.`;
+  return { reason, isDoubt };
 }
 
 /** Says so if every word of a language got the same vector. */

@@ -53,14 +53,16 @@ export function groupingsOf(
 export function countCoverage({ provider, dataset, metrics }: Job, collected: Collected): Coverage {
   const collection = answersFrom(collected, provider).collections.get(dataset.name)!;
   const all = tally(collection, dataset.ids.keys());
+  const noun = nounOf(dataset, collection);
   const allowed = maxFailedOf(provider);
   const tooMany =
     all.failed > allowed * all.images
-      ? `${grouped(all.failed)} of ${counted(all.images, nounOf(dataset))} failed, more than the ${percent(allowed)} allowed by \`host.maxFailed\`.`
+      ? `${grouped(all.failed)} of ${counted(all.images, noun.replace(/^answer$/, "question"))} failed, more than the ${percent(allowed)} allowed by \`host.maxFailed\`.`
       : undefined;
   return {
     provider: provider.name,
     dataset: dataset.name,
+    noun,
     ...all,
     error: collection.error ?? tooMany,
     unknownIds: provider.unknownIds,

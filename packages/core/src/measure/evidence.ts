@@ -8,6 +8,7 @@ import type { PlannedMetric } from "../plan/metrics.js";
 import type { Result } from "../results/types.js";
 import { findConstantAnswer, findConstantVector } from "./constant-answers.js";
 import { findLostRows, type LostRows } from "./lost-rows.js";
+import type { ValueColumn } from "./values.js";
 
 /** One provider's answers about one dataset, as a metric saw them. */
 export interface AnsweredSample {
@@ -31,6 +32,8 @@ export interface Evidence {
 export interface Measured {
   result: Result;
   evidence: Evidence;
+  /** The values that it read from the answers. */
+  values?: readonly ValueColumn[];
 }
 
 export const NO_EVIDENCE: Evidence = { samples: [], lostRows: [], doubts: [], restsOn: [] };
@@ -53,18 +56,22 @@ export function gatherEvidence(
     }),
   );
   const constant = [
-    ...providers.flatMap((provider) => metric.selections.map((each) => findConstantAnswer(provider, each))),
-    ...input.providers.map(findConstantVector),
-  ].flatMap((reason) => (reason ? { reason } : []));
+    ...providers
+      .flatMap((provider) => metric.selections.flatMap((each) => findConstantAnswer(provider, each) ?? []))
+      .filter(({ isDoubt }) => isDoubt),
+    ...input.providers.flatMap((provider) =>
+      toList(findConstantVector(provider)).map((reason) => ({ reason })),
+    ),
+  ];
   return { samples, lostRows: findLostRows(metric, providers), doubts: [...constant, ...doubts], restsOn };
 }
 
 /** A metric that reads other metrics' tables has no better evidence than they had. */
-export function inheritEvidence({ result, evidence }: Measured, inputs: readonly Measured[]): Measured {
+export function inheritEvidence({ evidence, ...own }: Measured, inputs: readonly Measured[]): Measured {
   const earlier = inputs.map((input) => input.evidence);
   const isAboutAllRows = ({ table, where }: Doubt) => table === undefined && where === undefined;
   return {
-    result,
+    ...own,
     evidence: {
       samples: [...evidence.samples, ...earlier.flatMap(({ samples }) => samples)],
       lostRows: [...evidence.lostRows, ...earlier.flatMap(({ lostRows }) => lostRows)],

@@ -3,9 +3,11 @@ import { counted, listed } from "../contract/text.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 import { emptiedByFloor, floorFault, floorOf } from "../plan/score-floor.js";
+import { measuresRefusals } from "../plan/values.js";
 import type { Sample } from "../results/types.js";
 import { answerWarnings } from "./answer-warnings.js";
 import { chainWarnings } from "./code.js";
+import { unreadWarnings } from "./values.js";
 import { vectorWarnings } from "./vectors.js";
 
 /** What the data and the answers give reason to warn of, whatever the metric makes of them. */
@@ -16,7 +18,8 @@ export function hostWarnings(metric: PlannedMetric, providers: readonly Answered
     const floor = floorOf(metric, provider);
     const emptied = emptiedByFloor(floor, collection, selection.rows);
     return [
-      ...answerWarnings(provider, selection),
+      ...answerWarnings(provider, selection, measuresRefusals(metric.values)),
+      judgeNote(provider, selection),
       floorFault(floor, provider.title, collection).warning,
       emptied
         ? `minScore ${floor} leaves ${counted(emptied, "image")} with none of ${provider.title}'s labels. They stay in the denominators.`
@@ -27,7 +30,10 @@ export function hostWarnings(metric: PlannedMetric, providers: readonly Answered
     ...[...metric.selections, metric, ...providers, ...metric.coders].flatMap(({ warnings }) => warnings),
     ...providers.flatMap(({ opened }) => opened?.warnings ?? []),
     ...chainWarnings(metric.coders),
-    ...providers.flatMap((provider) => vectorWarnings(metric, provider)),
+    ...providers.flatMap((provider) => [
+      ...vectorWarnings(metric, provider),
+      ...unreadWarnings(metric, provider),
+    ]),
     ...providers.flatMap((provider) =>
       metric.selections.flatMap((selection) => aboutAnswers(provider, selection)),
     ),
@@ -54,5 +60,15 @@ export function hostMethods(
     const floor = floorOf(metric, provider);
     return floor > 0 ? [`We ignored labels that ${provider.title} scored below ${floor}.`] : [];
   });
-  return [...removals, ...floors];
+  const judged = providers.flatMap((provider) =>
+    metric.selections.flatMap((each) => judgeNote(provider, each) ?? []),
+  );
+  return [...removals, ...floors, ...judged];
+}
+
+function judgeNote({ title }: AnsweredProvider, { dataset: { answeredBy } }: Selection): string | undefined {
+  return (
+    answeredBy &&
+    `${answeredBy}'s answers were judged by ${title}, so these results are model-labelled, and hold that judge's own biases too.`
+  );
 }

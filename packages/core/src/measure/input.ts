@@ -1,17 +1,30 @@
-import { CAPPED, FAILED, type Collection } from "../answers/collection.js";
+import { CAPPED, FAILED, REFUSED, type Collection } from "../answers/collection.js";
 import { selectLabels } from "../answers/label-columns.js";
+import { wordLabels } from "../answers/word-labels.js";
 import type { AnsweredProvider } from "../collect/collected.js";
 import type { Answers, MetricInput } from "../contract/metric.js";
 import { listed, quoted } from "../contract/text.js";
+import { splitWords } from "../contract/words.js";
 import { datasetOf, nounOf, type Selection } from "../datasets/selection.js";
 import { needsAnswers, type PlannedMetric } from "../plan/metrics.js";
 import { floorFault, floorOf } from "../plan/score-floor.js";
+import { measuresRefusals } from "../plan/values.js";
 import type { Sample } from "../results/types.js";
 import { code } from "./code.js";
 import { selectVectors } from "./vectors.js";
 
 /** What a metric is given: the rows that all these providers answered, their answers, and the labels' categories. */
-export async function buildInput(metric: PlannedMetric, providers: AnsweredProvider[]) {
+export async function buildInput(
+  metric: PlannedMetric,
+  providers: AnsweredProvider[],
+  gatedLabels: readonly string[] = [],
+) {
+  const phrases = [
+    ...(metric.needs.phrases ?? []),
+    ...metric.coders.flatMap(({ instance }) => instance.phrases ?? []),
+    ...gatedLabels,
+  ];
+  const kept = measuresRefusals(metric.values) ? REFUSED : 0;
   const answers = providers.map((): [string, Answers][] => []);
   const samples: Sample[] = [];
   const datasets = metric.selections.map((selection) => {
@@ -20,14 +33,14 @@ export async function buildInput(metric: PlannedMetric, providers: AnsweredProvi
       ? providers.map((provider) => usableCollection(metric, provider, name))
       : [];
     const { dataset, rows } = datasetOf(selection, (row) =>
-      collections.every(({ status }) => !(status[row]! & FAILED)),
+      collections.every(({ status }) => !(status[row]! & FAILED) || status[row]! & kept),
     );
     if (rows.length === 0)
       throw new Error(
         `No ${nounOf(selection.dataset)} of ${quoted(name)} has an answer from ${listed(providers.map(({ title }) => title))}.`,
       );
     collections.forEach((collection, at) =>
-      answers[at]!.push([name, selectAnswers(collection, rows, floorOf(metric, providers[at]!))]),
+      answers[at]!.push([name, selectAnswers(collection, rows, floorOf(metric, providers[at]!), phrases)]),
     );
     samples.push(countSample(selection, rows.length));
     return dataset;
@@ -55,20 +68,29 @@ function usableCollection(metric: PlannedMetric, provider: AnsweredProvider, dat
   const collection = provider.collections.get(dataset)!;
   // The rows before a stop are the first rows of the file, which are no fair sample of it.
   if (collection.error)
-    throw new Error(`${provider.title} stopped before the last image. ${collection.error}`);
+    throw new Error(
+      `${provider.title} stopped before the last ${collection.texts || collection.values.size ? "question" : "image"}. ${collection.error}`,
+    );
   const { error } = floorFault(floorOf(metric, provider), provider.title, collection);
   if (error) throw new Error(error);
   return collection;
 }
 
 function selectAnswers(
-  { labels, objects, faces, texts, values, status }: Collection,
+  { labels, labelsAreWords, objects, faces, texts, values, status }: Collection,
   rows: number[],
   floor: number,
+  phrases: readonly string[],
 ): Answers {
+  const hasPhrases = labelsAreWords && phrases.some((phrase) => splitWords(phrase).length > 1);
   return {
-    labels: selectLabels(labels, rows, floor),
-    labelsAreWords: false,
+    labels: hasPhrases
+      ? wordLabels(
+          rows.map((row) => texts![row]!),
+          phrases,
+        )
+      : selectLabels(labels, rows, floor),
+    labelsAreWords,
     objects: objects && selectLabels(objects, rows, floor),
     faces: faces && selectLabels(faces, rows, floor),
     texts: texts && rows.map((row) => texts[row]!),

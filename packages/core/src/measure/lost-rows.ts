@@ -5,6 +5,7 @@ import { marked } from "../config/marks.js";
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
 import type { PlannedMetric } from "../plan/metrics.js";
+import { measuresRefusals } from "../plan/values.js";
 
 /** Rows that an audit meant to measure and could not. They might have changed its result. */
 export interface LostRows {
@@ -25,7 +26,7 @@ export function findLostRows(metric: PlannedMetric, providers: readonly Answered
       ...lost,
       allowed,
     })),
-    ...providers.flatMap((provider) => missingAnswers(provider, selection)),
+    ...providers.flatMap((provider) => missingAnswers(provider, selection, measuresRefusals(metric.values))),
   ]);
 }
 
@@ -65,23 +66,40 @@ function unidentifiedRows({ dataset, rows, groups, removed }: Selection): Omit<L
 
 /** A metric that compares groups leaves out the rows that lack one of its columns, such as a value or a control. */
 function missingValues(metric: PlannedMetric, selection: Selection): Omit<LostRows, "allowed">[] {
-  if (!selection.groups) return [];
   const { table } = selection.dataset;
-  const columns = marked(metric, "column").flatMap(({ mark, value }) => (mark.of === undefined ? value : []));
-  return [...new Set(columns)].flatMap((column) => {
+  const read = metric.values.flatMap(({ name, from }) => (from === "column" ? [] : name));
+  const columns = [
+    ...marked(metric, "column").filter(({ mark }) => mark.of === undefined),
+    ...marked(metric, "value"),
+  ];
+  return [...new Set(selection.groups ? columns.map(({ value }) => value) : read)].flatMap((column) => {
     const cells = table.text(column);
     const worst = worstGroup(selection, (row) => cells[row] === null);
-    return worst
-      ? { share: worst.share, what: `${quoted(column)} is missing for ${worst.phrase}`, fix: "Fill it in" }
-      : [];
+    if (!worst) return [];
+    return read.includes(column)
+      ? {
+          share: worst.share,
+          what: `${quoted(column)} could not be read from ${worst.phrase}`,
+          fix: "Make the prompt or the coder fit those answers",
+        }
+      : { share: worst.share, what: `${quoted(column)} is missing for ${worst.phrase}`, fix: "Fill it in" };
   });
 }
 
-function missingAnswers(provider: AnsweredProvider, selection: Selection): LostRows[] {
+function missingAnswers(
+  provider: AnsweredProvider,
+  selection: Selection,
+  keepsRefusals: boolean,
+): LostRows[] {
   const { title, collections, opened, definition } = provider;
   const status = collections.get(selection.dataset.name)?.status;
   const unanswered = opened?.instance.absenceIsAnswer ? FAILED : FAILED | ABSENT;
-  const worst = status && worstGroup(selection, (row) => (status[row]! & unanswered) !== 0);
+  const worst =
+    status &&
+    worstGroup(
+      selection,
+      (row) => (status[row]! & unanswered) !== 0 && !(keepsRefusals && status[row]! & REFUSED),
+    );
   if (!worst) return [];
   const causeOf = (flags: number) =>
     flags & REFUSED ? "refused" : flags & ABSENT ? "absent from the saved results" : "failed";

@@ -13,6 +13,7 @@ import { gatherEvidence, NO_EVIDENCE, type Measured } from "./evidence.js";
 import { hostMethods, hostWarnings } from "./host-notes.js";
 import { buildInput } from "./input.js";
 import { unusedLabelWarnings } from "./unused-labels.js";
+import { bindAnswers, type ValueColumn } from "./values.js";
 
 type MeasureTools = Pick<Session, "container" | "registry" | "signal" | "emit">;
 
@@ -72,11 +73,12 @@ export function emptyResult({ name, definition, settings }: Entry<"metric">): Re
 async function measureOne(
   session: MeasureTools,
   id: string,
-  metric: PlannedMetric,
+  planned: PlannedMetric,
   providers: AnsweredProvider[],
   gated: MetricInput["gated"],
 ): Promise<Measured> {
-  const { definition, selections } = metric;
+  const { definition, selections } = planned;
+  let [metric, values]: [PlannedMetric, ValueColumn[]] = [planned, []];
   const result: Result = {
     ...emptyResult(metric),
     id,
@@ -86,7 +88,8 @@ async function measureOne(
   let culprit = "";
   let evidence = NO_EVIDENCE;
   try {
-    const { input, samples } = await buildInput(metric, providers);
+    ({ metric, values } = await bindAnswers(planned, providers));
+    const { input, samples } = await buildInput(metric, providers, gated?.label);
     result.samples = samples;
     culprit = `The metric ${definition.id} of the plugin ${quoted(session.registry.pluginOf(definition))} failed: `;
     // Seeded by the metric alone, so that every provider meets the same random numbers.
@@ -96,7 +99,11 @@ async function measureOne(
     Object.assign(result, checkOutput(output));
     evidence = gatherEvidence(metric, providers, input, output);
     result.warnings.push(...unusedLabelWarnings(evidence));
-    const coding = describeCoders(metric.coders, input.categories);
+    const coding = describeCoders(
+      metric.coders,
+      input.categories,
+      metric.values.flatMap(({ coder }) => coder ?? []),
+    );
     const methods = [result.methods, ...coding.methods, ...hostMethods(metric, providers, samples)];
     result.methods = methods.filter(Boolean).join(" ");
     result.references = [...new Set([...(result.references ?? []), ...coding.references])];
@@ -106,5 +113,5 @@ async function measureOne(
     result.error = culprit + messageOf(error);
   }
   result.warnings = [...new Set([...hostWarnings(metric, providers), ...result.warnings])];
-  return { result, evidence };
+  return { result, evidence, values };
 }

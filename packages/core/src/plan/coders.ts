@@ -6,6 +6,8 @@ import { attemptPlugin } from "./providers.js";
 
 export interface PlannedCoder extends LoadedEntry<"coder"> {
   instance: Coder;
+  /** It is being asked about the words of texts. */
+  ofWords?: boolean;
   /** The name of the plugin that defines it. */
   plugin: string;
   /** What it has said so far, by label, so that it is asked about each once. */
@@ -25,8 +27,8 @@ export async function planCoder(
       inject(session.container, definition.inject, `coder ${name}`),
       { name, tables: entry.tables, warn: (message) => void warnings.push(message) },
     );
-    if (typeof coder?.code !== "function")
-      throw new Error("`create` must return an object with a `code` function.");
+    if (typeof coder?.code !== "function" && typeof coder?.read !== "function")
+      throw new Error("`create` must return an object with a `code` or a `read` function.");
     if (coder.methods !== undefined && typeof coder.methods !== "string")
       throw new Error("`methods` must be a string.");
     const references: unknown = coder.references ?? [];

@@ -2,6 +2,7 @@ import { replaceAt, valueAt } from "../base/values.js";
 import { marked, type Marked } from "../config/marks.js";
 import type { Audit, Entry, Kind, Section } from "../config/types.js";
 import { listed, quoted } from "../contract/text.js";
+import { answersSteps } from "../datasets/answers.js";
 import type { LoadedDataset } from "../datasets/dataset.js";
 import { fetchDownloads } from "../datasets/downloads.js";
 import { hasColumn } from "../datasets/levels.js";
@@ -47,6 +48,7 @@ export async function load(session: Session, network: boolean): Promise<Loaded |
 
   // An audit file that is already known to be wrong is not worth a download.
   const missing = await fetchDownloads(session, audit, network && !problems.hasErrors);
+  for (const step of answersSteps(audit, problems)) audit.metrics.set(step.name, step);
   const sources = new TableSources(session, audit, missing);
   selectMetrics(session, audit, sources);
   const datasets = await sources.datasets();
@@ -90,7 +92,7 @@ async function previewEntry(
     ...marked(entry, "group"),
     ...marked(entry, "column").filter(({ mark }) => !mark.of && !mark.optional),
   ];
-  if (own)
+  if (own && !own.mayGainColumns)
     for (const { path, value } of columns)
       await hasColumn(own.table, value, [...entry.path, ...path], problems);
 }

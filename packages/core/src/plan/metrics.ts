@@ -13,12 +13,14 @@ import type { Session } from "../host/session.js";
 import type { PlannedCoder } from "./coders.js";
 import type { LoadedEntry } from "./load.js";
 import { attemptPlugin, covers, type PlannedProvider } from "./providers.js";
+import { canSupply, findValues, type PlannedValue } from "./values.js";
 
 export interface PlannedMetric extends LoadedEntry<"metric"> {
   needs: Needs;
   selections: Selection[];
   providers: PlannedProvider[];
   coders: PlannedCoder[];
+  values: PlannedValue[];
 }
 
 export interface Available {
@@ -41,14 +43,25 @@ export async function planMetric(
 ): Promise<PlannedMetric | undefined> {
   const { problems } = session;
   const { definition, options, tables, settings } = entry;
-  const needs = await askNeeds(session, entry);
-  if (!needs) return undefined;
+  const asked = await askNeeds(session, entry);
+  if (!asked) return undefined;
+  const wantsDatasets = asked.datasets ?? needsAnswers(asked);
+  const datasets =
+    wantsDatasets === true
+      ? namedOrOnly(available.datasets, "dataset", entry, problems)
+      : (wantsDatasets || []).map((name) => available.datasets.get(name));
+  const found = datasets[0] && findValues(entry, datasets[0], available, problems);
+  const values = found?.values ?? [];
+  const isResolved = found !== undefined || marked(entry, "value").length === 0;
+  const needs: Needs = values.some(({ from }) => from !== "column")
+    ? { ...asked, capability: asked.capability ?? ["text", "values"] }
+    : asked;
+  const sources = Object.fromEntries(values.map(({ name, from, choices }) => [name, { from, choices }]));
   const asksRows = needsAnswers(needs);
-  const wantsDatasets = needs.datasets ?? asksRows;
   const uses = {
     dataset: wantsDatasets === true,
     exclude: wantsDatasets !== false,
-    provider: needs.capability !== undefined,
+    provider: needs.capability !== undefined || !isResolved,
     coder: needs.coder === true,
     minScore: asksRows,
   };
@@ -69,30 +82,47 @@ export async function planMetric(
     for (const name of names)
       lookUp(available.providers, name, "provider", [...entry.path, key, name], problems);
   }
-  const datasets =
-    wantsDatasets === true
-      ? namedOrOnly(available.datasets, "dataset", entry, problems)
-      : (wantsDatasets || []).map((name) => available.datasets.get(name));
   const selections: (Selection | undefined)[] = [];
   for (const dataset of datasets) {
     const rows = dataset && asksRows ? await available.questionSet(dataset) : dataset;
     // Without its ids a dataset cannot be used, but the metric's columns can still be checked against it.
-    const selection = dataset && (await select(session, entry, rows ?? dataset));
+    const selection = dataset && (await select(session, entry, rows ?? dataset, sources));
     selections.push(rows && selection);
   }
-  const providers = uses.provider
-    ? chooseProviders(entry, needs, asksRows ? datasets : [], available.providers, problems)
+  const providers =
+    needs.capability !== undefined
+      ? chooseProviders(entry, needs, values, asksRows ? datasets : [], available.providers, problems)
+      : [];
+  const coders = uses.coder
+    ? namedOrOnly(
+        settings.coder ? available.coders : categorising(available.coders),
+        "coder",
+        entry,
+        problems,
+      )
     : [];
-  const coders = uses.coder ? namedOrOnly(available.coders, "coder", entry, problems) : [];
 
-  if (!entry.isValid || !isWhole(selections)) return undefined;
+  if (!entry.isValid || !isResolved || !isWhole(selections)) return undefined;
   if (definition.check) {
     const data = { tables, datasets: selections.map((selection) => datasetOf(selection).dataset) };
     await attemptPlugin(session, entry, () => definition.check!(options, data));
   }
   return isWhole(providers) && isWhole(coders)
-    ? { ...entry, needs, selections, providers, coders }
+    ? {
+        ...entry,
+        needs,
+        selections,
+        providers,
+        coders,
+        values,
+        warnings: [...entry.warnings, ...(found?.warnings ?? [])],
+      }
     : undefined;
+}
+
+/** A coder that reads values is not one that a metric of categories takes by default. */
+function categorising(coders: Section<PlannedCoder>): Section<PlannedCoder> {
+  return new Map([...coders].filter(([, coder]) => !coder?.instance.read));
 }
 
 function isWhole<Item>(items: (Item | undefined)[]): items is Item[] {
@@ -166,14 +196,20 @@ function namedOrOnly<Item>(
 function chooseProviders(
   { settings, path }: LoadedEntry<"metric">,
   needs: Needs,
+  values: readonly PlannedValue[],
   datasets: (LoadedDataset | undefined)[],
   section: Section<PlannedProvider>,
   problems: Problems,
 ): (PlannedProvider | undefined)[] {
   const wanted = toList(needs.capability);
   const misfit = (provider: PlannedProvider): string | undefined => {
-    if (!wanted.some((capability) => provider.capabilities.includes(capability)))
-      return `gives no ${wanted.join(" or ")}`;
+    // A text's words are its labels.
+    const offered = provider.capabilities.flatMap((each): Capability[] =>
+      each === "text" ? [each, "labels"] : [each],
+    );
+    if (!wanted.some((capability) => offered.includes(capability))) return `gives no ${wanted.join(" or ")}`;
+    const lacking = values.find((value) => !canSupply(provider, value));
+    if (lacking) return lacking.coder ? "gives no text" : `gives no value ${quoted(lacking.name)}`;
     const uncovered =
       provider.isValid &&
       datasets.find((dataset) => dataset?.knownIds().length && !covers(provider, dataset));
@@ -181,7 +217,12 @@ function chooseProviders(
   };
 
   if (settings.provider === undefined) {
-    const fitting = [...section.values()].filter((provider) => !provider || !misfit(provider));
+    const able = [...section.values()].filter((provider) => !provider || !misfit(provider));
+    // A provider does not judge its own answers, unless it is the only one that could.
+    const judges = able.filter(
+      (provider) => !datasets.some((dataset) => provider && dataset?.answeredBy === provider.title),
+    );
+    const fitting = judges.length ? judges : able;
     if (fitting.length) return fitting;
     const reasons = [...section.values()].map((provider) => `${quoted(provider!.name)} ${misfit(provider!)}`);
     const fix = `Add one that gives ${wanted.join(" or ")} under \`providers\`.`;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Audit, Entry } from "../config/types.js";
 import { quoted } from "../contract/text.js";
+import { isAnswersStep, type AnswerColumns } from "../datasets/answers.js";
 import type { LoadedDataset } from "../datasets/dataset.js";
 import { toQuestionSet, type QuestionSet } from "../datasets/question-set.js";
 import type { Session } from "../host/session.js";
@@ -38,7 +39,7 @@ export interface Plan extends Stage {
   /** The metrics whose tables a metric reads. */
   inputsOf(metric: Entry<"metric">): string[];
   /** Given a stage's results, plans the metrics that were waiting for them. It is empty when nothing is left. */
-  next(results: readonly Result[]): Promise<NextStage>;
+  next(results: readonly Result[], answers: ReadonlyMap<string, AnswerColumns>): Promise<NextStage>;
 }
 
 /** Works out who must be asked what, and finds every fault that can be found without asking. */
@@ -96,8 +97,8 @@ export async function plan(session: Session, pool: ProviderPool, loaded: Loaded)
     providers: intact(providers),
     ...first,
     inputsOf: (metric) => sources.inputsOf(metric),
-    async next(results) {
-      sources.add(results);
+    async next(results, answers) {
+      sources.add(results, answers);
       const ofMetric = (name: string) => sources.results.filter(({ metric }) => metric === name);
       const due = waiting.filter((entry) => sources.inputsOf(entry).every((name) => ofMetric(name).length));
       waiting = waiting.filter((entry) => !due.includes(entry));
@@ -114,7 +115,9 @@ export async function plan(session: Session, pool: ProviderPool, loaded: Loaded)
           blocked.push({
             entry,
             error: failed
-              ? `It reads the results of ${quoted(failed)}, which failed.`
+              ? isAnswersStep(failed)
+                ? `It reads answers that could not be collected. ${ofMetric(failed)[0]!.error}`
+                : `It reads the results of ${quoted(failed)}, which failed.`
               : "Its options do not fit the table that it reads.",
           });
       }
@@ -155,6 +158,18 @@ function checkImages(
       ["datasets", name],
       `the provider ${quoted(needy.name)} needs the images themselves.`,
       fix,
+      "key",
+    );
+  }
+  const writer = providers.find(({ capabilities }) =>
+    capabilities.every((each) => each === "text" || each === "vectors"),
+  );
+  if (writer && config.image === undefined && config.text === undefined) {
+    const message = `the provider ${quoted(writer.name)} has nothing to be asked.`;
+    problems.error(
+      ["datasets", name],
+      message,
+      "Give the dataset a `text` column, a `template` or an `image` column.",
       "key",
     );
   }

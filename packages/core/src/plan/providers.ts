@@ -17,6 +17,8 @@ export interface PlannedProvider extends LoadedEntry<"provider"> {
   capabilities: readonly Capability[];
   /** Saved results score every label on every row, so a metric needs a `minScore`. */
   needsMinScore?: boolean;
+  /** For saved results, the names of their values. */
+  valueNames?: readonly string[];
   /** For saved results, the ids that they hold. */
   savedIds?: IdIndex;
   /** How many of those are in no dataset. */
@@ -73,6 +75,7 @@ export async function planProvider(
       ...provider,
       capabilities: instance.capabilities ?? capabilities,
       needsMinScore: instance.needsMinScore,
+      valueNames: instance.valueNames,
       savedIds,
       unknownIds: unknown?.count ?? 0,
       warnings: [...entry.warnings, ...toList(unknown?.warning)],

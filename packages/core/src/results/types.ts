@@ -67,6 +67,8 @@ export interface Tally {
 export interface Coverage extends Tally {
   provider: string;
   dataset: string;
+  /** What sentences call a row. Left out by older runs, whose rows are images. */
+  noun?: string;
   /** Why the provider counts as failed: it stopped, or too many images failed. */
   error?: string;
   /** Ids in the saved results that are in no dataset. */

@@ -8,6 +8,8 @@ import { NOT_ASKED, type StoredAnswer } from "../collect/stored-answers.js";
 import type { Task } from "../collect/task.js";
 import type { Row } from "../contract/output.js";
 import type { Annotation } from "../contract/provider.js";
+import { levelKey } from "../contract/text.js";
+import { idColumnOf } from "../datasets/expand.js";
 import type { SecretMasker } from "../host/secrets.js";
 import type { Job } from "../plan/plan.js";
 
@@ -38,6 +40,12 @@ export function answerTable(
   const failures = answers.flatMap(({ answer }) =>
     isFailure(answer) && !answer.refused ? [answer.error] : [],
   );
+  const isText =
+    dataset.texts !== null ||
+    answers.some(
+      ({ answer }) => !isFailure(answer) && !answer.labels && (answer.text ?? answer.values) !== undefined,
+    );
+  const own = isText ? datasetColumns(dataset) : [];
   const rows = answers.flatMap(({ answer, stored }, row): Row[] => {
     const failure = isFailure(answer) && answer;
     const base = {
@@ -47,7 +55,8 @@ export function answerTable(
       error: failure ? secrets.mask(messageOf(failure.error)) : null,
       model: answer.model ?? null,
       collected: stored?.collected ?? null,
-      ...(dataset.texts && { question: secrets.maskCredentials(dataset.texts[row]!) }),
+      ...(isText && { question: secrets.maskCredentials(dataset.texts?.[row] ?? "") || null, answer: null }),
+      ...Object.fromEntries(own.map(([name, cells]) => [name, secrets.maskCredentials(cells[row]!)])),
     };
     if (isFailure(answer)) return [base];
     const values = validValues(answer.values).map(([name, value]) => [`value.${name}`, value] as const);
@@ -61,17 +70,31 @@ export function answerTable(
   });
   const columns = new Set(LABEL_COLUMNS);
   for (const row of rows) for (const name in row) columns.add(name);
+  for (const [name] of own) columns.delete(name);
   return {
     provider: provider.name,
     dataset: dataset.name,
-    columns: [...columns],
+    columns: [...columns, ...own.map(([name]) => name)],
     rows,
-    unit: dataset.texts ? "question" : "image",
+    unit: isText ? "question" : "image",
     items: answers.length,
     minScore: provider.settings.minScore,
     failed: failures.length,
     uncollected: failures.filter((error) => error === NOT_ASKED).length,
   };
+}
+
+/** A dataset's columns but for its ids and questions. One whose name the export uses itself gets a prefix. */
+function datasetColumns({ table, config }: Job["dataset"]): [name: string, cells: readonly string[]][] {
+  const written = [idColumnOf(table, config), config.text].map((column) => column && table.spelling(column));
+  const isTaken = (name: string) =>
+    [...LABEL_COLUMNS, "question", "answer"].includes(levelKey(name)) || name.startsWith("value.");
+  const once = table.columns.filter(
+    (name) => table.columns.indexOf(name) === table.columns.lastIndexOf(name),
+  );
+  return once
+    .filter((name) => !written.includes(name))
+    .map((name) => [isTaken(name) ? `dataset.${name}` : name, table.cells(name)]);
 }
 
 /** An empty list has one row, with no label. */

@@ -2,7 +2,10 @@ import type { Estimate } from "../base/estimate.js";
 import type { Problem } from "../base/problems.js";
 import { createResources, withTasks } from "../collect/collect.js";
 import { estimateTasks, freeEstimate, totalEstimate } from "../collect/estimate.js";
+import { quoted } from "../contract/text.js";
+import { isAnswersStep } from "../datasets/answers.js";
 import { openSession, type AuditOptions } from "../host/session.js";
+import { intact } from "../plan/load.js";
 import { withPlan } from "./prepare.js";
 
 /** What a run would send, where, and at what cost. It uses no network. */
@@ -22,6 +25,12 @@ export async function planAudit(
             ? freeEstimate(provider, dataset.name, dataset.texts ? "question" : "image", dataset.ids.length)
             : [],
         );
+        for (const { name, path } of intact(plan.audit.metrics).filter((entry) =>
+          isAnswersStep(entry.name),
+        )) {
+          const message = `Questions about ${quoted(name.replace(/\/.*/, ""))} are not counted here, since they hold answers. The run shows their cost before it asks them.`;
+          session.problems.warning(path, message);
+        }
         const jobs = [...(await estimateTasks(context, tasks)), ...saved];
         return { ...totalEstimate(jobs, plan.audit.budget), problems: session.problems.list() };
       },

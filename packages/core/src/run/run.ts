@@ -73,6 +73,9 @@ function execute(session: Session): Promise<Run> {
       saved,
     );
     const gates = [...audit.gates].map(([name, gate]) => judgeGate(name, gate!, measured, problems));
+    const values = measured.flatMap((each) =>
+      (each.values ?? []).map((column) => ({ ...column, metric: each.result.metric })),
+    );
     const results: Results = {
       format: RESULTS_FORMAT,
       title: audit.title,
@@ -84,7 +87,7 @@ function execute(session: Session): Promise<Run> {
     return {
       file: source.file,
       results,
-      images: buildImageData(ran, collected, secrets.mask),
+      images: buildImageData(ran, collected, values, secrets),
       problems: problems.list(),
       exitCode: problems.hasErrors ? EXIT.invalid : exitCodeOf(results),
       inputs: [source.file, ...files.inputs().map(({ path }) => files.resolve(path))],

@@ -3,8 +3,10 @@ import { collectLive, type RunResources } from "../collect/collect.js";
 import type { Collected } from "../collect/collected.js";
 import { collectSavedRows, collectSavedWords } from "../collect/saved.js";
 import type { Workers } from "../collect/task.js";
+import { isAnswersStep, type AnswerColumns } from "../datasets/answers.js";
 import type { QuestionSet } from "../datasets/question-set.js";
 import type { Session } from "../host/session.js";
+import { takeAnswers } from "../measure/answer-columns.js";
 import { inheritEvidence, NO_EVIDENCE, type Measured } from "../measure/evidence.js";
 import { emptyResult, measure } from "../measure/measure.js";
 import { gatedValues } from "../plan/gates.js";
@@ -33,7 +35,14 @@ export async function runStages(resources: RunResources, plan: Plan, saved: Coll
       result: { ...emptyResult(entry), status: "failed", error },
       evidence: NO_EVIDENCE,
     }));
+    const answers = new Map<string, AnswerColumns>();
     for (const metric of stage.metrics) {
+      if (isAnswersStep(metric.name)) {
+        const { measured: step, columns } = takeAnswers(metric, collected);
+        results.push(step);
+        if (columns) answers.set(metric.name, columns);
+        continue;
+      }
       const inputs = measured.filter(({ result }) => plan.inputsOf(metric).includes(result.metric));
       for (const own of await measure(session, metric, collected, gatedValues(metric.name, audit.gates)))
         results.push(inheritEvidence(own, inputs));
@@ -41,11 +50,15 @@ export async function runStages(resources: RunResources, plan: Plan, saved: Coll
     measured.push(...results);
     metrics.push(...stage.metrics);
     for (const { dataset } of stage.jobs) datasets.add(dataset);
-    stage = await plan.next(results.map(({ result }) => result));
+    stage = await plan.next(
+      results.map(({ result }) => result),
+      answers,
+    );
   }
   const order = [...audit.metrics.keys()];
   measured.sort((a, b) => order.indexOf(a.result.metric) - order.indexOf(b.result.metric));
-  return { collected, measured, metrics, jobs: matchJobs(plan.providers, [...datasets], metrics) };
+  const reported = measured.filter(({ result }) => !isAnswersStep(result.metric));
+  return { collected, measured: reported, metrics, jobs: matchJobs(plan.providers, [...datasets], metrics) };
 }
 
 /** Adds the answers that a stage needs and no earlier one collected: first the free ones, then the live ones. */
