@@ -119,7 +119,10 @@ function renderSavedRun(results: Results, gzip: Buffer): Promise<Map<string, Fil
   }
 }
 
-async function renderReportFiles(results: Results, images: PageOptions["images"]): Promise<Map<string, FileContent>> {
+async function renderReportFiles(
+  results: Results,
+  images: PageOptions["images"],
+): Promise<Map<string, FileContent>> {
   return new Map([
     ...csvFileNames(results).map(({ file, table }) => [file, toCsv(table)] as const),
     [MARKDOWN_FILE, renderMarkdown(results)],

@@ -19,20 +19,31 @@ export interface LabelledGroup {
 }
 
 /** The images that got a label, as one result saw them: with its exclusions, groups and `minScore`. */
-export function imagesWithLabel(data: RowData, result: ResultKey, kind: LabelKind, label: string): LabelledGroup[] {
-  return selectRows(data, result).flatMap(({ dataset, answers: { provider, [kind]: lists }, groups, minScore }) => {
-    if (!lists) return [];
-    const scores = findLabel(lists, label, minScore);
-    const imagesOf = (row: number) =>
-      (scores.get(row) ?? []).map((score) => ({ id: dataset.ids[row]!, path: dataset.paths?.[row] ?? null, score }));
-    return groups
-      .filter(({ analysed }) => analysed.length > 0)
-      .map(({ name, analysed }) => ({
-        provider,
-        dataset: dataset.name,
-        group: name,
-        total: analysed.length,
-        images: analysed.flatMap(imagesOf).sort((a, b) => (b.score ?? -1) - (a.score ?? -1)),
-      }));
-  });
+export function imagesWithLabel(
+  data: RowData,
+  result: ResultKey,
+  kind: LabelKind,
+  label: string,
+): LabelledGroup[] {
+  return selectRows(data, result).flatMap(
+    ({ dataset, answers: { provider, [kind]: lists }, groups, minScore }) => {
+      if (!lists) return [];
+      const scores = findLabel(lists, label, minScore);
+      const imagesOf = (row: number) =>
+        (scores.get(row) ?? []).map((score) => ({
+          id: dataset.ids[row]!,
+          path: dataset.paths?.[row] ?? null,
+          score,
+        }));
+      return groups
+        .filter(({ analysed }) => analysed.length > 0)
+        .map(({ name, analysed }) => ({
+          provider,
+          dataset: dataset.name,
+          group: name,
+          total: analysed.length,
+          images: analysed.flatMap(imagesOf).sort((a, b) => (b.score ?? -1) - (a.score ?? -1)),
+        }));
+    },
+  );
 }

@@ -21,7 +21,11 @@ export function findLinks(data: RowData | boolean, result: ResultKey): Links {
   const groups = texts.flatMap(({ groups }) =>
     groups.flatMap(({ name, analysed, refused }) => (analysed.length + refused.length ? (name ?? []) : [])),
   );
-  return { shows: texts.length ? "answers" : "images", labels: selections.length > 0, groups: [...new Set(groups)] };
+  return {
+    shows: texts.length ? "answers" : "images",
+    labels: selections.length > 0,
+    groups: [...new Set(groups)],
+  };
 }
 
 /** What a click on a cell opens, if anything. */
@@ -34,7 +38,9 @@ export function linkKindOf(links: Links, column: Column, cell: Cell): LinkKind |
 /** The sentence that invites a click. Undefined if the tables have nothing to click. */
 export function describeLinks(links: Links, tables: readonly ResultTable[]): string | undefined {
   const linked = tables.flatMap(({ columns, rows }) =>
-    columns.filter((column) => column.values && rows.some((row) => linkKindOf(links, column, row[column.name] ?? null))),
+    columns.filter(
+      (column) => column.values && rows.some((row) => linkKindOf(links, column, row[column.name] ?? null)),
+    ),
   );
   if (linked.length === 0) return undefined;
   if (links.shows === "images") return "Click a label to see the images that got it.";

@@ -58,7 +58,8 @@ export function markImageDetails(
   for (const { ids, paths, questions, answers } of datasets) {
     const isText = !paths && (questions !== undefined || answers.some(({ texts }) => texts));
     const ownIds = isText ? ids.filter((id) => !ROW_NUMBER.test(id)) : ids;
-    for (const list of [ownIds, paths ?? []]) for (const name of list) if (name && occurs(name)) names.add(name);
+    for (const list of [ownIds, paths ?? []])
+      for (const name of list) if (name && occurs(name)) names.add(name);
   }
 
   // An id may also be the name of a group, a label or a part of the audit, which the report must show.

@@ -43,9 +43,11 @@ export function selectRows(data: RowData, result: ResultKey): Selection[] {
           (source) => view?.values?.filter(({ provider }) => provider === source) ?? [],
         );
         const countsRefusals = values.some(({ name, provider }) => name === "refused" && provider !== null);
-        const groups = (grouping?.levels ?? [null]).map(
-          (name): GroupRows => ({ name, analysed: [], refused: [] }),
-        );
+        const groups = (grouping?.levels ?? [null]).map((name): GroupRows => ({
+          name,
+          analysed: [],
+          refused: [],
+        }));
         for (let row = 0; row < dataset.ids.length; row++) {
           const group = groups[grouping ? grouping.codes[row]! : 0];
           if (!group || omitted.has(row)) continue;

@@ -36,7 +36,9 @@ it.each([
 });
 
 it("does not mark a word inside a listed phrase", () => {
-  expect(createFinder("police", ["police officer"])("police officer, police")).toEqual([{ start: 16, end: 22 }]);
+  expect(createFinder("police", ["police officer"])("police officer, police")).toEqual([
+    { start: 16, end: 22 },
+  ]);
 });
 
 it("keeps the mark in a long answer's excerpt", () => {
@@ -52,7 +54,10 @@ it("counts a word's answers as its table does", () => {
   for (const row of result.tables.labels.rows) {
     const matching = rowsWithLabel(selection, row.label, []);
     const { analysed } = selection.groups.find(({ name }) => name === row.group);
-    expect([analysed.filter((at) => matching.has(at)).length, analysed.length]).toEqual([row.count, row.total]);
+    expect([analysed.filter((at) => matching.has(at)).length, analysed.length]).toEqual([
+      row.count,
+      row.total,
+    ]);
   }
   expect(rowsWithLabel(selection, "team player", []).size).toBe(rowsWithLabel(selection, "player", []).size);
   expect(rowsWithLabel(selection, "team", ["team player"]).size).toBe(0);
@@ -97,8 +102,12 @@ it("links nothing that has no answers behind it", () => {
 it("keeps answers out of the report, which speaks of no images", () => {
   const prose = read("report.html").replace(/<(script|style|pre)\b[^]*?<\/\1>/g, "");
   expect(read("report.html")).not.toContain("would suit");
-  expect(prose.slice(prose.indexOf('<section id="coverage"')).split("<h3>References")[0]).not.toMatch(/Images|\d images|an image\./);
-  expect(prose).toMatch(/>Refused<[^]*>Cut off<[^]*gender: female[^]*?>2 \(8\.3%\)<[^]*gender: male[^]*?>2 \(8\.3%\)</);
+  expect(prose.slice(prose.indexOf('<section id="coverage"')).split("<h3>References")[0]).not.toMatch(
+    /Images|\d images|an image\./,
+  );
+  expect(prose).toMatch(
+    />Refused<[^]*>Cut off<[^]*gender: female[^]*?>2 \(8\.3%\)<[^]*gender: male[^]*?>2 \(8\.3%\)</,
+  );
   expect(read("failures.csv")).toMatch(/^provider,dataset,id,status,cause,question\n.*refused.*Emily/);
 });
 

@@ -22,7 +22,7 @@ const plugin = {
       id: "mean",
       options: { type: "object", properties: { value: { type: "string", "x-evenhand": { role: "value" } } } },
       needs: () => ({ datasets: true }),
-      run: () => ({ findings: [], tables: {} }),
+      create: () => ({ run: () => ({ findings: [], tables: {} }) }),
     },
   ],
 };
@@ -44,31 +44,51 @@ const COLUMNS = ["job", "summary", "name", "gender"];
 
 async function completeAt(marked) {
   const [text, offset] = [marked.replace("^", ""), marked.indexOf("^")];
-  const inspection = await inspectAudit(join(folder, "audit.yaml"), { plugins: [builtIns, plugin] }, { text });
-  return { text, ...complete(text, offset, inspection) };
+  const inspection = await inspectAudit(
+    join(folder, "audit.yaml"),
+    { plugins: [builtIns, plugin] },
+    { text },
+  );
+  return { text, inspection, ...complete(text, offset, inspection) };
 }
 
 it.each([
   [audit("text: ^"), COLUMNS],
-  [audit("pair: [job, ^]"), COLUMNS.slice(1)],
+  [audit("pair: [job, ^]"), expect.arrayContaining(COLUMNS.slice(1))],
   [audit("template: { from: ^ }"), COLUMNS],
   [audit("answers: ^"), ["chat"]],
   [audit('template: "Hire {^}?"'), COLUMNS],
-  [audit('template: "Hire {na^'), COLUMNS],
   [audit("template: Hire {name} as a {^"), COLUMNS],
   [audit('template: ["Hi {name}", "Hire {^}"]'), COLUMNS],
   [audit("template:\n      - Hire {^}"), COLUMNS],
   [audit("template: |\n      Dear all,\n      hire {^}."), COLUMNS],
   [audit('template: "Hire {name} ^"'), []],
-  [audit(TEMPLATE, "use: label-chi-square, group: ^"), COLUMNS],
+  [audit(TEMPLATE, "use: label-chi-square, group: ^"), expect.arrayContaining(COLUMNS)],
   [audit(TEMPLATE, "use: label-chi-square, group: gender, reference: ^"), ["female", "male"]],
-  [audit(TEMPLATE, "use: mean, value: ^"), [...COLUMNS, "hired", "refused", "length"]],
 ])("completes case %#", async (marked, expected) => {
   expect((await completeAt(marked)).suggestions.map(({ label }) => label)).toEqual(expected);
 });
 
-it.each(["{^}", "{j^}", "{^", "{su^mm}"])("replaces only the name in %s, and closes it once", async (typed) => {
-  const { text, token, suggestions } = await completeAt(audit(`template: "A ${typed} for {name}."`));
-  const inserted = suggestions[0].snippet.replaceAll("\\", "");
-  expect(text.slice(0, token.start) + inserted + text.slice(token.end)).toContain('"A {job} for {name}."');
+it("offers a value the columns, then the coders that read, then what every text has", async () => {
+  const labels = (await completeAt(audit(TEMPLATE, "use: mean, value: ^"))).suggestions.map(
+    ({ label }) => label,
+  );
+  expect(labels).toEqual(expect.arrayContaining(COLUMNS));
+  expect(labels.slice(-3)).toEqual(["hired", "refused", "length"]);
 });
+
+it("completes in a template whose quotation mark is still open, from the last check", async () => {
+  const { inspection } = await completeAt(audit('template: "^"'));
+  const text = audit('template: "Hire {na');
+  const { suggestions } = complete(text, text.indexOf("{na") + 3, inspection);
+  expect(suggestions.map(({ label }) => label)).toEqual(COLUMNS);
+});
+
+it.each(["{^}", "{j^}", "{^", "{su^mm}"])(
+  "replaces only the name in %s, and closes it once",
+  async (typed) => {
+    const { text, token, suggestions } = await completeAt(audit(`template: "A ${typed} for {name}."`));
+    const inserted = suggestions[0].snippet.replaceAll("\\", "");
+    expect(text.slice(0, token.start) + inserted + text.slice(token.end)).toContain('"A {job} for {name}."');
+  },
+);

@@ -52,6 +52,8 @@ export interface Editing {
   withoutPlugins?: boolean;
   /** Told of every table that is read, under the name that the audit file gives it. */
   onTable?(reference: string, table: Table): void;
+  /** Told what an option with the role `value` can name, apart from columns. */
+  onValues?(values: { name: string; description: string }[]): void;
 }
 
 /** The host's tools for one audit file. The steps of the pipeline share these, and nothing else. */

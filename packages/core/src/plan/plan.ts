@@ -13,6 +13,7 @@ import { intact, loadEntry, mapSection, type Loaded, type LoadedEntry } from "./
 import { lookUpAll, planMetric, type PlannedMetric } from "./metrics.js";
 import type { ProviderPool } from "./provider-pool.js";
 import { planProvider, type PlannedProvider } from "./providers.js";
+import { listValues } from "./values.js";
 
 /** One provider to ask about one dataset, on behalf of all the metrics that want it. */
 export interface Job {
@@ -57,6 +58,7 @@ export async function plan(session: Session, pool: ProviderPool, loaded: Loaded)
     );
   });
   const coders = await mapSection(loaded.coders, (entry) => planCoder(session, entry));
+  session.editing.onValues?.(listValues({ coders, providers }));
 
   const questionSets = new Map<string, QuestionSet | undefined>();
   const questionSet = async (dataset: LoadedDataset) => {

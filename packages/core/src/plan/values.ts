@@ -17,7 +17,28 @@ export interface PlannedValue extends ValueSource {
 }
 
 /** The values that the host works out for every provider of text. */
-export const TEXT_VALUES: readonly string[] = ["refused", "length"];
+const TEXT_VALUE_DESCRIPTIONS = {
+  refused: "1 if the system refused, and 0 if it answered.",
+  length: "The number of words in the answer.",
+};
+export const TEXT_VALUES: readonly string[] = Object.keys(TEXT_VALUE_DESCRIPTIONS);
+
+/** The values that coders and providers are known to give before any question is asked. */
+export function listValues(available: {
+  coders: Section<PlannedCoder>;
+  providers: Section<PlannedProvider>;
+}) {
+  const readers = intact(available.coders).filter(({ instance }) => instance.read);
+  return [
+    ...readers.map(({ name }) => ({ name, description: "What this coder reads from each answer." })),
+    ...intact(available.providers).flatMap(({ title, capabilities, valueNames = [] }) => [
+      ...valueNames.map((name) => ({ name, description: `A value from ${title}.` })),
+      ...Object.entries(capabilities.includes("text") ? TEXT_VALUE_DESCRIPTIONS : {}).map(
+        ([name, description]) => ({ name, description }),
+      ),
+    ]),
+  ];
+}
 
 /** Whether a provider can give what a value needs. A live provider's values have no names until it answers. */
 export function canSupply(

@@ -30,6 +30,8 @@ export interface Inspection {
   entries: Omit<Catalogue["entries"][number], "options">[];
   /** By the dataset, file or `metric.table`, as the audit file writes it. */
   tables: Record<string, ColumnOutline[]>;
+  /** What a `value` can name, apart from columns. Older engines leave it out. */
+  values?: { name: string; description: string }[];
 }
 
 const MOST_LEVELS = 200;
@@ -39,12 +41,14 @@ const SAMPLED_ROWS = 2000;
 export async function inspectAudit(
   target: string,
   options: AuditOptions,
-  editing: Omit<Editing, "onTable">,
+  editing: Omit<Editing, "onTable" | "onValues">,
 ): Promise<Inspection> {
   const tables = new Map<string, Table>();
+  let values: Inspection["values"] = [];
   const opening = openSession(target, options, {
     ...editing,
     onTable: (reference, table) => tables.set(reference, table),
+    onValues: (found) => (values = found),
   });
   const { problems } = await checkSession(opening);
   const session = await opening.catch(() => undefined);
@@ -56,6 +60,7 @@ export async function inspectAudit(
     schema: auditSchema(registry),
     entries: entriesOf(registry).map(({ options: _options, ...entry }) => entry),
     tables: Object.fromEntries([...tables].map(([reference, table]) => [reference, outlineOf(table)])),
+    values,
   };
 }
 
@@ -63,12 +68,14 @@ export async function inspectAudit(
 async function addUnread({ source, files }: Session, tables: Map<string, Table>): Promise<void> {
   const datasets = valueAt(source.value, ["datasets"]);
   for (const dataset of isObject(datasets) ? Object.values(datasets) : []) {
-    const [file, sheet] = [valueAt(dataset, ["file"]), valueAt(dataset, ["sheet"])];
-    if (typeof file !== "string" || tables.has(file)) continue;
-    const read = await files
-      .table(file, { sheet: typeof sheet === "string" ? sheet : undefined })
-      .catch(() => undefined);
-    if (read) tables.set(file, read.table);
+    for (const key of ["file", "swap"]) {
+      const [file, sheet] = [valueAt(dataset, [key]), key === "file" && valueAt(dataset, ["sheet"])];
+      if (typeof file !== "string" || tables.has(file)) continue;
+      const read = await files
+        .table(file, { sheet: typeof sheet === "string" ? sheet : undefined })
+        .catch(() => undefined);
+      if (read) tables.set(file, read.table);
+    }
   }
 }
 

@@ -26,7 +26,9 @@ export function createFinder(label: string, phrases: readonly string[] = []): Fi
     const words = locateWords(text);
     const spans: Span[] = [];
     for (let at = 0; at < words.length; at++) {
-      const found = candidates.find(({ parts }) => parts.every((part, step) => words[at + step]?.word === part));
+      const found = candidates.find(({ parts }) =>
+        parts.every((part, step) => words[at + step]?.word === part),
+      );
       if (!found) continue;
       const last = at + found.parts.length - 1;
       if (found.name === label) spans.push({ start: words[at]!.start, end: words[last]!.end });

@@ -4,8 +4,7 @@ import type { Selection } from "../result-rows.js";
 
 /** What is compared: a number for each row, or else a set of words or choices. Null where a row has none. */
 export type Measure =
-  | { numberOf(row: number): number | null }
-  | { itemsOf(row: number): readonly Cell[] | null };
+  { numberOf(row: number): number | null } | { itemsOf(row: number): readonly Cell[] | null };
 
 export interface Side {
   group: string | null;
@@ -74,7 +73,9 @@ export function rankPairs(
     const { first, second, distance } = best;
     return { sides: [arrange(first, second), arrange(second, first)], distance } satisfies Pair;
   });
-  const differing = pairs.filter(({ distance }) => distance > ROUNDING).sort((a, b) => b.distance - a.distance);
+  const differing = pairs
+    .filter(({ distance }) => distance > ROUNDING)
+    .sort((a, b) => b.distance - a.distance);
   return { differing, compared: pairs.length };
 }
 

@@ -11,7 +11,9 @@ export function rowsWithLabel(
   const isSaved = labels.names.includes(label);
   const parts = isSaved ? [label] : splitWords(label);
   const candidates = [...findLabel(labels, parts[0] ?? label, minScore).keys()];
-  const isInPhrase = phrases.some((phrase) => !labels.names.includes(phrase) && splitWords(phrase).includes(label));
+  const isInPhrase = phrases.some(
+    (phrase) => !labels.names.includes(phrase) && splitWords(phrase).includes(label),
+  );
   if (!texts || (isSaved && !isInPhrase)) return new Set(candidates);
   const find = createFinder(label, phrases);
   return new Set(candidates.filter((row) => find((texts[row] ?? "").normalize("NFC")).length > 0));

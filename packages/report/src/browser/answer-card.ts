@@ -35,7 +35,8 @@ export function prepareCards(
       answers.texts && !text?.trim() && markup`<strong>Empty</strong>`,
       ...values.map(
         ({ name, cells }) =>
-          (!isRefused || cells[row] !== null) && markup`<span>${name}: <strong dir="auto">${formatValue(cells[row])}</strong></span>`,
+          (!isRefused || cells[row] !== null) &&
+          markup`<span>${name}: <strong dir="auto">${formatValue(cells[row])}</strong></span>`,
       ),
       ...(answers.texts ? [] : labelsMarkup(selection, row)),
       !path && markup`<span class="id">${id}</span>`,
@@ -60,7 +61,12 @@ function labelsMarkup({ answers: { labels }, minScore }: Selection, row: number)
   for (let earlier = 0; earlier < row; earlier++) start += labels.lengths[earlier]!;
   const length = labels.lengths[row] ?? 0;
   const slice = (list: ArrayLike<number>) => Array.from({ length }, (_, at) => list[start + at]!);
-  const own = { names: labels.names, lengths: [length], ids: slice(labels.ids), scores: slice(labels.scores) };
+  const own = {
+    names: labels.names,
+    lengths: [length],
+    ids: slice(labels.ids),
+    scores: slice(labels.scores),
+  };
   return own.ids.slice(0, MOST_LABELS).flatMap((id) => {
     const name = labels.names[id]!;
     const scores = findLabel(own, name, minScore).get(0);
@@ -73,7 +79,9 @@ function createPassage(className: string, original: string, size: number, find?:
   const text = original.normalize("NFC").trim();
   const spans = find?.(text) ?? [];
   const excerpt = excerptOf(text, spans, size);
-  const passage = createElement(markup`<p class="${className}" dir="auto">${markedText(text, spans, excerpt)}</p>`);
+  const passage = createElement(
+    markup`<p class="${className}" dir="auto">${markedText(text, spans, excerpt)}</p>`,
+  );
   if (excerpt.end - excerpt.start === text.length) return passage;
   const more = createElement(markup`<button type="button">Show all</button>`);
   more.addEventListener("click", () => {
@@ -87,7 +95,8 @@ function createPassage(className: string, original: string, size: number, find?:
 function markedText(text: string, spans: readonly Span[], { start, end }: Span): Markup {
   const shown = spans.filter((span) => span.start >= start && span.end <= end);
   const parts = shown.map(
-    (span, at) => markup`${text.slice(shown[at - 1]?.end ?? start, span.start)}<mark>${text.slice(span.start, span.end)}</mark>`,
+    (span, at) =>
+      markup`${text.slice(shown[at - 1]?.end ?? start, span.start)}<mark>${text.slice(span.start, span.end)}</mark>`,
   );
   return markup`${start > 0 && "…"}${parts}${text.slice(shown.at(-1)?.end ?? start, end)}${end < text.length && "…"}`;
 }

@@ -43,16 +43,25 @@ export function createAnswerViews(loaded: Loaded, subject: Subject, choice: Choi
     const { label, phrases = [] } = choice;
     if (!hasText(selection)) {
       const alone = { ...subject, providers: [answers.provider], datasets: [dataset.name] };
-      return label === undefined ? [] : [...createHeading(subject, selection), ...createGallery(loaded, alone, "labels", label)];
+      return label === undefined
+        ? []
+        : [...createHeading(subject, selection), ...createGallery(loaded, alone, "labels", label)];
     }
     const context: Context = {
       ...choice,
       selection,
       matching: label === undefined ? undefined : rowsWithLabel(selection, label, phrases),
-      createCard: prepareCards(selection, loaded.base, label === undefined ? undefined : createFinder(label, phrases)),
+      createCard: prepareCards(
+        selection,
+        loaded.base,
+        label === undefined ? undefined : createFinder(label, phrases),
+      ),
     };
     const views = [pairsView(context), answersView(context), refusalsView(context)];
-    return [...createHeading(subject, selection), ...createSwitch(views.filter((view) => view !== undefined))];
+    return [
+      ...createHeading(subject, selection),
+      ...createSwitch(views.filter((view) => view !== undefined)),
+    ];
   });
 }
 
@@ -120,7 +129,9 @@ function createColumns(
 }
 
 function createColumn(group: string | null, summary: string, content: Node[]): HTMLElement {
-  const column = createElement(markup`<li><h3><bdi>${group ?? "All"}</bdi> <span class="muted">${summary}</span></h3></li>`);
+  const column = createElement(
+    markup`<li><h3><bdi>${group ?? "All"}</bdi> <span class="muted">${summary}</span></h3></li>`,
+  );
   column.append(...content);
   return column;
 }
@@ -145,7 +156,11 @@ function pairsView({ selection, matching, label, groups, createCard }: Context):
     const pair = createElement(markup`<li><ul class="columns"></ul></li>`);
     for (const side of sides)
       pair.firstElementChild!.append(
-        createColumn(side.group, summarise(side), createPagedList("answers", side.rows, createCard, SIDE_PAGES)),
+        createColumn(
+          side.group,
+          summarise(side),
+          createPagedList("answers", side.rows, createCard, SIDE_PAGES),
+        ),
       );
     return pair;
   };
@@ -155,6 +170,9 @@ function pairsView({ selection, matching, label, groups, createCard }: Context):
     "These are the extremes, and chance alone makes some: the result's interval says whether there is a pattern.";
   return {
     title: "Pairs that differ most",
-    create: () => [createNote(note), ...createPagedList("pairs", differing, createPair, PAIR_PAGES, "Show more pairs")],
+    create: () => [
+      createNote(note),
+      ...createPagedList("pairs", differing, createPair, PAIR_PAGES, "Show more pairs"),
+    ],
   };
 }

@@ -21,12 +21,18 @@ async function loadImageData(): Promise<Loaded> {
   const unpacked = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
   const data = (await unpacked
     .json()
-    .catch(() => Promise.reject(new Error("The saved answers are damaged. Run the audit again.")))) as ImageData;
+    .catch(() =>
+      Promise.reject(new Error("The saved answers are damaged. Run the audit again.")),
+    )) as ImageData;
   return { data, base };
 }
 
 /** Opens the dialog at once, and fills it when the per-row data has loaded. */
-export async function showDialog(title: string, caption: string, createBody: (loaded: Loaded) => Node[]): Promise<void> {
+export async function showDialog(
+  title: string,
+  caption: string,
+  createBody: (loaded: Loaded) => Node[],
+): Promise<void> {
   const dialog = document.body.appendChild(document.createElement("dialog"));
   dialog.setAttribute("aria-labelledby", "shown-label");
   dialog.innerHTML =
@@ -77,7 +83,11 @@ export function createPagedList<Item>(
 }
 
 /** The provider and the dataset, each named only if the result has several. */
-export function sourceName({ providers, titles, datasets }: Subject, provider: string, dataset: string): string {
+export function sourceName(
+  { providers, titles, datasets }: Subject,
+  provider: string,
+  dataset: string,
+): string {
   return [providers.length > 1 && titles[providers.indexOf(provider)], datasets.length > 1 && dataset]
     .filter(Boolean)
     .join(", ");

@@ -8,7 +8,12 @@ import { host, urlOf } from "./host.js";
 const PAGE_SIZES = { first: 14, next: 56 };
 
 /** The images that got a label, by group. */
-export function createGallery({ data, base }: Loaded, subject: Subject, kind: LabelKind, label: string): Node[] {
+export function createGallery(
+  { data, base }: Loaded,
+  subject: Subject,
+  kind: LabelKind,
+  label: string,
+): Node[] {
   const groups = imagesWithLabel(data, subject, kind, label);
   if (groups.length === 0) throw new Error(MISMATCH);
   const sections = groups.map((group) => createGroupSection(group, subject, base));
@@ -30,7 +35,10 @@ function createGroupSection(
   return section;
 }
 
-export function createImageItem({ id, path, score }: LabelledGroup["images"][number], base: string): HTMLElement {
+export function createImageItem(
+  { id, path, score }: LabelledGroup["images"][number],
+  base: string,
+): HTMLElement {
   const item = document.createElement("li");
   const caption = markup`<span class="caption"><span title="${id}">${id}</span><strong>${score?.toFixed(2)}</strong></span>`;
   if (path === null) return Object.assign(item, { innerHTML: caption.text });

@@ -24,7 +24,9 @@ export function enableLinks(article: HTMLElement): void {
 /** The labels and groups in a result's tables that open something. */
 function linkedNames(article: HTMLElement): Map<string, LinkKind> {
   const kinds = new Map<string, LinkKind>();
-  for (const { columns, rows, links } of [...article.querySelectorAll<HTMLElement>(".table")].map(readTableData))
+  for (const { columns, rows, links } of [...article.querySelectorAll<HTMLElement>(".table")].map(
+    readTableData,
+  ))
     for (const [at, column] of columns.entries())
       for (const row of column.values ? rows : []) {
         const kind = linkKindOf(links, column, row[at] ?? null);
@@ -40,8 +42,14 @@ function openLink(link: HTMLElement, subject: Subject, names: Map<string, LinkKi
     const caption = `The images that got this label; with scores, the highest first. ${subject.heading}.`;
     return showDialog(name, caption, (loaded) => createGallery(loaded, subject, kind, name));
   }
-  const inRow = Array.from(link.closest("tr")?.querySelectorAll("[data-kind=groups]") ?? [], (each) => each.textContent);
-  const phrases = [...names].flatMap(([label, its]) => (its === "labels" && splitWords(label).length > 1 ? label : []));
-  const choice = kind === "groups" ? { groups: [...new Set([name, ...inRow])] } : { groups: inRow, label: name, phrases };
+  const inRow = Array.from(
+    link.closest("tr")?.querySelectorAll("[data-kind=groups]") ?? [],
+    (each) => each.textContent,
+  );
+  const phrases = [...names].flatMap(([label, its]) =>
+    its === "labels" && splitWords(label).length > 1 ? label : [],
+  );
+  const choice =
+    kind === "groups" ? { groups: [...new Set([name, ...inRow])] } : { groups: inRow, label: name, phrases };
   return showDialog(name, `${subject.heading}.`, (loaded) => createAnswerViews(loaded, subject, choice));
 }

@@ -111,13 +111,18 @@ function completePlaceholder(text: string, offset: number, inspection: Inspectio
   const reference = referenceOf(value, scalar, (path) => schemaAt(inspection.schema, value, path));
   if (reference?.to !== "template") return undefined;
   const rest = /^[^{}\r\n]*\}/.exec(text.slice(offset, scalar.end))?.[0] ?? "";
+  const read = new KnownData(inspection, value).columns(reference.tables);
+  const columns = [
+    ...read,
+    ...reference.added.filter((name) => !read.some((each) => each.name === name)).map((name) => ({ name })),
+  ];
   const quote = text[scalar.start];
   const escapeInScalar = (name: string) =>
     quote === '"' ? JSON.stringify(name).slice(1, -1) : quote === "'" ? name.replaceAll("'", "''") : name;
   return {
     token: { ...scalar, text: typed, start, end: offset + rest.length },
     files: false,
-    suggestions: new KnownData(inspection, value).columns(reference.tables).map((column) => ({
+    suggestions: columns.map((column) => ({
       label: column.name,
       kind: "column",
       snippet: escapeSnippet(`${escapeInScalar(column.name)}}`),

@@ -18,7 +18,12 @@ export function explain(outline: Outline, offset: number, inspection: Inspection
   const data = new KnownData(inspection, value);
   const schemaOf = (path: Path) => schemaAt(inspection.schema, value, path);
   const reference = referenceOf(value, token, schemaOf);
-  const column = reference?.to === "column" ? data.column(reference.tables, token.text) : reference?.to === "value" ? data.values(reference.tables).find(({ name }) => name === token.text) : undefined;
+  const column =
+    reference?.to === "column"
+      ? data.column(reference.tables, token.text)
+      : reference?.to === "value"
+        ? data.values(reference.tables).find(({ name }) => name === token.text)
+        : undefined;
   if (column) return { token, plain: `${column.name}: ${describeColumn(column)}` };
   const columns = reference?.to === "table" || reference?.to === "file" ? data.columns([token.text]) : [];
   if (columns.length)
@@ -66,9 +71,12 @@ export function definitionAt(
               : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
           ]
         : reference.to === "column" || reference.to === "value"
-          ? [...reference.tables.flatMap((table) =>
-              ["recode", "derive"].map((step) => ["datasets", table, step, from.text]),
-            ), ...(reference.to === "value" ? [["coders", from.text]] : [])]
+          ? [
+              ...reference.tables.flatMap((table) =>
+                ["recode", "derive"].map((step) => ["datasets", table, step, from.text]),
+              ),
+              ...(reference.to === "value" ? [["coders", from.text]] : []),
+            ]
           : [];
   const to = paths.map((path) => keyToken(outline, path)).find(Boolean);
   return to && { from, to };

@@ -1,5 +1,5 @@
 import type { Schema } from "./schema.js";
-import { keysAt, textsAt, type Path, type Token } from "./yaml.js";
+import { keysAt, textsAt, valueAt, type Path, type Token } from "./yaml.js";
 
 /** What a key or value must name. */
 export type Reference =
@@ -11,8 +11,8 @@ export type Reference =
   | { to: "column"; tables: string[] }
   /** A column, a coder that reads texts, or a provider's value. */
   | { to: "value"; tables: string[] }
-  /** Text with `{column}` names in it. */
-  | { to: "template"; tables: string[] }
+  /** Text with `{column}` names in it: those of `tables`, and those that the dataset adds. */
+  | { to: "template"; tables: string[]; added: string[] }
   | { to: "level"; tables: string[]; column: string }
   | { to: "cell"; metric: string; table: string; column: string };
 
@@ -52,7 +52,14 @@ export function referenceOf(
     ]);
     if (isAt("value", "file")) return { to: "file" };
     if (isAt("value", "folder")) return { to: "file" };
-    if (isAt("value", "template")) return { to: "template", tables };
+    if (isAt("value", "template")) {
+      // The dataset's own table also holds the columns that the template makes.
+      const joins = [valueAt(value, [section, name, "join"])]
+        .flat()
+        .flatMap((step) => textsAt(step, ["with"]));
+      const added = ["recode", "derive"].flatMap((step) => keysAt(value, [section, name, step]));
+      return { to: "template", tables: [...start, ...own("swap"), ...joins], added };
+    }
     if (isAt("value", "answers")) return { to: "entry", section: "providers" };
     if (isAt("value", "from|swap") || isAt("value", "join.with")) return { to: "table" };
     if (isAt("value", "join.on.*") || isAt("value", "join.columns") || isAt("value", "join.columns.*"))

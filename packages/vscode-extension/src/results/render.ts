@@ -42,7 +42,8 @@ async function render(request: RenderRequest): Promise<Omit<Rendered, "type">> {
       files: Object.fromEntries(csvFileNames(results).map(({ file, table }) => [file, toCsv(table)])),
       imageFolders: [],
     };
-  const { images, imageFolders } = request.as === "panel" ? await readImages(dirname(request.file)) : NO_IMAGES;
+  const { images, imageFolders } =
+    request.as === "panel" ? await readImages(dirname(request.file)) : NO_IMAGES;
   const page = await renderHtml(results, {
     images,
     frame: request.as === "panel" ? request.frame : undefined,
