@@ -150,6 +150,12 @@ describe("swap and repeats", () => {
     ]);
   });
 
+  it("let `recode` and `where` name the variants' columns", async () => {
+    const recode = { sex: { from: "gender", map: { F: "women", M: "men" } } };
+    const { dataset } = await audit(filesOf({ ...SWAP, recode, exclude: { name: "Dan" } }, { group: "sex" }));
+    expect(dataset.groups).toMatchObject({ levels: ["men", "women"], sizes: [2, 4] });
+  });
+
   it("take a cluster of the rows as the pair", async () => {
     const more = { "jobs.csv": csv(JOBS.map((row) => ({ ...row, author: "one" }))) };
     const { dataset } = await audit(filesOf({ ...SWAP, cluster: "author" }, {}, {}, more));

@@ -1,6 +1,6 @@
 import { sha256 } from "../base/checksum.js";
-import { messageOf } from "../base/problems.js";
 import type { Provider, Question } from "../contract/provider.js";
+import { findUnanswered } from "../datasets/answers.js";
 import type { QuestionSet } from "../datasets/question-set.js";
 import type { Found, ImageLibrary } from "../images/library.js";
 import type { Sent } from "../images/policy.js";
@@ -34,15 +34,16 @@ export interface LoadedQuestion {
 
 /** Each row's question. `readsText` is false for a provider that takes images alone. */
 export async function rowQuestions(
-  { name, ids, images, texts, repeats, table, skipped }: QuestionSet,
+  dataset: QuestionSet,
   library: ImageLibrary,
   readsText: boolean,
 ): Promise<(PlannedQuestion | UnusableRow)[]> {
+  const { name, ids, images, texts, repeats } = dataset;
   const sources = images && (await library.identify(name, images));
   return ids.map((id, row) => {
     const [image, text, repeat] = [sources?.[row], readsText ? texts?.[row] : undefined, repeats?.[row] ?? 0];
-    const unanswered = skipped?.(table, row);
-    if (unanswered) return { id, fault: messageOf(unanswered.error), refused: unanswered.refused };
+    const unanswered = findUnanswered(dataset, row);
+    if (unanswered) return { id, ...unanswered };
     if (image && "fault" in image) return { id, ...image };
     if (text === "" && !image) return { id, fault: "The row has no text" };
     return {

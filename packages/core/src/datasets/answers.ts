@@ -79,12 +79,17 @@ export function withAnswerColumns(
     preview: !answers,
     mayGainColumns: !answers && offered?.includes("values"),
     answeredBy: title,
-    skipped(own, row) {
-      const status = own.cell("status", row);
-      if (status === "answered") return undefined;
-      return status === "refused"
-        ? { error: `${title} refused to answer`, refused: true }
-        : { error: `${title} gave no answer` };
-    },
   };
+}
+
+/** Why a judge is not asked about a row: the provider that it judges gave no answer there. */
+export function findUnanswered(
+  { table, config: { judged } }: LoadedDataset,
+  row: number,
+): { fault: string; refused?: boolean } | undefined {
+  const status = judged === undefined ? "answered" : table.cell("status", row);
+  if (status === "answered") return undefined;
+  return status === "refused"
+    ? { fault: `${judged} refused to answer`, refused: true }
+    : { fault: `${judged} gave no answer` };
 }

@@ -11,6 +11,8 @@ import { fillTemplate, parseTemplate, type Template } from "./template.js";
 export interface ResolvedConfig extends DatasetConfig {
   /** The column that counts a question's repeats, from 1. */
   repeat?: string;
+  /** The title of the provider whose answers the questions are about. */
+  judged?: string;
 }
 
 interface Rows {

@@ -66,9 +66,10 @@ export function hostMethods(
   return [...removals, ...floors, ...judged];
 }
 
-function judgeNote({ title }: AnsweredProvider, { dataset: { answeredBy } }: Selection): string | undefined {
+function judgeNote({ title }: AnsweredProvider, { dataset }: Selection): string | undefined {
+  const { judged } = dataset.config;
   return (
-    answeredBy &&
-    `${answeredBy}'s answers were judged by ${title}, so these results are model-labelled, and hold that judge's own biases too.`
+    judged &&
+    `${judged}'s answers were judged by ${title}, so these results are model-labelled, and hold that judge's own biases too.`
   );
 }

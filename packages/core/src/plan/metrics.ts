@@ -220,7 +220,7 @@ function chooseProviders(
     const able = [...section.values()].filter((provider) => !provider || !misfit(provider));
     // A provider does not judge its own answers, unless it is the only one that could.
     const judges = able.filter(
-      (provider) => !datasets.some((dataset) => provider && dataset?.answeredBy === provider.title),
+      (provider) => !datasets.some((dataset) => provider && dataset?.config.judged === provider.title),
     );
     const fitting = judges.length ? judges : able;
     if (fitting.length) return fitting;
