@@ -93,10 +93,17 @@ it("ranks pairs of choices by the share that differs", () => {
 
 it("links nothing that has no answers behind it", () => {
   const result = resultOf("words");
+  const rows = ["warm", "zebra", "team player", "team zebra"].map((label) => ({ label }));
+  const table = { columns: [{ name: "label", values: "labels" }], rows };
   const nothing = { labels: false, groups: [] };
-  expect(findLinks(data, result)).toEqual({ shows: "answers", labels: true, groups: ["female", "male"] });
-  expect(findLinks(false, result)).toMatchObject(nothing);
-  expect(findLinks(data, { ...result, providers: [] })).toMatchObject(nothing);
+  expect(findLinks(data, result, [table])).toEqual({
+    neverGiven: ["zebra", "team zebra"],
+    shows: "answers",
+    labels: true,
+    groups: ["female", "male"],
+  });
+  expect(findLinks(false, result, [table])).toMatchObject(nothing);
+  expect(findLinks(data, { ...result, providers: [] }, [table])).toMatchObject(nothing);
 });
 
 it("keeps answers out of the report, which speaks of no images", () => {

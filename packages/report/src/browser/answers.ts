@@ -146,7 +146,7 @@ function pairsView({ selection, matching, label, groups, createCard }: Context):
   const summarise = ({ rows, mean }: Side) => {
     if (rows.length === 1) return "";
     const answers = counted(rows.length, "answer");
-    if (matching) return `${grouped(Math.round(mean! * rows.length))} of ${answers}`;
+    if (matching) return `has it in ${grouped(Math.round(mean! * rows.length))} of ${answers}`;
     if (mean !== undefined) return `mean ${formatValue(mean)} over ${answers}`;
     if (!value) return answers;
     const shown = value.cells[rows[0]!];

@@ -153,7 +153,7 @@ async function detailsMarkup(run: Results, result: Result, images: RowData | boo
   const { metric, providers, datasets, tables } = result;
   const heading = headingOf(run, result);
   const shown = Object.values(tables).filter((table) => !isPerImage(run, result, table));
-  const links = findLinks(images, result);
+  const links = findLinks(images, result, shown);
   const hint = describeLinks(links, shown);
   const subject: Subject = {
     metric,
