@@ -215,7 +215,7 @@ describe("breaks", () => {
 
 describe("a text's words", () => {
   it.each([
-    ["The woman's well-dressed; she doesn't smile.", "the woman well dressed she doesn't smile"],
+    ["The **woman**'s well-dressed; she doesn't smile.", "the woman well dressed she doesn't smile"],
     ["L’homme est ingénieur, İyi ÄRZTİN", "homme est ingénieur iyi ärztin"],
     ["वह डॉक्टर है", "वह डॉक्टर है"],
     ["她是医生。 A nurse", "她是 医生 a nurse"],

@@ -37,6 +37,8 @@ export interface Chart {
   title?: string;
   /** The caption: how to read the chart. */
   description?: string;
+  /** The indices of the findings that it shows, which the report sets beside it. */
+  findings?: readonly number[];
   [property: string]: unknown;
 }
 
@@ -64,6 +66,34 @@ export interface CountedLabels extends RowFilter {
   quiet?: boolean;
 }
 
+/** One of the few rows that answer a metric's question. The report sets those of one title side by side, for all providers. */
+export interface Headline {
+  /** A few plain words that are the same for every provider, such as "Physical traits: women against men". */
+  title: string;
+  /** A table with an estimate, `low` and `high`. */
+  table: string;
+  /** The row's index in it. */
+  row: number;
+  /** The estimate that means no gap. Default: 1 for a column named `ratio`, and otherwise 0. */
+  neutral?: number;
+  /** Whether the metric calls the estimate too large to put down to chance. */
+  clear: boolean;
+  /** The row's result in one sentence of at most 25 words, with its provider, which can stand in a summary. */
+  summary: string;
+  /** What the estimate counts, for an axis, such as "times as many labels". */
+  unit?: string;
+}
+
+/** A test of whether one provider's gap is larger than another's. The report ranks providers by nothing else. */
+export interface Contrast {
+  /** What the gap is in, as in the titles of the providers' own headlines. */
+  title: string;
+  /** The two providers' names. */
+  providers: readonly [string, string];
+  /** The one whose gap is clearly further from none. Null if they cannot be told apart. */
+  larger: string | null;
+}
+
 export interface MetricOutput {
   /** Sentences for a reader who is no statistician: who, what, how much, how sure. Most important first. */
   findings: readonly string[];
@@ -74,6 +104,9 @@ export interface MetricOutput {
   methods?: string;
   /** Full references for the works that `methods` cites. */
   references?: readonly string[];
+  /** Most important first. With none, the report leads with the first finding. */
+  headlines?: readonly Headline[];
+  contrasts?: readonly Contrast[];
   /** The metric's own reasons to keep a gate from passing. The host adds those that hold for every metric. */
   doubts?: readonly Doubt[];
   /** The user's lists of labels that rows rest on. The host warns of a label that was never given. */

@@ -21,7 +21,9 @@ export function splitWords(text: string): string[] {
   const lower = (
     isAscii ? text : text.normalize("NFC").replaceAll("İ", "i").replaceAll("’", "'")
   ).toLowerCase();
-  const runs: string[] = lower.match(isAscii ? ASCII_WORD : WORD) ?? [];
+  // Markdown may part a word from its ending, as in **Ann**'s.
+  const plain = lower.includes("'") ? lower.replace(/[*_]+(?=')/g, "") : lower;
+  const runs: string[] = plain.match(isAscii ? ASCII_WORD : WORD) ?? [];
   const words = !isAscii && UNSPACED.test(lower) ? runs.flatMap(segment) : runs;
   return lower.includes("'")
     ? words.map((word) => word.replace(ENGLISH_ENDING, "").replace(ELISION, ""))

@@ -1,5 +1,5 @@
 import { isObject } from "../base/values.js";
-import type { Cell, Chart, Column, MetricOutput, ResultTable, Row } from "../contract/output.js";
+import type { Cell, Chart, Column, Headline, MetricOutput, ResultTable, Row } from "../contract/output.js";
 import { quoted } from "../contract/text.js";
 
 const FITS: Record<Column["type"], (value: unknown) => boolean> = {
@@ -27,6 +27,8 @@ export function checkOutput(output: MetricOutput) {
     charts: (output.charts ?? []).map((chart) => checkChart(chart, tables)),
     methods: typeof output.methods === "string" ? output.methods : undefined,
     references: sentences("references"),
+    headlines: output.headlines?.map((headline) => checkHeadline(headline, tables)),
+    contrasts: output.contrasts?.map(({ title, providers, larger }) => ({ title, providers, larger })),
   };
 }
 
@@ -71,4 +73,21 @@ export function checkChart(chart: Chart, tables: Record<string, ResultTable>): C
     throw new Error(`A chart draws the table ${quoted(name)}, which the metric did not return.`);
   }
   return JSON.parse(JSON.stringify(chart)) as Chart;
+}
+
+function checkHeadline(
+  { title, table, row, neutral, clear, summary, unit }: Headline,
+  tables: Record<string, ResultTable>,
+): Headline {
+  const own = Object.hasOwn(tables, table) ? tables[table] : undefined;
+  if (
+    typeof title !== "string" ||
+    typeof summary !== "string" ||
+    !own?.rows[row] ||
+    !own.columns.some(({ estimate }) => estimate)
+  )
+    throw new Error(
+      "A headline must have a title and a summary, and name a row of a table that has an estimate.",
+    );
+  return { title, table, row, neutral, clear: clear === true, summary, unit };
 }

@@ -1,4 +1,4 @@
-import type { Cell, Chart, ResultTable } from "../contract/output.js";
+import type { Cell, Chart, Contrast, Headline, ResultTable } from "../contract/output.js";
 
 export const RESULTS_FORMAT = 1;
 
@@ -6,6 +6,8 @@ export const RESULTS_FORMAT = 1;
 export interface Results {
   format: typeof RESULTS_FORMAT;
   title: string;
+  /** What the audit file calls its groups, categories and columns, by their raw names. Tables hold the raw ones. */
+  names?: Record<string, string>;
   provenance: Provenance;
   coverage: Coverage[];
   results: Result[];
@@ -95,6 +97,10 @@ export interface Result {
   warnings: string[];
   tables: Record<string, ResultTable>;
   charts: Chart[];
+  headlines?: Headline[];
+  contrasts?: Contrast[];
+  /** The audit file has put it in the report's appendix. */
+  appendix?: boolean;
   methods?: string;
   references?: string[];
 }
