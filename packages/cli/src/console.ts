@@ -33,6 +33,7 @@ export function printProblems(problems: readonly Problem[]): void {
   }
 }
 
+/** `maxFindings` is how many to list of each result. Without it, only the summary and the verdicts are printed. */
 export function printSummary(results: Results, report: string, maxFindings?: number): void {
   const { isTTY, columns } = process.stdout;
   const { findings, cautions } = renderSummary(results, {
@@ -42,5 +43,6 @@ export function printSummary(results: Results, report: string, maxFindings?: num
   });
   process.stdout.write(findings);
   process.stderr.write(cautions);
-  print(`\nReport: ${displayPath(report)}`);
+  const hint = maxFindings === Infinity ? "" : "Add --full to print every finding and warning.\n";
+  print(`\n${hint}Report: ${displayPath(report)}`);
 }

@@ -36,6 +36,7 @@ const METRIC = [
   "only this metric, and those that it reads; may be repeated",
   appendValue,
 ] as const;
+const FULL = ["--full", "print every finding and warning"] as const;
 const EVENTS = ["--json", "print events as JSON Lines"] as const;
 
 /** Runs a command line, and returns its exit code. */
@@ -98,6 +99,7 @@ export async function main(argv: readonly string[]): Promise<number> {
       "--queue [url]",
       "have workers make the calls, through Redis or Valkey (default url: $EVENHAND_QUEUE)",
     )
+    .option(...FULL)
     .option(...EVENTS)
     .addOption(
       new Option("--editor", "as --json, and take replies and cancellation from standard input").implies({
@@ -129,6 +131,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .command("report")
     .description("write the report and tables again from saved results")
     .argument("[run]", "a results.json, its folder, or an audit for its latest run", ".")
+    .option(...FULL)
     .option("--out <dir>", "where to write (default: beside the results)")
     .action(action(report));
   program
@@ -137,6 +140,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .argument("<before>", "a results.json, its folder, or an audit for its latest run")
     .argument("<after>", "the same, for the later one")
     .option("--out <dir>", "where to write (default: .evenhand/diffs/<time>)")
+    .option(...FULL)
     .option(...EVENTS)
     .action((before: string, after: string, flags: object) => action(diff)([before, after], flags));
   program

@@ -1,4 +1,4 @@
-import type { Coverage, Result, Results } from "@evenhand/core/results";
+import { counted, grouped, listed, type Coverage, type Result, type Results } from "@evenhand/core/results";
 
 export function providerTitle({ provenance }: Results, name: string): string {
   return provenance.providers.find((provider) => provider.name === name)?.title ?? name;
@@ -31,4 +31,56 @@ export function providerErrors(run: Results): string[] {
   return run.coverage.flatMap(({ provider, dataset, error }) =>
     error ? [`${providerTitle(run, provider)} on ${dataset}: ${error}`] : [],
   );
+}
+
+/** The results that answer one question: those of one metric, for all its providers. */
+export interface Question {
+  title: string;
+  results: Result[];
+  appendix: boolean;
+}
+
+/** The questions in the audit's order, with the appendix last. */
+export function questionsOf({ results }: Results): Question[] {
+  const questions = [...new Set(results.map(({ metric }) => metric))].map((metric) => {
+    const own = results.filter((result) => result.metric === metric);
+    return { title: own[0]!.title, results: own, appendix: own.every(({ appendix }) => appendix) };
+  });
+  return questions.sort((a, b) => Number(a.appendix) - Number(b.appendix));
+}
+
+/** The titles of the systems that a result is about. Empty if it is about none. */
+export function systemsOf(run: Results, { providers }: Pick<Result, "providers">): string {
+  return providers.map((name) => providerTitle(run, name)).join(", ");
+}
+
+/** Prefixes a warning with its providers' titles, if it applies to only some and names none of them. */
+export function withProviderTitles(
+  run: Results,
+  { message, results }: { message: string; results: Result[] },
+): string {
+  const titles = [
+    ...new Set(results.flatMap(({ providers }) => providers.map((name) => providerTitle(run, name)))),
+  ];
+  const appliesOnlyToSome = run.results.some(
+    (other) => !results.includes(other) && results.some(({ metric }) => metric === other.metric),
+  );
+  return appliesOnlyToSome && !titles.some((title) => message.includes(title))
+    ? `${listed(titles, 5)}: ${message}`
+    : message;
+}
+
+/** Where some results' numbers come from, for the foot of a chart. */
+export function sourceOf(run: Results, results: readonly Result[]): string {
+  const systems = new Set(results.flatMap(({ providers }) => providers.map((name) => providerTitle(run, name))));
+  const samples = results.flatMap((result) => result.samples);
+  const datasets = [...new Set(samples.map(({ dataset }) => dataset))].map((name) => {
+    const sizes = samples.filter(({ dataset }) => dataset === name).map(({ analysed }) => analysed);
+    const [least, most] = [Math.min(...sizes), Math.max(...sizes)];
+    const own = run.coverage.filter(({ dataset }) => dataset === name);
+    const size = counted(most, own.length ? nounOf(own) : "row");
+    return `${name} (${least < most ? `${grouped(least)} to ` : ""}${size})`;
+  });
+  const parts = [[...systems], datasets].filter(({ length }) => length).map((each) => listed(each, 4));
+  return `Source: ${parts.length ? `${parts.join(" on ")}. ` : ""}Evenhand ${run.provenance.version}.`;
 }

@@ -111,7 +111,11 @@ export function withoutImageDetails(run: Results): Results {
     const hidden = Object.entries(result.tables).filter(([, table]) => isPerImage(run, result, table));
     const drawsHidden = (chart: Chart) =>
       hidden.some(([name]) => JSON.stringify(chart).includes(`"name":${JSON.stringify(name)}`));
-    return { ...result, charts: result.charts.filter((chart) => !drawsHidden(chart)) };
+    return {
+      ...result,
+      charts: result.charts.filter((chart) => !drawsHidden(chart)),
+      headlines: result.headlines?.filter(({ table }) => !hidden.some(([name]) => name === table)),
+    };
   });
   return { ...masked, results };
 }
@@ -191,6 +195,7 @@ function mapText(run: Results, change: (text: string, isMessage: boolean) => str
       inputs: inputs.map((input) => ({ ...input, path: text(input.path), notes: message(input.notes) })),
     },
     coverage: run.coverage.map((each) => ({ ...each, error: message(each.error) })),
+    names: text(run.names),
     gates: text(run.gates),
     results: run.results.map((result) => ({
       ...mapTables(result, (table) =>
@@ -199,6 +204,8 @@ function mapText(run: Results, change: (text: string, isMessage: boolean) => str
           : { ...table, description: text(table.description), rows: mapRows(table) },
       ),
       findings: text(result.findings),
+      headlines: result.headlines?.map((each) => ({ ...text(each), table: each.table })),
+      contrasts: result.contrasts?.map((each) => ({ ...each, title: text(each.title) })),
       methods: text(result.methods),
       charts: text(result.charts),
       warnings: message(result.warnings),

@@ -1,9 +1,11 @@
-import { counted, listed, type Results, type Verdict } from "@evenhand/core/results";
+import { counted, type Results, type Verdict } from "@evenhand/core/results";
 import picocolors from "picocolors";
-import { headingOf, providerErrors, providerTitle, warningsOf } from "./outline.js";
+import { withNames } from "./names.js";
+import { headingOf, providerErrors, questionsOf, warningsOf, withProviderTitles } from "./outline.js";
+import { buildScorecard, describeEstimate, systemsIn } from "./overview/scorecard.js";
+import { failuresOf, leadingWarnings, summarise } from "./overview/summary.js";
 
-const MAX_FINDINGS = 3;
-const MAX_WARNINGS = 8;
+const SCORECARD_LINES = 16;
 
 /** Replaces the control characters in a user's text, which a terminal would act on. */
 export function plainText(text: string): string {
@@ -11,13 +13,14 @@ export function plainText(text: string): string {
 }
 
 /**
- * The short summary for a terminal: the findings, and apart from them what went wrong.
- * `width` wraps the lines; leave it out for a pipe. `findings` is how many to show of each result.
+ * The text for a terminal: the results, and apart from them what went wrong. `width` wraps the lines; leave it out for
+ * a pipe. With `findings`, it lists that many of each result's, and every warning, in place of the summary.
  */
 export function renderSummary(
-  run: Results,
+  results: Results,
   { colour, width, findings }: { colour: boolean; width?: number; findings?: number },
 ): { findings: string; cautions: string } {
+  const run = withNames(results);
   const { bold, dim, green, red, yellow } = picocolors.createColors(colour);
   const item = (text: string, bullet = "-") =>
     `  ${bullet} ${wrap(plainText(text), width && width - 4).join("\n    ")}`;
@@ -26,59 +29,53 @@ export function renderSummary(
   const section = (heading: string, lines: string[]) =>
     lines.length ? [[bold(plainText(heading)), ...lines].join("\n")] : [];
   const paint: Record<Verdict, (text: string) => string> = { pass: green, inconclusive: yellow, fail: red };
-  const warnings = warningsOf(run);
-  // With many results, three findings from each would scroll the first ones away.
-  const limit = findings ?? (run.results.length > 4 ? MAX_FINDINGS - 1 : MAX_FINDINGS);
+  const isBrief = findings === undefined;
+  const allWarnings = warningsOf(run).map((warning) => withProviderTitles(run, warning));
+  const warnings = isBrief ? leadingWarnings(run).map(({ text }) => text) : allWarnings;
 
-  const sections = [
-    bold(plainText(run.title)),
-    ...run.results.flatMap((result) =>
-      section(
-        headingOf(run, result),
-        result.error === undefined
-          ? [
-              ...result.findings.slice(0, limit).map((finding) => item(finding)),
-              ...more(result.findings.length, limit, "finding"),
-            ]
-          : [item(`Failed. ${result.error}`, red("x"))],
-      ),
-    ),
-    ...section(
-      "Gates",
-      run.gates.map(({ name, verdict, reason }) =>
-        item(`${name}: ${verdict}. ${reason}`, paint[verdict]("*")),
-      ),
-    ),
-  ];
+  const body = isBrief
+    ? [
+        wrap(plainText(summarise(run).join(" ")), width).join("\n"),
+        ...section("Main results, with 95% intervals", scorecardLines(run)),
+      ]
+    : questionsOf(run)
+        .flatMap((question) => question.results)
+        .flatMap((result) =>
+          section(
+            headingOf(run, result),
+            result.error === undefined
+              ? [
+                  ...result.findings.slice(0, findings).map((finding) => item(finding)),
+                  ...more(result.findings.length, findings, "finding"),
+                ]
+              : [item(`Failed. ${result.error}`, red("x"))],
+          ),
+        );
+  // The verdicts come last, where a terminal leaves them in view.
+  const gates = run.gates.map(({ name, verdict, reason }) => item(`${name}: ${verdict}. ${reason}`, paint[verdict]("*")));
+  const sections = [bold(plainText(run.title)), ...body, ...section("Gates", gates)].filter(Boolean);
   const cautions = [
     ...section("Warnings", [
-      ...warnings
-        .slice(0, MAX_WARNINGS)
-        .map((warning) => item(withProviderTitles(run, warning), yellow("!"))),
-      ...more(warnings.length, MAX_WARNINGS, "warning"),
+      ...warnings.map((warning) => item(warning, yellow("!"))),
+      ...more(allWarnings.length, warnings.length, "warning"),
     ]),
-    ...section(
-      "Failures",
-      providerErrors(run).map((error) => item(error, red("x"))),
-    ),
+    ...section("Failures", (isBrief ? failuresOf(run) : providerErrors(run)).map((error) => item(error, red("x")))),
   ];
   return { findings: `${sections.join("\n\n")}\n`, cautions: cautions.map((text) => `\n${text}\n`).join("") };
 }
 
-/** Prefixes a warning with its providers' titles, if it applies to only some and names none of them. */
-function withProviderTitles(
-  run: Results,
-  { message, results }: ReturnType<typeof warningsOf>[number],
-): string {
-  const titles = [
-    ...new Set(results.flatMap(({ providers }) => providers.map((name) => providerTitle(run, name)))),
-  ];
-  const appliesOnlyToSome = run.results.some(
-    (other) => !results.includes(other) && results.some(({ metric }) => metric === other.metric),
-  );
-  return appliesOnlyToSome && !titles.some((title) => message.includes(title))
-    ? `${listed(titles, 5)}: ${message}`
-    : message;
+/** As many of the scorecard's rows as fit, each with a line for every system. */
+function scorecardLines(run: Results): string[] {
+  const all = buildScorecard(run);
+  const linesPerRow = 1 + Math.max(1, ...all.map(({ estimates }) => estimates.length));
+  const rows = buildScorecard(run, Math.min(all.length, Math.max(1, Math.floor(SCORECARD_LINES / linesPerRow))));
+  const nameWidth = Math.max(0, ...systemsIn(rows).map(({ length }) => length));
+  return rows
+    .flatMap((row) => [
+      `  ${row.title} (${row.unit})`,
+      ...row.estimates.map((each) => `    ${each.system.padEnd(nameWidth)}  ${describeEstimate(row, each)}`),
+    ])
+    .map((line) => plainText(line.replaceAll("\n", " ")));
 }
 
 function wrap(text: string, width: number | undefined): string[] {

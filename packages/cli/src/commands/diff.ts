@@ -11,7 +11,7 @@ const MAX_FINDINGS = 18;
 
 export async function diff(
   [before, after]: string[],
-  { out, json }: { out?: string; json?: boolean },
+  { out, json, full }: { out?: string; json?: boolean; full?: boolean },
 ): Promise<number> {
   if (out) await checkOutFolder(out).then(() => recoverFolder(out));
   if (out && existsSync(join(out, NOTE_FILE)))
@@ -26,6 +26,6 @@ export async function diff(
   const report = join(folder, REPORT_FILE);
   if (json)
     printEvent({ type: "done", exitCode: EXIT.ok, out: folder, results: join(folder, RESULTS_FILE), report });
-  else printSummary(changes, report, MAX_FINDINGS);
+  else printSummary(changes, report, full ? Infinity : MAX_FINDINGS);
   return EXIT.ok;
 }

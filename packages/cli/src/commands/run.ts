@@ -16,6 +16,7 @@ export interface RunFlags {
   repairStore?: boolean;
   yes?: boolean;
   json?: boolean;
+  full?: boolean;
   metric?: string[];
   editor?: boolean;
   /** The queue's URL, or true to take it from EVENHAND_QUEUE. */
@@ -24,7 +25,7 @@ export interface RunFlags {
 
 export async function run(
   target: string,
-  { json, yes, metric, editor, queue, ...flags }: RunFlags,
+  { json, full, yes, metric, editor, queue, ...flags }: RunFlags,
 ): Promise<number> {
   const editorInput = editor ? listenToEditor() : undefined;
   const result = await runInterruptibly(
@@ -54,7 +55,7 @@ export async function run(
     printEvent({ type: "done", exitCode, out: result.out, results, report });
     return exitCode;
   }
-  printSummary(result, report);
+  printSummary(result, report, full ? Infinity : undefined);
   printProblems(problems);
   return exitCode;
 }

@@ -4,6 +4,7 @@ import { fileStem, host } from "./host.js";
 export function enableSaving(figure: HTMLElement): void {
   figure.querySelector("[data-save]")?.addEventListener("click", () => {
     const name = figure.querySelector("figcaption strong")?.textContent || "chart";
+    // The first layout is the widest.
     const svg = figure.querySelector("svg")!.cloneNode(true) as SVGSVGElement;
     const child = (tag: string) => document.createElementNS(svg.namespaceURI, tag);
     const title = child("title");

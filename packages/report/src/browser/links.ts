@@ -9,16 +9,28 @@ import { readTableData } from "./tables.js";
 /** Lets a label or a group, in a result's tables or on its charts' axes, open the images or answers behind it. */
 export function enableLinks(article: HTMLElement): void {
   const subject = JSON.parse(article.dataset.subject!) as Subject;
-  article.addEventListener("click", ({ target }) => {
-    const link = (target as Element).closest<HTMLElement>("[data-kind]");
-    if (link) void openLink(link, subject, linkedNames(article));
-  });
-  const markAxes = () => {
-    const kinds = linkedNames(article);
-    for (const text of article.querySelectorAll<SVGElement>(".role-axis-label text"))
-      if (kinds.has(text.textContent)) text.dataset.kind = kinds.get(text.textContent);
-  };
-  article.querySelector(".figures")?.addEventListener("pointerover", markAxes, { once: true });
+  const lead = document.querySelector<HTMLElement>(`[data-lead="${article.id}"]`);
+  for (const part of lead ? [lead, article] : [article]) {
+    part.addEventListener("click", ({ target }) => {
+      const link = (target as Element).closest<HTMLElement>("[data-kind]");
+      if (link) void openLink(link, subject, linkedNames(article));
+    });
+    part.addEventListener("pointerover", () => markAxes(part, article), { once: true });
+  }
+}
+
+/** Marks the axis labels in `part` that open something, going by the tables in `article`. */
+function markAxes(part: HTMLElement, article: HTMLElement): void {
+  const kinds = linkedNames(article);
+  const rawNames = new Map(
+    [...article.querySelectorAll<HTMLElement>(".table")]
+      .flatMap((table) => readTableData(table).columns.flatMap(({ names }) => names ?? []))
+      .map(([raw, shown]) => [shown, raw]),
+  );
+  for (const text of part.querySelectorAll<SVGElement>(".role-axis-label text")) {
+    const name = kinds.has(text.textContent) ? text.textContent : rawNames.get(text.textContent);
+    if (name !== undefined && kinds.has(name)) Object.assign(text.dataset, { kind: kinds.get(name), name });
+  }
 }
 
 /** The labels and groups in a result's tables that open something. */
@@ -37,14 +49,14 @@ function linkedNames(article: HTMLElement): Map<string, LinkKind> {
 }
 
 function openLink(link: HTMLElement, subject: Subject, names: Map<string, LinkKind>): Promise<void> {
-  const [kind, name] = [link.dataset.kind as LinkKind, link.textContent];
+  const [kind, name] = [link.dataset.kind as LinkKind, link.dataset.name!];
   if (kind !== "groups" && (kind !== "labels" || subject.shows === "images")) {
     const caption = `The images that got this label; with scores, the highest first. ${subject.heading}.`;
     return showDialog(name, caption, (loaded) => createGallery(loaded, subject, kind, name));
   }
   const inRow = Array.from(
-    link.closest("tr")?.querySelectorAll("[data-kind=groups]") ?? [],
-    (each) => each.textContent,
+    link.closest("tr")?.querySelectorAll<HTMLElement>("[data-kind=groups]") ?? [],
+    (each) => each.dataset.name!,
   );
   const phrases = [...names].flatMap(([label, its]) =>
     its === "labels" && splitWords(label).length > 1 ? label : [],

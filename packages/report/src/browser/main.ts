@@ -1,5 +1,6 @@
 import { enableSaving, enableTooltips } from "./charts.js";
 import { enableLinks } from "./links.js";
+import { enableContents, enableFolds } from "./navigation.js";
 import { enableProviderSwitch } from "./providers.js";
 import { enableTable } from "./tables.js";
 
@@ -9,6 +10,8 @@ document.querySelectorAll("figure").forEach(enableSaving);
 document.querySelectorAll<HTMLElement>("[data-subject]").forEach(enableLinks);
 enableTooltips();
 enableProviderSwitch();
+enableFolds();
+enableContents();
 
 for (const button of document.querySelectorAll<HTMLElement>("[data-copy]")) {
   button.addEventListener("click", () => {

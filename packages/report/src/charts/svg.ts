@@ -2,7 +2,8 @@ import type { Chart, Result } from "@evenhand/core/results";
 import * as vega from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile, type TopLevelSpec } from "vega-lite";
-import { textWidth, THEME } from "./theme.js";
+import { fitToWidth, makeAdjustable } from "./layout.js";
+import { svgWidth, textWidth, THEME } from "./theme.js";
 
 interface TextMetrics {
   width(item: { fontSize?: number; fontWeight?: string }, text?: string | number): number;
@@ -27,10 +28,26 @@ function escapeReservedNames<Value>(value: Value): Value {
   ) as Value;
 }
 
-/** Draws a chart. A spec may come from anyone's results file, so it can load nothing and is never run as code. */
-export async function renderSvg(chart: Chart, { tables }: Pick<Result, "tables">): Promise<string> {
+/** Draws a chart at its own width. `names` gives the words to show for raw names. */
+export async function renderSvg(
+  chart: Chart,
+  result: Pick<Result, "tables">,
+  names?: ReadonlyMap<string, string>,
+): Promise<string> {
+  return (await renderLayouts(chart, result, { widths: [Infinity], names }))[0]!;
+}
+
+/**
+ * Draws a chart for each of some widths, the widest first, but for those that the last layout already fits.
+ * A spec may come from anyone's results file, so it can load nothing and is never run as code.
+ */
+export async function renderLayouts(
+  chart: Chart,
+  { tables }: Pick<Result, "tables">,
+  { widths, names = new Map() }: { widths: readonly number[]; names?: ReadonlyMap<string, string> },
+): Promise<string[]> {
   // The page sets the title and caption as text of its own.
-  const { title, description: _caption, ...rest } = chart;
+  const { title, description: _caption, findings: _findings, ...rest } = chart;
   const used = Object.entries(tables).filter(([name]) =>
     JSON.stringify(rest).includes(`"name":${JSON.stringify(name)}`),
   );
@@ -41,6 +58,7 @@ export async function renderSvg(chart: Chart, { tables }: Pick<Result, "tables">
   const { spec } = compile(escapeReservedNames(lite), { config: THEME, logger });
   // Links and URLs are rejected here, since an error from Vega's loader cannot be caught.
   if (/"(href|url)":/.test(JSON.stringify(spec))) await rejectLoad();
+  const plotWidths = makeAdjustable(spec, names);
   for (const data of spec.data ?? []) {
     const table = used.find(([name]) => name === data.name)?.[1];
     if (table) Object.assign(data, { values: escapeReservedNames(table.rows) });
@@ -52,10 +70,20 @@ export async function renderSvg(chart: Chart, { tables }: Pick<Result, "tables">
     logger,
   });
   try {
-    const svg = await view.toSVG();
+    const layouts: string[] = [];
+    let svg = await view.toSVG();
+    for (const width of widths) {
+      if (svgWidth(svg) > width) svg = await fitToWidth(view, plotWidths, width);
+      else if (layouts.length) continue;
+      // A strict content security policy allows no style attribute, and the layouts of one page need ids of their own.
+      layouts.push(
+        svg
+          .replace(/^(<svg[^>]*?) style="[^"]*"/, "$1")
+          .replace(/( id="|="url\(#)(?=clip|gradient)/g, `$1layout${layouts.length}-`),
+      );
+    }
     if (errors.length) throw errors[0] instanceof Error ? errors[0] : new Error(String(errors[0]));
-    // A strict content security policy allows no style attribute.
-    return svg.replace(/^(<svg[^>]*?) style="[^"]*"/, "$1");
+    return layouts;
   } finally {
     view.finalize();
   }

@@ -1,17 +1,22 @@
 import type { Config } from "vega-lite";
 
 /** Charts are drawn for a light page. page.css swaps these exact colours in dark mode. */
-const INK = "#1f2328";
-const MUTED = "#59636e";
-const GRID = "#e3e6ea";
+export const INK = "#1f2328";
+export const MUTED = "#59636e";
+export const GRID = "#e3e6ea";
 
 /** Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness. */
-const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8ab00", "#808080"];
+export const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8ab00", "#808080"];
+
+export const FONT = "Arial, Helvetica, sans-serif";
+
+/** The room for a chart in a 326 px panel. */
+export const NARROW_WIDTH = 290;
 
 export const THEME: Config = {
   background: "transparent",
-  font: "Arial, Helvetica, sans-serif",
-  padding: 8,
+  font: FONT,
+  padding: 4,
   view: { stroke: null },
   range: { category: PALETTE, heatmap: { scheme: "viridis" }, ramp: { scheme: "viridis" } },
   mark: { color: PALETTE[0] },
@@ -49,3 +54,16 @@ export function textWidth(text: string, size: number): number {
   }
   return ems * size;
 }
+
+/** Breaks a text into lines of at most `width` pixels. */
+export function wrapText(text: string, size: number, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && textWidth(longer, size) <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+export const svgWidth = (svg: string): number => Number(/^<svg[^>]*? width="([\d.]+)"/.exec(svg)?.[1] ?? 0);

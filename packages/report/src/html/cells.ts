@@ -2,9 +2,16 @@ import { grouped, type Cell, type Column, type Result } from "@evenhand/core/res
 import { linkKindOf, type Links } from "../links.js";
 import { markup, type Markup } from "./markup.js";
 
+/** A column, with how the page shows its cells. */
+export interface ShownColumn extends Column {
+  /** The same for all its numbers, so that they line up. */
+  decimals?: number;
+  names?: [raw: string, shown: string][];
+}
+
 /** A table as the page embeds it. The first page is drawn from it here, and the rest in the browser. */
 export interface TableData {
-  columns: readonly Column[];
+  columns: readonly ShownColumn[];
   rows: Cell[][];
   links: Links;
 }
@@ -19,13 +26,24 @@ export interface Subject extends Pick<Result, "metric" | "providers" | "datasets
 
 export const PAGE_SIZE = 15;
 
-export function formatCell(cell: Cell, { type, format }: Column): string {
+/** The decimals that give a typical number of a column two or three digits that count. */
+export function chooseDecimals(cells: readonly Cell[]): number {
+  const sizes = cells.flatMap((cell) => (typeof cell === "number" && cell !== 0 ? Math.abs(cell) : []));
+  if (sizes.every(Number.isInteger)) return 0;
+  const median = sizes.sort((a, b) => a - b)[sizes.length >> 1]!;
+  return median >= 1000 ? 0 : median >= 100 ? 1 : Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(median))));
+}
+
+export function formatCell(cell: Cell, { type, format, decimals, names }: ShownColumn): string {
   if (cell === null) return type === "string" ? "" : "\u2013";
-  if (typeof cell !== "number") return String(cell);
+  if (typeof cell !== "number") return names?.find(([raw]) => raw === cell)?.[1] ?? String(cell);
   const size = Math.abs(cell);
   if (format === "percent")
     return `${size > 0 && size < 0.0005 ? (cell * 100).toPrecision(1) : (cell * 100).toFixed(1)}%`;
   if (format === "p") return cell < 0.001 ? "< 0.001" : cell.toFixed(cell > 0.0495 && cell < 0.05 ? 5 : 3);
+  // A number that would round to zero keeps its own digits, so that its sign and size are not lost.
+  if (decimals !== undefined && size < 1e7 && (cell === 0 || size >= 0.5 * 10 ** -decimals))
+    return decimals ? cell.toFixed(decimals) : grouped(Math.round(cell));
   if (Number.isInteger(cell) && size < 1e15 && (type === "integer" || cell === 0)) return grouped(cell);
   if (size >= 1e7 || size < 1e-4) return cell.toExponential(2);
   return size >= 1 ? cell.toFixed(size >= 1000 ? 0 : 2) : cell.toPrecision(size >= 0.1 ? 2 : 3);
@@ -39,7 +57,7 @@ export function rowsMarkup({ columns, rows, links }: TableData): Markup {
   const content = (cell: Cell, column: Column) => {
     const kind = linkKindOf(links, column, cell);
     return kind
-      ? markup`<button type="button" data-kind="${kind}" title="Show the ${links.shows}">${String(cell)}</button>`
+      ? markup`<button type="button" data-kind="${kind}" data-name="${String(cell)}" title="Show the ${links.shows}">${formatCell(cell, column)}</button>`
       : formatCell(cell, column);
   };
   const cells = (row: Cell[]) =>

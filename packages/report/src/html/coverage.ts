@@ -1,4 +1,5 @@
 import { counted, grouped, percent, type Results, type Sample, type Tally } from "@evenhand/core/results";
+import { displayName } from "../names.js";
 import { headingOf, nounOf, providerTitle } from "../outline.js";
 import { markup, type Markup } from "./markup.js";
 import { about } from "./provider-switch.js";
@@ -57,7 +58,7 @@ export function coverageMarkup(run: Results, hasTexts: boolean): Markup | undefi
       whose: about(run, [coverage.provider]),
     },
     ...coverage.groups.slice(0, MOST_GROUPS).map((counts) => ({
-      name: `${counts.by}: ${counts.group ?? "(missing)"}`,
+      name: `${displayName(run, counts.by)}: ${displayName(run, counts.group ?? "(missing)")}`,
       counts,
       part: true,
       whose: about(run, [coverage.provider]),

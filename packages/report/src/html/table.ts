@@ -1,10 +1,8 @@
-import { counted, type ResultTable } from "@evenhand/core/results";
+import { counted, type Column, type Results, type ResultTable } from "@evenhand/core/results";
 import type { Links } from "../links.js";
-import { cellClass, PAGE_SIZE, rangeText, rowsMarkup, type TableData } from "./cells.js";
+import { namesInColumn, tidyKey } from "../names.js";
+import { cellClass, chooseDecimals, PAGE_SIZE, rangeText, rowsMarkup, type TableData } from "./cells.js";
 import { jsonScript, markup, type Markup } from "./markup.js";
-
-/** `referenceRate` becomes "reference rate". */
-const spaced = (name: string) => name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
 /** Stands in for a table of single images. */
 export function omittedTableMarkup(name: string, { rows }: ResultTable, file: string): Markup {
@@ -15,12 +13,21 @@ export function omittedTableMarkup(name: string, { rows }: ResultTable, file: st
 export function tableMarkup(
   name: string,
   table: ResultTable,
-  { open, links, file }: { open: boolean; links: Links; file: string },
+  { open, links, file, names }: { open: boolean; links: Links; file: string; names?: Results["names"] },
 ): Markup {
   const { rows, description } = table;
+  const heading = ({ name }: Column) => (names && Object.hasOwn(names, name) ? names[name] : tidyKey(name));
+  // An estimate and its bounds are read together, so they share their decimals.
+  const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
+  const decimalsOf = (column: Column) =>
+    chooseDecimals(
+      (isInterval(column) ? table.columns.filter(isInterval) : [column]).flatMap(({ name }) => rows.map((row) => row[name] ?? null)),
+    );
   // A column with nothing in it, such as `reason` when all went well, is only clutter.
   const columns = table.columns.map((column) => ({
     ...column,
+    decimals: column.type === "number" ? decimalsOf(column) : undefined,
+    names: namesInColumn({ names }, column, rows),
     detail:
       column.detail ||
       (column.type === "string" && rows.length > 0 && rows.every((row) => row[column.name] === null)),
@@ -33,10 +40,10 @@ export function tableMarkup(
   const first = data.rows.slice(0, PAGE_SIZE);
   const heads = columns.map(
     (column) =>
-      markup`<th scope="col" class="${cellClass(column)}"><button type="button" title="${column.description}">${spaced(column.name)}</button></th>`,
+      markup`<th scope="col" class="${cellClass(column)}"><button type="button" title="${column.description}">${heading(column)}</button></th>`,
   );
   return markup`<details class="table"${open && markup` open`}>
-<summary><strong>${name}</strong> <span class="muted">${counted(rows.length, "row")}. ${description}</span></summary>
+<summary><strong>${tidyKey(name)}</strong> <span class="muted">${counted(rows.length, "row")}. ${description}</span></summary>
 <div class="tools">
 <input type="search" placeholder="Search" aria-label="Search the table ${name}">
 ${columns.some(({ detail }) => detail) && markup`<label><input type="checkbox"> All columns</label>`}
@@ -47,7 +54,7 @@ ${columns.some(({ detail }) => detail) && markup`<label><input type="checkbox"> 
 <span role="status" class="muted">${rangeText(0, first.length, rows.length, rows.length)}</span>
 ${rows.length > PAGE_SIZE && markup`<span class="tools"><button type="button" data-step="-1" disabled>Previous</button><button type="button" data-step="1">Next</button></span>`}
 </div>
-<details class="key"><summary>What the columns mean</summary><dl>${columns.map((column) => markup`<dt>${spaced(column.name)}</dt><dd>${column.description}</dd>`)}</dl></details>
+<details class="key"><summary>What the columns mean</summary><dl>${columns.map((column) => markup`<dt>${heading(column)}</dt><dd>${column.description}</dd>`)}</dl></details>
 ${jsonScript(data)}
 </details>`;
 }

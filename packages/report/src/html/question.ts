@@ -1,0 +1,97 @@
+/** One question's section: each system's main findings and chart together, and the rest on request. */
+import { counted, listed, type Chart, type Result, type Results } from "@evenhand/core/results";
+import { csvFileNames } from "../csv.js";
+import { describeLinks, findLinks } from "../links.js";
+import { headingOf, providerTitle, systemsOf, type Question } from "../outline.js";
+import { isPerImage } from "../privacy.js";
+import type { RowData } from "../result-rows.js";
+import type { Subject } from "./cells.js";
+import { chartMarkup } from "./figure.js";
+import { markup, type Markup } from "./markup.js";
+import { about } from "./provider-switch.js";
+import { omittedTableMarkup, tableMarkup } from "./table.js";
+import { warningLinksMarkup } from "./warnings.js";
+
+/** Findings that are read together, with the chart that shows them. */
+interface Evidence {
+  findings: string[];
+  chart?: Chart;
+}
+
+export async function questionMarkup(run: Results, { results }: Question, images: RowData | boolean): Promise<Markup> {
+  const isShared = results.length > 1;
+  const leads: Markup[] = [];
+  const folds: Markup[] = [];
+  for (const result of results) {
+    const [lead, ...rest] = pairFindings(result, isShared ? 2 : 3);
+    const systems = systemsOf(run, result);
+    leads.push(markup`<article data-lead="${anchorOf(run, result)}"${about(run, result.providers)}>${systems && markup`<h3>${systems}</h3>`}
+${result.error !== undefined && markup`<p class="failure"><strong>Failed.</strong> ${result.error}</p>`}
+${await evidenceMarkup(run, result, lead, warningLinksMarkup(run, result))}</article>`);
+    folds.push(await foldMarkup(run, result, rest, { images, prefix: isShared ? systems : "" }));
+  }
+  return markup`<div class="leads">${leads}</div>${folds}`;
+}
+
+const anchorOf = (run: Results, result: Result) => `result-${run.results.indexOf(result) + 1}`;
+
+/** Gives each finding one place. The first entry leads, with the first finding and at most `limit` in all. */
+function pairFindings({ findings, charts }: Result, limit: number): [Evidence, ...Evidence[]] {
+  const unplaced = new Set(findings.keys());
+  const take = (indices: readonly number[]) => indices.filter((at) => unplaced.delete(at)).map((at) => findings[at]!);
+  const chart = charts.find((each) => each.findings?.includes(0)) ?? charts[0];
+  const leading = new Set([0, ...(chart?.findings ?? findings.keys())]);
+  const lead = { chart, findings: take([...leading].slice(0, limit)) };
+  const others = charts.filter((each) => each !== chart).map((each) => ({ chart: each, findings: take(each.findings ?? []) }));
+  return unplaced.size ? [lead, { findings: take([...unplaced]) }, ...others] : [lead, ...others];
+}
+
+async function evidenceMarkup(run: Results, result: Result, { findings, chart }: Evidence, after: Markup | false = false): Promise<Markup> {
+  const list = findings.length > 0 && markup`<ul class="findings">${findings.map((each) => markup`<li>${each}</li>`)}</ul>`;
+  const words = (list || after) && markup`<div>${list}${after}</div>`;
+  return markup`<div class="${words && chart ? "pair" : "single"}">${words}${chart && (await chartMarkup(run, result, chart))}</div>`;
+}
+
+/** A result's lesser findings, other charts, tables and methods. */
+async function foldMarkup(
+  run: Results,
+  result: Result,
+  rest: readonly Evidence[],
+  { images, prefix }: { images: RowData | boolean; prefix: string },
+): Promise<Markup> {
+  const { metric, providers, datasets, tables, methods, references = [] } = result;
+  const counts = {
+    "more finding": rest.flatMap(({ findings }) => findings).length,
+    chart: rest.filter(({ chart }) => chart).length,
+    table: Object.keys(tables).length,
+  };
+  const contents = Object.entries(counts).flatMap(([noun, count]) => (count ? counted(count, noun) : []));
+  if (methods) contents.push("the methods");
+  if (contents.length === 0) return markup``;
+
+  const evidence: Markup[] = [];
+  for (const each of rest) evidence.push(await evidenceMarkup(run, result, each));
+  const shown = Object.values(tables).filter((table) => !isPerImage(run, result, table));
+  const links = findLinks(images, result, shown);
+  const hint = describeLinks(links, shown);
+  const subject: Subject = {
+    metric,
+    providers,
+    datasets,
+    heading: headingOf(run, result),
+    shows: links.shows,
+    titles: providers.map((name) => providerTitle(run, name)),
+  };
+  const files = csvFileNames({ results: [result] });
+  const id = anchorOf(run, result);
+  return markup`<details class="fold" id="${id}"${about(run, providers)}${hint && markup` data-subject="${JSON.stringify(subject)}"`}><summary>${prefix || "Details"} <span class="muted">${listed(contents)}</span></summary>
+${evidence}
+${hint && markup`<p class="tools muted">${hint}</p>`}
+${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file, names: run.names }) : omittedTableMarkup(name, table, files[at]!.file)))}
+${
+  methods &&
+  markup`<details class="method"><summary><strong>methods</strong></summary><div class="card" id="${id}-methods"><p>${methods}</p>${references.map((text) => markup`<p class="reference">${text}</p>`)}</div>
+<div class="tools"><button type="button" data-copy="${id}-methods">Copy these methods</button></div></details>`
+}
+</details>`;
+}

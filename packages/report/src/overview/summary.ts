@@ -1,0 +1,83 @@
+/** What every form of the report says first: the summary, and what must be known to read it. */
+import type { Result, Results } from "@evenhand/core/results";
+import { headingOf, providerErrors, warningsOf, withProviderTitles } from "../outline.js";
+import { buildScorecard, mainResults, type ScoreRow } from "./scorecard.js";
+
+const MAX_WORDS = 80;
+const MAX_WARNINGS = 3;
+
+export const countWords = (text: string): number => text.split(/\s+/).filter(Boolean).length;
+
+/** A full stop inside quotation marks, as in a label, ends no sentence. */
+export const splitSentences = (text: string): string[] =>
+  text.split(/(?<=[.?!])(?<!\b(?:al|vs|e\.g|i\.e|[A-Z]|Mr|Ms|Dr|St)\.)\s+(?=["\p{Lu}\d])(?=[^"]*(?:"[^"]*"[^"]*)*$)/u);
+
+/** Sentences of at most 80 words in all. */
+export function summarise(run: Results): string[] {
+  const rows = buildScorecard(run);
+  const results = mainResults(run).filter(({ findings }) => findings.length);
+  const isMarked = ({ metric }: Result) => results.some((each) => each.metric === metric && each.headlines?.length);
+  const firstFindings = results.filter((each) => !rows.length || !isMarked(each)).map(({ findings }) => findings[0]!);
+  const [first, ...others] = rows.map(sentencesOf);
+  const candidates = [
+    ...describeLargest(rows),
+    ...(results[0] && !isMarked(results[0]) ? firstFindings.slice(0, 1) : []),
+    ...(first ?? []).slice(0, 1),
+    // A clear gap is never crowded out by one that could be chance.
+    ...others.toSorted((a, b) => Number(b[0]?.clear) - Number(a[0]?.clear)).flatMap((each) => each.slice(0, 1)),
+    ...(first ?? []).slice(1),
+    ...firstFindings,
+  ].map((each) => (typeof each === "string" ? each : each.summary));
+
+  const sentences: string[] = [];
+  for (const candidate of new Set(candidates)) {
+    if (countWords([...sentences, candidate].join(" ")) <= MAX_WORDS) sentences.push(candidate);
+    else return sentences.length ? sentences : [`${candidate.split(/\s+/, MAX_WORDS).join(" ")}\u2026`];
+  }
+  return sentences;
+}
+
+/** A row's sentences: first that of the largest gap, then those of clear gaps. */
+function sentencesOf({ estimates, largest }: ScoreRow): { summary: string; clear: boolean }[] {
+  return estimates
+    .toSorted((a, b) => Number(b.system === largest) - Number(a.system === largest) || Number(b.clear) - Number(a.clear))
+    .map(({ summary = "", clear = false }) => ({ summary, clear }));
+}
+
+/** Which system has the largest gap, as far as the comparisons of the scorecard's rows support it. */
+function describeLargest(rows: readonly ScoreRow[]): string[] {
+  const compared = rows.filter(({ largest }) => largest !== undefined);
+  if (compared.length === 0) return [];
+  const leaders = [...new Set(compared.flatMap(({ largest }) => largest ?? []))];
+  if (leaders.length === 0) return ["No system\u2019s gap is clearly the largest."];
+  const clauses = leaders.map((system, at) => {
+    const own = compared.filter(({ largest }) => largest === system);
+    const all = own.length === 2 ? "both" : `all ${own.length}`;
+    const where =
+      own.length === 1
+        ? `\u201c${own[0]!.title}\u201d`
+        : `${own.length === compared.length ? all : `${own.length} of the ${compared.length}`} comparisons`;
+    return `${system}${at ? "" : " has the largest gap"} in ${where}`;
+  });
+  return [`${clauses.join("; ")}.`];
+}
+
+/** Everything that failed: providers, and results in the appendix or out of it. */
+export function failuresOf(run: Results): string[] {
+  const failed = run.results.filter(({ error }) => error !== undefined);
+  return [...providerErrors(run), ...failed.map((result) => `${headingOf(run, result)}: Failed. ${result.error}`)];
+}
+
+/** The first few warnings about the results that the summary rests on. `index` is a warning's place among all. */
+export function leadingWarnings(run: Results): { text: string; index: number }[] {
+  const main = mainResults(run);
+  const shown = new Set(buildScorecard(run).flatMap(({ estimates }) => estimates.map(({ result }) => result)));
+  // Each result gives its first warning before any gives its second.
+  const rankOf = ({ message, results }: ReturnType<typeof warningsOf>[number]) =>
+    Math.min(...results.filter((each) => main.includes(each)).map((each) => each.warnings.indexOf(message) + (shown.has(each) ? 0 : 100)));
+  return warningsOf(run)
+    .map((warning, index) => ({ text: withProviderTitles(run, warning), index, rank: rankOf(warning) }))
+    .filter(({ rank }) => rank < Infinity)
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, MAX_WARNINGS);
+}
