@@ -7,6 +7,7 @@ import { coderAgreement } from "./metrics/coder-agreement/index.js";
 import { conditionalParity } from "./metrics/conditional-parity/index.js";
 import { confounding } from "./metrics/confounding/index.js";
 import { correlation } from "./metrics/correlation/index.js";
+import { errorRates } from "./metrics/error-rates/index.js";
 import { genderedTerms } from "./metrics/gendered-terms/index.js";
 import { groupDifference } from "./metrics/group-difference/index.js";
 import { iat } from "./metrics/iat/index.js";
@@ -64,6 +65,7 @@ export const builtIns = definePlugin({
     correlation,
     regression,
     groupDifference,
+    errorRates,
     coderAgreement,
   ],
 });

@@ -1,5 +1,6 @@
 /** `evenhand/stats`: the statistics behind the built-in metrics. */
 export { benjaminiHochberg, withQ } from "./adjust.js";
+export { Aucs } from "./auc.js";
 export { CellMeans } from "./cells.js";
 export type { Layout } from "./cells.js";
 export type { Sums } from "./scores.js";
@@ -15,6 +16,7 @@ export { predictCounts } from "./predict.js";
 export type { Prediction } from "./predict.js";
 export { differenceInterval, wilsonInterval } from "./proportions.js";
 export type { Interval } from "./proportions.js";
+export { scoreRatioInterval } from "./ratio-interval.js";
 export { NO_GAP, Rates } from "./rates.js";
 export type { Rate, RateGap } from "./rates.js";
 export { chiSquareTail, normalTwoSided, Z95 } from "./tails.js";

@@ -1,0 +1,167 @@
+// Each measure's value in every group, and the comparison of two groups, by the method that the design calls for.
+import type { Dataset } from "evenhand/plugin";
+import {
+  Aucs,
+  chiSquareTest,
+  differenceInterval,
+  fisherTest,
+  Rates,
+  scoreRatioInterval,
+  smallestExpected,
+  wilsonInterval,
+  Z95,
+  type Interval,
+  type Rate,
+} from "evenhand/stats";
+import { readClusters } from "../../shared/images/clusters.js";
+import type { Outcomes } from "./outcomes.js";
+import type { Measure } from "./tables.js";
+
+export interface Comparison {
+  gap: Interval;
+  /** `high` may be Infinity. */
+  ratio: Interval | null;
+  p: number;
+  /** The ratio's p, where it has a test of its own. */
+  ratioP?: number;
+}
+
+export interface Estimates {
+  measure: Measure;
+  /** By group. */
+  rates: (Rate & { count: number | null; total: number })[];
+  /** Call it only for groups that have a rate. Null if no interval can be given. */
+  compare(level: number, reference: number): Comparison | null;
+}
+
+export interface Design {
+  /** Each row's group, or -1 if it lacks a truth or a prediction. */
+  cells: Int32Array;
+  cellCount: number;
+  clusters: Int32Array | null;
+  pairs: Int32Array | null;
+}
+
+/** A row's kind is 2 if it is truly positive, plus 1 if it was predicted so. Without a positive class, it is 0 if right and 1 if wrong. */
+const [TN, FP, FN, TP] = [0, 1, 2, 3];
+
+/** The kinds of row that each rate counts, and those that it is a share of. */
+const DEFINITIONS: { measure: Measure; counts: number[]; among: number[] }[] = [
+  { measure: "selection", counts: [FP, TP], among: [TN, FP, FN, TP] },
+  { measure: "accuracy", counts: [TN, TP], among: [TN, FP, FN, TP] },
+  { measure: "false-positive", counts: [FP], among: [TN, FP] },
+  { measure: "false-negative", counts: [FN], among: [FN, TP] },
+  { measure: "precision", counts: [TP], among: [FP, TP] },
+];
+
+const NO_RATE: Rate = { rate: null, low: null, high: null };
+
+export function readDesign(dataset: Dataset, { truth, predicted, scores }: Outcomes): Design {
+  const { codes, levels } = dataset.groups!;
+  const cells = codes.slice();
+  for (let row = 0; row < cells.length; row++)
+    if (truth[row]! < 0 || (predicted ? predicted[row]! < 0 : Number.isNaN(scores![row]))) cells[row] = -1;
+  return {
+    cells,
+    cellCount: levels.length,
+    clusters: readClusters(dataset),
+    pairs: readClusters({ clusters: dataset.pairs }),
+  };
+}
+
+/** By group, how many rows are of each of four kinds. */
+export function tally({ cells, cellCount }: Design, kinds: ArrayLike<number>): Int32Array[] {
+  const counts = new Int32Array(4 * cellCount);
+  for (let row = 0; row < cells.length; row++) if (cells[row]! >= 0) counts[4 * cells[row]! + kinds[row]!]!++;
+  return Array.from({ length: cellCount }, (_, level) => counts.subarray(4 * level, 4 * level + 4));
+}
+
+export function estimateRates(design: Design, { positive, truth, predicted }: Outcomes): Estimates[] {
+  if (!predicted) return [];
+  const kinds = new Uint8Array(truth.length);
+  for (let row = 0; row < kinds.length; row++)
+    kinds[row] = positive === null ? Number(truth[row] !== predicted[row]) : 2 * truth[row]! + predicted[row]!;
+  const tallies = tally(design, kinds);
+  const definitions = DEFINITIONS.filter(({ measure }) => positive !== null || measure === "accuracy");
+  return definitions.map(({ measure, counts, among }) => {
+    const shares = tallies.map((own) => {
+      const sum = (of: number[]) => of.reduce((all, kind) => all + own[kind]!, 0);
+      return { count: sum(counts), total: sum(among) };
+    });
+    if (!design.clusters && !design.pairs) return { measure, ...independentRates(shares) };
+    const cells = design.cells.map((cell, row) => (among.includes(kinds[row]!) ? cell : -1));
+    const hits = kinds.map((kind) => Number(counts.includes(kind)));
+    return { measure, ...dependentRates(shares, { ...design, cells }, hits) };
+  });
+}
+
+type Share = Record<"count" | "total", number>;
+
+/** The methods that `Rates` uses for independent rows, from the counts alone. */
+function independentRates(shares: readonly Share[]): Omit<Estimates, "measure"> {
+  return {
+    rates: shares.map(({ count, total }) => ({
+      count,
+      total,
+      ...(total ? { rate: count / total, ...wilsonInterval(count, total) } : NO_RATE),
+    })),
+    compare(level, reference) {
+      const { count: referenceCount, total: referenceTotal } = shares[reference]!;
+      const table = { ...shares[level]!, referenceCount, referenceTotal };
+      const p = smallestExpected(table) < 5 ? fisherTest(table) : chiSquareTest(table, { yates: true })!.p;
+      return { gap: differenceInterval(table), ratio: scoreRatioInterval(table), p };
+    },
+  };
+}
+
+function dependentRates(shares: readonly Share[], design: Design, hits: Uint8Array): Omit<Estimates, "measure"> {
+  const estimator = new Rates({ ...design, clusters: design.clusters ?? design.pairs });
+  const sums = estimator.sums(hits);
+  const rates = shares.map((share, level) => ({ ...share, ...estimator.rate(sums, level) }));
+  return {
+    rates,
+    compare(level, reference) {
+      const { low, high, p } = estimator.gap(sums, level, reference);
+      if (low === null || high === null || p === null) return null;
+      return { gap: { low, high }, ratio: ratioFromGap(rates[level]!, rates[reference]!, { low, high }), p };
+    },
+  };
+}
+
+/** The number of independent rows whose Wilson interval is this one. */
+function effectiveTotal({ rate, low, high }: Rate): number {
+  const end = rate! > 0.5 ? low! : high!;
+  return (Z95 ** 2 * end * (1 - end)) / (rate! - end) ** 2;
+}
+
+/** A ratio's interval from effective counts, scaled at each end so that they would give the gap's interval. */
+function ratioFromGap(own: Rate, other: Rate, gap: Interval): Interval | null {
+  if (own.low === null || other.low === null) return null;
+  const tableAt = (scale: number) => {
+    const [total, referenceTotal] = [scale * effectiveTotal(own), scale * effectiveTotal(other)];
+    return { count: own.rate! * total, total, referenceCount: other.rate! * referenceTotal, referenceTotal };
+  };
+  const difference = own.rate! - other.rate!;
+  const apart = differenceInterval(tableAt(1));
+  const endOf = (end: "low" | "high") => {
+    const scale = ((apart[end] - difference) / (gap[end] - difference)) ** 2;
+    return scoreRatioInterval(tableAt(scale > 0 && Number.isFinite(scale) ? scale : 1))[end];
+  };
+  return { low: endOf("low"), high: endOf("high") };
+}
+
+/** @param totals By group, its rows with a truth and a score. */
+export function estimateAuc(design: Design, { truth, scores }: Outcomes, totals: readonly number[]): Estimates[] {
+  if (!scores) return [];
+  const aucs = new Aucs({ ...design, truth, scores });
+  return [
+    {
+      measure: "auc",
+      rates: totals.map((total, level) => ({ count: null, total, ...aucs.rate(level) })),
+      compare(level, reference) {
+        const [gap, ratio] = [aucs.gap(level, reference), aucs.ratio(level, reference)];
+        return gap && { gap, ratio, p: gap.p, ratioP: ratio?.p };
+      },
+    },
+  ];
+}
