@@ -1,6 +1,7 @@
 // Runs the tests on simulated data, and prints the tables of docs/validation.md#calibration.
 // Usage: node scripts/calibrate.mjs [--quick] [PART...]. It exits with 1 if a design misses a target.
 import { parseArgs } from "node:util";
+import { calibrateErrorRates } from "./calibrate/error-rates.mjs";
 import { calibrateGaps } from "./calibrate/gaps.mjs";
 import { calibrateLabels } from "./calibrate/labels.mjs";
 import { calibrateRegression } from "./calibrate/regression.mjs";
@@ -12,6 +13,7 @@ const PARTS = {
   labels: calibrateLabels,
   regression: calibrateRegression,
   weat: calibrateWeat,
+  "error-rates": calibrateErrorRates,
 };
 const QUICK_SHARE = 1 / 6;
 

@@ -133,6 +133,9 @@ const METRICS = {
   },
   regression: { options: { outcome: "score", predictors: ["age"] } },
   "group-difference": { options: { ...group, value: "score" } },
+  "error-rates": {
+    options: { ...group, truth: "gender", positive: "Female", prediction: "score", threshold: 0.5 },
+  },
   "coder-agreement": {
     options: { file: "a.csv" },
     files: {
