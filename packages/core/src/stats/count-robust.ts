@@ -1,5 +1,5 @@
 import { fitOf, internalsOf, type CountFit } from "./count-model.js";
-import { clusterSandwich, rowSandwich, type LeastSquares } from "./sandwich.js";
+import { clusterSandwich, rowSandwich, type LeastSquares, type Sandwich } from "./sandwich.js";
 
 /** The same fit with HC2 errors and Satterthwaite's degrees of freedom. Theta is held fixed. */
 export function robustCounts(fit: CountFit): CountFit {
@@ -8,11 +8,24 @@ export function robustCounts(fit: CountFit): CountFit {
   return fitOf(design, { ...solution, robust }, counts);
 }
 
-/** The same fit with CR2 errors and Satterthwaite's degrees of freedom. Theta is held fixed. */
-export async function clusterCounts(fit: CountFit, clusters: ArrayLike<number>): Promise<CountFit> {
+/**
+ * The same fit with CR2 errors and Satterthwaite's degrees of freedom. Theta is held fixed.
+ * @param crossing Other clusters, which cut across the first. The two variances are added.
+ */
+export async function clusterCounts(fit: CountFit, clusters: ArrayLike<number>, crossing?: ArrayLike<number> | null): Promise<CountFit> {
   const { design, solution, counts } = internalsOf(fit);
-  const robust = await clusterSandwich(leastSquaresOf(fit), clusters);
+  const first = await clusterSandwich(leastSquaresOf(fit), clusters);
+  const robust = crossing ? addSandwiches(first, await clusterSandwich(leastSquaresOf(fit), crossing)) : first;
   return fitOf(design, { ...solution, robust }, counts);
+}
+
+function addSandwiches(...sandwiches: Sandwich[]): Sandwich {
+  return (contrast) => {
+    const parts = sandwiches.map((each) => each(contrast)).filter(({ se, df }) => se > 0 && df > 0);
+    const variance = parts.reduce((sum, { se }) => sum + se ** 2, 0);
+    const instability = parts.reduce((sum, { se, df }) => sum + se ** 4 / df, 0);
+    return { se: Math.sqrt(variance), df: variance ** 2 / instability };
+  };
 }
 
 /** The weighted least-squares problem at the likelihood's maximum. */

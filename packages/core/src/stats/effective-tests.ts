@@ -7,11 +7,14 @@ import { chiSquareTest, type TwoByTwo } from "./two-by-two.js";
 
 export type GapTest = Interval & { p: number };
 
+/** `rao-scott` is the score test on effective counts, and `paired-t` allows for any clusters that cross the pairs. */
+export type NamedTest = GapTest & { test: "cr2" | "rao-scott" | "mid-p" | "mcnemar" | "paired-t" };
+
 const BISECTIONS = 36;
 const TAIL = 0.025;
 
 /** Finds by bisection the last value that is kept, between one that is kept and one that is rejected. */
-function bisect(kept: number, rejected: number, isKept: (value: number) => boolean): number {
+export function bisect(kept: number, rejected: number, isKept: (value: number) => boolean): number {
   if (kept === rejected) return kept;
   for (let step = 0; step < BISECTIONS; step++) {
     const middle = (kept + rejected) / 2;
@@ -22,7 +25,7 @@ function bisect(kept: number, rejected: number, isKept: (value: number) => boole
 }
 
 /** The variance of the observed gap, at the likeliest two rates that differ by `gap` (Farrington & Manning, 1990). */
-function varianceAt(gap: number, { count, total, referenceCount, referenceTotal }: TwoByTwo): number {
+export function varianceAt(gap: number, { count, total, referenceCount, referenceTotal }: TwoByTwo): number {
   const [rate, referenceRate, ratio] = [
     count / total,
     referenceCount / referenceTotal,
@@ -61,13 +64,39 @@ export function conditionalTest({ count, total, referenceCount, referenceTotal }
   if (events <= 0) return { low: 0, high: 0, p: 1 };
   // A binomial split varies more than the true, hypergeometric one. Scaling the counts makes the variances equal.
   const scale = 1 / (1 - events / (total + referenceTotal));
-  const above = (share: number) => upperMidP(scale * count, scale * referenceCount, share);
-  const below = (share: number) => upperMidP(scale * referenceCount, scale * count, 1 - share);
   const gapAt = (share: number) => events * (share / total - (1 - share) / referenceTotal);
-  const even = total / (total + referenceTotal);
+  const { low, high, p } = splitTest(scale * count, scale * referenceCount, total / (total + referenceTotal));
+  return { low: gapAt(low), high: gapAt(high), p };
+}
+
+/** The binomial mid-p test that `hits` have the `expected` share, with the interval of that share. */
+export function splitTest(hits: number, misses: number, expected: number): GapTest {
+  const above = (share: number) => upperMidP(hits, misses, share);
+  const below = (share: number) => upperMidP(misses, hits, 1 - share);
   return {
-    low: gapAt(bisect(count / events, 0, (share) => above(share) >= TAIL)),
-    high: gapAt(bisect(count / events, 1, (share) => below(share) >= TAIL)),
-    p: Math.min(1, 2 * above(even), 2 * below(even)),
+    low: bisect(hits / (hits + misses), 0, (share) => above(share) >= TAIL),
+    high: bisect(hits / (hits + misses), 1, (share) => below(share) >= TAIL),
+    p: Math.min(1, 2 * above(expected), 2 * below(expected)),
   };
+}
+
+/** The largest p, with an interval that spans all the tests'. It misses zero just when every test rejects. */
+export function mostCautious(tests: readonly NamedTest[]): NamedTest {
+  const { p, test } = tests.reduce((largest, each) => (each.p > largest.p ? each : largest));
+  return {
+    low: Math.max(-1, Math.min(...tests.map(({ low }) => low))),
+    high: Math.min(1, Math.max(...tests.map(({ high }) => high))),
+    p,
+    test,
+  };
+}
+
+/** The critical value at which a score interval reaches as far toward zero as the gap's own interval does. */
+export function widenedZ(
+  { difference, low, high }: Interval & { difference: number },
+  varianceOf: (gap: number) => number,
+): number {
+  const end = difference > 0 ? low : high;
+  const z = Math.abs(difference - end) / Math.sqrt(varianceOf(end));
+  return z > Z95 ? z : Z95;
 }

@@ -36,3 +36,9 @@ export {
   percentAgreement,
 } from "./agreement.js";
 export type { Agreement, RatedUnits } from "./agreement.js";
+export { findBlocks } from "./blocks.js";
+export type { Blocks, PairedLayout } from "./blocks.js";
+export { compareGroups } from "./group-means.js";
+export type { GroupComparison, GroupLayout, GroupMean } from "./group-means.js";
+export { PairedContrast } from "./paired-contrast.js";
+export type { Ratio } from "./ratios.js";

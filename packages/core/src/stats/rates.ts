@@ -1,8 +1,12 @@
 import type { Random } from "../contract/services.js";
-import { CellMeans, type Layout } from "./cells.js";
+import type { PairedLayout } from "./blocks.js";
+import { CellMeans } from "./cells.js";
 import { EffectiveCounts } from "./effective-counts.js";
-import { conditionalTest, scoreTest, type GapTest } from "./effective-tests.js";
+import { conditionalTest, mostCautious, scoreTest, varianceAt, widenedZ, type NamedTest } from "./effective-tests.js";
+import { PairedContrast } from "./paired-contrast.js";
+import { PairedRates } from "./paired-rates.js";
 import { differenceInterval, wilsonInterval } from "./proportions.js";
+import { independentRatio, NO_RATIO, type Ratio } from "./ratios.js";
 import type { TEstimate } from "./student.js";
 import { Z95 } from "./tails.js";
 import { chiSquareTest, fisherTest, smallestExpected } from "./two-by-two.js";
@@ -12,8 +16,8 @@ type Maybe<Name extends string> = Record<Name, number | null>;
 export type Rate = Maybe<"rate" | "low" | "high">;
 
 export type RateGap = Maybe<"difference" | "low" | "high" | "p" | "se" | "df"> & {
-  /** What gave p. `rao-scott` is the score test on effective counts. `permutation` is found only in older results. */
-  test: "yates" | "fisher" | "cr2" | "rao-scott" | "mid-p" | "permutation" | null;
+  /** What gave p. `permutation` is found only in older results. */
+  test: "yates" | "fisher" | NamedTest["test"] | "permutation" | null;
 };
 
 export const NO_GAP: RateGap = {
@@ -29,32 +33,42 @@ export const NO_GAP: RateGap = {
 /** Below this expected effective count, the score test's normal approximation is too rough. */
 const FEW_EXPECTED = 10;
 
+/** How many independent rows would give a rate as wide an interval as this estimate has. */
+const effectiveTotal = (rate: number, { estimate, high }: TEstimate) =>
+  (rate * (1 - rate) * Z95 ** 2) / (high - estimate) ** 2;
+
 /**
  * Rates by cell, and the gaps between them, by the method that the design calls for: Wilson, Newcombe and
  * chi-square for independent rows, and with clusters or weights, the most cautious of CR2 and tests on effective
- * counts. `sums` makes the argument of the other methods.
+ * counts. With pairs, see `PairedRates`. `sums` makes the argument of the other methods.
  */
 export class Rates {
   private readonly means: CellMeans;
   private readonly isPlain: boolean;
   private readonly contrasts = new Map<string, ReturnType<CellMeans["contrast"]>>();
   private readonly effective = new Map<string, EffectiveCounts>();
+  private readonly paired = new Map<string, PairedRates>();
 
   /** @param _random Not used: no method here samples. */
-  constructor(layout: Layout, _random?: Random) {
+  constructor(private readonly layout: PairedLayout, _random?: Random) {
     this.means = new CellMeans(layout);
     this.isPlain = !layout.clusters && !layout.weights;
   }
 
   /** From each row's 0 or 1, or the `rows` that have a 1. With clusters, a value may be a share between. */
   sums(values: ArrayLike<number> | null, rows?: ArrayLike<number>): Float64Array {
-    return this.means.sums(values, rows);
+    if (!this.layout.pairs) return this.means.sums(values, rows);
+    // Each comparison has its own grid of pairs, so the values stay by row.
+    const byRow = new Float64Array(this.layout.cells.length);
+    for (const row of rows ? Array.from(rows) : byRow.keys()) byRow[row] = values ? values[row]! : 1;
+    return byRow;
   }
 
   /** With clusters or weights, Wilson's interval on the effective sample size (Korn & Graubard, 1998). */
   rate(sums: Float64Array, cell: number): Rate {
     const size = this.means.sizes[cell]!;
     if (size === 0) return { rate: null, low: null, high: null };
+    if (this.layout.pairs) return this.pairedRate(sums, cell);
     const rate = Math.min(1, this.means.mean(sums, cell));
     if (!this.isPlain && this.means.units[cell]!.length < 2) return { rate, low: null, high: null };
     const estimate = this.isPlain ? null : this.estimate(sums, cell);
@@ -63,13 +77,14 @@ export class Rates {
       : estimate
         ? Math.min(
             this.means.effectiveSize(cell, 0),
-            (rate * (1 - rate) * Z95 ** 2) / (estimate.high - estimate.estimate) ** 2,
+            effectiveTotal(rate, estimate),
           )
         : this.means.effectiveSize(cell, 1);
     return { rate, ...wilsonInterval(rate * total, total) };
   }
 
   gap(sums: Float64Array, cell: number, reference: number): RateGap {
+    if (this.layout.pairs) return this.pairedGap(sums, undefined, cell, reference);
     const sides = [cell, reference];
     const { sizes, units } = this.means;
     if (sides.some((side) => sizes[side] === 0)) return NO_GAP;
@@ -93,23 +108,81 @@ export class Rates {
     }
     if (sides.some((side) => units[side]!.length < 2)) return { ...NO_GAP, difference };
 
-    // CR2 trusts each group to show its own variance, which fails for a rare label; effective counts assume one
-    // correlation for both groups. Each covers for the other. The interval misses zero just when every test rejects.
+    return this.clusteredGap(sums, cell, reference).gap;
+  }
+
+  /** The gap for an outcome that just these rows have. With pairs, it costs as little as those rows. */
+  gapOfRows(rows: ArrayLike<number>, cell: number, reference: number): RateGap {
+    return this.layout.pairs
+      ? this.pairedGap(null, rows, cell, reference)
+      : this.gap(this.sums(null, rows), cell, reference);
+  }
+
+  /** The ratio of two rates, with a score interval. With clusters or pairs, it leaves out 1 just when the gap's leaves out 0. */
+  ratio(sums: Float64Array, cell: number, reference: number): Ratio {
+    const { sizes, units } = this.means;
+    const [total, referenceTotal] = [sizes[cell]!, sizes[reference]!];
+    if (total === 0 || referenceTotal === 0) return NO_RATIO;
+    if (this.layout.pairs) {
+      const paired = this.pairedRates(cell, reference);
+      return paired.ratio(paired.contrast.grid.sums(sums));
+    }
+    const [rate, referenceRate] = [this.means.mean(sums, cell), this.means.mean(sums, reference)];
+    if (this.isPlain)
+      return independentRatio(
+        { count: rate * total, total, referenceCount: referenceRate * referenceTotal, referenceTotal },
+        Z95,
+      );
+    if (units[cell]!.length < 2 || units[reference]!.length < 2)
+      return { ...NO_RATIO, ratio: referenceRate > 0 ? rate / referenceRate : null };
+    const { gap, table } = this.clusteredGap(sums, cell, reference);
+    return independentRatio(table, widenedZ(gap, (end) => varianceAt(end, table)));
+  }
+
+  /**
+   * CR2 trusts each group to show its own variance, which fails for a rare label; effective counts assume one
+   * correlation for both groups. Each covers for the other.
+   */
+  private clusteredGap(sums: Float64Array, cell: number, reference: number) {
+    const rateOf = (side: number) => Math.min(1, this.means.mean(sums, side));
+    const rates = [rateOf(cell), rateOf(reference)] as const;
     const robust = this.estimate(sums, cell, reference);
-    const table = this.effectiveCounts(cell, reference).table(sums, [rate, referenceRate]);
-    const tests: (GapTest & Pick<RateGap, "test">)[] = [{ ...scoreTest(table), test: "rao-scott" }];
+    const table = this.effectiveCounts(cell, reference).table(sums, rates);
+    const tests: NamedTest[] = [{ ...scoreTest(table), test: "rao-scott" }];
     if (smallestExpected(table) < FEW_EXPECTED) tests.push({ ...conditionalTest(table), test: "mid-p" });
     if (robust) tests.push({ ...robust, test: "cr2" });
-    const { p, test } = tests.reduce((largest, each) => (each.p > largest.p ? each : largest));
-    return {
-      difference,
-      se: robust?.se ?? null,
-      df: robust?.df ?? null,
-      low: Math.max(-1, Math.min(...tests.map(({ low }) => low))),
-      high: Math.min(1, Math.max(...tests.map(({ high }) => high))),
-      p,
-      test,
-    };
+    const difference = rates[0] - rates[1];
+    return { table, gap: { difference, se: robust?.se ?? null, df: robust?.df ?? null, ...mostCautious(tests) } };
+  }
+
+  private pairedRate(values: Float64Array, cell: number): Rate {
+    const contrast = new PairedContrast({ ...this.layout, pairs: this.layout.pairs! }, cell);
+    const sums = contrast.grid.sums(values);
+    const rate = Math.min(1, sums.means[0]);
+    if (!contrast.isEstimable) return { rate, low: null, high: null };
+    const { rows, blocks } = contrast.grid.sides[0]!;
+    const estimate = contrast.test(sums);
+    const total = estimate ? Math.min(rows, effectiveTotal(rate, estimate)) : blocks;
+    return { rate, ...wilsonInterval(rate * total, total) };
+  }
+
+  private pairedGap(
+    values: Float64Array | null,
+    rows: ArrayLike<number> | undefined,
+    cell: number,
+    reference: number,
+  ): RateGap {
+    if (this.means.sizes[cell] === 0 || this.means.sizes[reference] === 0) return NO_GAP;
+    const paired = this.pairedRates(cell, reference);
+    const sums = paired.contrast.grid.sums(values, rows);
+    return paired.gap(sums) ?? { ...NO_GAP, difference: sums.means[0] - sums.means[1] };
+  }
+
+  private pairedRates(cell: number, reference: number): PairedRates {
+    const key = `${cell} ${reference}`;
+    if (!this.paired.has(key))
+      this.paired.set(key, new PairedRates({ ...this.layout, pairs: this.layout.pairs! }, cell, reference));
+    return this.paired.get(key)!;
   }
 
   private estimate(sums: Float64Array, cell: number, reference?: number): TEstimate | null {

@@ -3,12 +3,17 @@ import { BELL_MCCAFFREY } from "../results/references.js";
 
 const FEW_CLUSTERS = 20;
 
-/** Each row's cluster. Null if no two rows share one. A row with none is its own. */
-export function readClusters({ clusters }: Pick<Dataset, "clusters">): Int32Array | null {
-  if (!clusters) return null;
-  const codes = clusters.codes.map((code, row) => (code < 0 ? clusters.levels.length + row : code));
+function sharedCodes(factor: Factor | null): Int32Array | null {
+  if (!factor) return null;
+  const codes = factor.codes.map((code, row) => (code < 0 ? factor.levels.length + row : code));
   return new Set(codes).size < codes.length ? codes : null;
 }
+
+/** Each row's cluster. Null if no two rows share one. A row with none is its own. */
+export const readClusters = ({ clusters }: Pick<Dataset, "clusters">) => sharedCodes(clusters);
+
+/** Each row's pair. Null if no two rows share one. A row with none is its own. */
+export const readPairs = ({ pairs }: Pick<Dataset, "pairs">) => sharedCodes(pairs);
 
 /** How many clusters each group has. */
 export function clusterSizes(
