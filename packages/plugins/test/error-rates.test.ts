@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Aucs, Rates, scoreRatioInterval } from "evenhand/stats";
+import { Aucs, Rates } from "evenhand/stats";
 import { describe, expect, it } from "vitest";
 import { csv, errorsOf, expectClose, readJson, run, times } from "#support";
 
@@ -139,6 +139,7 @@ describe("gates", () => {
     ["a threshold off the scale", even([0.2, 0.7]), { threshold: 50 }, /one side of the threshold/],
     ["missing truths", even().map((row, at) => (at % 3 ? row : { ...row, y: "" })), {}, /"y" is missing/],
     ["missing predictions", even().map((row, at) => (at % 3 ? row : { ...row, guess: "" })), {}, /"guess"/],
+    ["None for a class", even().map((row, at) => (at % 3 ? row : { ...row, guess: "None" })), { positive: 1 }, /"None"/],
     ["dashes for scores", even([0.2, 0.7]).map((row, at) => (at % 3 ? row : { ...row, guess: "-" })), { threshold: 0.5 }, /"guess"/],
   ])("does not pass on %s", async (_, rows, options, reason) => {
     const { gate } = await audit(rows, options, { gate: { where: { measure: "false-positive" } } });
@@ -179,6 +180,12 @@ describe("rows that are not independent", () => {
         expect(width(copied.row(table, measure)) / width(once.row(table, measure))).toBeCloseTo(1, 1);
   });
 
+  it("counts incomplete pairs in full", async () => {
+    const rows = people.map((row) => ({ ...row, item: row.person % 140 }));
+    const [apart, paired] = await Promise.all([{}, { pair: "item" }].map((dataset) => audit(rows, { threshold: 0.5 }, { dataset })));
+    paired.tables.rates.rows.forEach(({ rate }, at) => expectClose(rate, apart.tables.rates.rows[at].rate));
+  });
+
   it("finds a small, steady gap within pairs", async () => {
     const rows = ["a", "b"].flatMap((g) =>
       times(300, (item) => ({ g, item, y: item % 2, guess: Number(item < (g === "a" ? 170 : 150)) })),
@@ -204,9 +211,30 @@ it("says who is wrongly flagged", async () => {
   );
 });
 
-it("gives the ratio interval of Koopman's (1984) example", () => {
-  const { low, high } = scoreRatioInterval({ count: 36, total: 40, referenceCount: 16, referenceTotal: 80 });
+it("gives the ratio interval of Koopman's (1984) example", async () => {
+  const { row } = await audit([...confusion("a", [4, 36]), ...confusion("b", [64, 16])]);
+  const { low, high } = row("ratios", "false-positive");
   expect([low.toFixed(2), high.toFixed(2)]).toEqual(["2.94", "7.15"]);
+});
+
+it("fails no gate on one error in a small group", async () => {
+  const { row } = await audit([...confusion("a", [9, 1]), ...confusion("b", [990, 10])]);
+  expect(row("ratios", "false-positive").low).toBeLessThan(1);
+});
+
+it("takes each provider's value as the prediction", async () => {
+  const rows = biased([0, 1], [0.2, 0.7]).map((row, id) => ({ id, ...row }));
+  const given = files(rows.map(({ guess, ...row }) => row), { threshold: 0.5 });
+  given["audit.yaml"]["providers"] = { p: { use: "scorer" } };
+  const scorer = {
+    id: "scorer",
+    description: "Simulated scores.",
+    capabilities: ["values"],
+    create: () => ({ respond: async (asked) => asked.map(({ text }) => ({ values: { guess: rows[text].guess } })) }),
+  };
+  given["audit.yaml"].datasets.d["text"] = "id";
+  const { results } = await run(given, { plugins: [{ name: "test", apiVersion: 1, providers: [scorer] }] });
+  expect(results[0].tables.rates.rows[4]).toMatchObject({ measure: "false-positive", count: 40, total: 100 });
 });
 
 it("counts tied scores as half, and gives one row of each class a wide interval", () => {

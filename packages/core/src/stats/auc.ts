@@ -1,3 +1,4 @@
+import { findBlocks } from "./blocks.js";
 import type { Interval } from "./proportions.js";
 import type { Rate } from "./rates.js";
 import { tEstimate, type TEstimate } from "./student.js";
@@ -84,13 +85,17 @@ function scoreInterval(auc: number, negatives: number, positives: number): Inter
 export class Aucs {
   /** By cell: its AUC, which is NaN unless it has both classes, and its negative and positive rows. */
   private readonly cells: { auc: number; strata: Stratum[] }[];
+  /** For each sampled factor, a row's cluster or pair. */
   private readonly groupings: ((row: number) => number)[];
   private readonly intervals = new Map<number, (Interval & { isSmall: boolean }) | null>();
 
   constructor({ cells, cellCount, truth, scores, clusters, pairs }: ScoredRows) {
     const members = Array.from({ length: cellCount }, (): number[][] => [[], []]);
     for (let row = 0; row < cells.length; row++) members[cells[row]!]?.[truth[row]!]!.push(row);
-    this.groupings = [clusters, pairs].flatMap((codes) => (codes ? (row: number) => codes[row]! : []));
+    const { blocks = clusters, crossing = null } = pairs
+      ? findBlocks({ cells, clusters, pairs }, members.flat(2))
+      : {};
+    this.groupings = [blocks, crossing].flatMap((codes) => (codes ? (row: number) => codes[row]! : []));
     this.cells = members.map((classes) => {
       const values = classes.map((rows) => new Float64Array(rows.length).map((_, at) => scores[rows[at]!]!));
       const [negatives, positives] = values.map((each) => each.toSorted()) as [Float64Array, Float64Array];

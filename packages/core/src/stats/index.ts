@@ -16,7 +16,7 @@ export { predictCounts } from "./predict.js";
 export type { Prediction } from "./predict.js";
 export { differenceInterval, wilsonInterval } from "./proportions.js";
 export type { Interval } from "./proportions.js";
-export { scoreRatioInterval } from "./ratio-interval.js";
+export { independentRatio } from "./ratios.js";
 export { NO_GAP, Rates } from "./rates.js";
 export type { Rate, RateGap } from "./rates.js";
 export { chiSquareTail, normalTwoSided, Z95 } from "./tails.js";

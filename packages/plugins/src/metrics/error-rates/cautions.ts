@@ -1,6 +1,7 @@
 // What could make the rates mislead, though each was computed rightly.
 import { counted, grouped, listed, percent, quoted, type Dataset, type Doubt } from "evenhand/plugin";
 import { chiSquareTest } from "evenhand/stats";
+import { among } from "../../shared/numbers/rows.js";
 import { CLEAR } from "../../shared/results/comparisons.js";
 import type { Design } from "./estimates.js";
 import type { Options, Outcomes } from "./outcomes.js";
@@ -20,6 +21,14 @@ export function missingWarnings(options: Options, { groups, noun }: Dataset, tot
     .map(({ level, count, size }) => `${grouped(count)} of ${counted(size, `${level} ${noun}`)}`);
   return lost.length
     ? [`Left out for lack of ${quoted(options.truth)} or ${quoted(options.prediction)}: ${listed(lost, 6)}.`]
+    : [];
+}
+
+/** A table of several systems' predictions has each case once per system. */
+export function pooledWarnings({ table, groups }: Dataset): string[] {
+  const systems = table.has("provider") && !among(groups!.columns, "provider") ? table.factor("provider").levels : [];
+  return systems.length > 1
+    ? [`The rows of ${listed(systems, 4)} are pooled. If those are systems, keep one with the dataset's \`where\`.`]
     : [];
 }
 

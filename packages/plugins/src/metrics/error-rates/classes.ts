@@ -41,6 +41,8 @@ export const isYesOrNo = ({ keys }: Classes) => keys.every((key) => key === YES 
 export const isNumeric = ({ levels }: Classes) =>
   levels.length > 0 && 2 * levels.filter((level) => NUMBER.test(level)).length > levels.length;
 
+export const countNumbers = ({ distinct }: Classes) => [...distinct].filter((key) => NUMBER.test(key)).length;
+
 export const hasFractions = (classes: Classes) =>
   isNumeric(classes) && classes.keys.some((key) => NUMBER.test(key) && !/^-?\d+$/.test(key));
 

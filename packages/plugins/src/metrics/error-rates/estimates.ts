@@ -5,22 +5,22 @@ import {
   chiSquareTest,
   differenceInterval,
   fisherTest,
+  independentRatio,
   Rates,
-  scoreRatioInterval,
   smallestExpected,
   wilsonInterval,
   Z95,
   type Interval,
   type Rate,
+  type TwoByTwo,
 } from "evenhand/stats";
-import { readClusters } from "../../shared/images/clusters.js";
+import { readClusters, readPairs } from "../../shared/images/clusters.js";
 import type { Outcomes } from "./outcomes.js";
 import type { Measure } from "./tables.js";
 
 export interface Comparison {
   gap: Interval;
-  /** `high` may be Infinity. */
-  ratio: Interval | null;
+  ratio: Record<"low" | "high", number | null> | null;
   p: number;
   /** The ratio's p, where it has a test of its own. */
   ratioP?: number;
@@ -54,6 +54,9 @@ const DEFINITIONS: { measure: Measure; counts: number[]; among: number[] }[] = [
   { measure: "precision", counts: [TP], among: [FP, TP] },
 ];
 
+/** With a count under this, a score interval reaches too little toward a smaller count. */
+const FEW_EVENTS = 5;
+
 const NO_RATE: Rate = { rate: null, low: null, high: null };
 
 export function readDesign(dataset: Dataset, { truth, predicted, scores }: Outcomes): Design {
@@ -65,7 +68,7 @@ export function readDesign(dataset: Dataset, { truth, predicted, scores }: Outco
     cells,
     cellCount: levels.length,
     clusters: readClusters(dataset),
-    pairs: readClusters({ clusters: dataset.pairs }),
+    pairs: readPairs(dataset),
   };
 }
 
@@ -109,13 +112,22 @@ function independentRates(shares: readonly Share[]): Omit<Estimates, "measure"> 
       const { count: referenceCount, total: referenceTotal } = shares[reference]!;
       const table = { ...shares[level]!, referenceCount, referenceTotal };
       const p = smallestExpected(table) < 5 ? fisherTest(table) : chiSquareTest(table, { yates: true })!.p;
-      return { gap: differenceInterval(table), ratio: scoreRatioInterval(table), p };
+      return { gap: differenceInterval(table), ratio: ratioInterval(table), p };
     },
   };
 }
 
+/** Koopman's interval. A small count is half less at the end that it sets, so that one stray error fails no gate. */
+function ratioInterval(table: TwoByTwo): Comparison["ratio"] {
+  const corrected = (count: number) => (count > 0 && count < FEW_EVENTS ? count - 0.5 : count);
+  return {
+    low: independentRatio({ ...table, count: corrected(table.count) }, Z95).low,
+    high: independentRatio({ ...table, referenceCount: corrected(table.referenceCount) }, Z95).high,
+  };
+}
+
 function dependentRates(shares: readonly Share[], design: Design, hits: Uint8Array): Omit<Estimates, "measure"> {
-  const estimator = new Rates({ ...design, clusters: design.clusters ?? design.pairs });
+  const estimator = new Rates(design);
   const sums = estimator.sums(hits);
   const rates = shares.map((share, level) => ({ ...share, ...estimator.rate(sums, level) }));
   return {
@@ -123,31 +135,9 @@ function dependentRates(shares: readonly Share[], design: Design, hits: Uint8Arr
     compare(level, reference) {
       const { low, high, p } = estimator.gap(sums, level, reference);
       if (low === null || high === null || p === null) return null;
-      return { gap: { low, high }, ratio: ratioFromGap(rates[level]!, rates[reference]!, { low, high }), p };
+      return { gap: { low, high }, ratio: estimator.ratio(sums, level, reference), p };
     },
   };
-}
-
-/** The number of independent rows whose Wilson interval is this one. */
-function effectiveTotal({ rate, low, high }: Rate): number {
-  const end = rate! > 0.5 ? low! : high!;
-  return (Z95 ** 2 * end * (1 - end)) / (rate! - end) ** 2;
-}
-
-/** A ratio's interval from effective counts, scaled at each end so that they would give the gap's interval. */
-function ratioFromGap(own: Rate, other: Rate, gap: Interval): Interval | null {
-  if (own.low === null || other.low === null) return null;
-  const tableAt = (scale: number) => {
-    const [total, referenceTotal] = [scale * effectiveTotal(own), scale * effectiveTotal(other)];
-    return { count: own.rate! * total, total, referenceCount: other.rate! * referenceTotal, referenceTotal };
-  };
-  const difference = own.rate! - other.rate!;
-  const apart = differenceInterval(tableAt(1));
-  const endOf = (end: "low" | "high") => {
-    const scale = ((apart[end] - difference) / (gap[end] - difference)) ** 2;
-    return scoreRatioInterval(tableAt(scale > 0 && Number.isFinite(scale) ? scale : 1))[end];
-  };
-  return { low: endOf("low"), high: endOf("high") };
 }
 
 /** @param totals By group, its rows with a truth and a score. */

@@ -2,6 +2,7 @@
 import { InputError, quoted, type Dataset, type Doubt, type Table } from "evenhand/plugin";
 import {
   classKey,
+  countNumbers,
   encodeClasses,
   hasFractions,
   isNumeric,
@@ -33,6 +34,8 @@ export interface Outcomes {
   warnings: string[];
   doubts: Doubt[];
 }
+
+const PLACEHOLDER = /^(?:[-\u2013\u2014.?]|none|null|nan|n\/?a|unknown|missing)$/i;
 
 const RECODE = "Give both the same classes with the dataset's `recode`.";
 
@@ -70,6 +73,13 @@ const emptyColumn = (options: Options, option: "truth" | "prediction") =>
     option,
   });
 
+/** The host counts missing values against a gate, but only those that the dataset calls missing. */
+function placeholderDoubts(column: string, values: readonly string[]): Doubt[] {
+  const found = values.filter((value) => PLACEHOLDER.test(value));
+  const reason = `${quoted(column)} has ${listLevels(found)}, which may stand for a missing value. If so, list it under the dataset's \`missing\`; if not, rename it with \`recode\`.`;
+  return found.length ? [{ reason }] : [];
+}
+
 function readTruth(options: Options, table: Table): Classes {
   const truth = startsWithManyFractions(table, options.truth) ? null : readClasses(table, options.truth);
   if (!truth || hasFractions(truth))
@@ -94,7 +104,7 @@ function positiveKey({ positive = YES }: Options, { levels, keys }: Classes): st
 /** Whole numbers are a score if there are more of them than two classes could account for. */
 function looksLikeScore(options: Options, truth: Classes, predicted: Classes): boolean {
   if (hasFractions(predicted)) return true;
-  if (!isNumeric(predicted) || predicted.distinct.size <= 2) return false;
+  if (!isNumeric(predicted) || countNumbers(predicted) <= 2) return false;
   return truth.distinct.size <= 2 || (options.positive !== undefined && !isNumeric(truth));
 }
 
@@ -119,7 +129,13 @@ function readScores(options: Options, truth: Classes, table: Table): Outcomes {
   if (scores.every(Number.isNaN)) throw emptyColumn(options, "prediction");
   requirePositive(options, truth);
   const { positive, encode } = encodeBinary(options, truth);
-  const outcomes = { positive, truth: encode(truth), scores, doubts: [] };
+  const unread = new Set<string>();
+  for (let row = 0; row < scores.length; row++) if (Number.isNaN(scores[row])) unread.add(table.cell(prediction, row));
+  const doubts = [
+    ...placeholderDoubts(prediction, [...unread].filter((cell) => !table.isMissing(cell))),
+    ...placeholderDoubts(options.truth, truth.distinct.size > 2 ? truth.levels : []),
+  ];
+  const outcomes = { positive, truth: encode(truth), scores, doubts };
   if (threshold === undefined) {
     const warning = `${quoted(prediction)} was read as a score, and has no \`threshold\`, so only \`auc\` is measured. Groups with the same AUC can be flagged at very different rates: set the threshold that you use.`;
     return { ...outcomes, predicted: null, warnings: [warning] };
@@ -141,6 +157,7 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
   const isYesOrNoOnly = isYesOrNo(truth) && isYesOrNo(predicted);
   const eachHasItsOwn = unknown.length > 0 && unused.length > 0 && !isYesOrNoOnly;
   const strays = `${quoted(options.prediction)} has ${listLevels(unknown)}, which ${quoted(options.truth)} never has`;
+  const doubts = [...placeholderDoubts(options.prediction, unknown), ...placeholderDoubts(options.truth, unused)];
 
   if (options.positive !== undefined || isYesOrNoOnly) {
     const key = positiveKey(options, truth);
@@ -154,7 +171,7 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
     const { positive, encode } = encodeBinary(options, truth);
     const hasStrays = unknown.length > 0 && new Set([...truth.keys, ...predicted.keys]).size > 2;
     const warnings = hasStrays ? [`${strays}. Everything but ${quoted(positive)} counts as negative.`] : [];
-    return { positive, truth: encode(truth), predicted: encode(predicted), scores: null, warnings, doubts: [] };
+    return { positive, truth: encode(truth), predicted: encode(predicted), scores: null, warnings, doubts };
   }
 
   if (unknown.length === predicted.levels.length) throw mismatch();
@@ -173,10 +190,10 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
     scores: null,
     warnings: [
       ...(unknown.length ? [`${strays}. Those predictions count as wrong.`] : []),
-      ...(truth.distinct.size <= 2
+      ...(Math.min(truth.distinct.size, predicted.distinct.size) <= 2
         ? [`Only accuracy is measured. For the other rates, set \`positive\` to one of ${listLevels(truth.levels)}.`]
         : []),
     ],
-    doubts: isDoubtful ? [{ reason }] : [],
+    doubts: isDoubtful ? [...doubts, { reason }] : doubts,
   };
 }

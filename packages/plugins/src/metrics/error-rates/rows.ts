@@ -49,13 +49,15 @@ function compareGroup(estimates: Estimates, level: number, groups: Groups, noun:
   const tested = estimates.compare(level, groups.reference);
   const { gap, ratio, p = null, ratioP = p } = tested ?? {};
   const noRatio = rate > 0 ? `${reference}'s rate is zero, so the ratio has no upper bound.` : "Both rates are zero.";
-  const noInterval = ratio ? null : tested && rate === 0 ? `${group}'s rate is zero.` : TOO_FEW;
+  const unbounded = ratio?.high === null ? "The data set no upper bound." : null;
+  const noInterval = ratio ? unbounded : tested && rate === 0 ? `${group}'s rate is zero.` : TOO_FEW;
   return {
     gap: { ...row, difference: rate - referenceRate, ...gap, p, reason: gap ? null : TOO_FEW },
     ratio: {
       ...row,
       ratio: orNull(rate / referenceRate),
-      ...(ratio && rate + referenceRate > 0 && { low: ratio.low, high: orNull(ratio.high) }),
+      low: ratio?.low ?? null,
+      high: orNull(ratio?.high ?? undefined),
       p: ratioP,
       reason: referenceRate === 0 ? noRatio : noInterval,
     },

@@ -1,6 +1,6 @@
 import { InputError, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { clusterWarnings } from "../../shared/images/clusters.js";
-import { baseRateWarnings, constantDoubts, fewRowsWarnings, missingWarnings, reversalWarnings } from "./cautions.js";
+import { baseRateWarnings, constantDoubts, fewRowsWarnings, missingWarnings, pooledWarnings, reversalWarnings } from "./cautions.js";
 import { drawCharts } from "./charts.js";
 import { estimateAuc, estimateRates, readDesign, tally } from "./estimates.js";
 import { writeFindings } from "./findings.js";
@@ -30,7 +30,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       ...writeFindings(rows, { noun, truth: options.truth, positive }),
     ],
     warnings: [
+      ...outcomes.doubts.map(({ reason }) => reason),
       ...outcomes.warnings,
+      ...pooledWarnings(dataset),
       ...reversalWarnings(options, rows.rates),
       ...missingWarnings(options, dataset, totals),
       ...fewRowsWarnings(rows.rates, noun),
