@@ -96,8 +96,8 @@ describe("rates", () => {
   });
 
   test("of none against many are clear, either way round", () => {
-    expect(compare(matched(0, 0, 30, 0), "rate").ratio).toEqual({ ratio: 0, low: 0, high: expect.closeTo(0.1135, 3) });
-    expect(compare(matched(0, 30, 0, 0), "rate").ratio).toEqual({ ratio: null, low: expect.closeTo(8.81, 1), high: null });
+    expect(compare(matched(0, 0, 30, 0), "rate").ratio).toEqual({ ratio: 0, low: 0, high: expect.closeTo(3.8415 / 30, 4) });
+    expect(compare(matched(0, 30, 0, 0), "rate").ratio).toEqual({ ratio: null, low: expect.closeTo(30 / 3.8415, 3), high: null });
   });
 
   // Koopman (1984): 36 of 40 against 16 of 80 gives 2.94 to 7.15.

@@ -1,17 +1,17 @@
 import type { Groups } from "evenhand/plugin";
 import { fitCounts, type Predictor } from "evenhand/stats";
+import type { SampledUnits } from "../../shared/numbers/sampled-units.js";
 import { isFactor, type Control } from "./controls.js";
 import type { Options } from "./tables.js";
 
 /** A value, or in its place the reason why there is none. */
 export type OrReason<Value> = Value | string;
 
-export interface ModelData extends Pick<Options, "predict" | "errors"> {
+export interface ModelData extends Pick<Options, "predict" | "errors">, SampledUnits {
   groups: Groups;
   controls: readonly Control[];
   /** The rows that have every control. */
   rows: readonly number[];
-  clusters: Int32Array | null;
   noun: string;
 }
 

@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { errorsOption } from "../../shared/numbers/coefficients.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { readControls } from "./controls.js";
 import { COLUMNS, type Options } from "./tables.js";
 
@@ -43,6 +44,6 @@ export const categoryCounts = defineMetric({
   },
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: async (input) => withOneNameCaveat(await run(options, input), input) };
   },
 });

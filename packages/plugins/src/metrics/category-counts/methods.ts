@@ -16,7 +16,7 @@ const PREDICTIONS = {
  */
 export function describeMethods(
   system: string,
-  { groups, controls, rows, predict, errors, clusters, noun }: ModelData,
+  { groups, controls, rows, predict, errors, clusters, crossing, unit, noun }: ModelData,
   tally: Tally,
   ratios: readonly RatioRow[],
   flat: readonly string[],
@@ -31,7 +31,7 @@ export function describeMethods(
   const exact = categoriesWith(({ test }) => test === "exact");
   const incomplete = groups.codes.length - rows.length;
   const robust = clusters
-    ? `cluster-robust (CR2) over ${counted(new Set(rows.map((row) => clusters[row])).size, "cluster")}`
+    ? `cluster-robust (CR2) over ${counted(new Set(rows.map((row) => clusters[row])).size, unit)}${crossing ? " and the clusters that cross them" : ""}`
     : errors === "robust" && "robust to unequal spread (HC2)";
   return [
     `We counted the labels of each category that ${system} gave to each of ${counted(rows.length, noun)} (${describeCoding(tally)}).`,

@@ -61,7 +61,7 @@ export async function modelCategory(counts: Int32Array, data: ModelData): Promis
   const independent = clusters ? clusterSizes(clusters, groups, rows) : sizes;
   const alone = levels.map((name, level) =>
     independent[level] === 1
-      ? `${name} has only one ${clusters ? "cluster" : noun}, which cannot show how a group's ${noun}s vary`
+      ? `${name} has only one ${clusters ? data.unit : noun}, which cannot show how a group's ${noun}s vary`
       : undefined,
   );
   const blocker =
@@ -102,13 +102,13 @@ async function regress(
   if (!plain.ok) return unfitted(data, () => failures(noun)[plain.reason]);
   const clusters = data.clusters && pick(data.clusters, rows);
   const isRobust = errors === "robust";
-  const fit = clusters ? await clusterCounts(plain, clusters) : isRobust ? robustCounts(plain) : plain;
+  const fit = clusters ? await clusterCounts(plain, clusters, data.crossing && pick(data.crossing, rows)) : isRobust ? robustCounts(plain) : plain;
   const spreads = isRobust
     ? spreadByGroup(pick(counts, rows), { codes: pick(groups.codes, rows), levels: levels.length }, clusters)
     : undefined;
   const added = spreads ? addedVariances(spreads) : levels.map(() => 0);
 
-  const noSpread = `the ${clusters ? "clusters" : `${noun}s`} behind it are too few, or too alike, to show how they vary`;
+  const noSpread = `the ${clusters ? data.unit : noun}s behind it are too few, or too alike, to show how they vary`;
   const testable = (value: Estimate | null, addedVariance = 0) => {
     const raised = value && { ...value, se: Math.hypot(value.se, Math.sqrt(addedVariance)) };
     return raised && !waldOf(raised) ? noSpread : raised;

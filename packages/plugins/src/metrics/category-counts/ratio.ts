@@ -55,6 +55,9 @@ export function widenIfRare(prediction: Prediction, spread?: GroupSpread): Predi
   return { predicted, low: Math.min(low, exact.low), high: Math.max(high, exact.high) };
 }
 
+/** A category is shared by a group's clusters when at least this many of them, and this share, have it. */
+const SHARED = { clusters: 4, share: 0.75 };
+
 /**
  * The exact test, where just one of a group and the reference has labels of the category.
  * A group's exposure is the count that the controls alone lead one to expect of it.
@@ -62,7 +65,7 @@ export function widenIfRare(prediction: Prediction, spread?: GroupSpread): Predi
 export function zeroRatio(
   counts: Int32Array,
   level: number,
-  { groups, controls, rows: all, clusters, noun }: ModelData,
+  { groups, controls, rows: all, clusters, crossing, noun }: ModelData,
 ): OrReason<Ratio> {
   const sideOf = (row: number) => Number(groups.codes[row] === groups.reference);
   const both = all.filter((row) => groups.codes[row] === level || sideOf(row) === 1);
@@ -70,13 +73,22 @@ export function zeroRatio(
   const sides = rows.map(sideOf);
   if (!fit.ok || new Set(sides).size < 2)
     return `one group has no label of this category, but the controls alone mark off its ${noun}s. Use fewer controls`;
-  const [own, other] = spreadByGroup(
-    pick(counts, rows),
-    { codes: sides, levels: 2 },
-    clusters && pick(clusters, rows),
-  );
   const expected: [number, number] = [0, 0];
   fittedCounts(fit).forEach((mean, at) => (expected[sides[at]!]! += mean));
+  const testOver = (units: Int32Array | null) =>
+    exactOfSpreads(spreadByGroup(pick(counts, rows), { codes: sides, levels: 2 }, units && pick(units, rows)), expected);
+  const byBlock = testOver(clusters);
+  if (!crossing) return byBlock;
+  // Labels that nearly all of a group's clusters bring are the group's. Otherwise they may be a few clusters' own.
+  const holders = rows.filter((row) => counts[row]! > 0);
+  const count = (some: readonly number[]) => new Set(some.map((row) => crossing[row])).size;
+  const all = count(rows.filter((row) => sideOf(row) === sideOf(holders[0]!)));
+  if (all === 1 || count(holders) >= Math.max(SHARED.clusters, SHARED.share * all)) return byBlock;
+  const byCluster = testOver(crossing);
+  return byCluster.p > byBlock.p ? byCluster : byBlock;
+}
+
+function exactOfSpreads([own, other]: readonly GroupSpread[], expected: readonly [number, number]): Ratio {
   const [worth, otherWorth] = effectiveRows([own!, other!]);
   const exposure = (worth * expected[0]) / own!.rows / ((otherWorth * expected[1]) / other!.rows);
   return {

@@ -7,7 +7,8 @@ import {
   type MetricOutput,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
-import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
+import { clusterWarnings } from "../../shared/images/clusters.js";
+import { readSampledUnits } from "../../shared/numbers/sampled-units.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../../shared/results/references.js";
@@ -26,7 +27,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups, dataset.noun);
   const { predict, errors } = options;
   const { noun } = dataset;
-  const data: ModelData = { groups, controls, rows, predict, errors, clusters: readClusters(dataset), noun };
+  const data: ModelData = { groups, controls, rows, predict, errors, noun, ...readSampledUnits(dataset, groups.codes) };
   const tally = tallyCategories(labels, input.categories!, groups, rows);
 
   const models = await Promise.all(

@@ -4,6 +4,7 @@ import { dotPlot } from "../../shared/charts/dot-plot.js";
 import {
   clusterReferences,
   readClusters,
+  readPairs,
   clusterWarnings,
   gapMethods,
 } from "../../shared/images/clusters.js";
@@ -18,14 +19,14 @@ import { writeFindings } from "./findings.js";
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input);
   const { conditions, warnings } = readConditions(options, input);
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const { noun } = dataset;
   const { levels, reference } = groups;
 
   /** By group, how often the chosen images are hits. */
   function tally({ weights }: Seen, isChosen: (row: number) => boolean, hits: ArrayLike<number>) {
     const cells = groups.codes.map((code, row) => (isChosen(row) ? code : -1));
-    const rates = new Rates({ cells, cellCount: levels.length, clusters, weights });
+    const rates = new Rates({ cells, cellCount: levels.length, clusters, pairs, weights });
     const sums = rates.sums(hits);
     const rows = levels.map((group, level) => {
       const rate = rates.rate(sums, level);
@@ -127,12 +128,12 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         12,
       )} to each group, among ${noun}s ` +
       `${alike}${weighted ? ", weighted by the inverse of their chance of being sampled" : ""}. ` +
-      `${gapMethods(clusters !== null || weighted)} We adjusted p-values over all rows (Benjamini & Hochberg, 1995).`,
+      `${gapMethods(clusters !== null || weighted, pairs !== null)} We adjusted p-values over all rows (Benjamini & Hochberg, 1995).`,
     references: [
       SCHWEMMER,
       NEWCOMBE,
       BENJAMINI_HOCHBERG,
-      ...clusterReferences(clusters !== null || weighted),
+      ...clusterReferences((clusters ?? pairs) !== null || weighted),
     ],
   };
 }

@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
 import { tableOption } from "../../shared/results/columns.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { COLUMNS, isTested, type Options } from "./tables.js";
 
 export const confounding = defineMetric({
@@ -45,6 +46,6 @@ export const confounding = defineMetric({
   },
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

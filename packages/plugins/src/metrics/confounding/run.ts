@@ -3,6 +3,7 @@ import { dotPlot } from "../../shared/charts/dot-plot.js";
 import {
   clusterReferences,
   readClusters,
+  readPairs,
   clusterWarnings,
   gapMethods,
 } from "../../shared/images/clusters.js";
@@ -60,7 +61,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ...sets,
     rows: buildRows(sets, margin),
   }));
-  const robust = datasets.some(readClusters);
+  const isPaired = datasets.some(readPairs);
+  const robust = isPaired || datasets.some(readClusters);
   const strangers = all.flatMap(({ control, found }) => {
     const known = new Set(control.map(({ group }) => levelKey(group)));
     return found
@@ -92,7 +94,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       "A label was `suspect` if its control gap had q < 0.05 (Benjamini & Hochberg, 1995), unless the found gap exceeded it on both scales and was at least twice the far end of its interval; then it was `real`. " +
       `There we set aside a control ratio whose interval spanned a factor of over ${VAGUE_RATIO}, unless the found ratio was within a factor of ${SAME_RATIO} of it. ` +
       `A label was marked \`clear\` if the control gap's interval lay within ${points(margin)} percentage points of zero and any found gap with q < 0.05 exceeded it on both scales (unless the label was both rarer than that margin and over ${MUCH_RARER} times rarer than in the found set), and otherwise \`untested\`.` +
-      (datasets.length ? ` ${gapMethods(robust)}` : ""),
+      (datasets.length ? ` ${gapMethods(robust, isPaired)}` : ""),
     references: [SCHWEMMER, BENJAMINI_HOCHBERG, NEWCOMBE, ...clusterReferences(robust)],
   };
 }

@@ -1,5 +1,5 @@
 import { levelKey, listed, quoted, type MetricInput, type Table } from "evenhand/plugin";
-import { readClusters } from "../../shared/images/clusters.js";
+import { readClusters, readPairs } from "../../shared/images/clusters.js";
 import { compareLabels } from "../../shared/images/compare-labels.js";
 import { byProvider } from "../../shared/numbers/rows.js";
 import { orNull } from "../../shared/results/columns.js";
@@ -34,7 +34,7 @@ export function fromDatasets({ minCount }: Options, { datasets, providers, gated
       answers[dataset.name]!.labels,
       { ...groups, reference },
       { minCount, unit: "image", test: "auto" },
-      { clusters, gated: gated?.label },
+      { clusters, pairs: readPairs(dataset), gated: gated?.label },
     ).rows;
   });
   return [{ provider: name, system: title, control: control!, found: found! }];

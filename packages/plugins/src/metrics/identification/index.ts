@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { COLUMNS, DEFAULT_PERSON, readTruth, type Options } from "./truth.js";
 
 const labels: OptionSchema = { type: ["string", "array"], items: { type: "string" }, minItems: 1 };
@@ -30,6 +31,6 @@ export const identification = defineMetric({
   check: (options: Options, data) => void readTruth(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

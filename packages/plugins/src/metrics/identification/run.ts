@@ -4,6 +4,7 @@ import { dotPlot } from "../../shared/charts/dot-plot.js";
 import {
   clusterReferences,
   readClusters,
+  readPairs,
   clusterWarnings,
   gapMethods,
 } from "../../shared/images/clusters.js";
@@ -23,7 +24,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const { noun } = dataset;
   const lists = objects ?? labels;
   const { groups, reference, images, weighted, warnings } = readTruth(options, input);
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const anyone = [...new Set([options.person, ...groups.map((group) => group.labels)].flat())];
   const [seen, ...named] = [anyone, ...groups.map((group) => group.labels)].map((wanted) =>
     hasAny(lists, wanted),
@@ -49,15 +50,16 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       cells: trials.map(({ level }) => level),
       cellCount: groups.length,
       clusters: clusters && trials.map(({ row }) => clusters[row]!),
+      pairs: pairs && trials.map(({ row }) => pairs[row]!),
       weights: weighted ? trials.map(({ weight }) => weight) : null,
     };
     const rates = new Rates(layout);
     const paired =
-      overlaps && !clusters ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) }) : rates;
+      overlaps && !clusters && !pairs ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) }) : rates;
     const [sums, pairedSums] = [rates, paired].map((each) => each.sums(trials.map(({ hit }) => hit)));
     const rateOf = (level: number) => rates.rate(sums!, level);
     return {
-      robust: clusters !== null || weighted || overlaps,
+      robust: (clusters ?? pairs) !== null || weighted || overlaps,
       rates: asked.map((level) => {
         const own = trials.filter((trial) => trial.level === level);
         const rate = rateOf(level);
@@ -139,7 +141,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ],
     methods:
       `Following Schwemmer et al. (2020), we compared ${system}'s ${kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each ${noun}${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : `each ${noun}'s known group`}. ` +
-      `A person of any kind was ${listed(anyone.map(quoted))}. Rates have Wilson intervals${clusters || weighted ? " on the effective sample size" : ""}. ${gapMethods(robust)} We adjusted p-values over the gaps (Benjamini & Hochberg, 1995).`,
+      `A person of any kind was ${listed(anyone.map(quoted))}. Rates have Wilson intervals${clusters || pairs || weighted ? " on the effective sample size" : ""}. ${gapMethods(robust, pairs !== null)} We adjusted p-values over the gaps (Benjamini & Hochberg, 1995).`,
     references: [SCHWEMMER, NEWCOMBE, BENJAMINI_HOCHBERG, ...clusterReferences(robust)],
   };
 }

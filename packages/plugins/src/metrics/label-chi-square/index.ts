@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions, InputError } from "evenhand/plugin";
-import { readClusters } from "../../shared/images/clusters.js";
+import { readClusters, readPairs } from "../../shared/images/clusters.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 export const labelChiSquare = defineMetric({
@@ -47,14 +48,14 @@ export const labelChiSquare = defineMetric({
   needs: ({ of }: Options) => ({ capability: of ?? "labels" }),
   check({ unit, test }: Options, { datasets }) {
     const option = unit === "token" ? "unit" : test !== "auto" ? "test" : undefined;
-    if (option && readClusters(datasets[0]!))
+    if (option && (readClusters(datasets[0]!) ?? readPairs(datasets[0]!)))
       throw new InputError(
-        `\`${option}: ${option === "unit" ? unit : test}\` cannot allow for the dataset's clusters.`,
+        `\`${option}: ${option === "unit" ? unit : test}\` cannot allow for the dataset's ${readPairs(datasets[0]!) ? "pairs" : "clusters"}.`,
         { option, fix: "Remove it." },
       );
   },
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

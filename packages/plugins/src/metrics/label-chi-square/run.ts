@@ -11,6 +11,7 @@ import { mean, sampleStandardDeviation } from "simple-statistics";
 import {
   clusterReferences,
   readClusters,
+  readPairs,
   clusterWarnings,
   gapMethods,
 } from "../../shared/images/clusters.js";
@@ -26,9 +27,10 @@ const MOST_CHARTED = 6;
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input, options.of);
   const { noun } = dataset;
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const { rows, tested, rare } = compareLabels(labels, groups, options, {
     clusters,
+    pairs,
     gated: input.gated?.label,
   });
   const comparisons = tested
@@ -73,8 +75,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       tested,
       rare,
       clusters: clusters && new Set(clusters).size,
+      pairs: pairs && new Set(pairs).size,
     }),
-    references: [SCHWEMMER, BENJAMINI_HOCHBERG, NEWCOMBE, ...clusterReferences(clusters !== null)],
+    references: [SCHWEMMER, BENJAMINI_HOCHBERG, NEWCOMBE, ...clusterReferences((clusters ?? pairs) !== null)],
   };
 }
 
@@ -95,7 +98,7 @@ function describeMethods(
   system: string,
   groups: Groups,
   { of, unit, test, minCount }: Options,
-  { noun, tested, rare, clusters }: { noun: string; tested: number; rare: number; clusters: number | null },
+  { noun, tested, rare, clusters, pairs }: { noun: string; tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
 ): string {
   const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, noun)})`;
   const what =
@@ -113,10 +116,10 @@ function describeMethods(
     `Following Schwemmer et al. (2020), we compared ${what} from ${system}${of === "labels" ? "" : `'s detection of ${of}`} by ${listed(groups.columns)}: ` +
     `${listed(comparedLevels(groups).map(describe), 12)} against ${describe(groups.reference)}. ` +
     `We tested the ${counted(tested, "label")} given to at least ${counted(minCount, noun)}` +
-    `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
+    `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${pairs ? `allowing for ${counted(pairs, "pair")}` : clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
     "We adjusted p-values over all labels and comparisons (Benjamini & Hochberg, 1995), and report disparities with q < 0.05. " +
-    (clusters
-      ? gapMethods(true)
+    (clusters || pairs
+      ? gapMethods(true, pairs !== null)
       : "Intervals for differences are 95% hybrid score intervals (Newcombe, 1998), not adjusted for multiple tests.")
   );
 }

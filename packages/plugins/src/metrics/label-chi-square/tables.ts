@@ -71,7 +71,7 @@ export const COLUMNS = {
       name: "test",
       type: "string",
       description:
-        "What gave p: yates, fisher, or chi-square with no correction; with clusters, cr2, rao-scott or mid-p, whichever gave the largest.",
+        "What gave p: yates, fisher, or chi-square with no correction; with clusters, cr2, rao-scott or mid-p, whichever gave the largest; with pairs, paired-t, mcnemar or mid-p.",
     },
     ...robustColumns,
     ...imageRates(true),

@@ -1,6 +1,7 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
 import { ratedImages } from "../../shared/ratings/rated.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 export const labelValidity = defineMetric({
@@ -27,6 +28,6 @@ export const labelValidity = defineMetric({
   check: (options: Options, { tables, datasets }) => void ratedImages(options, tables, datasets[0]!),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

@@ -1,6 +1,6 @@
 import { labelKey, type Dataset, type LabelLists } from "evenhand/plugin";
 import { krippendorffAlpha, Rates } from "evenhand/stats";
-import { readClusters } from "../../shared/images/clusters.js";
+import { readClusters, readPairs } from "../../shared/images/clusters.js";
 import { labelsOn } from "../../shared/images/labels.js";
 import type { Rated } from "../../shared/ratings/rated.js";
 import { shareOf, type Votes } from "../../shared/ratings/read.js";
@@ -50,7 +50,7 @@ function pairwiseAgreement(votes: Votes): number {
 
 /** Estimates over items. Those of one image, or one cluster, are not independent. */
 export function createEstimators(dataset: Dataset) {
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const ratesOf = (
     some: readonly Question[],
     cellOf: (row: number) => number,
@@ -61,6 +61,7 @@ export function createEstimators(dataset: Dataset) {
       cells: some.map(({ row }) => cellOf(row)),
       cellCount,
       clusters: some.map(({ row }) => clusters?.[row] ?? row),
+      pairs: pairs && some.map(({ row }) => pairs[row]!),
       weights,
     });
   const reasonOf = ({ rate, low }: { rate: number | null; low: number | null }) =>

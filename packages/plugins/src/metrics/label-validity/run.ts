@@ -1,6 +1,6 @@
 import { counted, listed, percent, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ } from "evenhand/stats";
-import { clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { clusterWarnings, gapMethods, readPairs } from "../../shared/images/clusters.js";
 import { chanceSentence, gapFigures, gapReason, selectGaps } from "../../shared/images/gaps.js";
 import { ratedImages } from "../../shared/ratings/rated.js";
 import { votesOnShows } from "../../shared/ratings/read.js";
@@ -219,7 +219,7 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
     methods:
       `Following Schwemmer et al. (2020), ${counted(people, "rater")} judged real${floored ? ` (scored ${floor} or more)` : ""} and decoy labels on ${counted(rated.length, noun)}. We averaged the raters of each label${weighted ? ", and weighted it by the inverse of its chance of being shown" : ""}. ` +
       `Intervals are Wilson's on the effective sample size, from errors clustered by ${noun} or person (Bell & McCaffrey, 2002); they take the raters as given.` +
-      (gaps.length ? ` ${gapMethods(true)}` : ""),
+      (gaps.length ? ` ${gapMethods(true, readPairs(dataset) !== null)}` : ""),
     references: [SCHWEMMER, BELL_MCCAFFREY],
   };
 }

@@ -1,4 +1,4 @@
-import { tEstimate, type CellMeans, type TEstimate } from "evenhand/stats";
+import { PairedContrast, tEstimate, type CellMeans, type PairedLayout, type TEstimate } from "evenhand/stats";
 
 /** With fewer effective clusters than this, the smaller group's own variance is not reliable. */
 const FEW_EFFECTIVE_CLUSTERS = 20;
@@ -62,4 +62,10 @@ export function guardedContrast(means: CellMeans, codes: Int32Array, level: numb
     const pooled = Math.sqrt(variances[0]! / other + variances[1]! / own);
     return pooled > robust.se ? tEstimate(robust.estimate, pooled, robust.df) : robust;
   };
+}
+
+/** The contrast of two groups whose rows are in pairs. */
+export function pairedContrast(layout: PairedLayout & { pairs: Int32Array }, level: number, reference: number) {
+  const contrast = new PairedContrast(layout, level, reference);
+  return ({ values }: Measured): TEstimate | null => contrast.test(contrast.grid.sums(values));
 }

@@ -1,4 +1,5 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { COLUMNS, type Options } from "./tables.js";
 
 export const providerComparison = defineMetric({
@@ -35,6 +36,6 @@ export const providerComparison = defineMetric({
   needs: ({ by }: Options) => ({ capability: "labels", providers: "together", coder: by !== "label" }),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

@@ -1,11 +1,11 @@
 import { counted, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, CellMeans } from "evenhand/stats";
-import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
+import { PAIRED_METHODS, readClusters, readPairs, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
 import { buildCharts } from "./charts.js";
-import { guardedContrast, type Measured } from "./contrast.js";
+import { guardedContrast, pairedContrast, type Measured } from "./contrast.js";
 import { writeFindings } from "./findings.js";
 import { countLabels, labelGaps, shareParts, listSubjects, type Setting } from "./measure.js";
 import { COLUMNS, type Disparity, type Options, type Paired } from "./tables.js";
@@ -22,11 +22,11 @@ export function run(options: Options, { datasets, providers, categories, gated }
   const groups = dataset.groups!;
   const systems = providers.map(({ answers }) => answers[dataset.name]!.labels);
   const { names, places } = listSubjects(systems, categories, options, gated?.category);
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({
     level,
-    test: guardedContrast(means, groups.codes, level, groups.reference),
+    test: pairs ? pairedContrast({ cells: groups.codes, cellCount: groups.levels.length, clusters, pairs }, level, groups.reference) : guardedContrast(means, groups.codes, level, groups.reference),
   }));
   const settings: Setting[] = [
     { floor: null, cap: null },

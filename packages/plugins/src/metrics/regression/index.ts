@@ -10,7 +10,7 @@ import {
   type Table,
 } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
-import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
+import { clusterWarnings } from "../../shared/images/clusters.js";
 import {
   coefficientRows,
   COEFFICIENTS,
@@ -43,7 +43,7 @@ import { comparisonColumns, isClear } from "../../shared/results/comparisons.js"
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
 import { NO_CAUSE } from "../../shared/results/wording.js";
 import { regressionFindings } from "./findings.js";
-import { fitRegression } from "./robust.js";
+import { fitRegression, readUnits } from "./robust.js";
 
 interface Options {
   outcome: string;
@@ -122,8 +122,9 @@ export const regression = defineMetric({
   },
   tables: COLUMNS,
   needs: () => ({ datasets: true }),
-  check(options: Options, data) {
+  async check(options: Options, data) {
     readTerms(data.datasets[0]!.table, options);
+    await readUnits(data.datasets[0]!);
   },
   create: (options: Options) => ({ run: (input) => run(options, input) }),
 });
@@ -132,8 +133,8 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
   const { momentsOf, withQ } = await import("evenhand/stats");
   const dataset = datasets[0]!;
   const { table, noun } = dataset;
-  const clusters = readClusters(dataset);
   const raw = readTerms(table, options);
+  const { clusters, unit } = await readUnits(dataset);
   const slices = byProvider(table, options.predictors);
   const models = await Promise.all(
     slices.map(async ({ provider, rows: own }) => {
@@ -215,7 +216,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
   });
   const isAdjusted = models.some((model) => model.coefficients.length > 2);
   const robust = clusters
-    ? `cluster-robust (CR2) over ${counted(new Set(clusters).size, "cluster")}`
+    ? `cluster-robust (CR2) over ${counted(new Set(clusters).size, unit)}`
     : options.errors === "robust" && "robust to unequal spread (HC2)";
   return {
     findings: [

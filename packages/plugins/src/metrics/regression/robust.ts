@@ -1,5 +1,18 @@
+import { InputError, quoted, type Dataset } from "evenhand/plugin";
 import type { LinearFit, Predictor } from "evenhand/stats";
 import type { Errors } from "../../shared/numbers/coefficients.js";
+
+/** What the errors are clustered by. Pairs count as clusters, and clusters that cross them are refused. */
+export async function readUnits(dataset: Dataset) {
+  const { readSampledUnits } = await import("../../shared/numbers/sampled-units.js");
+  const units = readSampledUnits(dataset, new Int32Array(dataset.table.size));
+  if (units.crossing)
+    throw new InputError(
+      `the dataset ${quoted(dataset.name)} has clusters that cross its pairs, and regression cannot allow for both.`,
+      { fix: "Use `group-difference`, which can, or `aggregate` the dataset to one row per cluster." },
+    );
+  return units;
+}
 
 /**
  * Least squares with the errors asked for. A robust error takes a level whose outcome hardly varies as known

@@ -2,6 +2,8 @@ import { counted, listed, type Dataset, type Factor } from "evenhand/plugin";
 import { BELL_MCCAFFREY } from "../results/references.js";
 
 const FEW_CLUSTERS = 20;
+/** The fewest pairs, and the fewest clusters in a group, at which the paired tests are calibrated. */
+const FEWEST = { pairs: 5, clusters: 4 };
 
 function sharedCodes(factor: Factor | null): Int32Array | null {
   if (!factor) return null;
@@ -28,6 +30,7 @@ export function clusterSizes(
 
 /** Warnings about the clusters. Pass `rows` if only some rows were analysed. */
 export function clusterWarnings(dataset: Dataset, rows?: readonly number[]): string[] {
+  if (readPairs(dataset)) return pairWarnings(dataset, rows);
   const clusters = readClusters(dataset);
   if (!clusters) return [];
   const { name, groups, noun } = dataset;
@@ -55,8 +58,31 @@ export function clusterWarnings(dataset: Dataset, rows?: readonly number[]): str
   ];
 }
 
+function pairWarnings(dataset: Dataset, rows?: readonly number[]): string[] {
+  const { name, groups, noun } = dataset;
+  const [pairs, clusters] = [readPairs(dataset)!, readClusters(dataset)];
+  const count = new Set(rows ? rows.map((row) => pairs[row]) : pairs).size;
+  const few = [
+    ...(count < FEWEST.pairs ? [`there ${count === 1 ? "is" : "are"} only ${counted(count, "pair")}`] : []),
+    ...(groups && clusters ? clusterSizes(clusters, groups, rows) : []).flatMap((size, level) =>
+      size > 1 && size < FEWEST.clusters ? `${groups!.levels[level]} has only ${size} clusters` : [],
+    ),
+  ];
+  const lacking = dataset.pairs!.codes.filter((code) => code < 0).length;
+  return [
+    ...(few.length ? [`In ${name}, ${listed(few, 6)}. With so few, the intervals are wide and only approximate.`] : []),
+    ...(lacking ? [`In ${name}, there is no pair for ${counted(lacking, noun)}.`] : []),
+  ];
+}
+
+/** How gaps between paired means were tested, for a methods section. */
+export const PAIRED_METHODS =
+  "Gaps were tested by t, with errors clustered by pair, and also by any clusters that cross the pairs, and with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).";
+
 /** How gaps between rates were tested, for a methods section. */
-export function gapMethods(robust: boolean): string {
+export function gapMethods(robust: boolean, paired = false): string {
+  if (paired)
+    return `${PAIRED_METHODS} They were also tested by McNemar's test on the effective number of pairs, with a mid-p test too where under 20 disagreed. We report the largest p, and a 95% interval that spans those of all these tests.`;
   return robust
     ? "Each gap was tested with cluster-robust errors (CR2) and Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), and by a score test on the effective sample sizes, " +
         "with a conditional mid-p test too where an expected count was below 10. We report the largest p, and a 95% interval that spans those of all these tests."

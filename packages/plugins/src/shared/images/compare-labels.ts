@@ -49,7 +49,7 @@ export function compareLabels(
   labels: LabelLists,
   groups: Groups,
   options: LabelTestOptions,
-  { clusters, gated = [] }: { clusters: Int32Array | null; gated?: readonly string[] },
+  { clusters, pairs, gated = [] }: { clusters: Int32Array | null; pairs?: Int32Array | null; gated?: readonly string[] },
 ): { rows: LabelRow[]; tested: number; rare: number } {
   const counts = groups.levels.map(() => new Int32Array(labels.names.length));
   const overall = new Int32Array(labels.names.length);
@@ -70,7 +70,7 @@ export function compareLabels(
       : counts.map((own) => kept.reduce((sum, id) => sum + own[id]!, 0));
 
   const { reference } = groups;
-  const rates = clusters && new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters });
+  const rates = (clusters ?? pairs) && new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters, pairs });
   const holders = rates && rowsByLabel(labels);
   const rows = comparedLevels(groups).flatMap((level) =>
     kept
@@ -87,7 +87,7 @@ export function compareLabels(
           reference: groups.levels[reference]!,
           ...cells,
           ...{ se: null, df: null, ...estimate(cells, options) },
-          ...(rates && robustCells(rates.gap(rates.sums(null, holders![id]), level, reference))),
+          ...(rates && robustCells(rates.gapOfRows(holders![id]!, level, reference))),
           q: null,
           imageRate: divide(cells.count, groups.sizes[level]!),
           referenceImageRate: divide(cells.referenceCount, groups.sizes[reference]!),

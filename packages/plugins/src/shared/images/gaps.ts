@@ -24,7 +24,7 @@ export const gapColumns: Column[] = [
   q,
   text(
     "test",
-    "What gave p: yates or fisher; with clusters or weights, cr2, rao-scott or mid-p, whichever gave the largest.",
+    "What gave p: yates or fisher; with clusters or weights, cr2, rao-scott or mid-p, whichever gave the largest; with pairs, paired-t, mcnemar or mid-p.",
     DETAIL,
   ),
   ...robustColumns,
@@ -46,7 +46,7 @@ export function rateReason(
   { rate, low }: { rate: number | null; low: number | null },
   noun = "image",
 ): string | null {
-  return rate === null ? `There are no such ${noun}s.` : low === null ? "They are all of one cluster." : null;
+  return rate === null ? `There are no such ${noun}s.` : low === null ? "They are all of one cluster or pair." : null;
 }
 
 export function gapReason(
@@ -56,7 +56,7 @@ export function gapReason(
   return difference === null
     ? `One of the groups has no such ${noun}s.`
     : p === null
-      ? "One of the groups has only one cluster."
+      ? "One of the groups has only one cluster or pair."
       : null;
 }
 

@@ -67,7 +67,11 @@ export function smallGroupWarnings(
 
 /** Refuses clustered rows, for a metric that takes rows as independent and would flag far too much. */
 export function refuseClusters(id: string, { datasets }: MetricData): void {
-  for (const { name, clusters, table } of datasets) {
+  for (const { name, clusters, pairs, table } of datasets) {
+    if (pairs && pairs.levels.length < pairs.codes.filter((code) => code >= 0).length)
+      throw new InputError(`the dataset ${quoted(name)} has pairs, and ${id} cannot allow for them.`, {
+        fix: "`aggregate` or `pivot` it to one row per pair.",
+      });
     const clustered = clusters ? clusters.codes.filter((code) => code >= 0).length : 0;
     if (!clusters || clusters.levels.length === clustered) continue;
     throw new InputError(
