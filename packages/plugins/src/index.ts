@@ -1,6 +1,8 @@
 import { definePlugin } from "evenhand/plugin";
 import { codebook } from "./coders/codebook/index.js";
+import { extract } from "./coders/extract/index.js";
 import { rules } from "./coders/rules/index.js";
+import { sentiment } from "./coders/sentiment/index.js";
 import { wordnet } from "./coders/wordnet/index.js";
 import { categoryCounts } from "./metrics/category-counts/index.js";
 import { coderAgreement } from "./metrics/coder-agreement/index.js";
@@ -45,7 +47,7 @@ export const builtIns = definePlugin({
     vectors,
     corpus,
   ],
-  coders: [codebook, rules, wordnet],
+  coders: [codebook, rules, wordnet, extract, sentiment],
   metrics: [
     labelChiSquare,
     categoryCounts,
