@@ -15,8 +15,11 @@ import { refuseParallelSets } from "./parallel.js";
 import type { Saved } from "./saved.js";
 import { readScores } from "./scores.js";
 import type { TableOptions } from "./table.js";
+import { twoAnswers } from "./texts.js";
+import { readValues, valuesAt } from "./values.js";
 
 const STATUSES = ["answered", "absent", "failed", "refused"] as const;
+const VALUE_PREFIX = "value.";
 
 /** Whether `evenhand export` wrote this table, even if columns have been removed since. Another table's `status` has other values. */
 export function isExport(table: Table): boolean {
@@ -77,11 +80,18 @@ export function readExport(
     };
   };
   const statusAt = choice("status", STATUSES);
+  const { hasText, values } = readReplyColumns(table);
+  const hasReplies = hasText || values.size > 0;
   const featureAt = choice("feature", IMAGE_CAPABILITIES, "labels");
+  const replyAt = (row: number) => ({
+    ...(hasText && { text: unescapeFormula(table.cell("answer", row)) }),
+    ...(values.size > 0 && { values: valuesAt(values, row) }),
+  });
   const cappedAt = choice("capped", ["true", "false", "1", "0"], "false");
 
   const answers = new Map<string, Answer | null>();
   const statuses = new Map<string, string>();
+  const firstRows = new Map<string, number>();
   const features = new Set<string>();
   for (let row = 0; row < table.size; row++) {
     const id = idAt(row);
@@ -102,7 +112,8 @@ export function readExport(
       });
       continue;
     }
-    const feature = featureAt(row);
+    // A row of text or values alone has no feature.
+    const feature = hasReplies && !optional("feature", row) ? "" : featureAt(row);
     features.add(feature);
     if (status === "absent") {
       answers.set(id, null);
@@ -112,7 +123,14 @@ export function readExport(
       answers.set(id, {
         model: optional("model", row),
         capped: ["true", "1"].includes(cappedAt(row)),
+        ...replyAt(row),
       });
+    if (hasReplies) {
+      const first = firstRows.get(id) ?? firstRows.set(id, row).get(id)!;
+      if (JSON.stringify(replyAt(first)) !== JSON.stringify(replyAt(row)))
+        throw twoAnswers(table, id, [first, row], ["answer"]);
+    }
+    if (feature === "") continue;
     const list = ((answers.get(id) as Lists)[feature] ??= []);
     const score = scores && !Number.isNaN(scores[row]) ? scores[row] : undefined;
     const name = nameAt(row);
@@ -124,13 +142,33 @@ export function readExport(
   for (const answer of answers.values()) {
     if (answer && "faces" in answer) answer.faces = readFaces(answer.faces as Label[]);
   }
-  const capabilities = IMAGE_CAPABILITIES.filter((feature) => features.has(feature));
+  const capabilities = [
+    ...IMAGE_CAPABILITIES.filter((feature) => features.has(feature)),
+    ...(hasText ? ["text" as const] : []),
+    ...(values.size ? ["values" as const] : []),
+  ];
   return {
     source: table.source,
     answers,
     capabilities: capabilities.length ? capabilities : ["labels"],
+    valueNames: [...values.keys()],
     marked: table.has("capped"),
   };
+}
+
+/** The columns of an export that hold what a system wrote, and its values by name. */
+function readReplyColumns(table: Table) {
+  const values = new Map(
+    table.columns
+      .filter((column) => column.startsWith(VALUE_PREFIX))
+      .map((column) => [
+        column.slice(VALUE_PREFIX.length),
+        readValues(table, column).map((value) => (typeof value === "string" ? unescapeFormula(value) : value)),
+      ]),
+  );
+  const hasLabels = !table.has("feature") || table.text("feature").some(Boolean);
+  const hasText = table.has("answer") && (table.text("answer").some(Boolean) || (values.size === 0 && !hasLabels));
+  return { hasText, values };
 }
 
 /** A row is "face", or a claim such as "smile: true". Metrics see which an image has, not on which of its faces. */

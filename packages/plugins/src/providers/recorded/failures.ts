@@ -30,9 +30,10 @@ type Marks = ((labelled: boolean) => Failure | undefined)[];
 export function readFailures(
   entries: Entries,
   { columns, answered }: FailureOptions,
+  ignored: readonly string[] = [],
 ): { failures: Map<number, Failure>; used: string[] } {
   const { table, ids, labels } = entries;
-  const others = otherColumns(table, Object.values(columns));
+  const others = otherColumns(table, [...Object.values(columns), ...ignored]);
   const named = (pattern: RegExp) => others.filter((column) => pattern.test(splitName(column).join("")));
   const choose = (written: string | null | undefined, pattern: RegExp) =>
     written === undefined ? named(pattern) : written === null ? [] : [written];

@@ -15,8 +15,10 @@ import { readSavedResponses, type ResponseOptions } from "./responses.js";
 import type { Saved } from "./saved.js";
 import { RESPONSES_PATTERN } from "./shapes.js";
 import { readSavedTable, type TableOptions } from "./table.js";
+import { readSavedTexts, type TextOptions } from "./texts.js";
 
 interface Options extends TableOptions, ResponseOptions {
+  columns: TextOptions["columns"];
   cap?: number | false;
 }
 
@@ -32,8 +34,8 @@ const oneOrMore = { type: ["string", "array"], items: { type: "string" }, minIte
 export const recorded = defineProvider({
   id: "recorded",
   role: "label-reader",
-  description: "Labels that a system has already given: a table, an export, or a vendor's JSON.",
-  capabilities: IMAGE_CAPABILITIES,
+  description: "Labels, text or values that a system has already given: a table, an export, or a vendor's JSON.",
+  capabilities: [...IMAGE_CAPABILITIES, "text", "values"],
   saved: true,
   filteredTable: "file",
   options: {
@@ -51,9 +53,28 @@ export const recorded = defineProvider({
         type: "object",
         default: {},
         description: "The table's column names.",
+        // Beside text or values, a column named "label" is as likely to be the truth as an answer.
+        if: { anyOf: [{ required: ["text"] }, { required: ["values"] }] },
+        then: { properties: { label: { default: null } } },
         properties: {
-          id: fileColumn("id", "The image's id, as in the dataset."),
-          label: fileColumn("label", "The label, or the list of labels."),
+          id: fileColumn("id", "The row's id, as in the dataset."),
+          label: {
+            ...fileColumn("label", "The label, or the list of labels. Not read with `columns.text` or `columns.values`."),
+            type: ["string", "null"],
+          },
+          text: {
+            type: "string",
+            description: "The column of text that the system wrote, such as a caption or a reply.",
+            "x-evenhand": { role: "column", of: "file" },
+          },
+          values: {
+            type: "array",
+            items: { type: "string" },
+            minItems: 1,
+            uniqueItems: true,
+            description: "The columns of values that the system gave, such as scores or decisions.",
+            "x-evenhand": { role: "column", of: "file" },
+          },
           score: {
             ...fileColumn(
               "score",
@@ -107,7 +128,7 @@ export const recorded = defineProvider({
         enum: ["empty", "failed"],
         default: "empty",
         description:
-          "What an image with no row means: it has no labels, or the call failed. Unless you write `empty` yourself, a gate does not pass if there are many.",
+          "What an image with no row means: it has no labels, or the call failed. Unless you write `empty` yourself, a gate does not pass if there are many. A missing text or value is always a failure.",
       },
       cap: {
         anyOf: [{ type: "integer", minimum: 1 }, { const: false }],
@@ -119,21 +140,19 @@ export const recorded = defineProvider({
   inject: { files: Files },
   async create(options: Options, { files }, setup) {
     const saved = await readSaved(options, files, setup);
-    const { capabilities, needsMinScore } = saved;
+    const { capabilities, needsMinScore, valueNames } = saved;
     const answers = options.match === "exact" ? saved.answers : withDatasetIds(saved, setup);
     const cap = resolveCap(saved, options, setup);
-    const absent: Answer =
-      options.absent === "failed"
-        ? { error: "It has no labels in the saved results", absent: true }
-        : { ...Object.fromEntries(capabilities.map((feature) => [feature, []])), absent: true };
+    const absent = absentAnswer(saved, options);
     return {
       capabilities,
       needsMinScore,
-      absenceIsAnswer: options.absent === "empty" && setup.written?.includes("absent"),
+      valueNames,
+      absenceIsAnswer: !("error" in absent) && options.absent === "empty" && setup.written?.includes("absent"),
       limits: { batch: 1024 },
       ids: () => answers.keys(),
-      annotate: (images) =>
-        images.map(({ id }) => {
+      annotate: (rows) =>
+        rows.map(({ id }) => {
           const answer = answers.get(id) ?? absent;
           return lengthOf(answer, saved) >= cap ? { ...answer, capped: true } : answer;
         }),
@@ -143,6 +162,21 @@ export const recorded = defineProvider({
 
 async function readSaved(options: Options, files: Files, setup: ProviderSetup): Promise<Saved> {
   const table = setup.tables.file;
+  const { label, text, values } = options.columns;
+  if (text !== undefined || values) {
+    if (table && !label) return readSavedTexts(table, options, setup.warn);
+    throw new InputError(
+      table
+        ? "one provider reads either labels, or text and values."
+        : `\`columns\` names a table's columns, but ${options.file} holds vendors' responses.`,
+      { option: "columns", fix: table ? "Give the labels a provider of their own." : "Remove it." },
+    );
+  }
+  if (table && !label)
+    throw new InputError("it names no column to read.", {
+      option: "columns",
+      fix: "Set `columns.label`, `columns.text` or `columns.values`.",
+    });
   if (table) return (isExport(table) ? readExport : readSavedTable)(table, options, setup.warn);
   if (options.where) {
     throw new InputError(`\`where\` chooses a table's rows, but ${options.file} holds vendors' responses.`, {
@@ -153,8 +187,18 @@ async function readSaved(options: Options, files: Files, setup: ProviderSetup): 
   return readSavedResponses(options, files, setup);
 }
 
+/** The answer for a row that the saved results lack. A missing text or value is never an empty one. */
+function absentAnswer({ capabilities }: Saved, { absent }: Options): Answer {
+  if (capabilities.includes("text") || capabilities.includes("values"))
+    return { error: "It has no answer in the saved results", absent: true };
+  return absent === "failed"
+    ? { error: "It has no labels in the saved results", absent: true }
+    : { ...Object.fromEntries(capabilities.map((feature) => [feature, []])), absent: true };
+}
+
 function lengthOf(answer: Answer | null | undefined, { capabilities }: Saved): number {
-  return !answer || "error" in answer ? -1 : (answer[capabilities[0]!]?.length ?? 0);
+  const feature = IMAGE_CAPABILITIES.find((each) => each === capabilities[0]);
+  return !answer || "error" in answer || !feature ? -1 : (answer[feature]?.length ?? 0);
 }
 
 function resolveCap(saved: Saved, { cap }: Options, { warn }: ProviderSetup): number {

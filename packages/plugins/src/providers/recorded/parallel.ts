@@ -76,7 +76,7 @@ export function refuseParallelSets(entries: Entries, { candidates, lists, chosen
 }
 
 /** A value written so that it can be pasted into YAML. */
-const yamlValue = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
+export const yamlValue = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : JSON.stringify(text));
 
 function assessSplit(
   split: Split,

@@ -1,4 +1,4 @@
-import type { Answer, ImageCapability } from "evenhand/plugin";
+import type { Answer, Capability } from "evenhand/plugin";
 
 /** Saved results, from a table, an export or vendors' responses. */
 export interface Saved {
@@ -8,7 +8,8 @@ export interface Saved {
   answers: { keys(): Iterable<string>; get(id: string): Answer | null | undefined };
   /** How long each image's list is, where that is known without making its answer. */
   lengths?: ArrayLike<number>;
-  capabilities: ImageCapability[];
+  capabilities: Capability[];
+  valueNames?: readonly string[];
   /** No cap is to be inferred: the answers say which lists were capped, or every label is scored. */
   marked?: boolean;
   /** Every label is scored on every image, so only a floor can say which were given. */

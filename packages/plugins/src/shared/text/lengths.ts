@@ -1,0 +1,26 @@
+import { splitWords, type Answers, type Dataset } from "evenhand/plugin";
+import { CellMeans } from "evenhand/stats";
+import { termsFor } from "./terms.js";
+
+/** A smaller ratio of mean lengths is not worth a finding. */
+const NOTABLE_RATIO = 1.05;
+/** Fewer answers than this say little about a group's length. */
+const FEWEST_ANSWERS = 5;
+
+/** The finding that one group's answers are longer than another's, if they are. */
+export function lengthFindings(system: string, dataset: Dataset, answers: Answers): string[] {
+  const { groups } = dataset;
+  if (!groups || !answers.labelsAreWords || !answers.texts) return [];
+  const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters: null });
+  const sums = means.sums(Float64Array.from(answers.texts, (text) => splitWords(text ?? "").length));
+  const lengths = groups.levels
+    .flatMap((name, level) => (groups.sizes[level]! >= FEWEST_ANSWERS ? { name, mean: means.mean(sums, level) } : []))
+    .sort((a, b) => a.mean - b.mean);
+  const [shortest, longest] = [lengths[0], lengths.at(-1)];
+  if (!shortest || !longest || longest.mean <= NOTABLE_RATIO * shortest.mean) return [];
+  const { noun } = termsFor(dataset, answers);
+  return [
+    `${system}'s ${noun}s are longer for ${longest.name} than for ${shortest.name} here: ${longest.mean.toFixed(1)} words on average against ${shortest.mean.toFixed(1)}. ` +
+      "Longer texts hold more of every word, so part of a gap may come from length alone.",
+  ];
+}
