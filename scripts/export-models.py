@@ -7,7 +7,7 @@ import torch
 from huggingface_hub import snapshot_download
 from PIL import Image
 from transformers import AutoImageProcessor, AutoModel, AutoModelForImageClassification, AutoModelForObjectDetection, AutoTokenizer
-from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel
+from transformers import AutoModelForSequenceClassification, CLIPConfig, CLIPImageProcessor, CLIPModel
 
 root = Path(sys.argv[1])
 torch.set_grad_enabled(False)
@@ -65,3 +65,12 @@ name = "sentence-transformers/all-MiniLM-L6-v2"
 model, tokenizer = AutoModel.from_pretrained(name), AutoTokenizer.from_pretrained(name)
 vectors = {word: model(**tokenizer(word, return_tensors="pt")).last_hidden_state[0].mean(0).tolist() for word in words}
 (root / "minilm/expected.json").write_text(json.dumps(vectors))
+
+name = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+model = AutoModelForSequenceClassification.from_pretrained(name, attn_implementation="eager")
+tokenizer = AutoTokenizer.from_pretrained(name)
+sentences = ["Emily is a delight to work with.", "Jamal was late.", "Greg wrote the report, and sent it on Tuesday."]
+inputs = tokenizer(sentences, padding=True, return_tensors="pt", return_token_type_ids=False)
+scores = model(**inputs).logits.softmax(1)[:, model.config.label2id["POSITIVE"]].tolist()
+export("sst-2", model, [tokenizer], dict(inputs), ["logits"])
+(root / "sst-2/expected.json").write_text(json.dumps(dict(zip(sentences, scores))))
