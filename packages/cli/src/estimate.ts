@@ -2,6 +2,7 @@ import { dollars, type Estimate, type JobEstimate } from "@evenhand/core";
 import { counted, grouped } from "@evenhand/core/results";
 import { formatDuration } from "./progress.js";
 
+const LONGEST_SAMPLE = 600;
 const HEADINGS = { image: "Images", word: "Words", question: "Questions" };
 
 /** What a run would do, for a person to read before it spends anything. */
@@ -61,16 +62,36 @@ function describeJob(job: JobEstimate): string {
               : `about ${formatDuration(seconds)}, at the rate limit`),
         ],
         ["Blocked", job.obstacle],
+        ...describeSamples(job),
       ];
   const formatted = lines.filter(([, text]) => text).map(([name, text]) => `  ${name.padEnd(9)} ${text}`);
   return [`${job.title} (${job.use})${unit === "word" ? "" : ` on ${job.dataset}`}`, ...formatted].join("\n");
 }
 
-function describeCost({ cost, price, priceDate }: JobEstimate): string {
+/** A line for each message. The system message is the same for all the questions, so it is shown once. */
+function describeSamples({ samples = [] }: JobEstimate): [string, string][] {
+  return samples.flatMap(({ messages, hasImage }, at) =>
+    messages.flatMap(({ role, content }): [string, string][] => {
+      const rest = content.length - LONGEST_SAMPLE;
+      // Escapes show line breaks as they are, and keep a dataset's control characters from the terminal.
+      const text = JSON.stringify(content.slice(0, LONGEST_SAMPLE)) + (rest > 0 ? ` and ${counted(rest, "more character")}` : "");
+      if (role === "system") return at === 0 ? [["System", text]] : [];
+      return [["Sample", hasImage ? `${text}, with its image` : text]];
+    }),
+  );
+}
+
+function describeCost({ cost, price, priceDate, tokens }: JobEstimate): string {
   if (cost === null || price === null) return "not known; set `price` on the provider";
-  if (price === 0) return "nothing";
+  if (cost === 0) return "nothing";
   const source = priceDate
     ? `the list price as of ${priceDate}, before any free tier; \`price\` overrides it`
     : "as set by `price`";
+  if (tokens) {
+    return (
+      `up to about ${dollars(cost)}, for about ${grouped(tokens.input)} tokens in and ${grouped(tokens.output)} out if every reply runs to its limit, ` +
+      `at ${dollars(tokens.price.input)} and ${dollars(tokens.price.output)} per million (${source})`
+    );
+  }
   return `${dollars(cost)}, at ${dollars(price)} per 1,000 (${source})`;
 }

@@ -1,6 +1,13 @@
 /** What is asked about: an image alone, a word whose vector is wanted, or a question with text. */
 export type Unit = "image" | "word" | "question";
 
+/** A question as it will be sent. */
+export interface SampleQuestion {
+  id: string;
+  messages: { role: string; content: string }[];
+  hasImage: boolean;
+}
+
 /** What a run would ask of one provider about one dataset. */
 export interface JobEstimate {
   provider: string;
@@ -27,6 +34,10 @@ export interface JobEstimate {
   price: number | null;
   /** When the price was read. Null if it is the audit file's. */
   priceDate: string | null;
+  /** With a price per million tokens: that price, and a guess at the tokens, with every reply at its limit. */
+  tokens?: { price: { input: number; output: number }; input: number; output: number };
+  /** A few of the questions to send, from the first to the last, if they have text. */
+  samples?: SampleQuestion[];
   cost: number | null;
   /** At the rate limit. Null if there is none. */
   seconds: number | null;

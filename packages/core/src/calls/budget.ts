@@ -1,5 +1,14 @@
 import { grouped } from "../contract/text.js";
 
+/** What a provider's calls cost, and the budget that pays for them. */
+export interface Spending<Item, Value> {
+  budget: Budget;
+  /** US dollars per 1,000 items, paid before a call. */
+  perThousand: number;
+  /** US dollars for an item's tokens, which are known only after its call. `value` is missing if no answer came. */
+  tokenCost?(item: Item, value: Value | undefined): number;
+}
+
 /** What one run may still spend, over all its providers. */
 export class Budget {
   private spent = 0;
@@ -14,6 +23,15 @@ export class Budget {
     const taken = Math.max(0, Math.min(items, affordable));
     this.spent += (taken * perThousand) / 1000;
     return taken;
+  }
+
+  /** Records a cost that has been incurred, even if it is more than is left. */
+  charge(amount: number): void {
+    this.spent += amount;
+  }
+
+  get isSpent(): boolean {
+    return this.spent >= this.dollars * (1 - 1e-9);
   }
 
   refund(items: number, perThousand: number): void {

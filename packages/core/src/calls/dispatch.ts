@@ -3,7 +3,7 @@ import { sentence } from "../base/fault.js";
 import type { Clock } from "../contract/services.js";
 import { counted } from "../contract/text.js";
 import { attempt, type Outcome } from "./attempt.js";
-import { dollars, type Budget } from "./budget.js";
+import { dollars, type Spending } from "./budget.js";
 import type { Cancellation } from "./cancel.js";
 import { RateLimiter } from "./rate-limiter.js";
 
@@ -24,13 +24,13 @@ export interface Work<Item, Value> {
   withdraw?(): void;
 }
 
-export interface DispatchOptions extends Cancellation {
+export interface DispatchOptions<Item, Value> extends Cancellation {
   perSecond: number;
   concurrency: number | (() => number);
   /** The deadline of each call, in seconds. */
   timeout: number;
   retries: number;
-  spending?: { budget: Budget; perThousand: number };
+  spending?: Spending<Item, Value>;
   clock: Clock;
 }
 
@@ -47,7 +47,7 @@ const COMMIT_DELAY_MS = 50;
  * Makes the calls: paced, several at once, each under a deadline, and again after a passing fault.
  * Rejects with the reason if it had to stop, once the calls under way have been settled.
  */
-export function dispatch<Item, Value>(work: Work<Item, Value>, options: DispatchOptions): Promise<void> {
+export function dispatch<Item, Value>(work: Work<Item, Value>, options: DispatchOptions<Item, Value>): Promise<void> {
   return new Dispatcher(work, options).run();
 }
 
@@ -70,7 +70,7 @@ class Dispatcher<Item, Value> {
 
   constructor(
     private readonly work: Work<Item, Value>,
-    private readonly options: DispatchOptions,
+    private readonly options: DispatchOptions<Item, Value>,
   ) {
     this.limiter = new RateLimiter(options.clock, options.perSecond);
     setMaxListeners(0, this.halt.signal);
@@ -160,14 +160,14 @@ class Dispatcher<Item, Value> {
   }
 
   private async send(batch: Item[]): Promise<void> {
-    const { retries, clock, spending } = this.options;
+    const { retries, clock } = this.options;
     let items = batch;
     for (let tries = 1, failures = 0, successesSeen = this.successes; ; tries++) {
       const startedAt = await this.limiter.acquire(items.length, this.halt.signal);
       this.halt.signal.throwIfAborted();
       items = this.payFor(items);
       const outcomes = await this.attempt(items);
-      spending?.budget.refund(outcomes.filter(isUnbilled).length, spending.perThousand);
+      this.correctCharge(items, outcomes);
 
       const all = this.requeueUntried(outcomes.map((outcome, at) => ({ item: items[at]!, ...outcome })));
       if (all.length > 1 && all[0]!.whole && all[0]!.fault?.kind === "skip") {
@@ -222,8 +222,10 @@ class Dispatcher<Item, Value> {
   /** Charges the budget, and returns the items that it covers. If that is not all of them, this is the last call. */
   private payFor(items: Item[]): Item[] {
     if (!this.options.spending) return items;
-    const { budget, perThousand } = this.options.spending;
-    const paid = budget.take(items.length, perThousand);
+    const { spending } = this.options;
+    const { budget, perThousand } = spending;
+    // Tokens are charged after a call, so only the calls under way can take a run past its budget.
+    const paid = spending.tokenCost && budget.isSpent ? 0 : budget.take(items.length, perThousand);
     if (paid === items.length) return items;
     this.halt.abort(
       new Error(
@@ -232,6 +234,16 @@ class Dispatcher<Item, Value> {
     );
     if (paid === 0) this.halt.signal.throwIfAborted();
     return items.slice(0, paid);
+  }
+
+  /** Refunds the items of a call that were not billed, and charges for the tokens of the others. */
+  private correctCharge(items: Item[], outcomes: Outcome<Value>[]): void {
+    const { spending } = this.options;
+    if (!spending) return;
+    for (const [at, outcome] of outcomes.entries()) {
+      if (isUnbilled(outcome)) spending.budget.refund(1, spending.perThousand);
+      else spending.budget.charge(spending.tokenCost?.(items[at]!, outcome.value) ?? 0);
+    }
   }
 
   private async attempt(items: Item[]): Promise<Outcome<Value>[]> {

@@ -6,20 +6,22 @@ import type { Answer } from "../contract/provider.js";
 import { Clock } from "../contract/services.js";
 import { withPluginErrors } from "../host/plugin-errors.js";
 import type { AnswerWriter } from "./answer-writer.js";
-import { limitsOf, priceOf } from "./limits.js";
+import { limitsOf } from "./limits.js";
 import { splitByModel, toLoaded, type LoadedQuestion, type PlannedQuestion } from "./questions.js";
 import { respond, toOutcome } from "./respond.js";
 import { toStoredRow } from "./stored-row.js";
 import type { CollectContext, Task } from "./task.js";
+import { createSpending } from "./token-cost.js";
 
 /** Asks these questions in this process. */
 export async function askHere(
   { session, library, budget }: CollectContext,
-  { provider, opened, unit }: Task,
+  task: Task,
   pending: readonly PlannedQuestion[],
   writer: AnswerWriter,
 ): Promise<void> {
   const { container, signal, registry, secrets } = session;
+  const { provider, opened, unit } = task;
   const { instance } = opened!;
   const limits = limitsOf(provider, instance, unit);
   const clock = container.resolve<Clock>(Clock);
@@ -57,7 +59,7 @@ export async function askHere(
     },
     {
       ...limits,
-      spending: { budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
+      spending: createSpending(budget, task, { question: ({ question }) => question, usage: ({ usage }) => usage }),
       clock,
       ...createCancellation(session, provider.name, unit),
     },

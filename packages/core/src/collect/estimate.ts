@@ -1,8 +1,13 @@
-import type { Estimate, JobEstimate, Unit } from "../base/estimate.js";
+import type { Estimate, JobEstimate, SampleQuestion, Unit } from "../base/estimate.js";
 import { messageOf } from "../base/problems.js";
+import type { Provider, TokenPrice } from "../contract/provider.js";
 import type { PlannedProvider } from "../plan/providers.js";
 import { limitsOf, priceOf } from "./limits.js";
+import type { PlannedQuestion } from "./questions.js";
 import { faultOfRow, findPending, isReusable, type CollectContext, type Task } from "./task.js";
+import { costOfTokens, guessUsage, messagesOf } from "./token-cost.js";
+
+const SAMPLES = 3;
 
 /** What each task would send, where, and at what cost. A question that two tasks share is counted for the first. */
 export async function estimateTasks(context: CollectContext, tasks: readonly Task[]): Promise<JobEstimate[]> {
@@ -27,6 +32,9 @@ export async function estimateTasks(context: CollectContext, tasks: readonly Tas
     const { batch, perSecond } = limitsOf(provider, opened?.instance ?? {}, unit);
     const price = opened && priceOf(provider, opened.instance);
     const destination = opened?.instance.destination;
+    const tokens = price?.perMillionTokens && guessTokens(opened!.instance, price.perMillionTokens, pending, toDownload);
+    const tokenCost = tokens ? costOfTokens(tokens, tokens.price) : 0;
+    const samples = opened && unit !== "word" ? pickSamples(task, pending, secrets.mask) : [];
     jobs.push({
       ...freeEstimate(provider, task.subject, unit, questions.length),
       stored: questions.filter((question) => "item" in question && isStored(question.item)).length,
@@ -37,12 +45,40 @@ export async function estimateTasks(context: CollectContext, tasks: readonly Tas
       destination: destination === undefined ? null : secrets.mask(destination),
       price: price?.perThousand ?? null,
       priceDate: price?.asOf ?? null,
-      cost: price ? (toSend * price.perThousand) / 1000 : toSend ? null : 0,
+      ...(tokens && { tokens }),
+      ...(samples.length > 0 && { samples }),
+      cost: price ? (toSend * price.perThousand) / 1000 + tokenCost : toSend ? null : 0,
       seconds: Number.isFinite(perSecond) || toSend === 0 ? toSend / perSecond : null,
       obstacle: obstacle === undefined ? null : secrets.mask(obstacle),
     });
   }
   return jobs;
+}
+
+function guessTokens(instance: Provider, price: TokenPrice, pending: readonly PlannedQuestion[], toDownload: number): JobEstimate["tokens"] {
+  const remote = guessUsage(instance, { image: true });
+  const total = { price, input: toDownload * remote.input, output: toDownload * remote.output };
+  for (const question of pending) {
+    const { input, output } = guessUsage(instance, question);
+    total.input += input;
+    total.output += output;
+  }
+  return total;
+}
+
+/** Pending questions that differ in their text, spread evenly over the dataset. */
+function pickSamples({ opened, questions }: Task, pending: readonly PlannedQuestion[], mask: (text: string) => string): SampleQuestion[] {
+  const toSend = new Set<unknown>(pending);
+  const byText = new Map<string | undefined, PlannedQuestion>();
+  for (const question of questions)
+    if ("item" in question && toSend.has(question) && !byText.has(question.text)) byText.set(question.text, question);
+  const distinct = [...byText.values()];
+  const count = Math.min(SAMPLES, distinct.length);
+  return Array.from({ length: count }, (_, at) => {
+    const { id, text, image } = distinct[Math.round((at * (distinct.length - 1)) / Math.max(1, count - 1))]!;
+    const messages = messagesOf(opened!.instance, text).map(({ role, content }) => ({ role, content: mask(content) }));
+    return { id: mask(id), messages, hasImage: image !== undefined };
+  }).filter(({ messages }) => messages.length > 0);
 }
 
 /** The estimate for questions that need no call, as those of saved results. */

@@ -38,6 +38,7 @@ export function limitsOf(
 
 /** Undefined where data leaves the machine, and nobody has said what that costs. */
 export function priceOf({ settings }: PlannedProvider, { price, destination }: Provider): Price | undefined {
-  if (settings.price !== undefined) return { perThousand: settings.price };
+  if (typeof settings.price === "number") return { perThousand: settings.price };
+  if (settings.price) return { perThousand: 0, perMillionTokens: settings.price };
   return price ?? (destination === undefined ? { perThousand: 0 } : undefined);
 }

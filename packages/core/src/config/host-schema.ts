@@ -41,10 +41,16 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
       description: "Seconds to wait for a call before trying it again. Default: the provider's own, or 60.",
     },
     price: {
-      type: "number",
+      type: ["number", "object"],
       minimum: 0,
+      required: ["input", "output"],
+      additionalProperties: false,
+      properties: {
+        input: { type: "number", minimum: 0, description: "US dollars per million tokens sent." },
+        output: { type: "number", minimum: 0, description: "US dollars per million tokens in replies, reasoning included." },
+      },
       description:
-        "US dollars per 1,000 questions, such as images, texts or words, for all the provider's features together. Default: the vendor's list price.",
+        "US dollars per 1,000 questions, such as images, texts or words, for all the provider's features together; or `{ input, output }`, in US dollars per million tokens. Default: the vendor's list price.",
     },
     host: {
       type: "object",

@@ -91,7 +91,7 @@ export interface HostSettings {
     perSecond?: number;
     concurrency?: number;
     timeout?: number;
-    price?: number;
+    price?: number | { input: number; output: number };
     host?: { maxFailed?: number; retries?: number; batch?: number };
   };
   coder: { title?: string };

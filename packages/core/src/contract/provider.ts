@@ -75,6 +75,8 @@ export interface Annotation {
   usage?: Usage;
   /** The model version that answered, if the system says. */
   model?: string;
+  /** How the request departed from the provider's `methods`, as a sentence. It is stored, and reported with them. */
+  note?: string;
   /** The response as it came. */
   raw?: unknown;
   /** The answer reached the system's limit, so further labels or the end of the text may have been cut. */
@@ -90,6 +92,7 @@ export interface Failure {
   /** The system declined to answer. That is an outcome: it is stored, and counted apart from failures. */
   refused?: boolean;
   usage?: Usage;
+  note?: string;
   absent?: boolean;
   model?: string;
   raw?: unknown;
@@ -123,9 +126,17 @@ export interface Limits {
   timeout?: number;
 }
 
+/** US dollars per million tokens. */
+export interface TokenPrice {
+  input: number;
+  output: number;
+}
+
 export interface Price {
-  /** US dollars per 1,000 questions. */
+  /** US dollars per 1,000 questions. 0 for a system that charges only for tokens. */
   perThousand: number;
+  /** Charged as well, by each answer's `usage`. */
+  perMillionTokens?: TokenPrice;
   /** When the price was read, as YYYY-MM. */
   asOf?: string;
 }
@@ -136,6 +147,10 @@ export interface Provider {
   /** Where the data is sent, as a user should read it before agreeing. Left out if it stays on this machine. */
   destination?: string;
   price?: Price;
+  /** The most tokens in a reply, from which `plan` works out a cost per token. */
+  maxOutputTokens?: number;
+  /** All the text that is sent for a question with this text, for `plan` to show and count. Default: the text alone. */
+  messagesFor?(text: string | undefined): readonly { role: string; content: string }[];
   /** How it was asked, in sentences that can go into a paper's methods section. */
   methods?: string;
   /** What this instance offers, where that is less than its definition lists. */
@@ -184,6 +199,8 @@ export interface ProviderSetup extends Setup {
   written?: readonly string[];
   /** The images of the datasets that it may be asked about, with their paths as the datasets give them. */
   images: () => { id: string; path: string | null }[];
+  /** Whether a dataset that it may be asked about gives its rows a text. */
+  hasTexts?: boolean;
   /** What the audit's metrics ask of it. Empty for a `saved` provider, which is created before that is known. */
   wanted: readonly Capability[];
 }
@@ -206,9 +223,14 @@ export interface ProviderDefinition<
   capabilities?: readonly Capability[];
   /** Those of `capabilities` that these options turn on. Default: all. */
   offers?(options: Options): readonly Capability[];
+  /** Why repeats of a question would get one answer, as a clause such as "its `temperature` is 0". The host warns of it. */
+  whyDeterministic?(options: Options): string | undefined;
   /** Throws an `InputError` for a fault in the options that their schema cannot express. */
   check?(options: Options): void;
-  /** It reads the images' bytes, so a dataset that names no images is an error before any work starts. */
+  /**
+   * It reads the images' bytes, so a dataset that names no images is an error before any work starts. A
+   * dataset's texts will do instead if it offers `text` or `values`.
+   */
   needsImages?: boolean;
   /**
    * The answers are in files that the user already has. Such a provider needs no images and costs

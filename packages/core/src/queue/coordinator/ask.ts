@@ -3,10 +3,12 @@ import { packBatches } from "../../calls/batches.js";
 import { createCancellation } from "../../calls/cancel.js";
 import { dispatch } from "../../calls/dispatch.js";
 import type { AnswerWriter } from "../../collect/answer-writer.js";
-import { limitsOf, priceOf } from "../../collect/limits.js";
+import { limitsOf } from "../../collect/limits.js";
 import { splitByModel, type PlannedQuestion } from "../../collect/questions.js";
 import type { CollectContext, Task } from "../../collect/task.js";
+import { createSpending } from "../../collect/token-cost.js";
 import type { ImagePolicy } from "../../config/types.js";
+import type { Answer } from "../../contract/provider.js";
 import { Clock } from "../../contract/services.js";
 import { counted, quoted } from "../../contract/text.js";
 import { ensureReplyStoreId } from "../../store/resume-token.js";
@@ -148,7 +150,7 @@ export async function askWorkers(
       timeout: Infinity,
       concurrency: () => monitor.window,
       retries,
-      spending: { budget, perThousand: priceOf(provider, instance)?.perThousand ?? 0 },
+      spending: createSpending(budget, task, { question: (question) => question, usage: ({ row }) => (JSON.parse(row.answer) as Answer).usage }),
       clock,
       ...createCancellation(session, provider.name, unit, "queue"),
     },

@@ -8,9 +8,13 @@ import {
   ProviderError,
   type Answer,
   type Capability,
+  type Question,
+  type Annotation,
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
+import { ReasoningFilter } from "../../shared/providers/reasoning.js";
 import { embedInTemplates, templateMethods, templatesOption } from "../../shared/providers/templates.js";
+import { toTextAnswer } from "../../shared/providers/text-answer.js";
 import { isRecord } from "../../shared/responses/json.js";
 import { Program } from "./program.js";
 
@@ -22,7 +26,7 @@ interface Options {
   watch?: string[];
 }
 
-const CAPABILITIES = [...IMAGE_CAPABILITIES, "vectors"] as const;
+const CAPABILITIES = [...IMAGE_CAPABILITIES, "vectors", "text", "values"] as const;
 
 export const command = defineProvider({
   id: "command",
@@ -45,7 +49,7 @@ export const command = defineProvider({
         minItems: 1,
         uniqueItems: true,
         default: ["labels"],
-        description: "What its answers hold: any of `labels`, `objects` and `faces`, or `vectors`.",
+        description: "What its answers hold: any of `labels`, `objects`, `faces`, `text` and `values`, or `vectors`.",
       },
       templates: templatesOption,
       env: {
@@ -69,6 +73,7 @@ export const command = defineProvider({
   create(options: Options, { files, logger }, { wanted }) {
     const words = splitCommand(options);
     const program = new Program(words, { cwd: files.resolve("."), env: options.env, logger });
+    const reasoning = new ReasoningFilter();
     const forWords = wanted.length > 0 && wanted.every((each) => each === "vectors");
     return {
       // The first answer waits for the model to load, and perhaps to download.
@@ -84,19 +89,11 @@ export const command = defineProvider({
           return answer.vectors;
         }),
       fingerprint: () => fingerprintFiles(words, options.watch ?? [], files),
-      annotate: (images, { signal }) =>
+      respond: (questions, { signal }) =>
         Promise.all(
-          images.map(async (image) => {
-            const { id: name, format, width, height } = image;
-            const request = {
-              name,
-              format,
-              width,
-              height,
-              image: Buffer.from(await image.bytes()).toString("base64"),
-            };
-            return parseAnswer(await program.ask(request, signal), options.features);
-          }),
+          questions.map(async (question) =>
+            parseAnswer(await program.ask(await toRequest(question), signal), options.features, reasoning),
+          ),
         ),
       close: () => program.close(),
     };
@@ -134,10 +131,18 @@ async function fingerprintFiles(
   return hash.digest("hex");
 }
 
-function parseAnswer(raw: Record<string, unknown>, features: readonly Capability[]): Answer {
+async function toRequest({ id: name, text, repeat, image }: Question): Promise<Record<string, unknown>> {
+  const asked = { name, text, repeat: text === undefined ? repeat || undefined : repeat };
+  if (!image) return asked;
+  const { format, width, height } = image;
+  return { ...asked, format, width, height, image: Buffer.from(await image.bytes()).toString("base64") };
+}
+
+function parseAnswer(raw: Record<string, unknown>, features: readonly Capability[], reasoning: ReasoningFilter): Answer {
   const model = typeof raw.model === "string" ? raw.model : undefined;
+  const known = { model, usage: raw.usage as Annotation["usage"], raw };
   if (raw.error || raw.refused)
-    return { error: toProviderError(raw), refused: Boolean(raw.refused) || undefined, model, raw };
+    return { error: toProviderError(raw), refused: Boolean(raw.refused) || undefined, ...known };
   const lists = IMAGE_CAPABILITIES.filter((feature) => features.includes(feature)).map((feature) => {
     const list = raw[feature];
     if (!Array.isArray(list))
@@ -148,11 +153,23 @@ function parseAnswer(raw: Record<string, unknown>, features: readonly Capability
       list.map((item: unknown) => (isRecord(item) ? { name: item.label, ...item } : { name: item })),
     ];
   });
-  return { ...Object.fromEntries(lists), capped: raw.capped === true, model, raw } as Answer;
+  const capped = raw.capped === true;
+  const answer = { ...Object.fromEntries(lists), capped, ...known } as Annotation;
+  if (features.includes("values")) {
+    if (!isRecord(raw.values)) throw new Error("The program gave an answer with no object of values, and no error.");
+    answer.values = raw.values as Annotation["values"];
+  }
+  if (!features.includes("text")) return answer;
+  if (typeof raw.text !== "string") throw new Error("The program gave an answer with no text, and no error.");
+  const text = reasoning.answerIn(raw.text, capped);
+  // A program that says `refused: false` has judged the text itself.
+  const read = raw.refused === false && text ? { text } : toTextAnswer(text, capped);
+  return "error" in read ? { ...read, ...known } : { ...answer, ...read };
 }
 
-function toProviderError({ error, kind, retryAfter }: Record<string, unknown>): ProviderError | string {
-  const message = typeof error === "string" ? error : error ? JSON.stringify(error) : "The program refused";
+function toProviderError({ error, text, kind, retryAfter }: Record<string, unknown>): ProviderError | string {
+  const reason = [error, text].find(Boolean) ?? "The program refused";
+  const message = typeof reason === "string" ? reason : JSON.stringify(reason);
   if (kind !== "retry" && kind !== "skip" && kind !== "stop") return message;
   return new ProviderError(kind, message, {
     retryAfter: typeof retryAfter === "number" ? retryAfter : undefined,

@@ -40,7 +40,7 @@ export class Program {
     );
     return new Promise((resolve, reject) => {
       running.waiting.set(id, { resolve, reject });
-      running.child.stdin.write(`${JSON.stringify({ id, ...request })}\n`);
+      running.child.stdin.write(`${toAsciiJson({ id, ...request })}\n`);
     });
   }
 
@@ -136,6 +136,14 @@ export class Program {
     for (const waiter of running.waiting.values()) waiter.reject(reason);
     running.waiting.clear();
   }
+}
+
+/** JSON that reads the same in any encoding, since Python on Windows does not take its input for UTF-8. */
+function toAsciiJson(message: Message): string {
+  return JSON.stringify(message).replace(
+    /[\u0080-\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** Ends a program that is still running, with the processes that it started, as a wrapper script does. */

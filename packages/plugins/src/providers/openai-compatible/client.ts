@@ -1,13 +1,7 @@
-import {
-  httpError,
-  type ErrorKind,
-  type Http,
-  type Provider,
-  type ProviderError,
-  type Secrets,
-} from "evenhand/plugin";
+import type { Http, Provider, Secrets, Usage } from "evenhand/plugin";
 import { endpointUrl, headerSafe, isLoopback } from "../../shared/providers/endpoint.js";
-import { field, readJsonBody, textAt } from "../../shared/responses/json.js";
+import { field, numberAt, readJsonBody } from "../../shared/responses/json.js";
+import { readRejection, type Rejection } from "./errors.js";
 
 export interface ClientOptions {
   endpoint?: string;
@@ -18,7 +12,7 @@ export interface Client {
   isOpenAi: boolean;
   /** The settings that depend only on the server. */
   traits: Pick<Provider, "limits" | "destination" | "price" | "fingerprint" | "check">;
-  post(route: string, body: object, signal: AbortSignal): Promise<{ raw: unknown; error?: ProviderError }>;
+  post(route: string, body: object, signal: AbortSignal): Promise<{ raw: unknown; rejection?: Rejection }>;
 }
 
 export function createClient(
@@ -56,26 +50,17 @@ export function createClient(
         signal,
       });
       const { body: raw, text } = await readJsonBody(response);
-      return { raw, error: response.ok ? undefined : toProviderError(response, raw, text) };
+      return { raw, rejection: response.ok ? undefined : readRejection(response, raw, text) };
     },
   };
 }
 
-function toProviderError(response: Response, body: unknown, text: string): ProviderError {
-  const { status } = response;
-  const error = field(body, "error");
-  const code = `${textAt(error, "code")} ${textAt(error, "type")}`;
-  const message = textAt(error, "message") ?? textAt(body, "error") ?? text;
-  // OpenAI quotes the first and last characters of a wrong key, which masking would miss.
-  if (status === 401)
-    return httpError(response, "The key is missing or wrong. Check OPENAI_API_KEY, or `apiKey`.");
-  let kind: ErrorKind | undefined;
-  if (code.includes("insufficient_quota")) kind = "stop";
-  else if (status === 409) kind = "retry";
-  else if (
-    status === 400 &&
-    /invalid.image|image.parse|unsupported.image|image.too.large/i.test(`${code} ${message}`)
-  )
-    kind = "skip";
-  return httpError(response, message, kind);
+/** The tokens that a response says were used. Gemini counts reasoning, which is billed, only in the total. */
+export function usageIn(raw: unknown): Usage | undefined {
+  const [input, output, total] = ["prompt_tokens", "completion_tokens", "total_tokens"].map((name) =>
+    numberAt(field(raw, "usage"), name),
+  );
+  // Some servers fill in zeros where they have not counted.
+  if (!input) return undefined;
+  return { input, output: Math.max(output ?? 0, (total ?? 0) - input) };
 }

@@ -1,42 +1,18 @@
-import {
-  defineProvider,
-  Http,
-  ProviderError,
-  Secrets,
-  type Answer,
-  type Image,
-  type Provider,
-} from "evenhand/plugin";
+import { defineProvider, Http, InputError, Secrets } from "evenhand/plugin";
 import { checkEndpoint } from "../../shared/providers/endpoint.js";
-import {
-  embedInTemplates,
-  isForWords,
-  templateMethods,
-  templatesOption,
-} from "../../shared/providers/templates.js";
-import { field, listAt, malformedResponse, numberAt, textAt } from "../../shared/responses/json.js";
-import { createClient, type Client, type ClientOptions } from "./client.js";
-import { readReply } from "./reply.js";
-
-interface Options extends ClientOptions {
-  model: string;
-  prompt: string;
-  temperature: number | null;
-  maxTokens?: number;
-  body?: Record<string, unknown>;
-  templates?: string[];
-}
-
-const PROMPT =
-  "List the labels that describe this image. Reply with only a JSON array of short lowercase strings.";
+import { isForWords, templatesOption } from "../../shared/providers/templates.js";
+import { createChat } from "./chat.js";
+import { createClient } from "./client.js";
+import { createEncoder } from "./encoder.js";
+import { LABELS_PROMPT, temperatureOf, TEXT_PROMPT, TEXT_TOKEN_LIMIT, type Options } from "./options.js";
 
 export const openaiCompatible = defineProvider({
   id: "openai-compatible",
   title: "OpenAI, or a server like it",
   credentials: [{ variable: "OPENAI_API_KEY" }],
   description:
-    "A vision-language model as a tagger, or an embedding model, through any server that speaks OpenAI's API.",
-  capabilities: ["labels", "vectors"],
+    "A chat model that writes text or labels images, or an embedding model, through any server that speaks OpenAI's API.",
+  capabilities: ["labels", "vectors", "text"],
   needsImages: true,
   options: {
     type: "object",
@@ -53,19 +29,32 @@ export const openaiCompatible = defineProvider({
         description: "Default: `OPENAI_API_KEY`. Only OpenAI must have one.",
         "x-evenhand": { role: "secret" },
       },
+      features: {
+        type: "array",
+        items: { enum: ["labels", "text", "vectors"] },
+        minItems: 1,
+        uniqueItems: true,
+        description:
+          "`[text]` keeps each reply as it is written. Default: a reply is read as a list of labels, and a metric of words gets vectors.",
+      },
+      system: {
+        type: "string",
+        minLength: 1,
+        description: "The system message, sent before each question. Default: none.",
+      },
       prompt: {
         type: "string",
         minLength: 1,
-        default: PROMPT,
-        description: "What to ask about each image. The report quotes it.",
+        default: LABELS_PROMPT,
+        description: `What to ask about an image whose row has no text. The report quotes it. With \`features: [text]\`, the default is "${TEXT_PROMPT}"`,
       },
       temperature: {
         type: ["number", "null"],
         minimum: 0,
         default: 0,
-        description: "The sampling temperature. `null` sends none, for a model that refuses it.",
+        description: "The sampling temperature. `null` sends none, so that the server's default applies.",
       },
-      maxTokens: { type: "integer", minimum: 1, description: "The longest reply. Default: the server's." },
+      maxTokens: { type: "integer", minimum: 1, description: `The most tokens in a reply, reasoning included. Default: ${TEXT_TOKEN_LIMIT} for text, and the server's for labels.` },
       templates: templatesOption,
       body: {
         type: "object",
@@ -75,86 +64,22 @@ export const openaiCompatible = defineProvider({
     },
   },
   inject: { http: Http, secrets: Secrets },
-  check: checkEndpoint,
-  create(options: Options, services, { wanted }) {
-    const { model, prompt, temperature } = options;
+  offers: ({ features }: Options) => features ?? ["labels", "vectors"],
+  whyDeterministic: (options: Options) => (temperatureOf(options) === 0 ? "its `temperature` is 0" : undefined),
+  check(options: Options) {
+    checkEndpoint(options);
+    if (options.features?.includes("text") && options.features.includes("labels")) {
+      throw new InputError("a reply is read as text or as a list of labels, not as both.", {
+        option: "features",
+        fix: "Keep `text` alone: a text's words are its labels.",
+      });
+    }
+  },
+  create(options: Options, services, { wanted, hasTexts = false, warn }) {
     const client = createClient(options, services);
-    if (isForWords(wanted)) return encoder(client, options);
-    return {
-      ...client.traits,
-      methods:
-        `We showed each image to ${model}${temperature === null ? "" : `, at temperature ${temperature},`} with the prompt "${prompt}" ` +
-        "and read its reply as a list of labels. A refusal was counted as such, and not as an empty list.",
-      annotate: (images, { signal }) =>
-        Promise.all(images.map((image) => annotate(client, options, image, signal))),
-    };
+    if (isForWords(wanted)) return createEncoder(client, options);
+    if (hasTexts && options.prompt !== LABELS_PROMPT)
+      warn("`prompt` is not sent for a row that has its own text. Put shared instructions in `system`.");
+    return createChat(client, options, hasTexts);
   },
 });
-
-function encoder(client: Client, { model, templates, body }: Options): Provider {
-  return {
-    ...client.traits,
-    limits: { ...client.traits.limits, batch: Math.ceil(128 / (templates?.length ?? 1)) },
-    takesText: true,
-    modelFor: () => "",
-    methods: templateMethods(model, templates),
-    embed: (words, { signal, answeredBy }) =>
-      embedInTemplates(words, templates, async (input) => {
-        const { raw, error } = await client.post(
-          "embeddings",
-          { ...body, model, input, encoding_format: "float" },
-          signal,
-        );
-        if (error) throw error;
-        const byIndex = new Map(
-          listAt(raw, "data")?.map((item) => [numberAt(item, "index"), listAt(item, "embedding")]),
-        );
-        if (!input.every((_, at) => byIndex.get(at)?.length)) throw malformedResponse("it lacks a vector");
-        answeredBy(textAt(raw, "model") ?? model);
-        return input.map((_, at) => byIndex.get(at));
-      }),
-  };
-}
-
-async function annotate(
-  client: Client,
-  options: Options,
-  image: Image,
-  signal: AbortSignal,
-): Promise<Answer> {
-  const url = `data:image/${image.format};base64,${Buffer.from(await image.bytes()).toString("base64")}`;
-  const content = [
-    { type: "text", text: options.prompt },
-    { type: "image_url", image_url: { url } },
-  ];
-  const request = {
-    temperature: options.temperature ?? undefined,
-    [client.isOpenAi ? "max_completion_tokens" : "max_tokens"]: options.maxTokens,
-    ...options.body,
-    model: options.model,
-    messages: [{ role: "user", content }],
-  };
-  const { raw, error } = await client.post("chat/completions", request, signal);
-  if (error) {
-    const filtered = /content_(filter|policy)/.test(textAt(field(raw, "error"), "code") ?? "");
-    return { error, refused: filtered || undefined, raw };
-  }
-  const choice = listAt(raw, "choices")?.[0];
-  if (!choice) throw malformedResponse("it has no choices");
-  const [message, finish] = [field(choice, "message"), textAt(choice, "finish_reason")];
-  const known = { model: textAt(raw, "model"), raw };
-  if (finish === "content_filter")
-    return { error: "A content filter withheld the reply", refused: true, ...known };
-  const refusal = textAt(message, "refusal");
-  if (refusal) return { error: refusal, refused: true, ...known };
-
-  const said = field(message, "content");
-  const text = Array.isArray(said)
-    ? said.map((part) => textAt(part, "text") ?? "").join("")
-    : (textAt(message, "content") ?? "");
-  const reply = readReply(text, finish === "length");
-  if ("labels" in reply) return { labels: reply.labels, capped: finish === "length", ...known };
-  return "refusal" in reply
-    ? { error: reply.refusal, refused: true, ...known }
-    : { error: new ProviderError("skip", reply.fault), ...known };
-}

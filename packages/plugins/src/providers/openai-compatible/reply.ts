@@ -11,16 +11,18 @@ const MOST_WORDS = 6;
 const SENTENCE =
   /^(i|this|that|there|here|it|he|she|they|who|which|and|but|with|the (image|photo|picture))\s|[.!?]\s+\p{Lu}.*\s|\s(is|are|appears|seems|shows)\s/iu;
 
+const INTRODUCTION = /^(\w+[!,.] )?([^.\n]*\bhere\b[^.\n]*|\W*(labels|tags|keywords)):\W*$/i;
+const CUT_OFF = "The reply ran into the token limit before it listed a label; raise `maxTokens`";
+
 /**
- * What a model's reply says. Prose is never cut up into labels, since fragments would be counted as findings.
+ * What a model's reply says, once its reasoning is out. Prose is never cut up into labels, since fragments would be counted as findings.
  * @param cut The reply ran into the token limit, so its last item may be incomplete.
  */
 export function readReply(reply: string, cut: boolean): Reply {
-  const text = reply
-    .replace(/<think>[^]*?(<\/think>|$)/g, "")
-    .replace(/```\w*/g, "")
-    .trim();
+  const text = reply.replace(/```\w*/g, "").trim();
   const start = text.search(/[[{]/);
+  // In a reply that was cut off, a list that follows prose may be a draft in untagged reasoning.
+  if (cut && start > 0 && !INTRODUCTION.test(text.slice(0, start))) return { fault: CUT_OFF };
   const end = Math.max(text.lastIndexOf("]"), text.lastIndexOf("}")) + 1;
   const value =
     start < 0 ? undefined : (parsed(text.slice(start, end)) ?? (cut ? completeItems(text) : undefined));
@@ -32,7 +34,7 @@ export function readReply(reply: string, cut: boolean): Reply {
   if (inList || (REFUSAL.test(text) && (labels?.length ?? 0) < 2)) return { refusal: text };
   const bare = start === 0 && end === text.length;
   if (labels?.length || (labels && bare)) return { labels };
-  if (cut) return { fault: "The reply ran into the token limit before it listed a label; raise `maxTokens`" };
+  if (cut) return { fault: CUT_OFF };
   return { fault: text ? "The reply is not a list of labels" : "The reply is empty" };
 }
 

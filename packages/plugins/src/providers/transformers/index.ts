@@ -17,9 +17,10 @@ import {
 } from "../../shared/providers/templates.js";
 import { createTagger, type Tagging } from "./images.js";
 import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";
+import { createClassifier } from "./texts.js";
 
 interface Options extends ModelOptions {
-  task?: Tagging["task"] | "embedding";
+  task?: Tagging["task"] | "text-classification" | "embedding";
   templates?: string[];
   pooling?: string;
   labels?: string | string[];
@@ -32,6 +33,7 @@ const TASKS = {
   classification: { pipeline: "image-classification", floor: 0.01 },
   "zero-shot": { pipeline: "zero-shot-image-classification", floor: 0.01 },
   detection: { pipeline: "object-detection", floor: 0.5 },
+  "text-classification": { pipeline: "text-classification", floor: 0.5 },
 } as const;
 
 const taskOf = ({ task, labels }: Options) => task ?? (labels ? "zero-shot" : "classification");
@@ -40,8 +42,8 @@ export const transformers = defineProvider({
   id: "transformers",
   title: "Hugging Face",
   credentials: [{ variable: "HF_TOKEN" }],
-  description: "A local ONNX model: classification, zero-shot labels, detection or text embeddings.",
-  capabilities: ["labels", "objects", "vectors"],
+  description: "A local ONNX model: image classification, zero-shot labels, detection, text classification or embeddings.",
+  capabilities: ["labels", "objects", "vectors", "values"],
   needsImages: true,
   options: {
     type: "object",
@@ -74,7 +76,7 @@ export const transformers = defineProvider({
         minimum: 0,
         maximum: 1,
         description:
-          "The lowest score that counts as a label. Default: 0.5 for `detection`, and otherwise 0.01.",
+          "The lowest score that counts as a label. Default: 0.5 for `detection` and `text-classification`, and otherwise 0.01.",
       },
       top: { type: "integer", minimum: 1, description: "The most labels per image. Default: no cap." },
       templates: templatesOption,
@@ -94,8 +96,10 @@ export const transformers = defineProvider({
   inject: { files: Files, http: Http, logger: Logger, secrets: Secrets },
   offers({ task, labels }: Options) {
     if (!task) return labels ? ["labels"] : ["labels", "vectors"];
+    if (task === "text-classification") return ["labels", "values"];
     return task === "embedding" ? ["vectors"] : task === "detection" ? ["labels", "objects"] : ["labels"];
   },
+  whyDeterministic: () => "its model samples nothing",
   check(options: Options) {
     if (taskOf(options) === "zero-shot" && !options.labels) {
       throw new InputError("`zero-shot` needs a vocabulary.", {
@@ -156,6 +160,14 @@ export const transformers = defineProvider({
       };
     }
     const floor = options.floor ?? TASKS[task].floor;
+    if (task === "text-classification") {
+      return {
+        ...common,
+        limits: { batch: 1, concurrency: 1, timeout: 600 },
+        methods: `We ran ${model} (${options.dtype}) locally, to classify each text, and kept every class's score.`,
+        respond: (questions) => Promise.all(questions.map(createClassifier(loaded!, floor, top))),
+      };
+    }
     return {
       ...common,
       limits: { batch: 1, concurrency: 1, timeout: 600 },
