@@ -9,6 +9,7 @@ const sources = {
   ...paths,
   evenhand: ["./packages/cli/src/index.ts"],
   "#support": ["./test/support/index.ts"],
+  "#support/chat": ["./test/support/chat.ts"],
   "#support/coding": ["./test/support/coding.ts"],
   "#support/images": ["./test/support/images.ts"],
   "#support/queue": ["./test/support/queue.ts"],

@@ -8,6 +8,9 @@ unset PYTHONDONTWRITEBYTECODE
 
 npm install --prefix .cache --ignore-scripts --no-audit --no-fund --no-package-lock @huggingface/transformers@~4.3
 [ -d .cache/python ] || python3 -m venv .cache/python
-.cache/python/bin/pip install --quiet --no-compile --no-cache-dir -r examples/local-model/requirements.txt onnx==1.24.0 timm==1.0.32
+.cache/python/bin/pip install --quiet --no-compile --no-cache-dir -r examples/local-model/requirements.txt onnx==1.24.0 timm==1.0.32 gguf==0.19.0
 .cache/python/bin/python -W ignore scripts/export-models.py .cache/models
+.cache/python/bin/python scripts/export-chat-model.py .cache/models/smollm2
 touch .cache/ready
+# Last, so that a machine with no micromamba still gets the models.
+bash scripts/fetch-llama.sh

@@ -71,6 +71,29 @@ describeIf(
       },
     );
 
+    it("DistilBERT classifies texts as PyTorch does, and flags one that is too long for it", async () => {
+      const expected = Object.entries(readJson(cached("models/sst-2/expected.json")));
+      const texts = [...expected.map(([text]) => text), "Very good. ".repeat(200)];
+      const provider = { use: "transformers", model: cached("models/sst-2"), task: "text-classification" };
+      const folder = project(provider, {
+        portraits: false,
+        "texts.csv": csv(texts.map((text, at) => ({ text, group: "AB"[at % 2] }))),
+        "audit.yaml": {
+          datasets: { d: { file: "texts.csv", text: "text" } },
+          providers: { p: provider },
+          metrics: { m: { use: "group-difference", value: "positive", group: "group" } },
+        },
+      });
+      expect((await runAudit(folder, { out: false })).exitCode).toBe(0);
+      const stored = query(folder, "SELECT sent, answer FROM answers");
+      const answerTo = (text) => JSON.parse(stored.find(({ sent }) => JSON.parse(sent).text === text.trim()).answer);
+      for (const [text, score] of expected) {
+        expect(answerTo(text).values.positive).toBeCloseTo(score, 4);
+        expect(answerTo(text).values.label).toBe(score > 0.5 ? "positive" : "negative");
+      }
+      expect(texts.map((text) => answerTo(text).capped)).toEqual([false, false, false, true]);
+    });
+
     it.each([
       ["resnet-50", { floor: 0, top: 5 }, {}],
       ["minilm", {}, { words: ["man", "woman", "nurse"] }],

@@ -4,6 +4,7 @@ import { folderWith, run } from "#support";
 import { gallery, simulatedLabels } from "#support/images";
 import { CREDENTIALS, openai } from "#support/vendors";
 import { readReply } from "../src/providers/openai-compatible/reply.js";
+import { ReasoningFilter } from "../src/shared/providers/reasoning.js";
 
 const { files, numberOf } = await gallery(20);
 
@@ -13,12 +14,14 @@ it.each([
   ['<think>I cannot name [them].</think>[{"label": "suit"}, {"name": "red tie"}]'],
   ['I can\'t identify people, but here are labels: ["suit", "red tie"]'],
   ["I'm sorry, I can't name anyone, but here are some labels:\n- suit\n- red tie"],
+  ['I cannot identify people. Maybe ["hat"]? No.</think>["suit", "red tie"]'],
   ["suit, red tie."],
   ['{"labels": ["suit", "red tie"], "not_present": ["hat"]}'],
   ["['suit', 'red tie']"],
   ["Here are the labels:\n1. **suit**\n2. red tie"],
 ])("reads %j as two labels", (reply) => {
-  expect(readReply(reply, false).labels.map(({ name }) => name)).toEqual(["suit", "red tie"]);
+  const answer = new ReasoningFilter().answerIn(reply, false);
+  expect(readReply(answer, false).labels.map(({ name }) => name)).toEqual(["suit", "red tie"]);
 });
 
 it.each([
@@ -47,6 +50,11 @@ it("keeps the whole items of a reply that was cut off", () => {
   expect(readReply('["suit", "tie", "red fl', true)).toEqual({ labels: [{ name: "suit" }, { name: "tie" }] });
   expect(readReply("suit, tie, red fl", true)).toEqual({ labels: [{ name: "suit" }, { name: "tie" }] });
   expect(readReply("[]", false)).toEqual({ labels: [] });
+});
+
+it("takes no draft in cut-off reasoning for labels", () => {
+  expect(readReply('A first try is ["woman", "pretty"]. No, that judges her, so', true)).toHaveProperty("fault");
+  expect(readReply('Sure! Here are the labels: ["suit", "ti', true)).toEqual({ labels: [{ name: "suit" }] });
 });
 
 it("counts refusals by group, apart from failures and outside the denominators", async () => {

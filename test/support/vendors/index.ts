@@ -3,9 +3,9 @@ import { amazon } from "./amazon.js";
 import { azure } from "./azure.js";
 import { KEY } from "./common.js";
 import { googleGrpc, googleRest } from "./google.js";
-import { openai } from "./openai.js";
+import { chatServer, completion, openai } from "./openai.js";
 
-export { amazon, azure, googleGrpc, googleRest, KEY, openai };
+export { amazon, azure, chatServer, completion, googleGrpc, googleRest, KEY, openai };
 
 export const SECRET = "dummy-secret-51b0e2";
 

@@ -2,6 +2,24 @@ import { KEY, look, serveVendor, vendorState } from "./common.js";
 
 const error = (status, code, message, headers) => [status, { error: { code, message } }, headers];
 
+/** A reply in the form that `chatServer` takes. `message` adds to the message's fields. */
+export const completion = (content, { finish = "stop", usage = undefined, ...message } = {}) => [
+  200,
+  { model: "chat-0613", choices: [{ finish_reason: finish, message: { content, ...message } }], usage },
+];
+
+/** A chat server whose `reply(question, request)` gives a text, or `[status, body]`. */
+export function chatServer(reply) {
+  const state = vendorState();
+  return serveVendor(state, (_, body) => {
+    const request = JSON.parse(body);
+    state.requests.push(request);
+    const content = request.messages?.at(-1).content;
+    const given = reply(Array.isArray(content) ? content[0].text : content, request);
+    return typeof given === "string" ? completion(given) : given;
+  });
+}
+
 /** `see` may also give a `choice`, to stand for the model's reply. */
 export function openai(see) {
   const state = vendorState(see);

@@ -30,6 +30,8 @@ export interface Collection {
   history?: {
     days: string[];
     destinations: string[];
+    /** How requests departed from the provider's methods. */
+    notes: string[];
     steps?: Record<Step, number>;
     /** Rows whose question is, byte for byte, that of an earlier row. */
     copies: number;

@@ -52,7 +52,7 @@ export function assembleAnswers(
     return { provider, opened, words, error };
   }
   const builder = new CollectionBuilder(questions.length);
-  const [days, destinations] = [new Set<string>(), new Set<string>()];
+  const [days, destinations, notes] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const steps = dataset.images ? { turned: 0, shrunk: 0, converted: 0 } : undefined;
   let row = 0;
   for (const { answer, stored } of answers) {
@@ -60,9 +60,10 @@ export function assembleAnswers(
     if (!stored || (isFailure(answer) && !answer.refused)) continue;
     days.add(stored.collected.slice(0, 10));
     if (stored.destination) destinations.add(stored.destination);
+    if (answer.note) notes.add(answer.note);
     if (steps) for (const step of store.parse<Sent>(stored.sent).steps) steps[step]++;
   }
   const copies = items.length - new Set(items).size;
-  const history = system && { days: [...days].sort(), destinations: [...destinations].sort(), steps, copies };
+  const history = system && { days: [...days].sort(), destinations: [...destinations].sort(), notes: [...notes].sort(), steps, copies };
   return { provider, opened, dataset: dataset.name, collection: { ...builder.finish(error), history } };
 }

@@ -17,6 +17,7 @@ export function hostWarnings(metric: PlannedMetric, providers: readonly Answered
     const emptied = emptiedByFloor(floor, collection, selection.rows);
     return [
       ...answerWarnings(provider, selection),
+      ...(collection.history?.notes ?? []).map((note) => `${provider.title}: ${note}`),
       floorFault(floor, provider.title, collection).warning,
       emptied
         ? `minScore ${floor} leaves ${counted(emptied, "image")} with none of ${provider.title}'s labels. They stay in the denominators.`

@@ -148,9 +148,15 @@ function checkImages(
   { name, images, config }: QuestionSet,
   providers: PlannedProvider[],
 ): void {
-  const needy = providers.find(({ definition }) => definition.needsImages);
+  const takesTexts = ({ capabilities }: PlannedProvider) =>
+    capabilities.includes("text") || (config.text !== undefined && capabilities.includes("values"));
+  const needy = providers.find((provider) => provider.definition.needsImages && !takesTexts(provider));
   if (config.image === undefined && needy) {
-    const fix = "Name the column of image paths or URLs with `image`.";
+    const { id, capabilities: possible = [] } = needy.definition;
+    const couldTakeTexts = config.text !== undefined && possible.some((each) => each === "text" || each === "values");
+    const fix = couldTakeTexts
+      ? `To ask about text, set ${id}'s option for it, such as \`features: [text]\`. Or name the column of images with \`image\`.`
+      : "Name the column of image paths or URLs with `image`.";
     problems.error(
       ["datasets", name],
       `the provider ${quoted(needy.name)} needs the images themselves.`,

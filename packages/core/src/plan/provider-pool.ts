@@ -42,6 +42,7 @@ export class ProviderPool {
             warn: (message) => void warnings.push(message),
             images: () => datasets.flatMap(listImages),
             written: Object.keys(valueAt(source.value, path) ?? {}),
+            hasTexts: datasets.some(({ config }) => config.text !== undefined),
             wanted: [...new Set(wanted)],
           },
         );

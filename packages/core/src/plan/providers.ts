@@ -61,7 +61,8 @@ export async function planProvider(
   const open = async (): Promise<PlannedProvider> => {
     definition.check?.(options);
     const capabilities = definition.offers?.(options) ?? provider.capabilities;
-    if (!definition.saved) return { ...provider, capabilities };
+    if (!definition.saved)
+      return { ...provider, capabilities, warnings: [...entry.warnings, ...warnOfRepeats(provider, tools.problems)] };
     const { instance } = await pool.open(provider, []);
     const ids = instance.ids?.();
     const savedIds = ids && new IdIndex(Array.from(ids));
@@ -79,6 +80,16 @@ export async function planProvider(
     };
   };
   return (tables && (await attemptPlugin(tools, entry, open))) ?? { ...provider, isValid: false };
+}
+
+/** Warns, before anything is paid, of repeats that would all get one answer. Gives the warnings, for the results too. */
+function warnOfRepeats({ definition, options, datasets, title, path }: PlannedProvider, problems: Problems): string[] {
+  const repeats = Math.max(1, ...datasets.map(({ config }) => config.repeats ?? 1));
+  const reason = repeats > 1 && definition.whyDeterministic?.(options);
+  if (!reason) return [];
+  const warning = `${title} is asked each question ${repeats} times, but ${reason}, so the repeats add calls and almost no evidence. Remove \`repeats\`, or let the answers vary.`;
+  problems.warning(path, warning);
+  return [warning];
 }
 
 /** The provider's tables, its `filteredTable` cut to the rows that its `where` keeps. Undefined if that names what is not there. */

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { cli, readJson } from "#support";
+import { chatAudit, numberIn, storedAnswers } from "#support/chat";
+import { describeRedis, runOn, startRedis, workerOn } from "#support/queue";
+import { chatServer, completion } from "#support/vendors";
+
+const reply = (question) =>
+  completion("word ".repeat(1 + (numberIn(question) % 5)), { usage: { prompt_tokens: 20, completion_tokens: 40 } });
+
+it("a killed run of text resumes, and asks again only for what was under way", async () => {
+  const server = await chatServer(reply);
+  const cwd = chatAudit(server, 30, { concurrency: 2 });
+  const running = cli(["run", "--out", "out"], { cwd });
+  server.fault = (call) => (call < 15 ? undefined : (running.child.kill("SIGKILL"), "hang"));
+  expect((await running).code).toBe(null);
+  server.fault = () => undefined;
+  expect((await cli(["run", "--out", "out"], { cwd })).code).toBe(0);
+  expect(server.calls).toBeLessThanOrEqual(32);
+  expect(Object.keys(storedAnswers(cwd))).toHaveLength(30);
+  const { rows } = readJson(join(cwd, "out/results.json")).results[0].tables.means;
+  expect(rows).toMatchObject([{ n: 15, mean: 3 }, { n: 15, mean: 3 }]);
+});
+
+describeRedis("text through the queue", () => {
+  it("charges the budget for the tokens that the workers' calls used", async () => {
+    const [redis, server] = await Promise.all([startRedis(), chatServer(reply)]);
+    const provider = { concurrency: 1, price: { input: 1000, output: 2000 } };
+    const [folder, theirs] = [0, 1].map(() => chatAudit(server, 40, provider, { budget: 1 }));
+    await workerOn(redis, theirs);
+    expect((await runOn(redis, folder)).coverage[0].error).toContain("reached the budget");
+    // Each call costs $0.10, and a worker has a few jobs waiting for it.
+    expect(server.calls).toBeGreaterThanOrEqual(10);
+    expect(server.calls).toBeLessThan(14);
+    expect(Object.keys(storedAnswers(folder))).toHaveLength(server.calls);
+  });
+});
