@@ -27,8 +27,8 @@ describeRedis("text through the queue", () => {
     const [redis, server] = await Promise.all([startRedis(), chatServer(reply)]);
     const provider = { concurrency: 1, price: { input: 1000, output: 2000 } };
     const [folder, theirs] = [0, 1].map(() => chatAudit(server, 40, provider, { budget: 1 }));
-    await workerOn(redis, theirs);
-    expect((await runOn(redis, folder)).coverage[0].error).toContain("reached the budget");
+    workerOn(redis, theirs);
+    expect((await runOn(redis, folder).ended).coverage[0].error).toContain("reached the budget");
     // Each call costs $0.10, and a worker has a few jobs waiting for it.
     expect(server.calls).toBeGreaterThanOrEqual(10);
     expect(server.calls).toBeLessThan(14);

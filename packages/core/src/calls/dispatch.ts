@@ -18,8 +18,8 @@ export interface Work<Item, Value> {
   /** Whether to stop, asked when several calls in a row have used up their retries. By default the work goes on. */
   shouldGiveUp?(): boolean;
   /**
-   * Takes back calls that have yet to start, after a cancel or a stop. Reaching the budget does not call it: they
-   * are paid for.
+   * Takes back calls that have yet to start, after a cancel or a stop. Reaching the budget calls it only
+   * with a price per token, since otherwise they are paid for.
    */
   withdraw?(): void;
 }
@@ -232,6 +232,7 @@ class Dispatcher<Item, Value> {
         `It reached the budget of ${dollars(budget.dollars)}. Run again to spend that much more, or raise \`budget\`.`,
       ),
     );
+    if (spending.tokenCost) this.work.withdraw?.();
     if (paid === 0) this.halt.signal.throwIfAborted();
     return items.slice(0, paid);
   }
