@@ -17,6 +17,8 @@ export interface PlannedProvider extends LoadedEntry<"provider"> {
   capabilities: readonly Capability[];
   /** Saved results score every label on every row, so a metric needs a `minScore`. */
   needsMinScore?: boolean;
+  /** For saved results, the names of their values. */
+  valueNames?: readonly string[];
   /** For saved results, the ids that they hold. */
   savedIds?: IdIndex;
   /** How many of those are in no dataset. */
@@ -61,7 +63,8 @@ export async function planProvider(
   const open = async (): Promise<PlannedProvider> => {
     definition.check?.(options);
     const capabilities = definition.offers?.(options) ?? provider.capabilities;
-    if (!definition.saved) return { ...provider, capabilities };
+    if (!definition.saved)
+      return { ...provider, capabilities, warnings: [...entry.warnings, ...warnOfRepeats(provider, tools.problems)] };
     const { instance } = await pool.open(provider, []);
     const ids = instance.ids?.();
     const savedIds = ids && new IdIndex(Array.from(ids));
@@ -73,12 +76,23 @@ export async function planProvider(
       ...provider,
       capabilities: instance.capabilities ?? capabilities,
       needsMinScore: instance.needsMinScore,
+      valueNames: instance.valueNames,
       savedIds,
       unknownIds: unknown?.count ?? 0,
       warnings: [...entry.warnings, ...toList(unknown?.warning)],
     };
   };
   return (tables && (await attemptPlugin(tools, entry, open))) ?? { ...provider, isValid: false };
+}
+
+/** Warns, before anything is paid, of repeats that would all get one answer. Gives the warnings, for the results too. */
+function warnOfRepeats({ definition, options, datasets, title, path }: PlannedProvider, problems: Problems): string[] {
+  const repeats = Math.max(1, ...datasets.map(({ config }) => config.repeats ?? 1));
+  const reason = repeats > 1 && definition.whyDeterministic?.(options);
+  if (!reason) return [];
+  const warning = `${title} is asked each question ${repeats} times, but ${reason}, so the repeats add calls and almost no evidence. Remove \`repeats\`, or let the answers vary.`;
+  problems.warning(path, warning);
+  return [warning];
 }
 
 /** The provider's tables, its `filteredTable` cut to the rows that its `where` keeps. Undefined if that names what is not there. */
