@@ -20,6 +20,7 @@ export function hostWarnings(metric: PlannedMetric, providers: readonly Answered
     return [
       ...answerWarnings(provider, selection, measuresRefusals(metric.values)),
       judgeNote(provider, selection),
+      ...(collection.history?.notes ?? []).map((note) => `${provider.title}: ${note}`),
       floorFault(floor, provider.title, collection).warning,
       emptied
         ? `minScore ${floor} leaves ${counted(emptied, "image")} with none of ${provider.title}'s labels. They stay in the denominators.`
