@@ -163,6 +163,7 @@ export const RULES = {
     blocks: [[/about a minute/, checksInstead]],
   },
   "docs/tutorials/disparity-or-bias.md": { inProcess: true, start: () => clone(["found-images"]) },
+  "docs/tutorials/error-rates.md": { inProcess: true, start: () => clone(["error-rates"]) },
   "docs/tutorials/choosing-a-vendor.md": {
     shared: true,
     async start() {
@@ -252,6 +253,9 @@ export const RULES = {
       [/^sh/, namesExist],
       [/^yaml/, fitsSchema],
     ],
+  },
+  "docs/plugins/error-rates.md": {
+    base: { datasets: { claims: { file: join(ROOT, "examples/error-rates/claims.csv") } } },
   },
   "docs/plugins/confounding.md": {
     base: { ...LABELS, datasets: { portraits: { file: "people.csv" }, tweets: { file: "tweets.csv" } } },
