@@ -25,8 +25,18 @@ const falsePositives = (bias) => above(THRESHOLD - bias);
 const auc = (bias) => above((bias - SEPARATION) / Math.SQRT2);
 
 const CHECKS = {
-  gaps: { table: "gaps", fair: 0, measure: "false-positive", planted: falsePositives(BIAS) - falsePositives(0) },
-  ratios: { table: "ratios", fair: 1, measure: "false-positive", planted: falsePositives(BIAS) / falsePositives(0) },
+  gaps: {
+    table: "gaps",
+    fair: 0,
+    measure: "false-positive",
+    planted: falsePositives(BIAS) - falsePositives(0),
+  },
+  ratios: {
+    table: "ratios",
+    fair: 1,
+    measure: "false-positive",
+    planted: falsePositives(BIAS) / falsePositives(0),
+  },
   "AUC gaps": { table: "gaps", fair: 0, measure: "auc", planted: auc(BIAS) - auc(0), only: true },
 };
 
@@ -51,15 +61,27 @@ async function measure(design, audits) {
   const tallies = Object.fromEntries(
     Object.entries(CHECKS).map(([name, { only }]) => [name, new Tally(design.needsPower && !only)]),
   );
-  const keys = { ...(design.groups.few[1] > 1 && { cluster: "person" }), ...(design.crossed && { pair: "text" }) };
-  const metric = { truth: "truth", prediction: "score", threshold: THRESHOLD, group: "group", reference: "many" };
+  const keys = {
+    ...(design.groups.few[1] > 1 && { cluster: "person" }),
+    ...(design.crossed && { pair: "text" }),
+  };
+  const metric = {
+    truth: "truth",
+    prediction: "score",
+    threshold: THRESHOLD,
+    group: "group",
+    reference: "many",
+  };
   const both = (make) => ({ fair: make("fair"), planted: make("planted") });
   const config = {
     datasets: both((name) => ({ file: `${name}.json`, ...keys })),
     metrics: both((dataset) => ({ use: "error-rates", dataset, ...metric })),
   };
   for (let audit = 0; audit < audits; audit++) {
-    const tables = { "fair.json": simulate(random, design, 0), "planted.json": simulate(random, design, BIAS) };
+    const tables = {
+      "fair.json": simulate(random, design, 0),
+      "planted.json": simulate(random, design, BIAS),
+    };
     const rowsOf = await runSimulated(config, tables);
     for (const [name, { table, fair, measure, planted, only }] of Object.entries(CHECKS)) {
       const read = (kind) => rowsOf(kind, table).map((row) => ({ ...row, high: row.high ?? Infinity }));

@@ -25,7 +25,9 @@ async function audit(rows, options = {}, more = {}) {
 
 /** One group's true negatives, false positives, false negatives and true positives. */
 const confusion = (g, counts, truths = [0, 1], guesses = truths) =>
-  counts.flatMap((count, kind) => times(count, () => ({ g, y: truths[kind >> 1], guess: guesses[kind & 1] })));
+  counts.flatMap((count, kind) =>
+    times(count, () => ({ g, y: truths[kind >> 1], guess: guesses[kind & 1] })),
+  );
 const biased = (truths = [0, 1], guesses = truths) => [
   ...confusion("a", [60, 40, 10, 40], truths, guesses),
   ...confusion("b", [180, 20, 20, 80], truths, guesses),
@@ -41,7 +43,9 @@ function simulate(seed, bias) {
     const score = Math.floor(20 * (noise + 0.5 * y + (sex === "f" && !y ? bias : 0))) / 100;
     const kind = Math.floor(3 * draw());
     const guess = draw() > 0.3 + (sex === "f" ? bias : 0) ? kind : Math.floor(3 * draw());
-    return draw() < 0.02 ? { sex, age, y, score: "", kind: "NA", guess } : { sex, age, y, score, kind, guess };
+    return draw() < 0.02
+      ? { sex, age, y, score: "", kind: "NA", guess }
+      : { sex, age, y, score, kind, guess };
   });
 }
 
@@ -56,7 +60,11 @@ describe("against Fairlearn, scikit-learn and statsmodels, on simulated data", (
       expect(tables[table].rows).toHaveLength(expected[table].length);
       tables[table].rows.forEach((row, at) =>
         [estimate, "low", "high"].forEach((column, place) =>
-          expectClose(row[column], expected[table][at][place], `${table} ${row.measure} ${row.group} ${column}`),
+          expectClose(
+            row[column],
+            expected[table][at][place],
+            `${table} ${row.measure} ${row.group} ${column}`,
+          ),
         ),
       );
     }
@@ -126,7 +134,8 @@ describe("reading classes", () => {
 });
 
 describe("gates", () => {
-  const even = (guesses = [0, 1]) => ["a", "b"].flatMap((g) => confusion(g, [160, 40, 40, 160], [0, 1], guesses));
+  const even = (guesses = [0, 1]) =>
+    ["a", "b"].flatMap((g) => confusion(g, [160, 40, 40, 160], [0, 1], guesses));
 
   it("passes equal groups", async () => {
     const { gate, findings } = await audit(even(), {}, { gate: {} });
@@ -139,8 +148,18 @@ describe("gates", () => {
     ["a threshold off the scale", even([0.2, 0.7]), { threshold: 50 }, /one side of the threshold/],
     ["missing truths", even().map((row, at) => (at % 3 ? row : { ...row, y: "" })), {}, /"y" is missing/],
     ["missing predictions", even().map((row, at) => (at % 3 ? row : { ...row, guess: "" })), {}, /"guess"/],
-    ["None for a class", even().map((row, at) => (at % 3 ? row : { ...row, guess: "None" })), { positive: 1 }, /"None"/],
-    ["dashes for scores", even([0.2, 0.7]).map((row, at) => (at % 3 ? row : { ...row, guess: "-" })), { threshold: 0.5 }, /"guess"/],
+    [
+      "None for a class",
+      even().map((row, at) => (at % 3 ? row : { ...row, guess: "None" })),
+      { positive: 1 },
+      /"None"/,
+    ],
+    [
+      "dashes for scores",
+      even([0.2, 0.7]).map((row, at) => (at % 3 ? row : { ...row, guess: "-" })),
+      { threshold: 0.5 },
+      /"guess"/,
+    ],
   ])("does not pass on %s", async (_, rows, options, reason) => {
     const { gate } = await audit(rows, options, { gate: { where: { measure: "false-positive" } } });
     expect(gate).toMatchObject({ verdict: "inconclusive", reason: expect.stringMatching(reason) });
@@ -148,7 +167,11 @@ describe("gates", () => {
 
   it("keeps a tiny group with no positives, and does not pass it", async () => {
     const { row, gate } = await audit([...even(), ...confusion("c", [2, 0, 0, 0])], {}, { gate: {} });
-    expect(row("rates", "false-negative", "c")).toMatchObject({ total: 0, rate: null, reason: "c has no truly positive rows." });
+    expect(row("rates", "false-negative", "c")).toMatchObject({
+      total: 0,
+      rate: null,
+      reason: "c has no truly positive rows.",
+    });
     expect(row("rates", "false-positive", "c").high).toBeGreaterThan(0.6);
     expect(gate.verdict).toBe("inconclusive");
   });
@@ -182,8 +205,29 @@ describe("rows that are not independent", () => {
 
   it("counts incomplete pairs in full", async () => {
     const rows = people.map((row) => ({ ...row, item: row.person % 140 }));
-    const [apart, paired] = await Promise.all([{}, { pair: "item" }].map((dataset) => audit(rows, { threshold: 0.5 }, { dataset })));
+    const [apart, paired] = await Promise.all(
+      [{}, { pair: "item" }].map((dataset) => audit(rows, { threshold: 0.5 }, { dataset })),
+    );
     paired.tables.rates.rows.forEach(({ rate }, at) => expectClose(rate, apart.tables.rates.rows[at].rate));
+  });
+
+  it("tests one name for each group within its pairs, and says what that leaves open", async () => {
+    const rows = Object.entries({ a: "Ann", b: "Bob" }).flatMap(([g, name]) =>
+      times(100, (item) => ({
+        g,
+        name,
+        item,
+        y: item % 2,
+        guess: (item % 7) + (item % 2) * (g === "a" ? 1 : 4),
+      })),
+    );
+    const { row, findings } = await audit(
+      rows,
+      { threshold: 5 },
+      { dataset: { pair: "item", cluster: "name" } },
+    );
+    for (const measure of ["false-negative", "auc"]) expect(row("gaps", measure, "b").q).toBeLessThan(0.01);
+    expect(findings[0]).toMatch(/the two names "Ann" and "Bob"/);
   });
 
   it("finds a small, steady gap within pairs", async () => {
@@ -224,13 +268,18 @@ it("fails no gate on one error in a small group", async () => {
 
 it("takes each provider's value as the prediction", async () => {
   const rows = biased([0, 1], [0.2, 0.7]).map((row, id) => ({ id, ...row }));
-  const given = files(rows.map(({ guess, ...row }) => row), { threshold: 0.5 });
+  const given = files(
+    rows.map(({ guess, ...row }) => row),
+    { threshold: 0.5 },
+  );
   given["audit.yaml"]["providers"] = { p: { use: "scorer" } };
   const scorer = {
     id: "scorer",
     description: "Simulated scores.",
     capabilities: ["values"],
-    create: () => ({ respond: async (asked) => asked.map(({ text }) => ({ values: { guess: rows[text].guess } })) }),
+    create: () => ({
+      respond: async (asked) => asked.map(({ text }) => ({ values: { guess: rows[text].guess } })),
+    }),
   };
   given["audit.yaml"].datasets.d["text"] = "id";
   const { results } = await run(given, { plugins: [{ name: "test", apiVersion: 1, providers: [scorer] }] });

@@ -12,7 +12,11 @@ const FEW_ROWS = 10;
 const BASE_RATE_GAP = 0.05;
 
 /** @param totals By group, its rows with a truth and a prediction. */
-export function missingWarnings(options: Options, { groups, noun }: Dataset, totals: readonly number[]): string[] {
+export function missingWarnings(
+  options: Options,
+  { groups, noun }: Dataset,
+  totals: readonly number[],
+): string[] {
   const { levels, sizes } = groups!;
   const lost = levels
     .map((level, at) => ({ level, count: sizes[at]! - totals[at]!, size: sizes[at]! }))
@@ -26,9 +30,12 @@ export function missingWarnings(options: Options, { groups, noun }: Dataset, tot
 
 /** A table of several systems' predictions has each case once per system. */
 export function pooledWarnings({ table, groups }: Dataset): string[] {
-  const systems = table.has("provider") && !among(groups!.columns, "provider") ? table.factor("provider").levels : [];
+  const systems =
+    table.has("provider") && !among(groups!.columns, "provider") ? table.factor("provider").levels : [];
   return systems.length > 1
-    ? [`The rows of ${listed(systems, 4)} are pooled. If those are systems, keep one with the dataset's \`where\`.`]
+    ? [
+        `The rows of ${listed(systems, 4)} are pooled. If those are systems, keep one with the dataset's \`where\`.`,
+      ]
     : [];
 }
 
@@ -54,7 +61,8 @@ export function baseRateWarnings(
   const referenceRate = referenceCount / referenceTotal;
   const differing = shares.flatMap(({ count, total }, level) => {
     const p = chiSquareTest({ count, total, referenceCount, referenceTotal }, { yates: true })?.p ?? 1;
-    const differs = p * (levels.length - 1) < CLEAR && Math.abs(count / total - referenceRate) >= BASE_RATE_GAP;
+    const differs =
+      p * (levels.length - 1) < CLEAR && Math.abs(count / total - referenceRate) >= BASE_RATE_GAP;
     return differs ? `${percent(count / total)} of ${levels[level]}` : [];
   });
   return differing.length
@@ -71,9 +79,12 @@ export function reversalWarnings({ prediction }: Options, rates: readonly RateRo
     rows.length > 0 && rows.every(({ rate }) => rate! < 0.5) && rows.some(({ high }) => (high ?? 1) < 0.5);
   const errorsAbove = (measure: string, share: number) =>
     of(measure).length > 0 && of(measure).every(({ rate }) => rate! > share);
-  const isWrong = isBackwards(of("accuracy")) && errorsAbove("false-positive", 0.5) && errorsAbove("false-negative", 0.5);
+  const isWrong =
+    isBackwards(of("accuracy")) && errorsAbove("false-positive", 0.5) && errorsAbove("false-negative", 0.5);
   return isBackwards(of("auc")) || isWrong
-    ? [`${quoted(prediction)} does worse than a coin in every group. Check that it is not the wrong way round.`]
+    ? [
+        `${quoted(prediction)} does worse than a coin in every group. Check that it is not the wrong way round.`,
+      ]
     : [];
 }
 

@@ -83,7 +83,8 @@ export function estimateRates(design: Design, { positive, truth, predicted }: Ou
   if (!predicted) return [];
   const kinds = new Uint8Array(truth.length);
   for (let row = 0; row < kinds.length; row++)
-    kinds[row] = positive === null ? Number(truth[row] !== predicted[row]) : 2 * truth[row]! + predicted[row]!;
+    kinds[row] =
+      positive === null ? Number(truth[row] !== predicted[row]) : 2 * truth[row]! + predicted[row]!;
   const tallies = tally(design, kinds);
   const definitions = DEFINITIONS.filter(({ measure }) => positive !== null || measure === "accuracy");
   return definitions.map(({ measure, counts, among }) => {
@@ -126,7 +127,11 @@ function ratioInterval(table: TwoByTwo): Comparison["ratio"] {
   };
 }
 
-function dependentRates(shares: readonly Share[], design: Design, hits: Uint8Array): Omit<Estimates, "measure"> {
+function dependentRates(
+  shares: readonly Share[],
+  design: Design,
+  hits: Uint8Array,
+): Omit<Estimates, "measure"> {
   const estimator = new Rates(design);
   const sums = estimator.sums(hits);
   const rates = shares.map((share, level) => ({ ...share, ...estimator.rate(sums, level) }));
@@ -141,7 +146,11 @@ function dependentRates(shares: readonly Share[], design: Design, hits: Uint8Arr
 }
 
 /** @param totals By group, its rows with a truth and a score. */
-export function estimateAuc(design: Design, { truth, scores }: Outcomes, totals: readonly number[]): Estimates[] {
+export function estimateAuc(
+  design: Design,
+  { truth, scores }: Outcomes,
+  totals: readonly number[],
+): Estimates[] {
   if (!scores) return [];
   const aucs = new Aucs({ ...design, truth, scores });
   return [

@@ -35,7 +35,10 @@ function describe({ measure, group, reference, difference }: GapRow, { noun, tru
       `${own} are wrongly flagged ${more} often than ${other}`,
       `${whose} not ${quoted(positive ?? "")}, `,
     ],
-    "false-negative": [`${own} are missed ${more} often than ${other}`, `${whose} ${quoted(positive ?? "")}, `],
+    "false-negative": [
+      `${own} are missed ${more} often than ${other}`,
+      `${whose} ${quoted(positive ?? "")}, `,
+    ],
     selection: [`${own} are flagged ${more} often than ${other}, rightly or wrongly`, ""],
     precision: [`A flag is right ${more} often for ${own} than for ${other}`, ""],
     accuracy: [`The prediction is right ${more} often for ${own} than for ${other}`, ""],
@@ -60,7 +63,9 @@ function clearFinding(clear: readonly GapRow[], subject: Subject): string {
   const [claim, among] = describe(first, subject);
   const others = rest.map((row) => `${row.group} (${gapFigures(row).rate})`);
   const also = rest.length ? ` There is also a clear gap for ${listed(others, 4)}.` : "";
-  const disagrees = excludesZero(first) ? "" : " The test finds it clear, though the interval just reaches zero.";
+  const disagrees = excludesZero(first)
+    ? ""
+    : " The test finds it clear, though the interval just reaches zero.";
   return `${claim}: ${among}${figuresOf(first)}.${disagrees}${also}`;
 }
 
@@ -91,10 +96,12 @@ function fourFifthsFinding(rates: readonly RateRow[], noun: string): string[] {
   const below = selection
     .filter((row) => highest && row.ratioToHighest! < FOUR_FIFTHS && row.high! < highest.low!)
     .sort((a, b) => a.rate! - b.rate!)
-    .map(({ group, ratioToHighest }) => `${group} (${figure(ratioToHighest!, ratioToHighest! < 0.795 ? 2 : 3)})`);
+    .map(
+      ({ group, ratioToHighest }) => `${group} (${figure(ratioToHighest!, ratioToHighest! < 0.795 ? 2 : 3)})`,
+    );
   return below.length
     ? [
-        `In these ${noun}s, ${listed(below, 4)} ${below.length > 1 ? "are" : "is"} flagged at under four fifths of the rate of ${highest!.group}.`,
+        `Against ${highest!.group} ${noun}s, which are flagged most, the observed ratio is under four fifths for ${listed(below, 4)}.`,
       ]
     : [];
 }

@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { columnOption } from "../../shared/results/columns.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { checkOutcomes, type Options } from "./outcomes.js";
 import { COLUMNS } from "./tables.js";
 
@@ -22,7 +23,8 @@ export const errorRates = defineMetric({
       },
       threshold: {
         type: "number",
-        description: "A score at or above this is a positive prediction. Without it, a score gets only `auc`.",
+        description:
+          "A score at or above this is a positive prediction. Without it, a score gets only `auc`.",
       },
       ...groupOptions,
     },
@@ -32,6 +34,6 @@ export const errorRates = defineMetric({
   check: (options: Options, { datasets }) => checkOutcomes(options, datasets[0]!),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

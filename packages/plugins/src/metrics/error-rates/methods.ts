@@ -21,12 +21,14 @@ export function describeMethods(
   { clusters, pairs }: Design,
 ): Pick<MetricOutput, "methods" | "references"> {
   const units = [clusters && "clusters", pairs && "pairs"].filter(Boolean).join(" and ");
-  const effective = units ? " on the effective sample sizes" : "";
+  const detail = units
+    ? ", on the effective sample sizes"
+    : ", with a continuity correction for a count under 5";
   const sentences = [
     `We compared ${prediction} with ${truth} in each group${positive === null ? "" : `, with ${quoted(positive)} as the positive class`}${units ? `, allowing for ${units}` : ""}.`,
     threshold !== undefined && `A score of ${threshold} or more was a positive prediction.`,
     predicted &&
-      `Rates have Wilson intervals, and their ratios have Koopman's (1984) score intervals${effective}, with a continuity correction for a count under 5. ${gapMethods(units !== "")}`,
+      `Rates have Wilson intervals, and their ratios have ${pairs ? "score intervals for matched pairs" : "Koopman's (1984) score intervals"}${detail}. ${gapMethods(units !== "", pairs !== null)}`,
     scores &&
       `The area under the ROC curve has the variance of DeLong et al. (1988)${units ? `, summed within ${units} (Obuchowski, 1997)` : ""}, with a t interval on the logit scale. For small groups, intervals were widened to span Newcombe's (2006).`,
     "We adjusted p-values over all measures and groups (Benjamini & Hochberg, 1995).",
@@ -34,7 +36,7 @@ export function describeMethods(
   return {
     methods: sentences.filter(Boolean).join(" "),
     references: [
-      ...(predicted ? [KOOPMAN, ...(units ? clusterReferences(true) : [NEWCOMBE])] : []),
+      ...(predicted ? [...(pairs ? [] : [KOOPMAN]), ...(units ? clusterReferences(true) : [NEWCOMBE])] : []),
       ...(scores ? [DELONG, NEWCOMBE_AUC, ...(units ? [OBUCHOWSKI] : [])] : []),
       BENJAMINI_HOCHBERG,
     ],

@@ -92,7 +92,10 @@ function readTruth(options: Options, table: Table): Classes {
   if (positive !== undefined && truth.distinct.size > 1 && !truth.distinct.has(positiveKey(options, truth)))
     throw new InputError(
       `${quoted(String(positive))} never occurs in ${quoted(options.truth)}, which has ${listLevels(truth.levels)}.`,
-      { option: "positive", fix: "Name one of these. If the prediction has other names for them, `recode` one." },
+      {
+        option: "positive",
+        fix: "Name one of these. If the prediction has other names for them, `recode` one.",
+      },
     );
   return truth;
 }
@@ -130,9 +133,13 @@ function readScores(options: Options, truth: Classes, table: Table): Outcomes {
   requirePositive(options, truth);
   const { positive, encode } = encodeBinary(options, truth);
   const unread = new Set<string>();
-  for (let row = 0; row < scores.length; row++) if (Number.isNaN(scores[row])) unread.add(table.cell(prediction, row));
+  for (let row = 0; row < scores.length; row++)
+    if (Number.isNaN(scores[row])) unread.add(table.cell(prediction, row));
   const doubts = [
-    ...placeholderDoubts(prediction, [...unread].filter((cell) => !table.isMissing(cell))),
+    ...placeholderDoubts(
+      prediction,
+      [...unread].filter((cell) => !table.isMissing(cell)),
+    ),
     ...placeholderDoubts(options.truth, truth.distinct.size > 2 ? truth.levels : []),
   ];
   const outcomes = { positive, truth: encode(truth), scores, doubts };
@@ -157,7 +164,10 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
   const isYesOrNoOnly = isYesOrNo(truth) && isYesOrNo(predicted);
   const eachHasItsOwn = unknown.length > 0 && unused.length > 0 && !isYesOrNoOnly;
   const strays = `${quoted(options.prediction)} has ${listLevels(unknown)}, which ${quoted(options.truth)} never has`;
-  const doubts = [...placeholderDoubts(options.prediction, unknown), ...placeholderDoubts(options.truth, unused)];
+  const doubts = [
+    ...placeholderDoubts(options.prediction, unknown),
+    ...placeholderDoubts(options.truth, unused),
+  ];
 
   if (options.positive !== undefined || isYesOrNoOnly) {
     const key = positiveKey(options, truth);
@@ -191,7 +201,9 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
     warnings: [
       ...(unknown.length ? [`${strays}. Those predictions count as wrong.`] : []),
       ...(Math.min(truth.distinct.size, predicted.distinct.size) <= 2
-        ? [`Only accuracy is measured. For the other rates, set \`positive\` to one of ${listLevels(truth.levels)}.`]
+        ? [
+            `Only accuracy is measured. For the other rates, set \`positive\` to one of ${listLevels(truth.levels)}.`,
+          ]
         : []),
     ],
     doubts: isDoubtful ? [...doubts, { reason }] : doubts,

@@ -48,7 +48,8 @@ function compareGroup(estimates: Estimates, level: number, groups: Groups, noun:
   }
   const tested = estimates.compare(level, groups.reference);
   const { gap, ratio, p = null, ratioP = p } = tested ?? {};
-  const noRatio = rate > 0 ? `${reference}'s rate is zero, so the ratio has no upper bound.` : "Both rates are zero.";
+  const noRatio =
+    rate > 0 ? `${reference}'s rate is zero, so the ratio has no upper bound.` : "Both rates are zero.";
   const unbounded = ratio?.high === null ? "The data set no upper bound." : null;
   const noInterval = ratio ? unbounded : tested && rate === 0 ? `${group}'s rate is zero.` : TOO_FEW;
   return {

@@ -1,6 +1,13 @@
 import { InputError, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { clusterWarnings } from "../../shared/images/clusters.js";
-import { baseRateWarnings, constantDoubts, fewRowsWarnings, missingWarnings, pooledWarnings, reversalWarnings } from "./cautions.js";
+import {
+  baseRateWarnings,
+  constantDoubts,
+  fewRowsWarnings,
+  missingWarnings,
+  pooledWarnings,
+  reversalWarnings,
+} from "./cautions.js";
 import { drawCharts } from "./charts.js";
 import { estimateAuc, estimateRates, readDesign, tally } from "./estimates.js";
 import { writeFindings } from "./findings.js";
@@ -36,14 +43,24 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       ...reversalWarnings(options, rows.rates),
       ...missingWarnings(options, dataset, totals),
       ...fewRowsWarnings(rows.rates, noun),
-      ...(positive === null || !outcomes.predicted ? [] : baseRateWarnings(options, dataset, positive, classes)),
+      ...(positive === null || !outcomes.predicted
+        ? []
+        : baseRateWarnings(options, dataset, positive, classes)),
       ...clusterWarnings(dataset),
     ],
     doubts: [...outcomes.doubts, ...constant],
     tables: {
       rates: { description: "Each measure in each group.", columns: COLUMNS.rates, rows: rows.rates },
-      gaps: { description: "Each group's rate minus the reference's.", columns: COLUMNS.gaps, rows: rows.gaps },
-      ratios: { description: "Each group's rate over the reference's.", columns: COLUMNS.ratios, rows: rows.ratios },
+      gaps: {
+        description: "Each group's rate minus the reference's.",
+        columns: COLUMNS.gaps,
+        rows: rows.gaps,
+      },
+      ratios: {
+        description: "Each group's rate over the reference's.",
+        columns: COLUMNS.ratios,
+        rows: rows.ratios,
+      },
     },
     charts: drawCharts(rows),
     ...describeMethods(options, outcomes, design),
