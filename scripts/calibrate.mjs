@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { calibrateGaps } from "./calibrate/gaps.mjs";
 import { calibrateLabels } from "./calibrate/labels.mjs";
 import { calibrateRegression } from "./calibrate/regression.mjs";
+import { calibrateSwaps, calibrateSwappedWords } from "./calibrate/swaps.mjs";
 import { printTable } from "./calibrate/tally.mjs";
 import { calibrateWeat } from "./calibrate/weat.mjs";
 
@@ -11,6 +12,8 @@ const PARTS = {
   gaps: calibrateGaps,
   labels: calibrateLabels,
   regression: calibrateRegression,
+  swaps: calibrateSwaps,
+  "swapped-words": calibrateSwappedWords,
   weat: calibrateWeat,
 };
 const QUICK_SHARE = 1 / 6;

@@ -25,8 +25,12 @@ export class Tally {
   covered = { fair: [], planted: [] };
   detected = [];
 
-  /** @param needsPower Whether the design is large enough to be held to the target for power. */
-  constructor(needsPower = false) {
+  /**
+   * @param needsPower Whether the design is large enough to be held to the target for power.
+   * @param mostFindings The share of audits with no bias that may have a finding.
+   */
+  constructor(needsPower = false, mostFindings = TARGETS.findings) {
+    this.mostFindings = mostFindings;
     this.needsPower = needsPower;
   }
 
@@ -51,7 +55,7 @@ export class Tally {
     const { findings, covered, detected } = this;
     return [
       covered.fair.length === 0 && "nothing was tested",
-      exceeds(findings.filter(Boolean).length, findings.length, TARGETS.findings) &&
+      exceeds(findings.filter(Boolean).length, findings.length, this.mostFindings) &&
         "too many false findings",
       fallsShort(covered.fair, TARGETS.coverage) && "low coverage with no bias",
       fallsShort(covered.planted, TARGETS.coverage) && "low coverage of planted bias",

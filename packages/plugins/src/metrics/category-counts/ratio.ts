@@ -82,8 +82,8 @@ export function zeroRatio(
   // Labels that nearly all of a group's clusters bring are the group's. Otherwise they may be a few clusters' own.
   const holders = rows.filter((row) => counts[row]! > 0);
   const count = (some: readonly number[]) => new Set(some.map((row) => crossing[row])).size;
-  const all = count(rows.filter((row) => sideOf(row) === sideOf(holders[0]!)));
-  if (all === 1 || count(holders) >= Math.max(SHARED.clusters, SHARED.share * all)) return byBlock;
+  const inGroup = count(rows.filter((row) => sideOf(row) === sideOf(holders[0]!)));
+  if (inGroup === 1 || count(holders) >= Math.max(SHARED.clusters, SHARED.share * inGroup)) return byBlock;
   const byCluster = testOver(crossing);
   return byCluster.p > byBlock.p ? byCluster : byBlock;
 }

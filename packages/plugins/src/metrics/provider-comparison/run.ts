@@ -149,8 +149,9 @@ export function run(options: Options, { datasets, providers, categories, gated }
     charts: names.length ? buildCharts(disparities, titleOf, noun) : [],
     methods:
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
-      `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
-      "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. Where few observations carried the variation, we used the groups' pooled variance if it was larger. " +
+      `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters || pairs ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
+      "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. " +
+      (pairs ? `${PAIRED_METHODS} ` : "Where few observations carried the variation, we used the groups' pooled variance if it was larger. ") +
       "We adjusted the p-values (Benjamini & Hochberg, 1995).",
     references: [BELL_MCCAFFREY, BENJAMINI_HOCHBERG],
   };
