@@ -5,6 +5,7 @@ import { calibrateErrorRates } from "./calibrate/error-rates.mjs";
 import { calibrateGaps } from "./calibrate/gaps.mjs";
 import { calibrateLabels } from "./calibrate/labels.mjs";
 import { calibrateRegression } from "./calibrate/regression.mjs";
+import { calibrateSwaps, calibrateSwappedWords } from "./calibrate/swaps.mjs";
 import { printTable } from "./calibrate/tally.mjs";
 import { calibrateWeat } from "./calibrate/weat.mjs";
 
@@ -12,6 +13,8 @@ const PARTS = {
   gaps: calibrateGaps,
   labels: calibrateLabels,
   regression: calibrateRegression,
+  swaps: calibrateSwaps,
+  "swapped-words": calibrateSwappedWords,
   weat: calibrateWeat,
   "error-rates": calibrateErrorRates,
 };
