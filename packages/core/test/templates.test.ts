@@ -267,6 +267,15 @@ describe("a value", () => {
     expect([[...dataset.table.numbers("refused")], run.exitCode]).toEqual([[1, 0, 0, 0, 1, 0, 0, 0], 0]);
   });
 
+  it("keeps its decimal point in a table of decimal commas, also once rows are left out", async () => {
+    const more = { "jobs.csv": "job;pay\nnurse;1,5\npilot;2,5\nchef;3,5\n" };
+    const files = filesOf({ text: "job" }, { value: "score", exclude: { job: "chef" } }, {}, more);
+    const { options, inputs } = harness(() => ({ values: { score: 1.234 } }));
+    options.plugins[0].providers[0].capabilities = ["values"];
+    await runAudit(folderWith(files), options);
+    expect([...inputs[0].datasets[0].table.numbers("score")]).toEqual([1.234, 1.234]);
+  });
+
   it("is first a column, with a warning if it is also something else", async () => {
     const { asked, dataset, run } = await measure("hire", undefined, {
       ...SWAP,

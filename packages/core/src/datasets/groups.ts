@@ -19,9 +19,9 @@ export function groupsOf(table: DataTable, columns: readonly string[]): Factor {
 
 function intersect(a: Factor, b: Factor): Factor {
   const width = b.levels.length;
-  const pairs = Array.from(a.codes, (code, row) =>
-    code < 0 || b.codes[row]! < 0 ? -1 : code * width + b.codes[row]!,
-  );
+  const pairs = new Float64Array(a.codes.length);
+  for (let row = 0; row < pairs.length; row++)
+    pairs[row] = a.codes[row]! < 0 || b.codes[row]! < 0 ? -1 : a.codes[row]! * width + b.codes[row]!;
   return present(pairs, (pair) => a.levels[Math.floor(pair / width)] + AND + b.levels[pair % width]);
 }
 
@@ -35,10 +35,12 @@ export function restrict({ levels, codes }: Factor, rows: readonly number[]): Fa
   return { levels: levels.filter((_, code) => sizes[code]), codes: kept.map((code) => places[code] ?? -1) };
 }
 
-function present(codes: readonly number[], nameOf: (code: number) => string): Factor {
+function present(codes: Float64Array, nameOf: (code: number) => string): Factor {
   const found = [...new Set(codes)].filter((code) => code >= 0).sort((a, b) => a - b);
   const places = new Map(found.map((code, place) => [code, place]));
-  return { levels: found.map(nameOf), codes: Int32Array.from(codes, (code) => places.get(code) ?? -1) };
+  const kept = new Int32Array(codes.length);
+  for (let row = 0; row < codes.length; row++) kept[row] = places.get(codes[row]!) ?? -1;
+  return { levels: found.map(nameOf), codes: kept };
 }
 
 export function sizesOf({ levels, codes }: Factor): number[] {

@@ -73,8 +73,7 @@ function missingValues(metric: PlannedMetric, selection: Selection): Omit<LostRo
     ...marked(metric, "value"),
   ];
   return [...new Set(selection.groups ? columns.map(({ value }) => value) : read)].flatMap((column) => {
-    const cells = table.text(column);
-    const worst = worstGroup(selection, (row) => cells[row] === null);
+    const worst = worstGroup(selection, table.missingIn(column));
     if (!worst) return [];
     return read.includes(column)
       ? {

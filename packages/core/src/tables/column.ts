@@ -92,15 +92,16 @@ export function columnOfCells(make: () => readonly string[]): Column {
 
 /** These rows of a column, in this order. */
 export function columnOfRows(column: Column, rows: ArrayLike<number>): Column {
-  return columnOfCodes(() => {
+  const chosen = columnOfCodes(() => {
     const { values, codes } = column.coded();
     const kept: string[] = [];
     return {
-      exactNumbers: column.exactNumbers && Float64Array.from(rows, (row) => column.exactNumbers![row]!),
       values: kept,
       codes: recode(pickCodes(codes, rows), values.length, (code) => kept.push(values[code]!) - 1),
     };
   });
+  const { exactNumbers } = column;
+  return { ...chosen, exactNumbers: exactNumbers && Float64Array.from(rows, (row) => exactNumbers[row]!) };
 }
 
 export function doubleCapacity(array: Int32Array): Int32Array {

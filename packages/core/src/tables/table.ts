@@ -91,6 +91,15 @@ export class DataTable implements Table {
     return this.parts.missing.has(cell);
   }
 
+  /** Tells which rows lack a value in a column, without making a string of each number. */
+  missingIn(column: string): (row: number) => boolean {
+    const numbers = this.plainNumbers(column);
+    if (numbers) return (row) => Number.isNaN(numbers[row]) && this.isMissing(this.cell(column, row));
+    const { values, codes } = this.column(column).coded();
+    const isMissing = values.map((value) => this.isMissing(value));
+    return (row) => isMissing[codes[row]!]!;
+  }
+
   text(column: string): readonly (string | null)[] {
     const { values, codes } = this.column(column).coded();
     return pick(
@@ -170,6 +179,9 @@ export class DataTable implements Table {
 
   /** A table of these rows, in this order. */
   select(rows: ArrayLike<number>): DataTable {
+    let inPlace = 0;
+    while (inPlace < rows.length && rows[inPlace] === inPlace) inPlace++;
+    if (inPlace === this.size && rows.length === this.size) return this;
     return new DataTable({
       ...this.parts,
       size: rows.length,
