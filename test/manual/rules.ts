@@ -272,5 +272,6 @@ export const RULES = {
 
   // scripts/install/human.mjs and packages/plugins/test/local.models.test.ts run these examples' code.
   "examples/evenhand-plugin-human/README.md": { blocks: [[/^sh/, namesExist]] },
+  "examples/reference-letters/README.md": { blocks: [[/^sh/, namesExist]] },
   "examples/local-model/README.md": { blocks: [[/^sh/, namesExist]] },
 };
