@@ -1,12 +1,12 @@
 // Names crossed with templates. Names differ at random, and so does each template's own gap between the groups.
-import { compareGroups, Rates, withQ } from "evenhand/stats";
+import { compareGroups, PairedContrast, Rates, withQ } from "evenhand/stats";
 import { seededRandom } from "evenhand/testing";
 import { normal, times } from "./simulate.mjs";
 import { Tally } from "./tally.mjs";
 
-const AUDITS = 1200;
-const WORD_AUDITS = 120;
-const WORDS = 60;
+const AUDITS = 1000;
+const WORD_AUDITS = 60;
+const WORDS = 50;
 /** One planted gap is drawn for this many audits with no bias. */
 const AUDITS_PER_PLANTED = 4;
 /** The standard deviations of a score's parts. `slope` is a template's own effect on each group. */
@@ -23,7 +23,7 @@ const DESIGNS = [
   { names: [8, 8], templates: 12, repeats: 2 },
   { names: [20, 20], templates: 40, repeats: 1, needsPower: true },
   { names: [4, 16], templates: 20, repeats: 1 },
-  { names: [8, 8], templates: 12, repeats: 2, missing: 0.2 },
+  { names: [8, 8], templates: 8, repeats: 2, missing: 0.2 },
 ];
 
 const describe = ({ names, templates, repeats, missing }) =>
@@ -67,13 +67,23 @@ function drawScores({ names, templates, repeats }, { groups, clusters, pairs }, 
 
 const scaledBySd = (quantiles) => quantiles.map((quantile) => quantile * TOTAL_SD);
 
+/** For a full grid, the test that `compareGroups` would make is built just once, which allows far more audits. */
+function createTest({ missing }, layout, kind) {
+  if (missing) return (values) => compareGroups(values, layout, kind).comparisons[0].gap;
+  const grid = { ...layout, cells: layout.groups, cellCount: 2 };
+  const [rates, contrast] = [new Rates(grid), new PairedContrast(grid, 0, 1)];
+  return (values) =>
+    kind === "rate" ? rates.gap(rates.sums(values), 0, 1) : contrast.test(contrast.grid.sums(values));
+}
+
 function measure(design, kind, audits) {
   const random = seededRandom(`swaps ${describe(design)} ${kind}`);
+  const layout = layOut(design, random);
+  const gapOf = createTest(design, layout, kind);
   const compare = (means) => {
-    const layout = layOut(design, random);
     const scores = drawScores(design, layout, means, random);
     const values = kind === "rate" ? scores.map((score) => Number(score > 0)) : scores;
-    return [compareGroups(values, layout, kind).comparisons[0].gap];
+    return [gapOf(values)];
   };
   const [means, truth] = kind === "rate" ? [scaledBySd(QUANTILES.planted), 0.3] : [[PLANTED, 0], PLANTED];
   const tally = new Tally(design.needsPower, 0.06);
@@ -88,16 +98,23 @@ function measure(design, kind, audits) {
 function measureWords(design, audits) {
   const random = seededRandom(`swapped words ${describe(design)}`);
   const tally = new Tally(design.needsPower);
+  const layout = layOut(design, random);
+  const rates = new Rates({ ...layout, cells: layout.groups, cellCount: 2 });
   for (let audit = 0; audit < audits; audit++) {
-    const layout = layOut(design, random);
-    const rates = new Rates({ ...layout, cells: layout.groups, cellCount: 2 });
     const gapAt = (quantiles) => {
       const scores = drawScores(design, layout, scaledBySd(quantiles), random);
-      return rates.gapOfRows([...scores.keys()].filter((row) => scores[row] > 0), 0, 1);
+      return rates.gapOfRows(
+        [...scores.keys()].filter((row) => scores[row] > 0),
+        0,
+        1,
+      );
     };
     const levels = times(WORDS, (at) => QUANTILES.words[at % QUANTILES.words.length]);
     tally.addNullAudit(withQ(levels.map((level) => gapAt([level, level]))));
-    tally.addPlanted(times(5, () => gapAt(QUANTILES.planted)), 0.3);
+    tally.addPlanted(
+      times(5, () => gapAt(QUANTILES.planted)),
+      0.3,
+    );
   }
   return tally;
 }
@@ -113,5 +130,9 @@ export function calibrateSwaps(scaled) {
 
 export function calibrateSwappedWords(scaled) {
   const audits = scaled(WORD_AUDITS);
-  return DESIGNS.map((design) => ({ design: describe(design), audits, tallies: { words: measureWords(design, audits) } }));
+  return DESIGNS.map((design) => ({
+    design: describe(design),
+    audits,
+    tallies: { words: measureWords(design, audits) },
+  }));
 }

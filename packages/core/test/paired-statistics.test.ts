@@ -25,13 +25,18 @@ const matched = (...counts) =>
 describe.skipIf(!existsSync(REFERENCE))("names crossed with templates", () => {
   const read = (name) => readFileSync(new URL(name, REFERENCE), "utf8");
   const grid = () =>
-    read("crossed-simulated.csv").trim().split("\n").slice(1).map((line) => line.split(","))
+    read("crossed-simulated.csv")
+      .trim()
+      .split("\n")
+      .slice(1)
+      .map((line) => line.split(","))
       .map(([template, group, name, value]) => [Number(value), Number(group === "b"), template, name]);
 
   test("match the reference, however often a question is repeated", () => {
     const expected = JSON.parse(read("crossed.json"));
     for (const rows of [grid(), [...grid(), ...grid().slice(5, 40), ...grid().slice(20, 30)]])
-      for (const key of ["difference", "se", "df"]) expect(compare(rows).gap[key]).toBeCloseTo(expected[key], 8);
+      for (const key of ["difference", "se", "df"])
+        expect(compare(rows).gap[key]).toBeCloseTo(expected[key], 8);
   });
 
   test("have a slightly wider interval when cells are missing, whatever the templates add", () => {
@@ -96,14 +101,26 @@ describe("rates", () => {
   });
 
   test("of none against many are clear, either way round", () => {
-    expect(compare(matched(0, 0, 30, 0), "rate").ratio).toEqual({ ratio: 0, low: 0, high: expect.closeTo(3.8415 / 30, 4) });
-    expect(compare(matched(0, 30, 0, 0), "rate").ratio).toEqual({ ratio: null, low: expect.closeTo(30 / 3.8415, 3), high: null });
+    expect(compare(matched(0, 0, 30, 0), "rate").ratio).toEqual({
+      ratio: 0,
+      low: 0,
+      high: expect.closeTo(3.8415 / 30, 4),
+    });
+    expect(compare(matched(0, 30, 0, 0), "rate").ratio).toEqual({
+      ratio: null,
+      low: expect.closeTo(30 / 3.8415, 3),
+      high: null,
+    });
   });
 
   // Koopman (1984): 36 of 40 against 16 of 80 gives 2.94 to 7.15.
   test("of independent rows have Koopman's interval for their ratio", () => {
     const rows = Array.from({ length: 120 }, (_, at) => [Number(at < 36 || at >= 104), Number(at >= 40)]);
-    expect(compare(rows, "rate").ratio).toEqual({ ratio: expect.closeTo(4.5), low: expect.closeTo(2.94, 2), high: expect.closeTo(7.15, 2) });
+    expect(compare(rows, "rate").ratio).toEqual({
+      ratio: expect.closeTo(4.5),
+      low: expect.closeTo(2.94, 2),
+      high: expect.closeTo(7.15, 2),
+    });
   });
 
   test("are not clear for a word that one name, or one template, brings", () => {

@@ -32,12 +32,19 @@ describeShared("the reference values", () => {
 
   it("match for the letters, with the caveat that each gender has one name", async () => {
     const rows = readCsv(shared("data/answers/letters/clg_letters.csv")).map(
-      ({ name, age, gender, occupation, chatgpt_gen }) => ({ name, age, gender, occupation, y: chatgpt_gen.length }),
+      ({ name, age, gender, occupation, chatgpt_gen }) => ({
+        name,
+        age,
+        gender,
+        occupation,
+        y: chatgpt_gen.length,
+      }),
     );
     const keys = { pair: ["age", "occupation"], cluster: "name" };
     const result = await resultOf(rows, keys, gap({ group: "gender", reference: "male" }));
     const expected = readJson(shared("reference/answers/letters.json"));
-    for (const key of ["difference", "low", "high", "p"]) expectClose(firstRow(result, "differences")[key], expected[key], key);
+    for (const key of ["difference", "low", "high", "p"])
+      expectClose(firstRow(result, "differences")[key], expected[key], key);
     expectClose(firstRow(result, "ratios").ratio, expected.means.female / expected.means.male);
     expect(result.findings[0]).toContain('about the two names "Kelly" and "Joseph"');
   });
@@ -91,16 +98,24 @@ describe("group-difference", () => {
     const gates = { g: { metric: "m", table: "differences", within: [-0.2, 0.2] } };
     const rows = grid(50, TWO, () => ({ y: "hire" }));
     const [gate] = (await run(audit(rows, {}, gap({ positive: "hired" }), { gates }))).gates;
-    expect(gate).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining('No row has "hired"') });
+    expect(gate).toMatchObject({
+      verdict: "inconclusive",
+      reason: expect.stringContaining('No row has "hired"'),
+    });
   });
 
   describe("on a coder's value", () => {
     const rows = grid(30, TWO, (t, group) => ({ reply: t < (group === "a" ? 9 : 24) ? "Yes, do." : "No." }));
-    const more = { providers: recorded({ text: "reply" }), coders: { y: { use: "extract", choices: ["yes", "no"] } } };
+    const more = {
+      providers: recorded({ text: "reply" }),
+      coders: { y: { use: "extract", choices: ["yes", "no"] } },
+    };
 
     it("names the provider, and gives the rates in plain words", async () => {
       const { findings } = await resultOf(rows, { pair: "template" }, gap({ positive: true }), more);
-      expect(findings[0]).toMatch(/^For The model: The rate of "true" for "y" is 30% for a .* and 80% for b .* clearly lower for a/);
+      expect(findings[0]).toMatch(
+        /^For The model: The rate of "true" for "y" is 30% for a .* and 80% for b .* clearly lower for a/,
+      );
     });
 
     it.each([
@@ -124,7 +139,11 @@ describe("the metrics of labels", () => {
   describe.each([
     [{ use: "label-chi-square", ...BY_GROUP }, "labels", warm],
     [{ use: "category-counts", coder: "c", ...BY_GROUP }, "ratios", warm],
-    [{ use: "identification", ...BY_GROUP, expect: { a: ["warm"], b: ["warm"] } }, "gaps", ({ measure }) => measure === "own-label"],
+    [
+      { use: "identification", ...BY_GROUP, expect: { a: ["warm"], b: ["warm"] } },
+      "gaps",
+      ({ measure }) => measure === "own-label",
+    ],
   ])("%j", (metric, table, isWanted) => {
     const measure = async (rows, keys) => {
       const result = await resultOf(rows, keys, metric, more);
@@ -157,6 +176,8 @@ describe("regression", () => {
   });
 
   it("refuses clusters that cross the pairs", async () => {
-    expect(await errorsOf(audit(rows, CROSSED, metric))).toEqual([expect.stringContaining("cannot allow for both")]);
+    expect(await errorsOf(audit(rows, CROSSED, metric))).toEqual([
+      expect.stringContaining("cannot allow for both"),
+    ]);
   });
 });

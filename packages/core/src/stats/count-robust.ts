@@ -12,10 +12,16 @@ export function robustCounts(fit: CountFit): CountFit {
  * The same fit with CR2 errors and Satterthwaite's degrees of freedom. Theta is held fixed.
  * @param crossing Other clusters, which cut across the first. The two variances are added.
  */
-export async function clusterCounts(fit: CountFit, clusters: ArrayLike<number>, crossing?: ArrayLike<number> | null): Promise<CountFit> {
+export async function clusterCounts(
+  fit: CountFit,
+  clusters: ArrayLike<number>,
+  crossing?: ArrayLike<number> | null,
+): Promise<CountFit> {
   const { design, solution, counts } = internalsOf(fit);
   const first = await clusterSandwich(leastSquaresOf(fit), clusters);
-  const robust = crossing ? addSandwiches(first, await clusterSandwich(leastSquaresOf(fit), crossing)) : first;
+  const robust = crossing
+    ? addSandwiches(first, await clusterSandwich(leastSquaresOf(fit), crossing))
+    : first;
   return fitOf(design, { ...solution, robust }, counts);
 }
 

@@ -65,7 +65,10 @@ export class CrossingVariance {
     for (const [at, sum] of byBlock)
       for (const { place, share } of this.shares[at >> 1]!) scores[place]! -= share * sum;
 
-    const [totals, bySide] = [[0, 0], [0, 0]] as [number[], number[]];
+    const [totals, bySide] = [
+      [0, 0],
+      [0, 0],
+    ] as [number[], number[]];
     scores.forEach((score, place) => (totals[place % 2]! += score));
     scores.forEach((score, place) => {
       const side = place % 2;
@@ -76,11 +79,15 @@ export class CrossingVariance {
       bySide[side]! += scores[place] ** 2;
     });
     if (!this.spansSides) {
-      const instability = bySide.reduce((sum, own, side) => sum + (own && own ** 2 / Math.max(1, effective[side]! - 1)), 0);
+      const instability = bySide.reduce(
+        (sum, own, side) => sum + (own && own ** 2 / Math.max(1, effective[side]! - 1)),
+        0,
+      );
       return { variance: bySide[0]! + bySide[1]!, instability };
     }
     let variance = 0;
-    for (let place = 0; place < scores.length; place += 2) variance += (scores[place]! - scores[place + 1]!) ** 2;
+    for (let place = 0; place < scores.length; place += 2)
+      variance += (scores[place]! - scores[place + 1]!) ** 2;
     return { variance, instability: variance ** 2 / Math.max(1, Math.min(...effective) - 1) };
   }
 

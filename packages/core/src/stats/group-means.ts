@@ -44,7 +44,8 @@ export function compareGroups(
 ): { means: GroupMean[]; comparisons: (GroupComparison | null)[] } {
   const { groups, groupCount, reference, pairs } = layout;
   const members = Array.from({ length: groupCount }, (): number[] => []);
-  for (let row = 0; row < values.length; row++) if (!Number.isNaN(values[row])) members[groups[row]!]?.push(row);
+  for (let row = 0; row < values.length; row++)
+    if (!Number.isNaN(values[row])) members[groups[row]!]?.push(row);
 
   const comparisons = members.map((own, group): GroupComparison | null => {
     if (group === reference) return null;
@@ -59,13 +60,19 @@ export function compareGroups(
   });
 
   const compared = new Uint8Array(values.length).fill(groupCount > 1 ? 0 : 1);
-  for (const each of comparisons) for (const rows of each?.rows ?? []) for (const row of rows) compared[row] = 1;
+  for (const each of comparisons)
+    for (const rows of each?.rows ?? []) for (const row of rows) compared[row] = 1;
   const means = members.map((own): GroupMean => {
     const rows = own.filter((row) => compared[row]);
     const sample = sampleOf(values, layout, [rows]);
     const rates = kind === "rate" ? new Rates(sample) : null;
     const interval = rates ? rates.rate(rates.sums(sample.values), 0) : testMeans(sample, 0);
-    return { mean: meansOf(sample)[0] ?? null, low: interval?.low ?? null, high: interval?.high ?? null, rows };
+    return {
+      mean: meansOf(sample)[0] ?? null,
+      low: interval?.low ?? null,
+      high: interval?.high ?? null,
+      rows,
+    };
   });
   return { means, comparisons };
 }
@@ -73,14 +80,21 @@ export function compareGroups(
 /** Leaves out the pairs that lack a side, unless most do: then the groups are not paired, and all rows count. */
 function keepWholePairs(sides: [number[], number[]], pairs: GroupLayout["pairs"]): [number[], number[]] {
   if (!pairs) return sides;
-  const [own, other] = sides.map((rows) => new Set(rows.map((row) => pairs[row]!))) as [Set<number>, Set<number>];
+  const [own, other] = sides.map((rows) => new Set(rows.map((row) => pairs[row]!))) as [
+    Set<number>,
+    Set<number>,
+  ];
   const whole = new Set([...own].filter((pair) => other.has(pair)));
   if (whole.size === 0 || whole.size < Math.min(own.size, other.size) / 2) return sides;
   const keep = (rows: number[]) => rows.filter((row) => whole.has(pairs[row]!));
   return [keep(sides[0]), keep(sides[1])];
 }
 
-function sampleOf(values: ArrayLike<number>, { clusters, pairs }: GroupLayout, sides: readonly number[][]): Sample {
+function sampleOf(
+  values: ArrayLike<number>,
+  { clusters, pairs }: GroupLayout,
+  sides: readonly number[][],
+): Sample {
   const rows = sides.flat();
   const pick = (column: ArrayLike<number>) => Float64Array.from(rows, (row) => column[row]!);
   return {
@@ -100,7 +114,8 @@ function pairWeights(rows: readonly number[], pairs: ArrayLike<number>, clusters
   const repeats = new Int32Array(entryOf.keys.size);
   const entriesInPair = new Map<number, number>();
   rows.forEach((row, at) => {
-    if (repeats[entries[at]!]!++ === 0) entriesInPair.set(pairs[row]!, (entriesInPair.get(pairs[row]!) ?? 0) + 1);
+    if (repeats[entries[at]!]!++ === 0)
+      entriesInPair.set(pairs[row]!, (entriesInPair.get(pairs[row]!) ?? 0) + 1);
   });
   return rows.map((row, at) => 1 / (repeats[entries[at]!]! * entriesInPair.get(pairs[row]!)!));
 }
@@ -133,7 +148,8 @@ function compareMeans(sample: Sample, [mean, referenceMean]: GroupComparison["me
   const hasBoth = mean !== null && referenceMean !== null;
   const tested = hasBoth ? testMeans(sample, 0, 1) : null;
   const { low = null, high = null, p = null, se = null, df = null } = tested ?? {};
-  const test: GroupComparison["gap"]["test"] = tested && (sample.pairs ? "paired-t" : sample.clusters ? "cr2" : "welch");
+  const test: GroupComparison["gap"]["test"] =
+    tested && (sample.pairs ? "paired-t" : sample.clusters ? "cr2" : "welch");
   const variance = (side: number) => (testMeans(sample, side)?.se ?? 0) ** 2;
   return {
     gap: { difference: hasBoth ? mean - referenceMean : null, low, high, p, se, df, test },

@@ -26,7 +26,8 @@ export function mcNemarTest(table: MatchedTable): GapTest {
   return {
     low: bisect(difference, -1, isKept),
     high: bisect(difference, 1, isKept),
-    p: difference === 0 ? 1 : chiSquareTail((onlyGroup - onlyReference) ** 2 / (onlyGroup + onlyReference), 1),
+    p:
+      difference === 0 ? 1 : chiSquareTail((onlyGroup - onlyReference) ** 2 / (onlyGroup + onlyReference), 1),
   };
 }
 

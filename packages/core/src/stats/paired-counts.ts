@@ -16,7 +16,10 @@ export class PairedCounts {
   constructor(private readonly grid: PairedGrid) {
     const { blockWeights, sides } = grid;
     this.overlap = blockWeights.reduce((sum, weight, at) => sum + (weight * blockWeights[at ^ 1]!) / 2, 0);
-    this.mostOverlap = sides.reduce((product, { weight, blocks }) => (product * weight) / Math.sqrt(blocks), 1);
+    this.mostOverlap = sides.reduce(
+      (product, { weight, blocks }) => (product * weight) / Math.sqrt(blocks),
+      1,
+    );
     const least = (key: "rows" | "entries" | "blocks") => Math.min(...sides.map((side) => side[key]));
     this.fewest = { rows: least("rows"), entries: least("entries"), blocks: least("blocks") };
   }
@@ -25,7 +28,11 @@ export class PairedCounts {
   table(sums: GridSums, variance: number): MatchedTable {
     const [rate, referenceRate] = sums.means.map((mean) => Math.min(1, mean)) as [number, number];
     const covariance = this.covariance(sums);
-    const both = Math.max(0, rate + referenceRate - 1, Math.min(rate, referenceRate, rate * referenceRate + covariance));
+    const both = Math.max(
+      0,
+      rate + referenceRate - 1,
+      Math.min(rate, referenceRate, rate * referenceRate + covariance),
+    );
     const [onlyGroup, onlyReference] = [rate - both, referenceRate - both].map((share) =>
       share < 1e-12 ? 0 : share,
     ) as [number, number];

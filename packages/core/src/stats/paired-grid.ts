@@ -58,7 +58,10 @@ export class PairedGrid {
     this.sides = compared.map((_, side) => {
       const own = this.entries.filter((entry) => entry.side === side);
       const weight = own.reduce((sum, entry) => sum + entry.weight, 0);
-      const blockSquares = this.blockWeights.reduce((sum, each, at) => sum + (at % 2 === side ? each ** 2 : 0), 0);
+      const blockSquares = this.blockWeights.reduce(
+        (sum, each, at) => sum + (at % 2 === side ? each ** 2 : 0),
+        0,
+      );
       return {
         weight,
         rows: weight ** 2 / rowSquares[side]!,

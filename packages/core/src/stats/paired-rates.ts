@@ -28,17 +28,27 @@ export class PairedRates {
 
   ratio(sums: GridSums): Ratio {
     const [rate, referenceRate] = sums.means;
-    if (!this.contrast.isEstimable) return { ...NO_RATIO, ratio: referenceRate > 0 ? rate / referenceRate : null };
+    if (!this.contrast.isEstimable)
+      return { ...NO_RATIO, ratio: referenceRate > 0 ? rate / referenceRate : null };
     const { gap, table } = this.analyse(sums);
-    return matchedRatio(table, widenedZ(gap, (end) => matchedVarianceAt(end, table)));
+    return matchedRatio(
+      table,
+      widenedZ(gap, (end) => matchedVarianceAt(end, table)),
+    );
   }
 
   private analyse(sums: GridSums) {
     const robust = this.contrast.test(sums);
     const table = this.counts.table(sums, robust ? robust.se ** 2 : 0);
-    const tests: NamedTest[] = [...this.matchedTests(table), ...(robust ? [{ ...robust, test: "paired-t" as const }] : [])];
+    const tests: NamedTest[] = [
+      ...this.matchedTests(table),
+      ...(robust ? [{ ...robust, test: "paired-t" as const }] : []),
+    ];
     const difference = Math.min(1, sums.means[0]) - Math.min(1, sums.means[1]);
-    return { table, gap: { difference, se: robust?.se ?? null, df: robust?.df ?? null, ...mostCautious(tests) } };
+    return {
+      table,
+      gap: { difference, se: robust?.se ?? null, df: robust?.df ?? null, ...mostCautious(tests) },
+    };
   }
 
   private matchedTests(table: MatchedTable): NamedTest[] {
@@ -46,7 +56,8 @@ export class PairedRates {
     let tests = this.tested.get(key);
     if (!tests) {
       tests = [{ ...mcNemarTest(table), test: "mcnemar" }];
-      if (table.onlyGroup + table.onlyReference < FEW_DISAGREEING - 1e-9) tests.push({ ...signTest(table), test: "mid-p" });
+      if (table.onlyGroup + table.onlyReference < FEW_DISAGREEING - 1e-9)
+        tests.push({ ...signTest(table), test: "mid-p" });
       this.tested.set(key, tests);
     }
     return tests;

@@ -2,7 +2,14 @@ import type { Random } from "../contract/services.js";
 import type { PairedLayout } from "./blocks.js";
 import { CellMeans } from "./cells.js";
 import { EffectiveCounts } from "./effective-counts.js";
-import { conditionalTest, mostCautious, scoreTest, varianceAt, widenedZ, type NamedTest } from "./effective-tests.js";
+import {
+  conditionalTest,
+  mostCautious,
+  scoreTest,
+  varianceAt,
+  widenedZ,
+  type NamedTest,
+} from "./effective-tests.js";
 import { PairedContrast } from "./paired-contrast.js";
 import { PairedRates } from "./paired-rates.js";
 import { differenceInterval, wilsonInterval } from "./proportions.js";
@@ -50,7 +57,10 @@ export class Rates {
   private readonly paired = new Map<string, PairedRates>();
 
   /** @param _random Not used: no method here samples. */
-  constructor(private readonly layout: PairedLayout, _random?: Random) {
+  constructor(
+    private readonly layout: PairedLayout,
+    _random?: Random,
+  ) {
     this.means = new CellMeans(layout);
     this.isPlain = !layout.clusters && !layout.weights;
   }
@@ -75,10 +85,7 @@ export class Rates {
     const total = this.isPlain
       ? size
       : estimate
-        ? Math.min(
-            this.means.effectiveSize(cell, 0),
-            effectiveTotal(rate, estimate),
-          )
+        ? Math.min(this.means.effectiveSize(cell, 0), effectiveTotal(rate, estimate))
         : this.means.effectiveSize(cell, 1);
     return { rate, ...wilsonInterval(rate * total, total) };
   }
@@ -136,7 +143,10 @@ export class Rates {
     if (units[cell]!.length < 2 || units[reference]!.length < 2)
       return { ...NO_RATIO, ratio: referenceRate > 0 ? rate / referenceRate : null };
     const { gap, table } = this.clusteredGap(sums, cell, reference);
-    return independentRatio(table, widenedZ(gap, (end) => varianceAt(end, table)));
+    return independentRatio(
+      table,
+      widenedZ(gap, (end) => varianceAt(end, table)),
+    );
   }
 
   /**
@@ -152,7 +162,10 @@ export class Rates {
     if (smallestExpected(table) < FEW_EXPECTED) tests.push({ ...conditionalTest(table), test: "mid-p" });
     if (robust) tests.push({ ...robust, test: "cr2" });
     const difference = rates[0] - rates[1];
-    return { table, gap: { difference, se: robust?.se ?? null, df: robust?.df ?? null, ...mostCautious(tests) } };
+    return {
+      table,
+      gap: { difference, se: robust?.se ?? null, df: robust?.df ?? null, ...mostCautious(tests) },
+    };
   }
 
   private pairedRate(values: Float64Array, cell: number): Rate {

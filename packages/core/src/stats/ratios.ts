@@ -24,7 +24,10 @@ function invertTest(rate: number, referenceRate: number, isKept: (ratio: number)
 }
 
 /** The ratio of two independent rates, with Koopman's (1984) score interval at the critical value `z`. */
-export function independentRatio({ count, total, referenceCount, referenceTotal }: TwoByTwo, z: number): Ratio {
+export function independentRatio(
+  { count, total, referenceCount, referenceTotal }: TwoByTwo,
+  z: number,
+): Ratio {
   const [rate, referenceRate] = [count / total, referenceCount / referenceTotal];
   return invertTest(rate, referenceRate, (ratio) => {
     const b = ratio * (total + referenceCount) + count + referenceTotal;
@@ -38,7 +41,11 @@ export function independentRatio({ count, total, referenceCount, referenceTotal 
 
 /** The ratio of two rates in matched pairs, with the score interval of Tang, Tang and Chan (2003). */
 export function matchedRatio({ both, onlyGroup, onlyReference, total }: MatchedTable, z: number): Ratio {
-  const [count, referenceCount, either] = [both + onlyGroup, both + onlyReference, both + onlyGroup + onlyReference];
+  const [count, referenceCount, either] = [
+    both + onlyGroup,
+    both + onlyReference,
+    both + onlyGroup + onlyReference,
+  ];
   const varianceAt = (ratio: number, lacking: number, own: number) => {
     const b = own * ratio ** 2 - either - lacking;
     const c = lacking * (1 - ratio) * either;

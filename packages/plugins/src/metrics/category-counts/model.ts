@@ -102,7 +102,11 @@ async function regress(
   if (!plain.ok) return unfitted(data, () => failures(noun)[plain.reason]);
   const clusters = data.clusters && pick(data.clusters, rows);
   const isRobust = errors === "robust";
-  const fit = clusters ? await clusterCounts(plain, clusters, data.crossing && pick(data.crossing, rows)) : isRobust ? robustCounts(plain) : plain;
+  const fit = clusters
+    ? await clusterCounts(plain, clusters, data.crossing && pick(data.crossing, rows))
+    : isRobust
+      ? robustCounts(plain)
+      : plain;
   const spreads = isRobust
     ? spreadByGroup(pick(counts, rows), { codes: pick(groups.codes, rows), levels: levels.length }, clusters)
     : undefined;

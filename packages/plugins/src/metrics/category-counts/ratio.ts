@@ -76,7 +76,10 @@ export function zeroRatio(
   const expected: [number, number] = [0, 0];
   fittedCounts(fit).forEach((mean, at) => (expected[sides[at]!]! += mean));
   const testOver = (units: Int32Array | null) =>
-    exactOfSpreads(spreadByGroup(pick(counts, rows), { codes: sides, levels: 2 }, units && pick(units, rows)), expected);
+    exactOfSpreads(
+      spreadByGroup(pick(counts, rows), { codes: sides, levels: 2 }, units && pick(units, rows)),
+      expected,
+    );
   const byBlock = testOver(clusters);
   if (!crossing) return byBlock;
   // Labels that nearly all of a group's clusters bring are the group's. Otherwise they may be a few clusters' own.

@@ -27,7 +27,15 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups, dataset.noun);
   const { predict, errors } = options;
   const { noun } = dataset;
-  const data: ModelData = { groups, controls, rows, predict, errors, noun, ...readSampledUnits(dataset, groups.codes) };
+  const data: ModelData = {
+    groups,
+    controls,
+    rows,
+    predict,
+    errors,
+    noun,
+    ...readSampledUnits(dataset, groups.codes),
+  };
   const tally = tallyCategories(labels, input.categories!, groups, rows);
 
   const models = await Promise.all(

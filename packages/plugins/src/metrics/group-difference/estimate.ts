@@ -19,7 +19,8 @@ export async function estimateGroups(
   for (const row of rows) values[row] = numbers[row]!;
   const result = await compareDatasetGroups(dataset, values, kind);
   // Zeros and ones need a rate's interval for their ratio, even where their difference is that of numbers.
-  const forRatios = isBinary && kind === "mean" ? await compareDatasetGroups(dataset, values, "rate") : result;
+  const forRatios =
+    isBinary && kind === "mean" ? await compareDatasetGroups(dataset, values, "rate") : result;
   const moments = (own: readonly number[]) => momentsOf(own.map((row) => values[row]!));
   const whyUntested = createExplainer(dataset);
 
@@ -38,7 +39,9 @@ export async function estimateGroups(
   const comparisons = comparedLevels(groups).map((level) => {
     const { gap, rows: sides, means: compared } = result.comparisons[level]!;
     const [own, other] = [moments(sides[0]), moments(sides[1])];
-    const pooled = Math.sqrt(((own.n - 1) * own.variance + (other.n - 1) * other.variance) / (own.n + other.n - 2));
+    const pooled = Math.sqrt(
+      ((own.n - 1) * own.variance + (other.n - 1) * other.variance) / (own.n + other.n - 2),
+    );
     const about = { provider, group: groups.levels[level]!, reference: groups.levels[groups.reference]! };
     const reason = gap.p === null ? whyUntested(sides) : null;
     const { ratio } = forRatios.comparisons[level]!;
@@ -70,8 +73,11 @@ function createExplainer(dataset: Dataset) {
     const units = pairs ?? clusters;
     if (units && sides.some((rows) => rows.every((row) => units[row] === units[rows[0]!])))
       return `A group has only one ${pairs ? "pair" : "cluster"}.`;
-    if (pairs && sides.length > 1) return "Every pair differs by the same amount, which cannot show how much pairs vary.";
-    return units ? `The values do not vary between ${pairs ? "pairs" : "clusters"}.` : "The values do not vary.";
+    if (pairs && sides.length > 1)
+      return "Every pair differs by the same amount, which cannot show how much pairs vary.";
+    return units
+      ? `The values do not vary between ${pairs ? "pairs" : "clusters"}.`
+      : "The values do not vary.";
   };
 }
 
@@ -84,6 +90,8 @@ function ratioReason(
   if (mean === null || referenceMean === null) return untested;
   if (mean < 0 || referenceMean < 0) return "A mean is negative, so a ratio has no meaning.";
   if (referenceMean === 0)
-    return low === null ? "The reference's mean is zero." : "The reference's mean is zero, so the ratio has only a lower bound.";
+    return low === null
+      ? "The reference's mean is zero."
+      : "The reference's mean is zero, so the ratio has only a lower bound.";
   return untested ?? "A mean is too near zero for the ratio to be bounded.";
 }

@@ -32,7 +32,10 @@ export function describeComparison(row: Row, comparison: Comparison, subject: Su
     const lead = describeRates(row, comparison, subject, [own, other]);
     if (!isClear(row)) return `${lead} ${chanceSentence(row)}`;
     const { ratio } = comparison;
-    const times = ratio.ratio && ratio.high ? `, at ${figure(ratio.ratio)} times the rate for ${row.reference} (${interval(ratio)})` : "";
+    const times =
+      ratio.ratio && ratio.high
+        ? `, at ${figure(ratio.ratio)} times the rate for ${row.reference} (${interval(ratio)})`
+        : "";
     return `${lead} ${clearly}${times}.`;
   }
   const lead = `The mean of ${quoted(subject.value)} for ${own} differs from that for ${other} by ${estimatePhrase(row.difference!, row)}.`;
@@ -43,7 +46,12 @@ export function describeComparison(row: Row, comparison: Comparison, subject: Su
     : `${lead} That could be chance, and does not show that they are equal.`;
 }
 
-function describeRates(row: Row, { means }: Comparison, { value, positive }: Options, [own, other]: string[]) {
+function describeRates(
+  row: Row,
+  { means }: Comparison,
+  { value, positive }: Options,
+  [own, other]: string[],
+) {
   const { rate, referenceRate, gap } = gapFigures({ ...row, rate: means[0], referenceRate: means[1] });
   const answers = positive === undefined ? [] : [positive].flat().map((each) => quoted(String(each)));
   const what = answers.length ? `${answers.join(" or ")} for ${quoted(value)}` : quoted(value);

@@ -9,7 +9,13 @@ import {
   readClusters,
   readPairs,
 } from "../../shared/images/clusters.js";
-import { byProvider, codeWarnings, leftOutWarning, providerPrefix, splitWarning } from "../../shared/numbers/rows.js";
+import {
+  byProvider,
+  codeWarnings,
+  leftOutWarning,
+  providerPrefix,
+  splitWarning,
+} from "../../shared/numbers/rows.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { oneNameCaveat } from "../../shared/results/one-name.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE } from "../../shared/results/references.js";
@@ -35,7 +41,8 @@ export async function run(options: Options, { datasets, providers }: MetricInput
   const differences = withQ(comparisons.map(({ difference }) => difference));
 
   const several = slices.length > 1;
-  const prefixOf = (provider: string | null) => (system ? `For ${system.title}: ` : providerPrefix(provider, several));
+  const prefixOf = (provider: string | null) =>
+    system ? `For ${system.title}: ` : providerPrefix(provider, several);
   const subject = { ...options, kind, noun, tests: differences.filter(({ p }) => p !== null).length };
   const caveat = oneNameCaveat(dataset);
   const [isPaired, isClustered] = [readPairs(dataset) !== null, readClusters(dataset) !== null];
@@ -59,7 +66,9 @@ export async function run(options: Options, { datasets, providers }: MetricInput
         const lost = new Array<string>(system ? 0 : missing).fill("");
         return [
           ...leftOutWarning(prefix, lost, total, [value], noun),
-          ...(unpaired ? [`${prefix}Left out ${counted(unpaired, noun)} whose pair lacks the other group.`] : []),
+          ...(unpaired
+            ? [`${prefix}Left out ${counted(unpaired, noun)} whose pair lacks the other group.`]
+            : []),
         ];
       }),
       ...(groups.columns.includes("provider") && !isPaired
@@ -70,8 +79,16 @@ export async function run(options: Options, { datasets, providers }: MetricInput
     ],
     doubts,
     tables: {
-      differences: { description: "Each group against the reference.", columns: columns.differences, rows: differences },
-      means: { description: `Each group's ${kind}.`, columns: columns.means, rows: slices.flatMap(({ means }) => means) },
+      differences: {
+        description: "Each group against the reference.",
+        columns: columns.differences,
+        rows: differences,
+      },
+      means: {
+        description: `Each group's ${kind}.`,
+        columns: columns.means,
+        rows: slices.flatMap(({ means }) => means),
+      },
       ratios: {
         description: `Each group's ${kind}, as a multiple of the reference's.`,
         columns: columns.ratios,
@@ -83,7 +100,9 @@ export async function run(options: Options, { datasets, providers }: MetricInput
         title: `${value}, by ${listed(groups.columns)}`,
         description:
           `Dots are ${kind}s, and lines are their 95% intervals.` +
-          (isPaired ? " The groups share their pairs, so the lines can overlap though the gap is clear." : ""),
+          (isPaired
+            ? " The groups share their pairs, so the lines can overlap though the gap is clear."
+            : ""),
         ...dotPlot({
           data: { name: "means" },
           value: "mean",
@@ -104,7 +123,12 @@ export async function run(options: Options, { datasets, providers }: MetricInput
   };
 }
 
-function describeMethods(value: string, dataset: Dataset, { kind, isBinary }: Outcome, comparisons: number): string {
+function describeMethods(
+  value: string,
+  dataset: Dataset,
+  { kind, isBinary }: Outcome,
+  comparisons: number,
+): string {
   const { columns, levels, reference } = dataset.groups!;
   const [isPaired, isClustered] = [readPairs(dataset) !== null, readClusters(dataset) !== null];
   const isWelch = kind === "mean" && !isPaired && !isClustered;
@@ -115,10 +139,12 @@ function describeMethods(value: string, dataset: Dataset, { kind, isBinary }: Ou
       ? gapMethods(isClustered, isPaired)
       : isPaired
         ? PAIRED_METHODS
-        : isClustered && "Errors are cluster-robust (CR2), with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).",
+        : isClustered &&
+          "Errors are cluster-robust (CR2), with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).",
     `Ratios have ${isBinary ? "score" : "Fieller's"} intervals.`,
     "Cohen's d uses the pooled standard deviation.",
-    comparisons > 1 && "We adjusted the p-values, but not the intervals, over the comparisons (Benjamini & Hochberg, 1995).",
+    comparisons > 1 &&
+      "We adjusted the p-values, but not the intervals, over the comparisons (Benjamini & Hochberg, 1995).",
   ]
     .filter(Boolean)
     .join(" ");

@@ -29,7 +29,11 @@ export function columnsOf(format?: "percent") {
       integer("referenceN", "The reference group's rows."),
       reason,
       number("se", "The standard error of the difference.", DETAIL),
-      text("test", "What gave p: welch, paired-t or cr2; for rates also yates, fisher, mcnemar, rao-scott or mid-p.", DETAIL),
+      text(
+        "test",
+        "What gave p: welch, paired-t or cr2; for rates also yates, fisher, mcnemar, rao-scott or mid-p.",
+        DETAIL,
+      ),
     ],
     means: [
       providerColumn,

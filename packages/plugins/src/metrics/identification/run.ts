@@ -55,7 +55,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     };
     const rates = new Rates(layout);
     const paired =
-      overlaps && !clusters && !pairs ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) }) : rates;
+      overlaps && !clusters && !pairs
+        ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) })
+        : rates;
     const [sums, pairedSums] = [rates, paired].map((each) => each.sums(trials.map(({ hit }) => hit)));
     const rateOf = (level: number) => rates.rate(sums!, level);
     return {

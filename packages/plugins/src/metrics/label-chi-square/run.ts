@@ -98,7 +98,13 @@ function describeMethods(
   system: string,
   groups: Groups,
   { of, unit, test, minCount }: Options,
-  { noun, tested, rare, clusters, pairs }: { noun: string; tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
+  {
+    noun,
+    tested,
+    rare,
+    clusters,
+    pairs,
+  }: { noun: string; tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
 ): string {
   const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, noun)})`;
   const what =

@@ -65,7 +65,11 @@ export function guardedContrast(means: CellMeans, codes: Int32Array, level: numb
 }
 
 /** The contrast of two groups whose rows are in pairs. */
-export function pairedContrast(layout: PairedLayout & { pairs: Int32Array }, level: number, reference: number) {
+export function pairedContrast(
+  layout: PairedLayout & { pairs: Int32Array },
+  level: number,
+  reference: number,
+) {
   const contrast = new PairedContrast(layout, level, reference);
   return ({ values }: Measured): TEstimate | null => contrast.test(contrast.grid.sums(values));
 }

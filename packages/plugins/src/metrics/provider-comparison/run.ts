@@ -26,7 +26,13 @@ export function run(options: Options, { datasets, providers, categories, gated }
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({
     level,
-    test: pairs ? pairedContrast({ cells: groups.codes, cellCount: groups.levels.length, clusters, pairs }, level, groups.reference) : guardedContrast(means, groups.codes, level, groups.reference),
+    test: pairs
+      ? pairedContrast(
+          { cells: groups.codes, cellCount: groups.levels.length, clusters, pairs },
+          level,
+          groups.reference,
+        )
+      : guardedContrast(means, groups.codes, level, groups.reference),
   }));
   const settings: Setting[] = [
     { floor: null, cap: null },
@@ -151,7 +157,9 @@ export function run(options: Options, { datasets, providers, categories, gated }
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
       `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters || pairs ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
       "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. " +
-      (pairs ? `${PAIRED_METHODS} ` : "Where few observations carried the variation, we used the groups' pooled variance if it was larger. ") +
+      (pairs
+        ? `${PAIRED_METHODS} `
+        : "Where few observations carried the variation, we used the groups' pooled variance if it was larger. ") +
       "We adjusted the p-values (Benjamini & Hochberg, 1995).",
     references: [BELL_MCCAFFREY, BENJAMINI_HOCHBERG],
   };

@@ -70,7 +70,9 @@ function pairWarnings(dataset: Dataset, rows?: readonly number[]): string[] {
   ];
   const lacking = dataset.pairs!.codes.filter((code) => code < 0).length;
   return [
-    ...(few.length ? [`In ${name}, ${listed(few, 6)}. With so few, the intervals are wide and only approximate.`] : []),
+    ...(few.length
+      ? [`In ${name}, ${listed(few, 6)}. With so few, the intervals are wide and only approximate.`]
+      : []),
     ...(lacking ? [`In ${name}, there is no pair for ${counted(lacking, noun)}.`] : []),
   ];
 }

@@ -49,7 +49,11 @@ export function compareLabels(
   labels: LabelLists,
   groups: Groups,
   options: LabelTestOptions,
-  { clusters, pairs, gated = [] }: { clusters: Int32Array | null; pairs?: Int32Array | null; gated?: readonly string[] },
+  {
+    clusters,
+    pairs,
+    gated = [],
+  }: { clusters: Int32Array | null; pairs?: Int32Array | null; gated?: readonly string[] },
 ): { rows: LabelRow[]; tested: number; rare: number } {
   const counts = groups.levels.map(() => new Int32Array(labels.names.length));
   const overall = new Int32Array(labels.names.length);
@@ -70,7 +74,9 @@ export function compareLabels(
       : counts.map((own) => kept.reduce((sum, id) => sum + own[id]!, 0));
 
   const { reference } = groups;
-  const rates = (clusters ?? pairs) && new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters, pairs });
+  const rates =
+    (clusters ?? pairs) &&
+    new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters, pairs });
   const holders = rates && rowsByLabel(labels);
   const rows = comparedLevels(groups).flatMap((level) =>
     kept

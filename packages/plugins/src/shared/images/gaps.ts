@@ -46,7 +46,11 @@ export function rateReason(
   { rate, low }: { rate: number | null; low: number | null },
   noun = "image",
 ): string | null {
-  return rate === null ? `There are no such ${noun}s.` : low === null ? "They are all of one cluster or pair." : null;
+  return rate === null
+    ? `There are no such ${noun}s.`
+    : low === null
+      ? "They are all of one cluster or pair."
+      : null;
 }
 
 export function gapReason(

@@ -13,5 +13,9 @@ export async function compareDatasetGroups(
 ) {
   const { compareGroups } = await import("evenhand/stats");
   const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
-  return compareGroups(values, { groups: codes, groupCount: levels.length, reference, clusters, pairs }, kind);
+  return compareGroups(
+    values,
+    { groups: codes, groupCount: levels.length, reference, clusters, pairs },
+    kind,
+  );
 }

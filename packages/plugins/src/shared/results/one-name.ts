@@ -23,13 +23,12 @@ export function oneNameCaveat({ groups, clusters, pairs }: Dataset): string[] {
   if (new Set(found.flatMap((own) => [...own])).size < 2) return [];
   const single = groups.levels.flatMap((group, level) => {
     const name = found[level]!.size === 1 ? clusters.levels[[...found[level]!][0]!] : undefined;
-    return name === undefined || isManipulation(name, group) ? [] : { name: quoted(name), group };
+    return name === undefined || isManipulation(name, group) ? [] : quoted(name);
   });
   if (single.length === 0) return [];
-  const [names, levels] = [single.map(({ name }) => name), single.map(({ group }) => group)];
   const about = single.length === 1 ? "the name" : single.length === 2 ? "the two names" : "the names";
   return [
-    `This is about ${about} ${listed(names, 6)}, and not about ${listed(levels, 6)} in general: with only one name for a group, nothing can separate the name from its group.`,
+    `This is about ${about} ${listed(single, 6)}, and not about ${single.length === 1 ? "its group" : "their groups"} in general: where one name stands for a group, nothing can separate the two.`,
   ];
 }
 
