@@ -166,6 +166,33 @@ describe("the metrics of labels", () => {
   });
 });
 
+describe("the other metrics of labels", () => {
+  const rows = grid(60, TWO, (t, group) => ({
+    label: `person;${t < (group === "a" ? 36 : 26) ? "warm" : "cold"}`,
+    shown: "yes",
+  }));
+  const saved = { use: "recorded", file: "d.csv", separator: ";" };
+
+  it.each([
+    { use: "conditional-parity", labels: { warm: "shown" } },
+    { use: "provider-comparison", coder: "c" },
+    { use: "confounding", control: "d", found: "e" },
+  ])("$use has narrower intervals in pairs", async (options) => {
+    const width = async (keys) => {
+      const dataset = { file: "d.csv", ...keys };
+      const datasets = { d: dataset, ...(options.found && { e: dataset }) };
+      const coders = { c: { use: "rules", categories: { warm: { words: ["warm"] } } } };
+      const more = { datasets, coders, providers: { p: saved, other: saved } };
+      const { tables } = await resultOf(rows, keys, { ...options, ...BY_GROUP }, more);
+      const { low, high } = Object.values(tables)
+        .flatMap((table) => table.rows)
+        .find((row) => (row.label ?? row.category) === "warm" && row.reference && typeof row.low === "number");
+      return high - low;
+    };
+    expect(await width({ pair: "template" })).toBeLessThan(0.8 * (await width({})));
+  });
+});
+
 describe("regression", () => {
   const rows = grid(12, MANY, (t, group, n) => ({ y: 10 * t + (group === "a" ? t % 3 : 0) + n }));
   const metric = { use: "regression", outcome: "y", predictors: ["group"] };

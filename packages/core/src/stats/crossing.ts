@@ -15,6 +15,8 @@ export class CrossingVariance {
   /** By side: its clusters, and how many equal ones they are worth. */
   private readonly counts = [0, 0];
   private readonly effective: number[];
+  /** The degrees of freedom if both sides' clusters varied alike. Welch's run higher when a small side happens to vary little. */
+  private readonly mostDf: number;
   private readonly spansSides: boolean;
   /** By block: each entry's place in `weights`, and its share of the block. Empty if the block's mean is left in. */
   private readonly shares: { place: number; share: number }[][];
@@ -33,6 +35,9 @@ export class CrossingVariance {
       squares[place % 2]! += weight ** 2;
     });
     this.effective = sides.map(({ weight }, side) => weight ** 2 / squares[side]!);
+    const sampled = this.effective.filter((_, side) => this.counts[side]! > 1);
+    const total = (of: (count: number) => number) => sampled.reduce((sum, count) => sum + of(count), 0);
+    this.mostDf = total((count) => 1 / count) ** 2 / total((count) => count ** -2 / Math.max(1, count - 1)) || 1;
     const places = this.counts[0]! + this.counts[1]!;
     this.spansSides = places > clusterCount;
     const fill = entries.length / (blockCount * places);
@@ -83,7 +88,8 @@ export class CrossingVariance {
         (sum, own, side) => sum + (own && own ** 2 / Math.max(1, effective[side]! - 1)),
         0,
       );
-      return { variance: bySide[0]! + bySide[1]!, instability };
+      const variance = bySide[0]! + bySide[1]!;
+      return { variance, instability: Math.max(instability, variance ** 2 / this.mostDf) };
     }
     let variance = 0;
     for (let place = 0; place < scores.length; place += 2)
