@@ -186,7 +186,9 @@ describe("the other metrics of labels", () => {
       const { tables } = await resultOf(rows, keys, { ...options, ...BY_GROUP }, more);
       const { low, high } = Object.values(tables)
         .flatMap((table) => table.rows)
-        .find((row) => (row.label ?? row.category) === "warm" && row.reference && typeof row.low === "number");
+        .find(
+          (row) => (row.label ?? row.category) === "warm" && row.reference && typeof row.low === "number",
+        );
       return high - low;
     };
     expect(await width({ pair: "template" })).toBeLessThan(0.8 * (await width({})));

@@ -37,7 +37,8 @@ export class CrossingVariance {
     this.effective = sides.map(({ weight }, side) => weight ** 2 / squares[side]!);
     const sampled = this.effective.filter((_, side) => this.counts[side]! > 1);
     const total = (of: (count: number) => number) => sampled.reduce((sum, count) => sum + of(count), 0);
-    this.mostDf = total((count) => 1 / count) ** 2 / total((count) => count ** -2 / Math.max(1, count - 1)) || 1;
+    this.mostDf =
+      total((count) => 1 / count) ** 2 / total((count) => count ** -2 / Math.max(1, count - 1)) || 1;
     const places = this.counts[0]! + this.counts[1]!;
     this.spansSides = places > clusterCount;
     const fill = entries.length / (blockCount * places);
