@@ -15,6 +15,8 @@ export class CrossingVariance {
   /** By side: its clusters, and how many equal ones they are worth. */
   private readonly counts = [0, 0];
   private readonly effective: number[];
+  /** The degrees of freedom if both sides' clusters varied alike. Welch's run higher when a small side happens to vary little. */
+  private readonly mostDf: number;
   private readonly spansSides: boolean;
   /** By block: each entry's place in `weights`, and its share of the block. Empty if the block's mean is left in. */
   private readonly shares: { place: number; share: number }[][];
@@ -33,6 +35,10 @@ export class CrossingVariance {
       squares[place % 2]! += weight ** 2;
     });
     this.effective = sides.map(({ weight }, side) => weight ** 2 / squares[side]!);
+    const sampled = this.effective.filter((_, side) => this.counts[side]! > 1);
+    const total = (of: (count: number) => number) => sampled.reduce((sum, count) => sum + of(count), 0);
+    this.mostDf =
+      total((count) => 1 / count) ** 2 / total((count) => count ** -2 / Math.max(1, count - 1)) || 1;
     const places = this.counts[0]! + this.counts[1]!;
     this.spansSides = places > clusterCount;
     const fill = entries.length / (blockCount * places);
@@ -65,7 +71,10 @@ export class CrossingVariance {
     for (const [at, sum] of byBlock)
       for (const { place, share } of this.shares[at >> 1]!) scores[place]! -= share * sum;
 
-    const [totals, bySide] = [[0, 0], [0, 0]] as [number[], number[]];
+    const [totals, bySide] = [
+      [0, 0],
+      [0, 0],
+    ] as [number[], number[]];
     scores.forEach((score, place) => (totals[place % 2]! += score));
     scores.forEach((score, place) => {
       const side = place % 2;
@@ -76,11 +85,16 @@ export class CrossingVariance {
       bySide[side]! += scores[place] ** 2;
     });
     if (!this.spansSides) {
-      const instability = bySide.reduce((sum, own, side) => sum + (own && own ** 2 / Math.max(1, effective[side]! - 1)), 0);
-      return { variance: bySide[0]! + bySide[1]!, instability };
+      const instability = bySide.reduce(
+        (sum, own, side) => sum + (own && own ** 2 / Math.max(1, effective[side]! - 1)),
+        0,
+      );
+      const variance = bySide[0]! + bySide[1]!;
+      return { variance, instability: Math.max(instability, variance ** 2 / this.mostDf) };
     }
     let variance = 0;
-    for (let place = 0; place < scores.length; place += 2) variance += (scores[place]! - scores[place + 1]!) ** 2;
+    for (let place = 0; place < scores.length; place += 2)
+      variance += (scores[place]! - scores[place + 1]!) ** 2;
     return { variance, instability: variance ** 2 / Math.max(1, Math.min(...effective) - 1) };
   }
 
