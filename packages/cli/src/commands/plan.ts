@@ -2,6 +2,7 @@ import { EXIT } from "@evenhand/core";
 import { planAudit } from "../api.js";
 import { print, printEvent, printProblems } from "../console.js";
 import { describeEstimate } from "../estimate.js";
+import { describePower } from "../power.js";
 import { createEventPrinter } from "../progress.js";
 import type { RunFlags } from "./run.js";
 
@@ -15,10 +16,11 @@ export async function plan(
     onEvent: json ? printEvent : createEventPrinter(),
   });
   // With inputs still to download, there may be providers that the estimate knows nothing of.
-  const text =
+  const cost =
     estimate.jobs.length || !problems.length
       ? describeEstimate(estimate)
       : "There is nothing to estimate until the inputs are here.";
+  const text = [cost, describePower(estimate.power)].filter(Boolean).join("\n\n");
   if (json) {
     for (const problem of problems) printEvent({ type: "problem", ...problem });
     printEvent({ type: "plan", ...estimate, text });

@@ -3,13 +3,14 @@ import type { Problem } from "../base/problems.js";
 import { createResources, withTasks } from "../collect/collect.js";
 import { estimateTasks, freeEstimate, totalEstimate } from "../collect/estimate.js";
 import { openSession, type AuditOptions } from "../host/session.js";
+import type { Power } from "../plan/power/types.js";
 import { withPlan } from "./prepare.js";
 
-/** What a run would send, where, and at what cost. It uses no network. */
+/** What a run would send, where, at what cost, and what its design could show. It uses no network. */
 export async function planAudit(
   target: string,
   options: AuditOptions,
-): Promise<Estimate & { problems: Problem[] }> {
+): Promise<Estimate & { power: Power; problems: Problem[] }> {
   const session = await openSession(target, options);
   return withPlan(session, { network: false }, ({ plan, pool }) =>
     withTasks(
@@ -23,7 +24,9 @@ export async function planAudit(
             : [],
         );
         const jobs = [...(await estimateTasks(context, tasks)), ...saved];
-        return { ...totalEstimate(jobs, plan.audit.budget), problems: session.problems.list() };
+        // Loaded here, since it brings the statistics with it.
+        const { estimatePower } = await import("../plan/power/index.js");
+        return { ...totalEstimate(jobs, plan.audit.budget), power: estimatePower(plan), problems: session.problems.list() };
       },
     ),
   );
