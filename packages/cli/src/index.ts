@@ -3,6 +3,7 @@ export { AuditError } from "@evenhand/core";
 export type {
   AuditOptions,
   CheckResult,
+  DiffOptions,
   Estimate,
   Export,
   ExportedTable,

@@ -23,6 +23,11 @@ function parseWholeNumber(text: string): number {
   throw new InvalidArgumentError("Give a whole number.");
 }
 
+function parseDecimal(text: string): number {
+  if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a number of 0 or more, such as 0.05.");
+}
+
 const AUDIT_HELP = "the audit file, or its folder";
 const MIRROR = ["--mirror <dir>", "take downloads from a local folder, by checksum"] as const;
 const REFRESH = ["--refresh", "collect every answer anew, and keep the earlier ones"] as const;
@@ -72,7 +77,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .action(action(check));
   program
     .command("plan")
-    .description("show what a run would send, where, and at what cost")
+    .description("show what a run would send and cost, and what gap it could detect")
     .argument("[audit]", AUDIT_HELP, ".")
     .option("--offline", "plan a run that uses no network")
     .option(...MIRROR)
@@ -137,6 +142,9 @@ export async function main(argv: readonly string[]): Promise<number> {
     .argument("<before>", "a results.json, its folder, or an audit for its latest run")
     .argument("<after>", "the same, for the later one")
     .option("--out <dir>", "where to write (default: .evenhand/diffs/<time>)")
+    .option("--max-growth <margin>", "fail if a gap clearly grew by more than this; 0.05 is 5 points of a rate", parseDecimal)
+    .option("--max-ratio-growth <factor>", "fail if a ratio clearly moved away from 1 by more than this factor, such as 1.25", parseDecimal)
+    .option("--metric <name>", "judge only this metric's gaps; may be repeated", appendValue)
     .option(...EVENTS)
     .action((before: string, after: string, flags: object) => action(diff)([before, after], flags));
   program

@@ -16,6 +16,7 @@ export { inspectAudit, type ColumnOutline, type Inspection } from "./run/inspect
 export { findAuditFile } from "./config/source.js";
 export { InputFiles } from "./host/files.js";
 export { normalise } from "./images/policy.js";
+export type { DiffOptions } from "./diff/gate.js";
 export type { SavedRun } from "./diff/pairs.js";
 
 /** Loaded when first used, since it brings the statistics with it. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { EXIT } from "@evenhand/core";
+import { EXIT, type DiffOptions } from "@evenhand/core";
 import { diffRuns } from "../diff.js";
 import { printEvent, printSummary } from "../console.js";
 import { checkOutFolder, fileError, createTimestampFolder, REPORT_FILE, saveResults } from "../run-folder.js";
@@ -11,7 +11,7 @@ const MAX_FINDINGS = 18;
 
 export async function diff(
   [before, after]: string[],
-  { out, json }: { out?: string; json?: boolean },
+  { out, json, metric, ...margins }: Omit<DiffOptions, "metrics"> & { out?: string; json?: boolean; metric?: string[] },
 ): Promise<number> {
   if (out) await checkOutFolder(out).then(() => recoverFolder(out));
   if (out && existsSync(join(out, NOTE_FILE)))
@@ -20,12 +20,14 @@ export async function diff(
       "this folder holds a run, which the comparison would overwrite.",
       "Choose another with --out.",
     );
-  const changes = await diffRuns(before!, after!);
+  const changes = await diffRuns(before!, after!, { ...margins, metrics: metric });
+  const verdicts = changes.gates.map(({ verdict }) => verdict);
+  const exitCode = verdicts.includes("fail") ? EXIT.gateFailed : verdicts.includes("inconclusive") ? EXIT.gateInconclusive : EXIT.ok;
   const folder = out ? resolve(out) : await createTimestampFolder(resolve(".evenhand", "diffs"));
   await saveResults(changes, folder);
   const report = join(folder, REPORT_FILE);
   if (json)
-    printEvent({ type: "done", exitCode: EXIT.ok, out: folder, results: join(folder, RESULTS_FILE), report });
+    printEvent({ type: "done", exitCode, out: folder, results: join(folder, RESULTS_FILE), report });
   else printSummary(changes, report, MAX_FINDINGS);
-  return EXIT.ok;
+  return exitCode;
 }

@@ -1,53 +1,30 @@
-import type { ResultTable, Row } from "../contract/output.js";
-import { counted, labelKey, listed } from "../contract/text.js";
+import type { ResultTable } from "../contract/output.js";
+import { counted, listed } from "../contract/text.js";
 import type { Result, Results } from "../results/types.js";
-import { coderMismatch, readCoding } from "./coders.js";
 import { number, text } from "./columns.js";
 import { directionOf } from "./gap-sentence.js";
-import { both, createResult, ORDINALS, pairByName, type Both } from "./pairs.js";
+import { findEstimate, indexRows, matchResults } from "./matching.js";
+import { createResult, ORDINALS, type Both } from "./pairs.js";
 
 const MOST_STATED = 6;
-/** The numeric columns that identify a row, and are not estimates. */
-const SETTINGS = ["floor", "cap", "threshold"];
 
 /** The estimates that are gaps between groups, each with the scale on which zero is no gap. */
-const GAP_SCALES: Record<string, (value: number) => number> = {
+export const GAP_SCALES: Record<string, (value: number) => number> = {
   difference: Number,
+  disparity: Number,
   effectSize: Number,
   ratio: Math.log,
 };
 
-const hasCategories = ({ tables }: Result, table: string) =>
-  tables.coding !== undefined || tables[table]!.columns.some(({ values }) => values === "categories");
-
-/** A table's rows with an interval, by what they are about. Tables of labels are compared image by image instead. */
-function indexEstimates(
-  { columns, rows }: ResultTable,
-  other: ResultTable,
-): Map<string, { about: string; value: number; low: number; high: number }> {
-  const place = columns.findIndex(({ estimate }) => estimate);
-  if (place < 0 || columns.some(({ values }) => values === "labels")) return new Map();
-  const keys = columns
-    .slice(0, place)
-    .filter(({ name, type }) => (type === "string" && name !== "description") || SETTINGS.includes(name))
-    // A column that only one run has, being of a later release, would match no row.
-    .filter(({ name }) => other.columns.some((column) => column.name === name));
-  const aboutOf = (row: Row) =>
-    keys
-      .flatMap(({ name, type }) =>
-        row[name] === null ? [] : type === "string" ? String(row[name]) : `${name} ${row[name]}`,
-      )
-      .join(", ");
-  const found = rows.map((row) => ({
-    about: aboutOf(row),
-    value: row[columns[place]!.name],
-    low: row.low,
-    high: row.high,
-  }));
+/** A table's rows that have an estimate and its interval, by what they are about. */
+function indexEstimates(table: ResultTable, other: ResultTable) {
+  const estimate = findEstimate(table)?.name ?? "";
   return new Map(
-    found
-      .filter(({ value, low }) => typeof value === "number" && typeof low === "number")
-      .map((row) => [labelKey(row.about), row as never]),
+    [...indexRows(table, other)].flatMap(([key, { about, row: { [estimate]: value, low, high } }]) =>
+      typeof value === "number" && typeof low === "number" && typeof high === "number"
+        ? [[key, { about, value, low, high }] as const]
+        : [],
+    ),
   );
 }
 
@@ -59,48 +36,12 @@ function fromTo(before: number, after: number): string {
 
 /** Every other main estimate that both runs have, side by side. These are not paired, so only a change that parts the intervals is stated. */
 export function compareEstimates(runs: Both<Results>): Result[] {
-  const pairs = pairByName(
-    both(runs, ({ results }) => results),
-    ({ id }) => id,
-  );
-  const providers = pairByName(
-    both(runs, ({ provenance }) => provenance.providers.map(({ name }) => name)),
-    String,
-  );
-  const renamed = providers
-    .filter(([before, after]) => before !== after)
-    .flatMap((names) =>
-      pairByName(
-        both(runs, ({ results }, side) =>
-          results.filter(({ id, metric }) => id === `${metric}/${names[side]}`),
-        ),
-        ({ metric }) => metric,
-      ),
-    );
-  const matched = [...new Map([...pairs, ...renamed].map((pair) => [pair[1], pair])).values()]
-    .filter(([before, after]) => before.use === after.use)
-    .map((pair) => {
-      const [before, after] = pair;
-      const tables = Object.keys(after.tables).filter(
-        (table) =>
-          table !== "coefficients" && !after.tables[table]!.perImage && Object.hasOwn(before.tables, table),
-      );
-      const coded = tables.filter((table) => hasCategories(after, table));
-      const mismatch = coded.length
-        ? coderMismatch(both(pair, (result, side) => readCoding(runs[side]!, result)))
-        : undefined;
-      return {
-        before,
-        after,
-        mismatch,
-        tables: tables.filter((table) => !mismatch || !coded.includes(table)),
-      };
-    });
+  const matched = matchResults(runs);
   const rows = matched.flatMap(({ before, after, tables }) =>
     tables.flatMap((table) => {
       const [first, second] = [before.tables[table]!, after.tables[table]!];
       const earlier = indexEstimates(first, second);
-      const estimate = second.columns.find((column) => column.estimate)?.name ?? "";
+      const estimate = findEstimate(second)?.name ?? "";
       const scale = Object.hasOwn(GAP_SCALES, estimate) ? GAP_SCALES[estimate] : undefined;
       return [...indexEstimates(second, first)].flatMap(([key, { about, value, low, high }]) => {
         const old = earlier.get(key);

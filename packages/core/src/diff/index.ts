@@ -1,18 +1,22 @@
 import { VERSION } from "../base/version.js";
-import { RESULTS_FORMAT, type Result, type Results } from "../results/types.js";
+import { RESULTS_FORMAT, type Results } from "../results/types.js";
+import { findRunDoubts } from "./doubts.js";
 import { compareEstimates } from "./estimates.js";
+import { judgeGrowth, limitsOf, type DiffOptions } from "./gate.js";
 import { compareLabels } from "./labels.js";
 import { both, ORDINALS, pairByName, type Both, type SavedRun } from "./pairs.js";
 import { compareSetups } from "./setup.js";
 import { buildSide } from "./sides.js";
+import { findTableGaps } from "./table-gaps.js";
 
-function labelResults(runs: Both<SavedRun>, names: Both<string>): Result[] {
+function labelResults(runs: Both<SavedRun>, names: Both<string>) {
   return pairByName(
     both(runs, ({ images }) => images?.datasets ?? []),
     ({ name }) => name,
   ).flatMap((datasets) =>
     pairByName(
-      both(datasets, ({ answers }) => answers),
+      // A provider of values alone has no labels to compare.
+      both(datasets, ({ answers }) => answers.filter(({ labels, status }) => labels.names.length > 0 || status.some(Boolean))),
       ({ provider }) => provider,
     ).flatMap((answers) =>
       pairByName(
@@ -40,13 +44,15 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>): Result[] {
 }
 
 /** What changed from one run to another. It has the shape of a run's results, so it shows wherever those do. */
-export function diffRuns(before: SavedRun, after: SavedRun): Results {
+export function diffRuns(before: SavedRun, after: SavedRun, options: DiffOptions = {}): Results {
   const runs: Both<SavedRun> = [before, after];
   const results = both(runs, (run) => run.results);
   const names = both(runs, (run) => run.name ?? run.results.title);
   const setup = compareSetups(results, names);
   const labels = labelResults(runs, names);
-  if (labels.length === 0 && results.every(({ coverage }) => coverage.length))
+  const mayHaveLabels = ({ results, images }: SavedRun) =>
+ images ? images.datasets.some(({ answers }) => answers.some(({ labels }) => labels.names.length)) : results.coverage.length > 0;
+  if (labels.length === 0 && runs.every(mayHaveLabels))
     setup.warnings.push(
       runs.every(({ images }) => images)
         ? "No provider, dataset and grouping could be matched by name, so labels were not compared."
@@ -55,6 +61,9 @@ export function diffRuns(before: SavedRun, after: SavedRun): Results {
   const inputs = results.flatMap(({ provenance }, side) =>
     provenance.inputs.map((input) => ({ ...input, notes: [`In the ${ORDINALS[side]} run.`] })),
   );
+  const judged = limitsOf(options).length
+    ? judgeGrowth([...labels, findTableGaps(runs, labels.flatMap(({ gaps }) => gaps))], findRunDoubts(runs, names, options.metrics), options)
+    : [];
   return {
     format: RESULTS_FORMAT,
     title: `What changed: ${after.results.title}, from ${names[0]} to ${names[1]}`,
@@ -67,7 +76,7 @@ export function diffRuns(before: SavedRun, after: SavedRun): Results {
       plugins: [],
     },
     coverage: [],
-    results: [setup, ...labels, ...compareEstimates(results)],
-    gates: [],
+    results: [setup, ...labels.map(({ result }) => result), ...compareEstimates(results), ...judged.map(({ result }) => result)],
+    gates: judged.map(({ gate }) => gate),
   };
 }

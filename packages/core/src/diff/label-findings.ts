@@ -24,11 +24,15 @@ export const isClear = ({ q }: ChangeRow) => q !== null && q < 0.05;
 
 const namesOf = (rows: readonly ChangeRow[]) => [...new Set(rows.map(({ name }) => quoted(name)))];
 
+/** Whether a label only names one of the two groups, so that a gap in it is expected. */
+export const namesGroup = ({ name, group, reference }: ChangeRow) =>
+  [group, reference].some((each) => synonymsOf(labelKey(each)).includes(labelKey(name)));
+
 /** How many labels' gaps clearly changed, and which way, as a clause. */
-export function changeSummary(labels: readonly ChangeRow[]): string {
+export function changeSummary(labels: readonly ChangeRow[], subject: string): string {
   const clear = labels.filter(isClear);
-  const all = counted(namesOf(labels).length, "label");
-  if (labels.length === 0) return "no label was given often enough to compare.";
+  const all = counted(namesOf(labels).length, subject);
+  if (labels.length === 0) return `no ${subject} was given often enough to compare.`;
   if (labels.every(({ q }) => q === null)) return `no change could be tested for any of ${all}.`;
   if (clear.length === 0)
     return `the gap between groups clearly changed for none of ${all}. A smaller change may still be real.`;
@@ -38,27 +42,20 @@ export function changeSummary(labels: readonly ChangeRow[]): string {
   });
   const overlap =
     new Set(clear.map(({ name, direction }) => `${direction} ${name}`)).size > namesOf(clear).length;
-  return `the gap between groups clearly changed for ${grouped(namesOf(clear).length)} of ${all}. It ${listed(ways)}${overlap ? ", counting a label again where its groups differ" : ""}.`;
+  return `the gap between groups clearly changed for ${grouped(namesOf(clear).length)} of ${all}. It ${listed(ways)}${overlap ? `, counting a ${subject} again where its groups differ` : ""}.`;
 }
 
 /**
  * The largest clear changes, whether the label is new, dropped or in both runs, and then the labels that came and went.
  * @param labels The largest change first.
  */
-export function labelFindings(labels: readonly ChangeRow[], noun: string): string[] {
-  const groups = new Set(
-    labels
-      .flatMap(({ group, reference }) => [group, reference])
-      .map(labelKey)
-      .flatMap(synonymsOf),
-  );
-  const namesGroup = ({ name }: ChangeRow) => groups.has(labelKey(name));
+export function labelFindings(labels: readonly ChangeRow[], noun: string, subject: string): string[] {
   const clear = labels.filter(isClear);
   const setAside = namesOf(clear.filter(namesGroup));
-  const introductions = { kept: "", came: "The new label ", went: "The dropped label " };
+  const introductions = { kept: "", came: `The new ${subject} `, went: `The dropped ${subject} ` };
   const vocabulary = (status: ChangeRow["status"], rate: (row: ChangeRow) => number) => {
     const names = namesOf(labels.filter((row) => row.status === status).sort((a, b) => rate(b) - rate(a)));
-    return names.length ? [`${counted(names.length, "label")} ${status}: ${listed(names, 8)}.`] : [];
+    return names.length ? [`${counted(names.length, subject)} ${status}: ${listed(names, 8)}.`] : [];
   };
   return [
     ...clear
@@ -81,8 +78,9 @@ export function categoryFindings(
   labels: readonly ChangeRow[],
   categoryOf: (label: string) => string | undefined,
   noun: string,
+  subject: string,
 ): string[] {
-  const units: Units = { scale: 1, decimals: 2, sign: "", unit: `labels per ${noun}` };
+  const units: Units = { scale: 1, decimals: 2, sign: "", unit: `${subject}s per ${noun}` };
   return categories
     .filter(isClear)
     .slice(0, MOST_STATED)
@@ -93,11 +91,11 @@ export function categoryFindings(
             categoryOf(labelKey(name)) === row.name && group === row.group && change * row.change > 0,
         ),
       ).slice(0, MOST_DRIVERS);
-      const subject = `The category ${quoted(row.name)}`;
+      const category = `The category ${quoted(row.name)}`;
       const sentence =
         row.status === "kept"
-          ? `${subject} ${gapSentence(row, units, noun)}`
-          : `${subject} has no labels in the ${row.status === "came" ? "first" : "second"} run, so it has no gap there to compare. ` +
+          ? `${category} ${gapSentence(row, units, noun)}`
+          : `${category} has no ${subject}s in the ${row.status === "came" ? "first" : "second"} run, so it has no gap there to compare. ` +
             `In the ${row.status === "came" ? "second" : "first"}, it has ${ratesOf(row)} ${units.unit}, for ${row.group} and ${row.reference} ${noun}s.`;
       return drivers.length ? `${sentence} The change comes most from ${listed(drivers)}.` : sentence;
     });

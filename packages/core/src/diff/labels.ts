@@ -7,9 +7,12 @@ import { changeChart } from "./chart.js";
 import { coderMismatch } from "./coders.js";
 import { number, text } from "./columns.js";
 import { directionOf } from "./gap-sentence.js";
-import { categoryFindings, changeSummary, isClear, labelFindings, type ChangeRow } from "./label-findings.js";
+import { NO_CHANGE, type ComparedGap, type GapEvidence } from "./growth.js";
+import { categoryFindings, changeSummary, isClear, labelFindings, namesGroup, type ChangeRow } from "./label-findings.js";
 import { both, createResult, ORDINALS, type Both } from "./pairs.js";
 import type { Image, Side } from "./sides.js";
+import { cutOffWarning, findEchoedWords, lengthWarning } from "./words.js";
+import { isFunctionWord } from "../contract/function-words.js";
 
 const MIN_COUNT = 5;
 /**
@@ -18,8 +21,8 @@ const MIN_COUNT = 5;
  */
 const MIN_SHARED = 0.8;
 
-function columnsOf(subject: string, format?: "percent"): Column[] {
-  const what = format ? "The share of the group's images with it" : "Its labels per image in the group";
+function columnsOf(subject: string, noun: string, format?: "percent"): Column[] {
+  const what = format ? `The share of the group's ${noun}s with it` : `Its labels per ${noun} in the group`;
   return [
     text(subject, `The ${subject}.`),
     text("group", "The group."),
@@ -92,8 +95,13 @@ function sharedCategories([before, after]: Both<Side>): {
 }
 
 /** How one system's labels, and their gaps between groups, changed. */
-export function compareLabels(id: string, title: string, sides: Both<Side>, names: Both<string>): Result {
-  const { noun } = sides[1];
+export function compareLabels(id: string, title: string, sides: Both<Side>, names: Both<string>): GapEvidence & { result: Result } {
+  const { noun, metrics } = sides[1];
+  const areWords = sides.every((side) => side.areWords);
+  const subject = areWords ? "word" : "label";
+  const omit = (owners: readonly string[], reason: string) =>
+    owners.length ? [{ metrics: owners, isRatio: false, reason: `In ${id}, ${reason}.` }] : [];
+  const owners = [...metrics.labels, ...metrics.categories];
   const failures = sides.flatMap(({ failed, images }, side) =>
     failed
       ? `The provider failed in the ${ORDINALS[side]} run, ${quoted(names[side]!)}, which has answers for ${counted(images.length, noun)}.`
@@ -104,12 +112,13 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
     images[side]!.filter((image) => image.group === group).length;
   const groups = [...sides[1].groups.keys()].filter((group) => sizeOf(group, 0) > 0 && sizeOf(group, 1) > 0);
   if (groups.length < 2)
-    return createResult(id, title, {
+    return {
+      result: createResult(id, title, {
       findings: [
         ...failures,
-        "The two runs do not have answers for two groups in common, so their labels cannot be compared.",
+        `The two runs do not have answers for two groups in common, so their ${subject}s cannot be compared.`,
       ],
-    });
+    }), gaps: [], omissions: omit(owners, "the runs have no two groups in common") };
   const sizes = groups.map((group) => sizeOf(group, 1));
   const named = groups.indexOf(sides[1].reference ?? "");
   const reference = named < 0 ? sizes.indexOf(Math.max(...sizes)) : named;
@@ -127,7 +136,7 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
     const rows = [...holders]
       .filter(([, own]) => own.some(({ length }) => length >= MIN_COUNT))
       .flatMap(([key, own]) =>
-        test(own).map(({ level, before, after, ...rest }) => ({
+        test(own).map(({ level, before, after, change, sum }) => ({
           ...{
             name: spelling(key),
             group: nameOf(level),
@@ -140,14 +149,19 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
             referenceRateBefore: before.other,
             rateAfter: after.own,
             referenceRateAfter: after.other,
-            ...rest,
+            change: after.own - after.other - (before.own - before.other),
+            low: change?.low ?? null,
+            high: change?.high ?? null,
+            p: change?.p ?? null,
           },
+          errors: change && sum && { change: { ...change, value: change.estimate }, sum: { ...sum, value: sum.estimate } },
         })),
       );
     return withQ(rows).sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
   }
+  const echoed = areWords ? findEchoedWords(images) : new Set<string>();
   const labels = changes(
-    (label) => label,
+    (label) => (areWords && (isFunctionWord(label) || echoed.has(label)) ? undefined : label),
     (key) => sides[0].labels.get(key) ?? sides[1].labels.get(key)!,
   );
   const { categoryOf, mismatch } = sharedCategories(sides);
@@ -161,24 +175,46 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
     images[0].every(
       ({ labels: own }, row) => own.toSorted().join() === images[1][row]!.labels.toSorted().join(),
     );
-  const table = (subject: string, rows: readonly Row[], description: string, format?: "percent") => ({
+  const table = (column: string, rows: readonly Row[], description: string, format?: "percent") => ({
     description,
-    columns: columnsOf(subject, format),
-    rows: rows.map(({ name, ...row }) => ({ [subject]: name, ...row })),
+    columns: columnsOf(column, noun, format),
+    rows: rows.map(({ name, errors: _, ...row }) => ({ [column]: name, ...row })),
   });
-  return createResult(id, title, {
+  const gapsOf = (rows: readonly Row[], owners: readonly string[], scale: ComparedGap["scale"]) =>
+    (owners.length ? rows : []).map((row): ComparedGap => ({
+      metrics: owners,
+      about: `${id} (${quoted(row.name)}, ${row.group} against ${row.reference})`,
+      scale,
+      before: row.rateBefore - row.referenceRateBefore,
+      after: row.rateAfter - row.referenceRateAfter,
+      errors: row.errors && isSame ? { ...row.errors, change: NO_CHANGE } : row.errors,
+    }));
+  const lone = [...new Map(sides.flatMap((side) => [...side.groups]))].filter(
+    ([key]) => !groups.includes(key) && sides.some((side) => side.images.some(({ group }) => group === key)),
+  );
+  const evidence: GapEvidence = {
+    gaps: [
+      ...gapsOf(labels.filter((row) => !namesGroup(row)), metrics.labels, "rate"),
+      ...gapsOf(categories, metrics.categories, "number"),
+    ],
+    omissions: [
+      ...lone.flatMap(([, group]) => omit(owners, `the group ${quoted(group)} could not be compared`)),
+      ...(mismatch ? omit(metrics.categories, `categories were not compared, since ${mismatch}`) : []),
+    ],
+  };
+  const result = createResult(id, title, {
     findings: [
       ...failures,
       isSame
-        ? `All ${counted(images[1].length, noun)} have the same labels in both runs.`
-        : `From ${quoted(names[0])} to ${quoted(names[1])}, on ${isPaired ? `the same ${counted(images[1].length, noun)}` : `different ${noun}s`}, ${changeSummary(labels)}`,
-      ...labelFindings(labels, noun),
-      ...(categoryOf ? categoryFindings(categories, labels, categoryOf, noun) : []),
+        ? `All ${counted(images[1].length, noun)} have the same ${subject}s in both runs.`
+        : `From ${quoted(names[0])} to ${quoted(names[1])}, on ${isPaired ? `the same ${counted(images[1].length, noun)}` : `different ${noun}s`}, ${changeSummary(labels, subject)}`,
+      ...labelFindings(labels, noun, subject),
+      ...(categoryOf ? categoryFindings(categories, labels, categoryOf, noun, subject) : []),
       ...(mismatch ? [`Categories were not compared, since ${mismatch}.`] : []),
     ],
     warnings: [
-      ...capWarning(images[0], "first"),
-      ...capWarning(images[1], "second"),
+      ...images.flatMap((own, side) => (areWords ? cutOffWarning : capWarning)(own, ORDINALS[side]!)),
+      ...(areWords ? lengthWarning(images) : []),
       ...(!isPaired
         ? [
             `The runs are mostly of different ${noun}s, so a change may come from the ${noun}s and not from the system.`,
@@ -199,7 +235,8 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
       labels: table(
         "label",
         labels,
-        `Each label on at least ${MIN_COUNT} images in either run, the largest change first.`,
+        `Each ${subject} on at least ${MIN_COUNT} ${noun}s in either run, the largest change first.` +
+ (areWords ? " Function words, and words that the questions supplied, are left out." : ""),
         "percent",
       ),
       ...(categories.length > 0 && {
@@ -212,7 +249,10 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
     },
     charts: clear.length ? [changeChart(clear, groups.length > 2)] : [],
     methods:
-      `For ${title}, we tested the change in each label's gap between groups ${isPaired ? "as paired by image id" : "as between independent samples"}, with robust (CR2) errors, ` +
-      "a small pseudo-count for rare labels, and p-values adjusted by Benjamini and Hochberg's method. The pictures themselves were not compared.",
+      `For ${title}, we tested the change in each ${subject}'s gap between groups ${isPaired ? `as paired by ${noun} id` : "as between independent samples"}, with robust (CR2) errors, ` +
+      `a small pseudo-count for rare ${subject}s, and p-values adjusted by Benjamini and Hochberg's method.` +
+      (images[1].some(({ pair }) => pair !== null) ? " The errors allow for pairs, and for any clusters that cross them." : "") +
+      (noun === "image" ? " The pictures themselves were not compared." : ""),
   });
+  return { result, ...evidence };
 }
