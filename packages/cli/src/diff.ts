@@ -3,7 +3,8 @@ import { readFile } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { loadDiff, type DiffOptions, type SavedRun } from "@evenhand/core";
-import { IMAGES_FORMAT, listed, quoted, type ImageData, type Results } from "@evenhand/core/results";
+import { IMAGES_FORMAT, listed, type ImageData, type Results } from "@evenhand/core/results";
+import { findFunctionWords } from "@evenhand/plugins";
 import { fileError, openRun } from "./run-folder.js";
 import { IMAGES_FILE, RESULTS_FILE } from "./run-list.js";
 
@@ -52,7 +53,7 @@ function checkOptions({ maxGrowth, maxRatioGrowth, metrics = [] }: DiffOptions, 
   const known = [...new Set(runs.flatMap(({ results }) => results.results.map(({ metric }) => metric)))];
   const unknown = metrics.find((metric) => !known.includes(metric));
   if (unknown !== undefined)
-    throw fileError(path, `neither run has a metric named ${quoted(unknown)}.`, `They have ${listed(known.map(quoted), 10)}.`);
+    throw fileError(path, `neither run has a metric named ${JSON.stringify(unknown)}.`, `They have ${listed(known, 10)}.`);
 }
 
 /**
@@ -65,6 +66,6 @@ export async function diffRuns(before: string, after: string, options: DiffOptio
   return (await loadDiff())(
     { ...first, name: shortName(first.path, second.path) },
     { ...second, name: shortName(second.path, first.path) },
-    options,
+    { ...options, findFunctionWords },
   );
 }

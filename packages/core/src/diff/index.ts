@@ -8,8 +8,9 @@ import { both, ORDINALS, pairByName, type Both, type SavedRun } from "./pairs.js
 import { compareSetups } from "./setup.js";
 import { buildSide } from "./sides.js";
 import { findTableGaps } from "./table-gaps.js";
+import type { FunctionWordFinder } from "./words.js";
 
-function labelResults(runs: Both<SavedRun>, names: Both<string>) {
+function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWords: FunctionWordFinder) {
   return pairByName(
     both(runs, ({ images }) => images?.datasets ?? []),
     ({ name }) => name,
@@ -37,6 +38,7 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>) {
           `${[...new Set(titles)].join(" to ")}, on ${dataset} by ${by}`,
           sides,
           names,
+ findFunctionWords,
         );
       }),
     ),
@@ -44,12 +46,12 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>) {
 }
 
 /** What changed from one run to another. It has the shape of a run's results, so it shows wherever those do. */
-export function diffRuns(before: SavedRun, after: SavedRun, options: DiffOptions = {}): Results {
+export function diffRuns(before: SavedRun, after: SavedRun, { findFunctionWords, ...options }: DiffOptions & { findFunctionWords: FunctionWordFinder }): Results {
   const runs: Both<SavedRun> = [before, after];
   const results = both(runs, (run) => run.results);
   const names = both(runs, (run) => run.name ?? run.results.title);
   const setup = compareSetups(results, names);
-  const labels = labelResults(runs, names);
+  const labels = labelResults(runs, names, findFunctionWords);
   const mayHaveLabels = ({ results, images }: SavedRun) =>
  images ? images.datasets.some(({ answers }) => answers.some(({ labels }) => labels.names.length)) : results.coverage.length > 0;
   if (labels.length === 0 && runs.every(mayHaveLabels))

@@ -11,8 +11,7 @@ import { NO_CHANGE, type ComparedGap, type GapEvidence } from "./growth.js";
 import { categoryFindings, changeSummary, isClear, labelFindings, namesGroup, type ChangeRow } from "./label-findings.js";
 import { both, createResult, ORDINALS, type Both } from "./pairs.js";
 import type { Image, Side } from "./sides.js";
-import { cutOffWarning, findEchoedWords, lengthWarning } from "./words.js";
-import { isFunctionWord } from "../contract/function-words.js";
+import { cutOffWarning, findIgnoredWords, lengthWarning, type FunctionWordFinder } from "./words.js";
 
 const MIN_COUNT = 5;
 /**
@@ -95,7 +94,7 @@ function sharedCategories([before, after]: Both<Side>): {
 }
 
 /** How one system's labels, and their gaps between groups, changed. */
-export function compareLabels(id: string, title: string, sides: Both<Side>, names: Both<string>): GapEvidence & { result: Result } {
+export function compareLabels(id: string, title: string, sides: Both<Side>, names: Both<string>, findFunctionWords: FunctionWordFinder): GapEvidence & { result: Result } {
   const { noun, metrics } = sides[1];
   const areWords = sides.every((side) => side.areWords);
   const subject = areWords ? "word" : "label";
@@ -159,9 +158,9 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
       );
     return withQ(rows).sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
   }
-  const echoed = areWords ? findEchoedWords(images) : new Set<string>();
+  const ignored = areWords ? findIgnoredWords(images, findFunctionWords) : new Set<string>();
   const labels = changes(
-    (label) => (areWords && (isFunctionWord(label) || echoed.has(label)) ? undefined : label),
+    (label) => (ignored.has(label) ? undefined : label),
     (key) => sides[0].labels.get(key) ?? sides[1].labels.get(key)!,
   );
   const { categoryOf, mismatch } = sharedCategories(sides);

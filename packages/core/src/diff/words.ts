@@ -1,3 +1,4 @@
+import type { LabelLists } from "../contract/metric.js";
 import { counted, grouped, labelKey } from "../contract/text.js";
 import { splitWords } from "../contract/words.js";
 import type { Both } from "./pairs.js";
@@ -6,14 +7,30 @@ import type { Image } from "./sides.js";
 /** Texts that are this many times as long hold noticeably more of every word. */
 const LONGER = 1.2;
 
+/** Picks out the function words among texts' words. The lists of them belong to the plugins. */
+export type FunctionWordFinder = (words: LabelLists) => ReadonlySet<string>;
+
+/** The words that a comparison leaves out: function words, and those that the questions supplied. */
+export function findIgnoredWords(sides: Both<readonly Image[]>, findFunctionWords: FunctionWordFinder): Set<string> {
+  const images = sides.flat();
+  const words = images.flatMap(({ labels }) => labels);
+  const names = [...new Set(words)];
+  const places = new Map(names.map((name, at) => [name, at]));
+  const offsets = new Int32Array(images.length + 1);
+  images.forEach(({ labels }, row) => (offsets[row + 1] = offsets[row]! + labels.length));
+  const ids = Int32Array.from(words, (word) => places.get(word)!);
+  const scores = new Float64Array(ids.length).fill(NaN);
+  return new Set([...findFunctionWords({ names, offsets, ids, scores }), ...findEchoedWords(images)]);
+}
+
 /** The words that mostly stand in the questions of the answers that have them, such as a swapped name. */
-export function findEchoedWords(sides: Both<readonly Image[]>): Set<string> {
+function findEchoedWords(images: readonly Image[]): string[] {
   const balance = new Map<string, number>();
-  for (const { question, labels } of sides.flat()) {
+  for (const { question, labels } of images) {
     const asked = new Set(splitWords(question ?? "").map(labelKey));
     for (const word of labels) balance.set(word, (balance.get(word) ?? 0) + (asked.has(word) ? 1 : -1));
   }
-  return new Set([...balance].filter(([, count]) => count > 0).map(([word]) => word));
+  return [...balance].filter(([, count]) => count > 0).map(([word]) => word);
 }
 
 export function cutOffWarning(images: readonly Image[], run: string): string[] {

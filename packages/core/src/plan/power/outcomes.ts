@@ -25,7 +25,8 @@ export function findGapColumn(columns: readonly Column[]): Column | undefined {
 /** The numbers of the metric's one value, if it is a column that holds numbers. */
 function readKnownValues(metric: PlannedMetric, { table }: Dataset): Float64Array | undefined {
   const [named, ...others] = [...marked(metric, "value"), ...marked(metric, "column")];
-  if (!named || others.length || !table.has(named.value) || metric.needs.capability) return undefined;
+  // The columns of a metric that reads providers' answers are controls, and not what it measures.
+  if (!named || others.length || metric.needs.capability || !table.has(named.value)) return undefined;
   const isNumeric = table.text(named.value).every((cell) => cell === null || /\d/.test(cell));
   try {
     return isNumeric ? table.numbers(named.value).filter((value) => !Number.isNaN(value)) : undefined;
