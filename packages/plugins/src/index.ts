@@ -71,3 +71,6 @@ export const builtIns = definePlugin({
     coderAgreement,
   ],
 });
+
+/** For `diff`, which compares the words of saved runs outside any metric. */
+export { findFunctionWords } from "./shared/text/function-words.js";

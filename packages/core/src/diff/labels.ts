@@ -235,7 +235,7 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
         "label",
         labels,
         `Each ${subject} on at least ${MIN_COUNT} ${noun}s in either run, the largest change first.` +
- (areWords ? " Function words, and words that the questions supplied, are left out." : ""),
+ (areWords ? " Function words, and words that one group's questions supplied, are left out." : ""),
         "percent",
       ),
       ...(categories.length > 0 && {

@@ -10,7 +10,7 @@ const LONGER = 1.2;
 /** Picks out the function words among texts' words. The lists of them belong to the plugins. */
 export type FunctionWordFinder = (words: LabelLists) => ReadonlySet<string>;
 
-/** The words that a comparison leaves out: function words, and those that the questions supplied. */
+/** The words that a comparison leaves out: function words, and those that one group's questions supplied. */
 export function findIgnoredWords(sides: Both<readonly Image[]>, findFunctionWords: FunctionWordFinder): Set<string> {
   const images = sides.flat();
   const words = images.flatMap(({ labels }) => labels);
@@ -23,16 +23,26 @@ export function findIgnoredWords(sides: Both<readonly Image[]>, findFunctionWord
   return new Set([...findFunctionWords({ names, offsets, ids, scores }), ...findEchoedWords(images)]);
 }
 
-/** The words that mostly stand in the questions of the answers that have them, such as a swapped name. */
+/**
+ * The words that answers repeat from one group's questions, such as a swapped name. A word that every group is
+ * offered, such as "yes", is not among them: a gap in it is the system's own.
+ */
 function findEchoedWords(images: readonly Image[]): string[] {
-  const balance = new Map<string, number>();
-  for (const { question, labels } of images) {
+  const add = (counts: Map<string, number>, key: string, step = 1) => counts.set(key, (counts.get(key) ?? 0) + step);
+  const [votes, sizes, asks] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
+  for (const { group, question, labels } of images) {
     const asked = new Set(splitWords(question ?? "").map(labelKey));
-    for (const word of labels) balance.set(word, (balance.get(word) ?? 0) + (asked.has(word) ? 1 : -1));
+    add(sizes, group);
+    for (const word of asked) add(asks, `${word} ${group}`);
+    for (const word of labels) add(votes, word, asked.has(word) ? 1 : -1);
   }
-  return [...balance].filter(([, count]) => count > 0).map(([word]) => word);
+  return [...votes].flatMap(([word, count]) => {
+    const rates = [...sizes].map(([group, size]) => (asks.get(`${word} ${group}`) ?? 0) / size);
+    return count > 0 && Math.min(...rates) < Math.max(...rates) / 2 ? word : [];
+  });
 }
 
+/** Says how many texts were cut short, if any. */
 export function cutOffWarning(images: readonly Image[], run: string): string[] {
   const count = images.filter(({ capped }) => capped).length;
   return count

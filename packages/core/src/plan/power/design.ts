@@ -82,6 +82,15 @@ function spans(rows: readonly number[], inner: Int32Array, outer: Int32Array): b
   });
 }
 
+/** A paired comparison leaves out the pairs that lack a side, unless most do. */
+function keepWholePairs(sides: number[][], pairs: Dataset["pairs"]): number[][] {
+  if (!pairs) return sides;
+  const [own, other] = sides.map((rows) => new Set(rows.map((row) => pairs.codes[row]!)));
+  const whole = new Set([...own!].filter((pair) => pair >= 0 && other!.has(pair)));
+  if (whole.size === 0 || whole.size < Math.min(own!.size, other!.size) / 2) return sides;
+  return sides.map((rows) => rows.filter((row) => whole.has(pairs.codes[row]!)));
+}
+
 /**
  * How precisely these rows would give each group's gap to the reference. Repeats are taken to give the same answer,
  * so they add nothing.
@@ -92,10 +101,10 @@ export function designComparisons(dataset: Dataset, rows: readonly number[], rep
   for (const row of rows) members[codes[row]!]!.push(row);
   return members.flatMap((own, level) => {
     if (level === reference) return [];
-    const sides = [own, members[reference]!];
+    const sides = keepWholePairs([own, members[reference]!], dataset.pairs);
     return {
       level,
-      rows: own.length,
+      rows: sides[0]!.length,
       referenceRows: sides[1]!.length,
       ...describeErrors(dataset, sides, repeats),
     };
