@@ -102,7 +102,7 @@ describe("a limit on growth", () => {
     await expect(diffRuns(run, run, { maxGrowth: 0.1, metrics: ["eror"] })).rejects.toThrow("neither run has");
   });
 
-  it.each([0, 1, 10])("fails at most 5%% of unchanged runs of 50 gaps, each %i errors wide", (size) => {
+  it.each([0, 1, 10])("fails at most one in 20 unchanged runs of 50 gaps, each %i errors wide", (size) => {
     const random = seededRandom(`growth ${size}`);
     const draw = () => {
       const value = size + Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());

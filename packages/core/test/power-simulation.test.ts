@@ -29,7 +29,7 @@ it.each(Object.keys(DESIGNS).flatMap((design) => ["number", "rate"].map((kind) =
   const [{ precision, rows: size }] = designComparisons(dataset, [...rows.keys()], 1);
   const planned = precision(AS_PLANNED);
   const isRate = kind === "rate";
-  const gap = isRate ? detectableRateGap(planned, size / rows.length) : detectableNumberGap(planned);
+  const gap = isRate ? detectableRateGap((at) => precision(AS_PLANNED, at), size / rows.length) : detectableNumberGap(planned);
   const margin = solveForPower((most) => chanceWithin(planned, [-most, most]), 0.01, 10) * (isRate ? 0.5 : 1);
 
   const random = seededRandom(`power ${kind} ${design}`);

@@ -6,7 +6,8 @@ import { failureFindings } from "./failures.js";
 import { both, ORDINALS, type Both, type SavedRun } from "./pairs.js";
 import { flattenSettings } from "./settings.js";
 
-const NO_ANSWER = 1;
+/** The flags of a row that has no answer, or is absent from saved results. */
+const UNANSWERED = 1 | 2;
 /** A metric's keys that say where its answers come from, and not what it measures. */
 const SOURCES = /^(provider|dataset)$/;
 
@@ -34,7 +35,7 @@ function findLostRows(
           .map(({ provider, status }) => ({
             provider,
             what: `no answer from ${quoted(provider)}`,
-            isLost: (row: number) => (status[row]! & NO_ANSWER) > 0,
+            isLost: (row: number) => (status[row]! & UNANSWERED) > 0,
           }));
     return losses.flatMap(({ provider, what, isLost }) =>
       members.flatMap((rows, level) => {
@@ -56,12 +57,14 @@ export function findRunDoubts(runs: Both<SavedRun>, names: Both<string>, metrics
       const own = valueAt(provenance.config, ["providers", provider ?? "", "host", "maxFailed"]);
       return typeof own === "number" ? own : MAX_FAILED;
     };
-    const lost = (images?.datasets ?? []).flatMap((dataset) => findLostRows(dataset, isChosen, allowedFor));
+    // A metric's own gate has judged its lost rows already, knowing whether absence is an answer.
+    const isUngated = (metric: string) => isChosen(metric) && !gates.some((gate) => gate.metric === metric);
+    const lost = (images?.datasets ?? []).flatMap((dataset) => findLostRows(dataset, isUngated, allowedFor));
     return [
       ...(!images && results[side]!.coverage.length
         ? [`The ${ORDINALS[side]} run has no images.json.gz beside its results, so its answers could not be checked.`]
         : []),
-      ...lost.map((loss) => `In the ${ORDINALS[side]} run, ${loss}.`),
+      ...lost.map((loss) => `In the ${ORDINALS[side]} run, ${loss}. Collect the missing answers, or raise the provider's \`host.maxFailed\`.`),
       ...gates.flatMap(({ name, metric, doubts }) =>
         doubts && isChosen(metric) ? `The ${ORDINALS[side]} run's gate ${quoted(name)} had a doubt: ${doubts[0]}` : [],
       ),
@@ -71,9 +74,10 @@ export function findRunDoubts(runs: Both<SavedRun>, names: Both<string>, metrics
     const entries = both(results, ({ provenance }) => valueAt(provenance.config, ["metrics", metric]));
     if (entries.includes(undefined)) return [];
     const [before, after] = both(entries, (entry, side) => new Map(flattenSettings(entry, results[side]!)));
-    // A key that only one run has may be a default of a later release.
-    const keys = [...after.keys()].filter(
-      (key) => !SOURCES.test(key) && before.has(key) && before.get(key) !== after.get(key),
+    // A key that only one run has may be a default of another release.
+    const isOneRelease = results[0].provenance.version === results[1].provenance.version;
+    const keys = [...new Set([...before.keys(), ...after.keys()])].filter(
+      (key) => !SOURCES.test(key) && (isOneRelease || (before.has(key) && after.has(key))) && before.get(key) !== after.get(key),
     );
     return keys.length
       ? `The runs set ${listed(keys.map(quoted), 3)} of ${quoted(metric)} differently, so they may not measure the same gap.`

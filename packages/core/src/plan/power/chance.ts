@@ -55,12 +55,14 @@ export function detectableNumberGap({ variance, df }: Precision): number | null 
 
 /**
  * The smallest detectable gap from a reference rate of 50%. With endless `df`, it is that of R's `power.prop.test`.
+ * @param precisionAt The precision if the gap is this many standard deviations.
  * @param groupShare The group's share of the two groups' rows.
  */
-export function detectableRateGap({ variance, df }: Precision, groupShare: number): number | null {
-  if (!(df >= 1)) return null;
-  const varianceAt = (rate: number) => rate * (1 - rate) * variance;
+export function detectableRateGap(precisionAt: (gap: number) => Precision, groupShare: number): number | null {
+  if (!(precisionAt(0).df >= 1)) return null;
   const chanceAt = (gap: number) => {
+    const { variance, df } = precisionAt(gap / Math.sqrt(BASE_RATE * (1 - BASE_RATE)));
+    const varianceAt = (rate: number) => rate * (1 - rate) * variance;
     const pooled = Math.sqrt(varianceAt(BASE_RATE + gap * groupShare));
     // The smaller group adds the more to the error.
     const actual = Math.sqrt(

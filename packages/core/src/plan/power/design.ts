@@ -12,6 +12,12 @@ export const SHARES = {
   gapByPair: 0.05,
 };
 
+/**
+ * A gap in a rate cannot be the same in every pair, since some are near 0% or 100%. This is its variance between pairs
+ * over its square, in a probit model whose pairs have their assumed share.
+ */
+const RATE_GAP_SPREAD = 1 / Math.cos((Math.PI * SHARES.pair) / 2) - 1;
+
 /** How many times as many pairs (or rows, or clusters) and names a design would have. */
 export interface Growth {
   rows: number;
@@ -29,7 +35,8 @@ export interface Comparison {
   layout: "independent" | "clusters" | "pairs" | "one-name" | "crossed";
   /** Clusters other than names and repeats add to the error. */
   hasClusters: boolean;
-  precision(growth: Growth): Precision;
+  /** @param rateGap For a rate, the true gap, in standard deviations. */
+  precision(growth: Growth, rateGap?: number): Precision;
 }
 
 /** Each unit's total weight. A row with no unit is its own. */
@@ -127,10 +134,11 @@ function describeErrors(
 
   if (byPair && isCrossed && byCluster.fewest > 1) {
     const rest = 1 - SHARES.pair - SHARES.name - SHARES.gapByPair;
-    const precision = (growth: Growth) => {
+    const precision = (growth: Growth, rateGap = 0) => {
+      const gapByPair = SHARES.gapByPair + (RATE_GAP_SPREAD * rateGap ** 2) / 2;
       const cells = (rest * byQuestion) / (growth.rows * growth.names);
       const names = (SHARES.name * byCluster.variance) / growth.names;
-      const pairs = (SHARES.pair * byPair.variance + SHARES.gapByPair * byPair.apart) / growth.rows;
+      const pairs = (SHARES.pair * byPair.variance + gapByPair * byPair.apart) / growth.rows;
       const variance = names + pairs + cells;
       const spread =
         (names + cells) ** 2 / byCluster.df(growth.names) + (pairs + cells) ** 2 / byPair.df(growth.rows);

@@ -42,8 +42,8 @@ function findDetectableGaps(outcome: PlannedOutcome): MetricPower {
         const { variance, df } = precision(growth);
         if (kind === "number") return detectableNumberGap({ variance, df });
         // Independent rates are compared by a normal test, with no variance to estimate.
-        const freedom = layout === "independent" && df > 0 ? Infinity : df;
-        return detectableRateGap({ variance, df: freedom }, rows / (rows + referenceRows));
+        const isNormal = layout === "independent" && df > 0;
+        return detectableRateGap((gap) => (isNormal ? { variance, df: Infinity } : precision(growth, gap)), rows / (rows + referenceRows));
       };
       return {
         group: levels[level]!,
