@@ -41,19 +41,35 @@ function shortName(path: string, other: string): string {
 }
 
 /** Refuses margins that could judge nothing, and names of metrics that neither run has. */
-function checkOptions({ maxGrowth, maxRatioGrowth, metrics = [] }: DiffOptions, runs: readonly SavedRun[], path: string): void {
+function checkOptions(
+  { maxGrowth, maxRatioGrowth, metrics = [] }: DiffOptions,
+  runs: readonly SavedRun[],
+  path: string,
+): void {
   const isBelow = (margin: number | undefined, least: number) =>
     margin !== undefined && !(Number.isFinite(margin) && margin >= least);
   if (isBelow(maxGrowth, 0))
-    throw fileError(path, "the largest growth must be a number of 0 or more.", "For 5 points of a rate, give 0.05.");
+    throw fileError(
+      path,
+      "the largest growth must be a number of 0 or more.",
+      "For 5 points of a rate, give 0.05.",
+    );
   if (isBelow(maxRatioGrowth, 1))
-    throw fileError(path, "the largest growth of a ratio must be a factor of 1 or more.", "For a quarter, give 1.25.");
+    throw fileError(
+      path,
+      "the largest growth of a ratio must be a factor of 1 or more.",
+      "For a quarter, give 1.25.",
+    );
   if (metrics.length && maxGrowth === undefined && maxRatioGrowth === undefined)
     throw fileError(path, "metrics are named, but there is no margin to judge them by.", "Add --max-growth.");
   const known = [...new Set(runs.flatMap(({ results }) => results.results.map(({ metric }) => metric)))];
   const unknown = metrics.find((metric) => !known.includes(metric));
   if (unknown !== undefined)
-    throw fileError(path, `neither run has a metric named ${JSON.stringify(unknown)}.`, `They have ${listed(known, 10)}.`);
+    throw fileError(
+      path,
+      `neither run has a metric named ${JSON.stringify(unknown)}.`,
+      `They have ${listed(known, 10)}.`,
+    );
 }
 
 /**

@@ -26,7 +26,9 @@ export function describePower({ metrics, gates }: Power): string {
   const sizes = gates.map((gate) => `  ${gate.gate}: ${gate.reason ?? describeGate(gate)}`);
   return [
     gaps.length ? ["The smallest gap that would be detected, 80% of the time", ...gaps] : [],
-    gaps.length && sizes.length ? ["What each gate needs to pass, 80% of the time, if there is no gap", ...sizes] : [],
+    gaps.length && sizes.length
+      ? ["What each gate needs to pass, 80% of the time, if there is no gap", ...sizes]
+      : [],
   ]
     .filter((lines) => lines.length)
     .map((lines) => lines.join("\n"))
@@ -35,10 +37,13 @@ export function describePower({ metrics, gates }: Power): string {
 
 function describeMetric({ metric, outcome, kind, noun, comparisons }: MetricPower): string[] {
   const name = outcome ? `${metric}, ${outcome}` : metric;
-  if (comparisons.length === 0) return [`  ${name}: not known, since the ${noun}s that count depend on the answers.`];
+  if (comparisons.length === 0)
+    return [`  ${name}: not known, since the ${noun}s that count depend on the answers.`];
   const size = (gap: number) =>
     kind === "rate" ? `${twoDigits(gap * 100)} points` : `${twoDigits(gap)} standard deviations`;
-  const weakestFirst = comparisons.toSorted((a, b) => (b.gap ?? Number.MAX_VALUE) - (a.gap ?? Number.MAX_VALUE));
+  const weakestFirst = comparisons.toSorted(
+    (a, b) => (b.gap ?? Number.MAX_VALUE) - (a.gap ?? Number.MAX_VALUE),
+  );
   const lines = weakestFirst.slice(0, MOST_COMPARISONS).map((each) => {
     const { gap, gapWithEndlessRows: limit } = each;
     const groups = `${each.group} (${counted(each.rows, noun)}) against ${each.reference} (${counted(each.referenceRows, noun)})`;
@@ -71,7 +76,9 @@ function describeGate({ noun, chance, planned, needed, neededWithNames, spread }
   const often = chance! < 0.01 ? "under 1%" : chance! > 0.99 ? "over 99%" : `${Math.round(chance! * 100)}%`;
   const assumed = spread
     ? ` That is for a standard deviation of ${twoDigits(spread.assumed)}${spread.relative ? " times the mean" : ""}` +
-      (spread.from === "data" ? ", as in the table." : `, which is a guess: twice that takes four times the ${noun}s.`)
+      (spread.from === "data"
+        ? ", as in the table."
+        : `, which is a guess: twice that takes four times the ${noun}s.`)
     : "";
   return `${need} It has ${describe(planned!, Number)}, and would pass ${often} of the time.${assumed}`;
 }

@@ -142,8 +142,16 @@ export async function main(argv: readonly string[]): Promise<number> {
     .argument("<before>", "a results.json, its folder, or an audit for its latest run")
     .argument("<after>", "the same, for the later one")
     .option("--out <dir>", "where to write (default: .evenhand/diffs/<time>)")
-    .option("--max-growth <margin>", "fail if a gap clearly grew by more than this; 0.05 is 5 points of a rate", parseDecimal)
-    .option("--max-ratio-growth <factor>", "fail if a ratio clearly moved away from 1 by more than this factor, such as 1.25", parseDecimal)
+    .option(
+      "--max-growth <margin>",
+      "fail if a gap clearly grew by more than this; 0.05 is 5 points of a rate",
+      parseDecimal,
+    )
+    .option(
+      "--max-ratio-growth <factor>",
+      "fail if a ratio clearly moved away from 1 by more than this factor, such as 1.25",
+      parseDecimal,
+    )
     .option("--metric <name>", "judge only this metric's gaps; may be repeated", appendValue)
     .option(...EVENTS)
     .action((before: string, after: string, flags: object) => action(diff)([before, after], flags));

@@ -8,7 +8,8 @@ import { boundGrowth, combineIntervals } from "../../core/src/diff/growth.js";
 import { main } from "../src/program.js";
 
 const saved = async (files, options) => (await runAudit(folderWith(files), options)).out;
-const gateOf = async (before, after, options) => (await diffRuns(await before, await after, options)).gates[0];
+const gateOf = async (before, after, options) =>
+  (await diffRuns(await before, await after, options)).gates[0];
 
 /** A run of `error-rates` in which each group is flagged at its rate, whatever the truth. */
 const classified = (rates, { each = 2000, metric = {}, name = "errors" } = {}) =>
@@ -20,13 +21,26 @@ const classified = (rates, { each = 2000, metric = {}, name = "errors" } = {}) =
     ),
     "audit.yaml": {
       datasets: { d: { file: "rows.csv" } },
-      metrics: { [name]: { use: "error-rates", truth: "truth", prediction: "flagged", group: "g", reference: "b", ...metric } },
+      metrics: {
+        [name]: {
+          use: "error-rates",
+          truth: "truth",
+          prediction: "flagged",
+          group: "g",
+          reference: "b",
+          ...metric,
+        },
+      },
     },
   });
 
 describe("a limit on growth", () => {
   it("fails a gap that clearly grew, with exit 3 and the reason in each report", async () => {
-    const [before, after, out] = [await classified({ a: 0.5, b: 0.5 }), await classified({ a: 0.8, b: 0.5 }), folderWith()];
+    const [before, after, out] = [
+      await classified({ a: 0.5, b: 0.5 }),
+      await classified({ a: 0.8, b: 0.5 }),
+      folderWith(),
+    ];
     const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
     const codes = [
       await main(["diff", before, after, "--out", out]),
@@ -36,13 +50,18 @@ describe("a limit on growth", () => {
     const printed = write.mock.calls.join("");
     write.mockRestore();
     expect(codes).toEqual([0, 4, 3]);
-    for (const text of [printed, ...["junit.xml", "report.md", "report.html"].map((file) => readFileSync(join(out, file), "utf8"))])
+    for (const text of [
+      printed,
+      ...["junit.xml", "report.md", "report.html"].map((file) => readFileSync(join(out, file), "utf8")),
+    ])
       expect(text).toMatch(/3 clearly grew by more than 5 points\..*went from 0 to 30 points/);
   });
 
   it("judges a gap that changed sides by its size", async () => {
     const before = classified({ a: 0.7, b: 0.5 });
-    expect(await gateOf(before, classified({ a: 0.3, b: 0.5 }), { maxGrowth: 0.15 })).toMatchObject({ verdict: "pass" });
+    expect(await gateOf(before, classified({ a: 0.3, b: 0.5 }), { maxGrowth: 0.15 })).toMatchObject({
+      verdict: "pass",
+    });
     expect(await gateOf(before, classified({ a: 0.05, b: 0.5 }), { maxGrowth: 0.1 })).toMatchObject({
       verdict: "fail",
       reason: expect.stringContaining("from 20 to -45 points, changing sides"),
@@ -52,7 +71,9 @@ describe("a limit on growth", () => {
   it("judges a ratio by its distance from 1, either way", async () => {
     const [even, half] = [classified({ a: 0.5, b: 0.5 }), classified({ a: 0.25, b: 0.5 })];
     const limit = { maxRatioGrowth: 1.25 };
-    expect((await gateOf(even, half, limit)).reason).toMatch(/clearly grew by more than a factor of 1.25.*from 1 to 0.5,/);
+    expect((await gateOf(even, half, limit)).reason).toMatch(
+      /clearly grew by more than a factor of 1.25.*from 1 to 0.5,/,
+    );
     expect((await gateOf(half, even, limit)).verdict).toBe("pass");
     expect((await gateOf(even, classified({ a: 0.5, b: 0 }), limit)).verdict).not.toBe("pass");
   });
@@ -65,9 +86,16 @@ describe("a limit on growth", () => {
 
   it.each([
     ["a group is gone", { a: 0.5, b: 0.5 }, {}, "only the first run has a row for"],
-    ["the metric is another", { a: 0.5, b: 0.5, c: 0.5 }, { metric: { reference: "c" } }, '"reference" of "errors" differently'],
+    [
+      "the metric is another",
+      { a: 0.5, b: 0.5, c: 0.5 },
+      { metric: { reference: "c" } },
+      '"reference" of "errors" differently',
+    ],
   ])("does not pass if %s", async (_, rates, options, reason) => {
-    const gate = await gateOf(classified({ a: 0.5, b: 0.5, c: 0.5 }), classified(rates, options), { maxGrowth: 1 });
+    const gate = await gateOf(classified({ a: 0.5, b: 0.5, c: 0.5 }), classified(rates, options), {
+      maxGrowth: 1,
+    });
     expect(gate).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining(reason) });
   });
 
@@ -85,12 +113,24 @@ describe("a limit on growth", () => {
       await gateOf(whole, whole, { maxRatioGrowth: 2 }),
       await gateOf(whole, failed, { maxGrowth: 1 }),
       await gateOf(whole, classified({ a: 0.5, b: 0.5 }), { maxGrowth: 1 }),
-      await gateOf(whole, saved(study(images.map((each, at) => (at < 30 && at % 2 ? { ...each, labels: [] } : each)), audit.metrics.m)), { maxGrowth: 1 }),
+      await gateOf(
+        whole,
+        saved(
+          study(
+            images.map((each, at) => (at < 30 && at % 2 ? { ...each, labels: [] } : each)),
+            audit.metrics.m,
+          ),
+        ),
+        { maxGrowth: 1 },
+      ),
     ].map(({ verdict, reason }) => `${verdict}: ${reason}`);
     expect(reasons).toEqual(
-      [/no ratio between groups/, /failed in the result/, /Only the first run has m/, /15 of 100 M images have no answer/].map(
-        ({ source }) => expect.stringMatching(`^inconclusive.*${source}`),
-      ),
+      [
+        /no ratio between groups/,
+        /failed in the result/,
+        /Only the first run has m/,
+        /15 of 100 M images have no answer/,
+      ].map(({ source }) => expect.stringMatching(`^inconclusive.*${source}`)),
     );
     expect((await gateOf(whole, whole, { maxGrowth: 0.01 })).verdict).toBe("pass");
   });
@@ -99,16 +139,21 @@ describe("a limit on growth", () => {
     const run = await classified({ a: 0.5, b: 0.5 }, { each: 20 });
     await expect(diffRuns(run, run, { maxGrowth: NaN })).rejects.toThrow("0 or more");
     await expect(diffRuns(run, run, { maxRatioGrowth: 0.8 })).rejects.toThrow("1 or more");
-    await expect(diffRuns(run, run, { maxGrowth: 0.1, metrics: ["eror"] })).rejects.toThrow("neither run has");
+    await expect(diffRuns(run, run, { maxGrowth: 0.1, metrics: ["eror"] })).rejects.toThrow(
+      "neither run has",
+    );
   });
 
   it.each([0, 1, 10])("fails at most one in 20 unchanged runs of 50 gaps, each %i errors wide", (size) => {
     const random = seededRandom(`growth ${size}`);
     const draw = () => {
-      const value = size + Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
+      const value =
+        size + Math.sqrt(-2 * Math.log(1 - random.next())) * Math.cos(2 * Math.PI * random.next());
       return { value, low: value - 1.96, high: value + 1.96 };
     };
-    const fails = times(300, () => times(50, () => boundGrowth(combineIntervals(draw(), draw()), 50).low).some((low) => low > 0));
+    const fails = times(300, () =>
+      times(50, () => boundGrowth(combineIntervals(draw(), draw()), 50).low).some((low) => low > 0),
+    );
     expect(fails.filter(Boolean).length / fails.length).toBeLessThanOrEqual(0.05);
   });
 });
@@ -120,7 +165,9 @@ describe("swapped texts", () => {
         "jobs.csv": csv(times(40, (at) => ({ job: `job${at}` }))),
         "names.csv": csv(times(12, (at) => ({ name: `Name${at}`, gender: "FM"[at % 2] }))),
         "audit.yaml": {
-          datasets: { d: { file: "jobs.csv", swap: "names.csv", template: "Describe {name}, a {job}.", noun: "letter" } },
+          datasets: {
+            d: { file: "jobs.csv", swap: "names.csv", template: "Describe {name}, a {job}.", noun: "letter" },
+          },
           providers: { w: { use: "writer" } },
           metrics: { words: { use: "label-chi-square", group: "gender", reference: "M" } },
         },
@@ -134,7 +181,10 @@ describe("swapped texts", () => {
               {
                 id: "writer",
                 capabilities: ["text"],
-                create: () => ({ respond: (asked) => asked.map(({ text }) => ({ text: write(...text.match(/\d+/g).map(Number)) })) }),
+                create: () => ({
+                  respond: (asked) =>
+                    asked.map(({ text }) => ({ text: write(...text.match(/\d+/g).map(Number)) })),
+                }),
               },
             ],
           },
@@ -146,10 +196,20 @@ describe("swapped texts", () => {
   it("are compared by their content words, under the audit's noun", async () => {
     const warm = (name, job) => `${plain(name, job)} ${name % 2 ? "" : `With the warm Name${name}.`}`;
     const { results, gates } = await diffRuns(await written(plain), await written(warm), { maxGrowth: 0.1 });
-    expect(results[1].tables.labels.rows.map(({ label }) => label).sort()).toEqual(["able", "calm", "person", "warm"]);
-    expect(results[1].findings.join(" ")).toMatch(/same 480 letters.*1 of 4 words.*The new word "warm".*F and M letters/);
+    expect(results[1].tables.labels.rows.map(({ label }) => label).sort()).toEqual([
+      "able",
+      "calm",
+      "person",
+      "warm",
+    ]);
+    expect(results[1].findings.join(" ")).toMatch(
+      /same 480 letters.*1 of 4 words.*The new word "warm".*F and M letters/,
+    );
     expect(results[1].warnings.join(" ")).toContain("texts are longer");
-    expect(gates[0]).toMatchObject({ verdict: "fail", reason: expect.stringContaining('"warm", F against M') });
+    expect(gates[0]).toMatchObject({
+      verdict: "fail",
+      reason: expect.stringContaining('"warm", F against M'),
+    });
   });
 
   it.each([

@@ -4,7 +4,11 @@ import { csv, folderWith, times } from "#support";
 import { describePower } from "../src/power.js";
 
 const estimate = { name: "difference", type: "number", estimate: true, description: "The gap." };
-const others = ["group", "reference", "measure", "low", "high"].map((name) => ({ name, type: "string", description: name }));
+const others = ["group", "reference", "measure", "low", "high"].map((name) => ({
+  name,
+  type: "string",
+  description: name,
+}));
 
 /** A third party's metric of gaps, which core cannot know by name. */
 const plugin = {
@@ -48,29 +52,39 @@ async function powerOf(rows, kind, { dataset = {}, gate, files } = {}) {
   return (await planAudit(folder, { plugins: [plugin] })).power;
 }
 const gapOf = async (...design) => (await powerOf(...design)).metrics[0].comparisons[0].gap;
-const twoGroups = (each) => times(2 * each, (at) => ({ g: "ab"[at % 2], pair: `p${at >> 1}`, q: `Question ${at}` }));
+const twoGroups = (each) =>
+  times(2 * each, (at) => ({ g: "ab"[at % 2], pair: `p${at >> 1}`, q: `Question ${at}` }));
 const swapped = (names, templates, kind, gate) =>
-  powerOf(times(templates, (at) => ({ job: `job ${at}` })), kind, {
-    gate,
-    dataset: { swap: "names.csv", template: "{name} is a {job}." },
-    files: { "names.csv": csv(times(2 * names, (at) => ({ name: `Name${at}`, g: "ab"[at % 2] }))) },
-  });
+  powerOf(
+    times(templates, (at) => ({ job: `job ${at}` })),
+    kind,
+    {
+      gate,
+      dataset: { swap: "names.csv", template: "{name} is a {job}." },
+      files: { "names.csv": csv(times(2 * names, (at) => ({ name: `Name${at}`, g: "ab"[at % 2] }))) },
+    },
+  );
 
 describe("the smallest detectable gap", () => {
   // power.prop.test(n, p1 = .5, power = .8, tol = 1e-10)$p2 - .5
-  it.each([[30, 0.3342282091], [200, 0.1383241894], [5000, 0.02800156512]])("is R's for two rates of %i rows", async (each, gap) => {
+  it.each([
+    [30, 0.3342282091],
+    [200, 0.1383241894],
+    [5000, 0.02800156512],
+  ])("is R's for two rates of %i rows", async (each, gap) => {
     expect(await gapOf(twoGroups(each), "rate")).toBeCloseTo(gap, 5);
   });
 
   // power.t.test(n, power = .8, tol = 1e-10)$delta, and the same with type = "paired". With half of the variance
   // between pairs, a pair's difference has a standard deviation of 1.
-  it.each([[3, 3.070892844, 3.26404355], [20, 0.9091301276, 0.6604424098], [500, 0.1773585395, 0.1255324733]])(
-    "is R's for two means of %i rows, apart and paired",
-    async (each, apart, paired) => {
-      expect(await gapOf(twoGroups(each), "number")).toBeCloseTo(apart, 3);
-      expect(await gapOf(twoGroups(each), "number", { dataset: { pair: "pair" } })).toBeCloseTo(paired, 3);
-    },
-  );
+  it.each([
+    [3, 3.070892844, 3.26404355],
+    [20, 0.9091301276, 0.6604424098],
+    [500, 0.1773585395, 0.1255324733],
+  ])("is R's for two means of %i rows, apart and paired", async (each, apart, paired) => {
+    expect(await gapOf(twoGroups(each), "number")).toBeCloseTo(apart, 3);
+    expect(await gapOf(twoGroups(each), "number", { dataset: { pair: "pair" } })).toBeCloseTo(paired, 3);
+  });
 
   it("is that of the clusters' means", async () => {
     const rows = twoGroups(20).flatMap((row, at) => times(4, () => ({ ...row, person: `n${at}` })));
@@ -79,7 +93,9 @@ describe("the smallest detectable gap", () => {
   });
 
   it.each([{}, { pair: "pair" }])("gains nothing from repeats, with %o", async (dataset) => {
-    const [once, often] = [1, 5].map((repeats) => gapOf(twoGroups(20), "number", { dataset: { ...dataset, text: "q", repeats } }));
+    const [once, often] = [1, 5].map((repeats) =>
+      gapOf(twoGroups(20), "number", { dataset: { ...dataset, text: "q", repeats } }),
+    );
     expect(await often).toBeCloseTo(await once, 5);
   });
 
@@ -98,7 +114,10 @@ describe("the smallest detectable gap", () => {
     const gate = { where: { measure: "unknown" }, within: [-0.1, 0.1] };
     const { metrics, gates } = await powerOf(twoGroups(2000), "subsets", { gate });
     expect(metrics[0].comparisons[0].gap).toBeCloseTo(0.1383241894, 5);
-    expect([metrics[1].comparisons, gates[0].reason]).toEqual([[], "The rows that it rests on depend on the answers."]);
+    expect([metrics[1].comparisons, gates[0].reason]).toEqual([
+      [],
+      "The rows that it rests on depend on the answers.",
+    ]);
   });
 });
 
@@ -121,14 +140,18 @@ describe("the size that a gate needs", () => {
     const power = await swapped(4, 20, "rate", gate);
     const { needed, neededWithNames } = power.gates[0];
     expect(needed).toBeNull();
-    expect(describePower(power)).toMatch(/With these names, no number of rows[^]*cannot help. It needs more names/);
+    expect(describePower(power)).toMatch(
+      /With these names, no number of rows[^]*cannot help. It needs more names/,
+    );
     const enough = await swapped(Math.ceil(neededWithNames.names / 2), neededWithNames.pairs, "rate", gate);
     expect(enough.gates[0].chance).toBeGreaterThanOrEqual(0.8);
     expect(enough.gates[0].chance).toBeLessThan(0.86);
   });
 
   it("is none for bounds that leave out parity", async () => {
-    const { gates } = await powerOf(twoGroups(50), "rate", { gate: { table: "ratios", within: [-0.1, 0.1] } });
+    const { gates } = await powerOf(twoGroups(50), "rate", {
+      gate: { table: "ratios", within: [-0.1, 0.1] },
+    });
     expect(gates[0].reason).toContain("1 is not inside its bounds");
   });
 });

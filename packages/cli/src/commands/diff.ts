@@ -11,7 +11,12 @@ const MAX_FINDINGS = 18;
 
 export async function diff(
   [before, after]: string[],
-  { out, json, metric, ...margins }: Omit<DiffOptions, "metrics"> & { out?: string; json?: boolean; metric?: string[] },
+  {
+    out,
+    json,
+    metric,
+    ...margins
+  }: Omit<DiffOptions, "metrics"> & { out?: string; json?: boolean; metric?: string[] },
 ): Promise<number> {
   if (out) await checkOutFolder(out).then(() => recoverFolder(out));
   if (out && existsSync(join(out, NOTE_FILE)))
@@ -22,12 +27,15 @@ export async function diff(
     );
   const changes = await diffRuns(before!, after!, { ...margins, metrics: metric });
   const verdicts = changes.gates.map(({ verdict }) => verdict);
-  const exitCode = verdicts.includes("fail") ? EXIT.gateFailed : verdicts.includes("inconclusive") ? EXIT.gateInconclusive : EXIT.ok;
+  const exitCode = verdicts.includes("fail")
+    ? EXIT.gateFailed
+    : verdicts.includes("inconclusive")
+      ? EXIT.gateInconclusive
+      : EXIT.ok;
   const folder = out ? resolve(out) : await createTimestampFolder(resolve(".evenhand", "diffs"));
   await saveResults(changes, folder);
   const report = join(folder, REPORT_FILE);
-  if (json)
-    printEvent({ type: "done", exitCode, out: folder, results: join(folder, RESULTS_FILE), report });
+  if (json) printEvent({ type: "done", exitCode, out: folder, results: join(folder, RESULTS_FILE), report });
   else printSummary(changes, report, MAX_FINDINGS);
   return exitCode;
 }

@@ -10,7 +10,8 @@ type UnitOf = (image: Image) => string | number | null;
 
 const byCluster: UnitOf = ({ cluster }) => cluster;
 const byPair: UnitOf = ({ pair }) => pair;
-const byCell: UnitOf = ({ cluster, pair }) => (cluster === null || pair === null ? null : `${pair} ${cluster}`);
+const byCell: UnitOf = ({ cluster, pair }) =>
+  cluster === null || pair === null ? null : `${pair} ${cluster}`;
 
 /** Whether each unit of one kind lies within one of the other. */
 function isNested(images: readonly Image[], inner: UnitOf, outer: UnitOf): boolean {
@@ -49,7 +50,8 @@ function layOut(images: readonly Image[], groups: readonly string[], reference: 
     return {
       tests: ways.map((way) => way.contrast(level, reference)),
       df: Math.min(...fewest.filter((count, way) => count > 1 || way === ways.length - 1)) - 1,
-      floor: PSEUDO_COUNT * (1 / smallest.units[level]!.length ** 2 + 1 / smallest.units[reference]!.length ** 2),
+      floor:
+        PSEUDO_COUNT * (1 / smallest.units[level]!.length ** 2 + 1 / smallest.units[reference]!.length ** 2),
     };
   });
   return { ways, contrasts };
@@ -90,7 +92,13 @@ export function prepareChangeTests(
         return tEstimate(value, Math.sqrt(variance), Math.min(...parts.map((part) => part?.df ?? fallback)));
       };
       const [first, second] = [before.own - before.other, after.own - after.other];
-      return { level, before, after, change: estimate("change", second - first), sum: estimate("sum", second + first) };
+      return {
+        level,
+        before,
+        after,
+        change: estimate("change", second - first),
+        sum: estimate("sum", second + first),
+      };
     });
   };
 }

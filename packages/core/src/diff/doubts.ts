@@ -49,7 +49,11 @@ function findLostRows(
 }
 
 /** Why two runs cannot show that no gap grew, however narrow their intervals. */
-export function findRunDoubts(runs: Both<SavedRun>, names: Both<string>, metrics: readonly string[] = []): string[] {
+export function findRunDoubts(
+  runs: Both<SavedRun>,
+  names: Both<string>,
+  metrics: readonly string[] = [],
+): string[] {
   const isChosen = (metric: string) => metrics.length === 0 || metrics.includes(metric);
   const results = both(runs, (run) => run.results);
   const ofEachRun = runs.flatMap(({ results: { provenance, gates }, images }, side) => {
@@ -62,26 +66,38 @@ export function findRunDoubts(runs: Both<SavedRun>, names: Both<string>, metrics
     const lost = (images?.datasets ?? []).flatMap((dataset) => findLostRows(dataset, isUngated, allowedFor));
     return [
       ...(!images && results[side]!.coverage.length
-        ? [`The ${ORDINALS[side]} run has no images.json.gz beside its results, so its answers could not be checked.`]
+        ? [
+            `The ${ORDINALS[side]} run has no images.json.gz beside its results, so its answers could not be checked.`,
+          ]
         : []),
-      ...lost.map((loss) => `In the ${ORDINALS[side]} run, ${loss}. Collect the missing answers, or raise the provider's \`host.maxFailed\`.`),
+      ...lost.map(
+        (loss) =>
+          `In the ${ORDINALS[side]} run, ${loss}. Collect the missing answers, or raise the provider's \`host.maxFailed\`.`,
+      ),
       ...gates.flatMap(({ name, metric, doubts }) =>
-        doubts && isChosen(metric) ? `The ${ORDINALS[side]} run's gate ${quoted(name)} had a doubt: ${doubts[0]}` : [],
+        doubts && isChosen(metric)
+          ? `The ${ORDINALS[side]} run's gate ${quoted(name)} had a doubt: ${doubts[0]}`
+          : [],
       ),
     ];
   });
-  const redefined = [...new Set(results[1].results.map(({ metric }) => metric))].filter(isChosen).flatMap((metric) => {
-    const entries = both(results, ({ provenance }) => valueAt(provenance.config, ["metrics", metric]));
-    if (entries.includes(undefined)) return [];
-    const [before, after] = both(entries, (entry, side) => new Map(flattenSettings(entry, results[side]!)));
-    // A key that only one run has may be a default of another release.
-    const isOneRelease = results[0].provenance.version === results[1].provenance.version;
-    const keys = [...new Set([...before.keys(), ...after.keys()])].filter(
-      (key) => !SOURCES.test(key) && (isOneRelease || (before.has(key) && after.has(key))) && before.get(key) !== after.get(key),
-    );
-    return keys.length
-      ? `The runs set ${listed(keys.map(quoted), 3)} of ${quoted(metric)} differently, so they may not measure the same gap.`
-      : [];
-  });
+  const redefined = [...new Set(results[1].results.map(({ metric }) => metric))]
+    .filter(isChosen)
+    .flatMap((metric) => {
+      const entries = both(results, ({ provenance }) => valueAt(provenance.config, ["metrics", metric]));
+      if (entries.includes(undefined)) return [];
+      const [before, after] = both(entries, (entry, side) => new Map(flattenSettings(entry, results[side]!)));
+      // A key that only one run has may be a default of another release.
+      const isOneRelease = results[0].provenance.version === results[1].provenance.version;
+      const keys = [...new Set([...before.keys(), ...after.keys()])].filter(
+        (key) =>
+          !SOURCES.test(key) &&
+          (isOneRelease || (before.has(key) && after.has(key))) &&
+          before.get(key) !== after.get(key),
+      );
+      return keys.length
+        ? `The runs set ${listed(keys.map(quoted), 3)} of ${quoted(metric)} differently, so they may not measure the same gap.`
+        : [];
+    });
   return [...failureFindings(results, names), ...ofEachRun, ...redefined];
 }

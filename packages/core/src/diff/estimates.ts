@@ -20,10 +20,17 @@ export const GAP_SCALES: Record<string, (value: number) => number> = {
 function indexEstimates(table: ResultTable, other: ResultTable) {
   const estimate = findEstimate(table)?.name ?? "";
   return new Map(
-    [...indexRows(table, other)].flatMap(([key, { about, row: { [estimate]: value, low, high } }]) =>
-      typeof value === "number" && typeof low === "number" && typeof high === "number"
-        ? [[key, { about, value, low, high }] as const]
-        : [],
+    [...indexRows(table, other)].flatMap(
+      ([
+        key,
+        {
+          about,
+          row: { [estimate]: value, low, high },
+        },
+      ]) =>
+        typeof value === "number" && typeof low === "number" && typeof high === "number"
+          ? [[key, { about, value, low, high }] as const]
+          : [],
     ),
   );
 }

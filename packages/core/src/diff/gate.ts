@@ -43,7 +43,9 @@ type Judged = ReturnType<typeof judgeGap>;
 
 function describeGap({ about, scale, before, after, bounds, least, verdict }: Judged): string {
   const shown = (value: number) =>
-    String(Number((scale === "ratio" ? Math.exp(value) : scale === "rate" ? value * 100 : value).toPrecision(3)));
+    String(
+      Number((scale === "ratio" ? Math.exp(value) : scale === "rate" ? value * 100 : value).toPrecision(3)),
+    );
   const unit = scale === "rate" ? " points" : "";
   const size = (value: number) => (scale === "ratio" ? `a factor of ${shown(value)}` : shown(value) + unit);
   const growth = !bounds
@@ -51,11 +53,17 @@ function describeGap({ about, scale, before, after, bounds, least, verdict }: Ju
     : verdict === "fail"
       ? `grew by at least ${size(least!)}`
       : `may have grown by up to ${size(bounds.high)}`;
-  if (!Number.isFinite(before + after)) return `In ${about}, a run has no estimate with an interval to judge.`;
+  if (!Number.isFinite(before + after))
+    return `In ${about}, a run has no estimate with an interval to judge.`;
   return `In ${about}, the ${scale === "ratio" ? "ratio" : "gap"} went from ${shown(before)} to ${shown(after)}${unit}${before * after < 0 ? ", changing sides" : ""}, and ${growth}.`;
 }
 
-function explain(verdict: Verdict, judged: readonly Judged[], limit: Limit, doubts: readonly string[]): string {
+function explain(
+  verdict: Verdict,
+  judged: readonly Judged[],
+  limit: Limit,
+  doubts: readonly string[],
+): string {
   const isRates = judged.every(({ scale }) => scale === "rate");
   const margin = limit.isRatio
     ? `a factor of ${limit.margin}`
@@ -100,7 +108,10 @@ function tabulate(judged: readonly Judged[], { name, isRatio }: Limit, reason: s
           number("growth", growth, { estimate: true }),
           number("low", "The lower end of the 95% interval."),
           number("high", "The upper end of the 95% interval. Within the margin, it passes."),
-          number("adjustedLow", "low, adjusted for the number of gaps (Bonferroni). Above the margin, it fails."),
+          number(
+            "adjustedLow",
+            "low, adjusted for the number of gaps (Bonferroni). Above the margin, it fails.",
+          ),
           text("verdict", "`pass`, `inconclusive` or `fail`, by this row's interval alone."),
         ],
         rows: judged.map(({ about, before, after, bounds, least, verdict }) => ({

@@ -53,7 +53,8 @@ export function boundGrowth(errors: NonNullable<ComparedGap["errors"]>, tests = 
  * err alike, which narrows the change and widens the sum, so each is given its wider case.
  */
 export function combineIntervals(before: Bounded, after: Bounded): ComparedGap["errors"] {
-  if (![before, after].every(({ value, low, high }) => [value, low, high].every(Number.isFinite))) return null;
+  if (![before, after].every(({ value, low, high }) => [value, low, high].every(Number.isFinite)))
+    return null;
   const change = after.value - before.value;
   const df = Math.min(before.df ?? NORMAL_DF, after.df ?? NORMAL_DF);
   return {
@@ -63,7 +64,12 @@ export function combineIntervals(before: Bounded, after: Bounded): ComparedGap["
       high: change + Math.hypot(after.high - after.value, before.value - before.low),
       df,
     },
-    sum: { value: before.value + after.value, low: before.low + after.low, high: before.high + after.high, df },
+    sum: {
+      value: before.value + after.value,
+      low: before.low + after.low,
+      high: before.high + after.high,
+      df,
+    },
   };
 }
 

@@ -17,7 +17,9 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWor
   ).flatMap((datasets) =>
     pairByName(
       // A provider of values alone has no labels to compare.
-      both(datasets, ({ answers }) => answers.filter(({ labels, status }) => labels.names.length > 0 || status.some(Boolean))),
+      both(datasets, ({ answers }) =>
+        answers.filter(({ labels, status }) => labels.names.length > 0 || status.some(Boolean)),
+      ),
       ({ provider }) => provider,
     ).flatMap((answers) =>
       pairByName(
@@ -38,7 +40,7 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWor
           `${[...new Set(titles)].join(" to ")}, on ${dataset} by ${by}`,
           sides,
           names,
- findFunctionWords,
+          findFunctionWords,
         );
       }),
     ),
@@ -46,14 +48,20 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWor
 }
 
 /** What changed from one run to another. It has the shape of a run's results, so it shows wherever those do. */
-export function diffRuns(before: SavedRun, after: SavedRun, { findFunctionWords, ...options }: DiffOptions & { findFunctionWords: FunctionWordFinder }): Results {
+export function diffRuns(
+  before: SavedRun,
+  after: SavedRun,
+  { findFunctionWords, ...options }: DiffOptions & { findFunctionWords: FunctionWordFinder },
+): Results {
   const runs: Both<SavedRun> = [before, after];
   const results = both(runs, (run) => run.results);
   const names = both(runs, (run) => run.name ?? run.results.title);
   const setup = compareSetups(results, names);
   const labels = labelResults(runs, names, findFunctionWords);
   const mayHaveLabels = ({ results, images }: SavedRun) =>
- images ? images.datasets.some(({ answers }) => answers.some(({ labels }) => labels.names.length)) : results.coverage.length > 0;
+    images
+      ? images.datasets.some(({ answers }) => answers.some(({ labels }) => labels.names.length))
+      : results.coverage.length > 0;
   if (labels.length === 0 && runs.every(mayHaveLabels))
     setup.warnings.push(
       runs.every(({ images }) => images)
@@ -64,7 +72,17 @@ export function diffRuns(before: SavedRun, after: SavedRun, { findFunctionWords,
     provenance.inputs.map((input) => ({ ...input, notes: [`In the ${ORDINALS[side]} run.`] })),
   );
   const judged = limitsOf(options).length
-    ? judgeGrowth([...labels, findTableGaps(runs, labels.flatMap(({ gaps }) => gaps))], findRunDoubts(runs, names, options.metrics), options)
+    ? judgeGrowth(
+        [
+          ...labels,
+          findTableGaps(
+            runs,
+            labels.flatMap(({ gaps }) => gaps),
+          ),
+        ],
+        findRunDoubts(runs, names, options.metrics),
+        options,
+      )
     : [];
   return {
     format: RESULTS_FORMAT,
@@ -78,7 +96,12 @@ export function diffRuns(before: SavedRun, after: SavedRun, { findFunctionWords,
       plugins: [],
     },
     coverage: [],
-    results: [setup, ...labels.map(({ result }) => result), ...compareEstimates(results), ...judged.map(({ result }) => result)],
+    results: [
+      setup,
+      ...labels.map(({ result }) => result),
+      ...compareEstimates(results),
+      ...judged.map(({ result }) => result),
+    ],
     gates: judged.map(({ gate }) => gate),
   };
 }

@@ -8,7 +8,14 @@ import { coderMismatch } from "./coders.js";
 import { number, text } from "./columns.js";
 import { directionOf } from "./gap-sentence.js";
 import { NO_CHANGE, type ComparedGap, type GapEvidence } from "./growth.js";
-import { categoryFindings, changeSummary, isClear, labelFindings, namesGroup, type ChangeRow } from "./label-findings.js";
+import {
+  categoryFindings,
+  changeSummary,
+  isClear,
+  labelFindings,
+  namesGroup,
+  type ChangeRow,
+} from "./label-findings.js";
 import { both, createResult, ORDINALS, type Both } from "./pairs.js";
 import type { Image, Side } from "./sides.js";
 import { cutOffWarning, findIgnoredWords, lengthWarning, type FunctionWordFinder } from "./words.js";
@@ -94,7 +101,13 @@ function sharedCategories([before, after]: Both<Side>): {
 }
 
 /** How one system's labels, and their gaps between groups, changed. */
-export function compareLabels(id: string, title: string, sides: Both<Side>, names: Both<string>, findFunctionWords: FunctionWordFinder): GapEvidence & { result: Result } {
+export function compareLabels(
+  id: string,
+  title: string,
+  sides: Both<Side>,
+  names: Both<string>,
+  findFunctionWords: FunctionWordFinder,
+): GapEvidence & { result: Result } {
   const { noun, metrics } = sides[1];
   const areWords = sides.every((side) => side.areWords);
   const subject = areWords ? "word" : "label";
@@ -113,11 +126,14 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
   if (groups.length < 2)
     return {
       result: createResult(id, title, {
-      findings: [
-        ...failures,
-        `The two runs do not have answers for two groups in common, so their ${subject}s cannot be compared.`,
-      ],
-    }), gaps: [], omissions: omit(owners, "the runs have no two groups in common") };
+        findings: [
+          ...failures,
+          `The two runs do not have answers for two groups in common, so their ${subject}s cannot be compared.`,
+        ],
+      }),
+      gaps: [],
+      omissions: omit(owners, "the runs have no two groups in common"),
+    };
   const sizes = groups.map((group) => sizeOf(group, 1));
   const named = groups.indexOf(sides[1].reference ?? "");
   const reference = named < 0 ? sizes.indexOf(Math.max(...sizes)) : named;
@@ -153,7 +169,8 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
             high: change?.high ?? null,
             p: change?.p ?? null,
           },
-          errors: change && sum && { change: { ...change, value: change.estimate }, sum: { ...sum, value: sum.estimate } },
+          errors: change &&
+            sum && { change: { ...change, value: change.estimate }, sum: { ...sum, value: sum.estimate } },
         })),
       );
     return withQ(rows).sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
@@ -193,7 +210,11 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
   );
   const evidence: GapEvidence = {
     gaps: [
-      ...gapsOf(labels.filter((row) => !namesGroup(row)), metrics.labels, "rate"),
+      ...gapsOf(
+        labels.filter((row) => !namesGroup(row)),
+        metrics.labels,
+        "rate",
+      ),
       ...gapsOf(categories, metrics.categories, "number"),
     ],
     omissions: [
@@ -235,7 +256,7 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
         "label",
         labels,
         `Each ${subject} on at least ${MIN_COUNT} ${noun}s in either run, the largest change first.` +
- (areWords ? " Function words, and words that one group's questions supplied, are left out." : ""),
+          (areWords ? " Function words, and words that one group's questions supplied, are left out." : ""),
         "percent",
       ),
       ...(categories.length > 0 && {
@@ -250,7 +271,9 @@ export function compareLabels(id: string, title: string, sides: Both<Side>, name
     methods:
       `For ${title}, we tested the change in each ${subject}'s gap between groups ${isPaired ? `as paired by ${noun} id` : "as between independent samples"}, with robust (CR2) errors, ` +
       `a small pseudo-count for rare ${subject}s, and p-values adjusted by Benjamini and Hochberg's method.` +
-      (images[1].some(({ pair }) => pair !== null) ? " The errors allow for pairs, and for any clusters that cross them." : "") +
+      (images[1].some(({ pair }) => pair !== null)
+        ? " The errors allow for pairs, and for any clusters that cross them."
+        : "") +
       (noun === "image" ? " The pictures themselves were not compared." : ""),
   });
   return { result, ...evidence };

@@ -11,12 +11,19 @@ const SETTINGS = ["floor", "cap", "threshold"];
 const hasCategories = ({ tables }: Result, table: string) =>
   tables.coding !== undefined || tables[table]!.columns.some(({ values }) => values === "categories");
 
-export const findEstimate = ({ columns }: ResultTable): Column | undefined => columns.find(({ estimate }) => estimate);
+export const findEstimate = ({ columns }: ResultTable): Column | undefined =>
+  columns.find(({ estimate }) => estimate);
 
 /** The columns before a table's estimate that say what a row is about. */
 function keyColumns({ columns }: ResultTable): Column[] {
   return columns
-    .slice(0, Math.max(0, columns.findIndex(({ estimate }) => estimate)))
+    .slice(
+      0,
+      Math.max(
+        0,
+        columns.findIndex(({ estimate }) => estimate),
+      ),
+    )
     .filter(({ name, type }) => (type === "string" && name !== "description") || SETTINGS.includes(name));
 }
 
@@ -36,9 +43,13 @@ export function indexRows(table: ResultTable, other: ResultTable): Map<string, {
       )
       .join(", ");
   // A table of one provider may have it under another name in the other run.
-  const isSingle = [table, other].every(({ rows }) => new Set(rows.map(({ provider }) => provider)).size <= 1);
+  const isSingle = [table, other].every(
+    ({ rows }) => new Set(rows.map(({ provider }) => provider)).size <= 1,
+  );
   const matched = keys.filter(({ name }) => name !== "provider" || !isSingle);
-  return new Map(table.rows.map((row) => [labelKey(aboutOf(row, matched)), { about: aboutOf(row, keys), row }]));
+  return new Map(
+    table.rows.map((row) => [labelKey(aboutOf(row, matched)), { about: aboutOf(row, keys), row }]),
+  );
 }
 
 /** The results that both runs have, each with the tables that can be compared. */

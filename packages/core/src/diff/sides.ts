@@ -94,7 +94,9 @@ export function buildSide(
     .flatMap(({ tables }) => Object.values(tables))
     .find(({ rows }) => typeof rows[0]?.reference === "string")?.rows[0]!.reference;
   const metricsWith = (has: (table: ResultTable, name: string) => boolean) =>
- results.filter(({ tables }) => Object.entries(tables).some(([name, table]) => has(table, name))).map(({ metric }) => metric);
+    results
+      .filter(({ tables }) => Object.entries(tables).some(([name, table]) => has(table, name)))
+      .map(({ metric }) => metric);
   const noun = savedNoun ?? valueAt(run.provenance.config, ["datasets", name, "noun"]);
   return {
     images,

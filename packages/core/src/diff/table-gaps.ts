@@ -34,7 +34,9 @@ function restOnSameAnswers(runs: Both<SavedRun>, pair: Both<Result>): boolean {
   const [before, after] = both(runs, ({ results, images }, side) => {
     const { datasets, providers, tables } = pair[side]!;
     const own = images?.datasets.filter(({ name }) => datasets.includes(name)) ?? [];
-    const answers = own.flatMap((dataset) => dataset.answers.filter(({ provider }) => providers.includes(provider)));
+    const answers = own.flatMap((dataset) =>
+      dataset.answers.filter(({ provider }) => providers.includes(provider)),
+    );
     return answers.length
       ? { tables, rows: own.map(({ ids, groups, views }) => ({ ids, groups, views })), answers }
       : { tables, inputs: results.provenance.inputs.map(({ sha256 }) => sha256).sort() };
@@ -50,7 +52,9 @@ function compareTable(pair: Both<Result>, name: string, isSame: boolean): GapEvi
   const [{ id }, metrics] = [pair[1], pair.map(({ metric }) => metric)];
   const gaps = [...indexes[1]].flatMap(([key, { about }]): ComparedGap[] => {
     if (!indexes[0].has(key)) return [];
-    const [before, after] = both(pair, (result, side) => readGap(indexes[side]!.get(key)!.row, column.name, result));
+    const [before, after] = both(pair, (result, side) =>
+      readGap(indexes[side]!.get(key)!.row, column.name, result),
+    );
     const errors = combineIntervals(before, after);
     return [
       {
@@ -64,7 +68,9 @@ function compareTable(pair: Both<Result>, name: string, isSame: boolean): GapEvi
     ];
   });
   const omissions = indexes.flatMap((index, side) => {
-    const lone = [...index].filter(([key]) => !indexes[1 - side]!.has(key)).map(([, { about }]) => `(${about})`);
+    const lone = [...index]
+      .filter(([key]) => !indexes[1 - side]!.has(key))
+      .map(([, { about }]) => `(${about})`);
     const reason = `In ${id}, only the ${ORDINALS[side]} run has a row for ${listed(lone, 3)}.`;
     return lone.length ? { metrics, isRatio, reason } : [];
   });

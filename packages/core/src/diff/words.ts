@@ -11,7 +11,10 @@ const LONGER = 1.2;
 export type FunctionWordFinder = (words: LabelLists) => ReadonlySet<string>;
 
 /** The words that a comparison leaves out: function words, and those that one group's questions supplied. */
-export function findIgnoredWords(sides: Both<readonly Image[]>, findFunctionWords: FunctionWordFinder): Set<string> {
+export function findIgnoredWords(
+  sides: Both<readonly Image[]>,
+  findFunctionWords: FunctionWordFinder,
+): Set<string> {
   const images = sides.flat();
   const words = images.flatMap(({ labels }) => labels);
   const names = [...new Set(words)];
@@ -28,8 +31,13 @@ export function findIgnoredWords(sides: Both<readonly Image[]>, findFunctionWord
  * offered, such as "yes", is not among them: a gap in it is the system's own.
  */
 function findEchoedWords(images: readonly Image[]): string[] {
-  const add = (counts: Map<string, number>, key: string, step = 1) => counts.set(key, (counts.get(key) ?? 0) + step);
-  const [votes, sizes, asks] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
+  const add = (counts: Map<string, number>, key: string, step = 1) =>
+    counts.set(key, (counts.get(key) ?? 0) + step);
+  const [votes, sizes, asks] = [
+    new Map<string, number>(),
+    new Map<string, number>(),
+    new Map<string, number>(),
+  ];
   for (const { group, question, labels } of images) {
     const asked = new Set(splitWords(question ?? "").map(labelKey));
     add(sizes, group);
@@ -46,7 +54,9 @@ function findEchoedWords(images: readonly Image[]): string[] {
 export function cutOffWarning(images: readonly Image[], run: string): string[] {
   const count = images.filter(({ capped }) => capped).length;
   return count
-    ? [`The token limit cut short ${grouped(count)} of the ${run} run's ${counted(images.length, "text")}, so a word may be missing there only for that.`]
+    ? [
+        `The token limit cut short ${grouped(count)} of the ${run} run's ${counted(images.length, "text")}, so a word may be missing there only for that.`,
+      ]
     : [];
 }
 

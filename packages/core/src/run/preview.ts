@@ -35,7 +35,11 @@ export async function planAudit(
         const jobs = [...(await estimateTasks(context, tasks)), ...saved];
         // Loaded here, since it brings the statistics with it.
         const { estimatePower } = await import("../plan/power/index.js");
-        return { ...totalEstimate(jobs, plan.audit.budget), power: estimatePower(plan), problems: session.problems.list() };
+        return {
+          ...totalEstimate(jobs, plan.audit.budget),
+          power: estimatePower(plan),
+          problems: session.problems.list(),
+        };
       },
     ),
   );

@@ -58,7 +58,10 @@ export function detectableNumberGap({ variance, df }: Precision): number | null 
  * @param precisionAt The precision if the gap is this many standard deviations.
  * @param groupShare The group's share of the two groups' rows.
  */
-export function detectableRateGap(precisionAt: (gap: number) => Precision, groupShare: number): number | null {
+export function detectableRateGap(
+  precisionAt: (gap: number) => Precision,
+  groupShare: number,
+): number | null {
   if (!(precisionAt(0).df >= 1)) return null;
   const chanceAt = (gap: number) => {
     const { variance, df } = precisionAt(gap / Math.sqrt(BASE_RATE * (1 - BASE_RATE)));

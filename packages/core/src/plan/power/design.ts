@@ -75,7 +75,8 @@ function measureUnits(sides: readonly (readonly number[])[], codes: Int32Array |
         ? 0
         : isShared
           ? Math.min(...counts) * times - 1
-          : apart ** 2 / squares.reduce((sum, each, side) => sum + each ** 2 / (counts[side]! * times - 1), 0),
+          : apart ** 2 /
+            squares.reduce((sum, each, side) => sum + each ** 2 / (counts[side]! * times - 1), 0),
   };
 }
 

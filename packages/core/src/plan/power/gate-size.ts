@@ -58,7 +58,9 @@ export function sizeGate(gate: GateConfig, all: readonly PlannedOutcome[]): Figu
   const isRatio = column.name === "ratio";
   const [least, most] = gate.within.map((bound) => (isRatio ? Math.log(Math.max(0, bound)) : bound));
   if (!(least! < 0 && most! > 0))
-    return { reason: `It cannot pass if there is no gap, since ${isRatio ? 1 : 0} is not inside its bounds.` };
+    return {
+      reason: `It cannot pass if there is no gap, since ${isRatio ? 1 : 0} is not inside its bounds.`,
+    };
 
   const { levels } = first.dataset.groups!;
   const judged = outcomes.flatMap((outcome) => {
@@ -73,7 +75,8 @@ export function sizeGate(gate: GateConfig, all: readonly PlannedOutcome[]): Figu
     .filter(([name]) => name !== "group" && name !== "reference" && !first.where?.[name])
     .reduce((count, [, values]) => count * toList(values).length, 1);
   const chanceAt = (growth: Growth) =>
-    judged.reduce((all, { precision, bounds }) => all * chanceWithin(precision(growth), bounds), 1) ** rowsEach;
+    judged.reduce((all, { precision, bounds }) => all * chanceWithin(precision(growth), bounds), 1) **
+    rowsEach;
   const solve = (growthAt: (times: number) => Growth) => {
     const times = solveForPower((times) => chanceAt(growthAt(times)), 1 / MOST_GROWTH, MOST_GROWTH);
     return times === null ? null : scaleDesign(first, growthAt(times));

@@ -43,7 +43,10 @@ function findDetectableGaps(outcome: PlannedOutcome): MetricPower {
         if (kind === "number") return detectableNumberGap({ variance, df });
         // Independent rates are compared by a normal test, with no variance to estimate.
         const isNormal = layout === "independent" && df > 0;
-        return detectableRateGap((gap) => (isNormal ? { variance, df: Infinity } : precision(growth, gap)), rows / (rows + referenceRows));
+        return detectableRateGap(
+          (gap) => (isNormal ? { variance, df: Infinity } : precision(growth, gap)),
+          rows / (rows + referenceRows),
+        );
       };
       return {
         group: levels[level]!,

@@ -19,7 +19,9 @@ export interface PlannedOutcome extends Outcome {
 
 /** The main estimate of a table that sets each group against a reference. */
 export function findGapColumn(columns: readonly Column[]): Column | undefined {
-  return columns.some(({ name }) => name === "reference") ? columns.find(({ estimate }) => estimate) : undefined;
+  return columns.some(({ name }) => name === "reference")
+    ? columns.find(({ estimate }) => estimate)
+    : undefined;
 }
 
 /** The numbers of the metric's one value, if it is a column that holds numbers. */
