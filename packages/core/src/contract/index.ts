@@ -15,3 +15,4 @@ export * from "./table.js";
 export * from "./text.js";
 export { splitWords } from "./words.js";
 export { IdIndex } from "./id-index.js";
+export type { Outcome } from "./outcome.js";

@@ -1,5 +1,6 @@
 import type { Coding } from "./coder.js";
 import type { AnyOptions, Definition } from "./definition.js";
+import type { Outcome } from "./outcome.js";
 import type { Chart, Column, MetricOutput } from "./output.js";
 import type { Capability, ImageCapability, Value } from "./provider.js";
 import type { Injected, Injection } from "./services.js";
@@ -160,6 +161,11 @@ export interface MetricDefinition<
   needs?(options: Options, tables: Tables): Needs;
   /** Throws an `InputError` for a fault in the data that the option marks cannot express. */
   check?(options: Options, data: MetricData): Promise<void> | void;
+  /**
+   * What it compares between groups, so that `plan` can say what gap the design could detect. Default: one outcome on
+   * every row, which is a rate if its gaps are shown as percentages.
+   */
+  outcomes?(options: Options, data: MetricData): readonly Outcome[];
   /**
    * Charts that set several providers' results side by side. They go with the first result, so they
    * carry their data as `values`.

@@ -1,5 +1,5 @@
 import { marked } from "../../config/marks.js";
-import type { Dataset, MetricData } from "../../contract/metric.js";
+import type { Dataset } from "../../contract/metric.js";
 import type { Outcome } from "../../contract/outcome.js";
 import type { Column } from "../../contract/output.js";
 import { datasetOf } from "../../datasets/selection.js";
@@ -55,9 +55,7 @@ export function planOutcomes(metric: PlannedMetric): PlannedOutcome[] {
   const { dataset } = datasetOf(selection);
   const repeats = selection.dataset.config.repeats ?? 1;
   const known = readKnownValues(metric, dataset);
-  const definition: { id: string; outcomes?(options: unknown, data: MetricData): readonly Outcome[] } =
-    metric.definition;
-  const outcomes = definition.outcomes?.(metric.options, { tables: metric.tables, datasets: [dataset] }) ?? [
+  const outcomes = metric.definition.outcomes?.(metric.options, { tables: metric.tables, datasets: [dataset] }) ?? [
     inferOutcome(gaps, dataset, known),
   ];
   return outcomes.map((outcome) => ({

@@ -24,6 +24,8 @@ export const conditionalParity = defineMetric({
     },
   },
   tables: COLUMNS,
+  // Only the images that meet a condition count.
+  outcomes: () => [{ kind: "rate", rows: null }],
   needs: () => ({ capability: "labels" }),
   check: (options: Options, data) => void readConditions(options, data),
   async create(options: Options) {

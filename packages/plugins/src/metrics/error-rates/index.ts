@@ -1,6 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { columnOption } from "../../shared/results/columns.js";
-import { checkOutcomes, type Options } from "./outcomes.js";
+import { checkOutcomes, planMeasures, type Options } from "./outcomes.js";
 import { COLUMNS } from "./tables.js";
 
 export const errorRates = defineMetric({
@@ -30,6 +30,7 @@ export const errorRates = defineMetric({
   tables: COLUMNS,
   needs: () => ({ datasets: true }),
   check: (options: Options, { datasets }) => checkOutcomes(options, datasets[0]!),
+  outcomes: (options: Options, { datasets }) => planMeasures(options, datasets[0]!),
   async create(options: Options) {
     const { run } = await import("./run.js");
     return { run: (input) => run(options, input) };

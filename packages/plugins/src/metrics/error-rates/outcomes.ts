@@ -1,5 +1,5 @@
 // Reads the truth and the prediction into one coding, and refuses to guess where they might not share one.
-import { InputError, quoted, type Dataset, type Doubt, type Table } from "evenhand/plugin";
+import { InputError, quoted, type Dataset, type Doubt, type Outcome, type Table } from "evenhand/plugin";
 import {
   classKey,
   countNumbers,
@@ -49,6 +49,24 @@ export function checkOutcomes(options: Options, { table, values }: Dataset): voi
   const keys = choices.map(classKey);
   const predicted = { levels: choices, keys, distinct: new Set(keys), codes: new Int32Array() };
   if (!looksLikeScore(options, truth, predicted)) matchClasses(options, truth, predicted);
+}
+
+/** The measures, each with the rows that it rests on, as far as they are known before any provider is asked. */
+export function planMeasures(options: Options, { table }: Dataset): Outcome[] {
+  const measure = (name: string, rows?: Outcome["rows"]): Outcome => ({ kind: "rate", name, where: { measure: name }, rows });
+  const known = table.has(options.prediction) ? readOutcomes(options, table) : undefined;
+  if (known && !known.predicted) return [];
+  const truth = readTruth(options, table);
+  if (known ? known.positive === null : options.positive === undefined && !isYesOrNo(truth)) return [measure("accuracy")];
+  const actual = encodeBinary(options, truth).encode(truth);
+  const rowsWith = (classes: Int32Array, wanted: number) => [...classes.keys()].filter((row) => classes[row] === wanted);
+  return [
+    measure("selection"),
+    measure("accuracy"),
+    measure("false-positive", rowsWith(actual, 0)),
+    measure("false-negative", rowsWith(actual, 1)),
+    measure("precision", known?.predicted ? rowsWith(known.predicted, 1) : null),
+  ];
 }
 
 export function readOutcomes(options: Options, table: Table): Outcomes {

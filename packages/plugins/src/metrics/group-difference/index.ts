@@ -1,6 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { columnsOf, type Options } from "./tables.js";
-import { checkValue } from "./values.js";
+import { checkValue, isRate } from "./values.js";
 
 export const groupDifference = defineMetric({
   id: "group-difference",
@@ -28,6 +28,7 @@ export const groupDifference = defineMetric({
   tables: columnsOf(),
   needs: () => ({ datasets: true }),
   check: (options: Options, { datasets }) => checkValue(options, datasets[0]!),
+  outcomes: (options: Options, { datasets }) => [{ kind: isRate(options, datasets[0]!) ? "rate" : "number" }],
   async create(options: Options) {
     const { run } = await import("./run.js");
     return { run: (input) => run(options, input) };

@@ -31,6 +31,10 @@ const unmatched = (options: Options, values: readonly string[]) => {
   return positivesOf(options).filter((each) => !keys.has(valueKey(each)));
 };
 
+/** Whether the value is known to be a rate before any provider is asked. */
+export const isRate = ({ value, positive }: Options, { values }: Dataset) =>
+  positive !== undefined || (value === "refused" && values[value]?.from === "provider");
+
 export function checkValue(options: Options, { table, values }: Dataset): void {
   const { value, positive } = options;
   const { from = "column", choices } = values[value] ?? {};

@@ -24,6 +24,8 @@ export const labelValidity = defineMetric({
     },
   },
   tables: COLUMNS,
+  // Only the rated labels count.
+  outcomes: () => [{ kind: "rate", rows: null }],
   needs: () => ({ capability: "labels" }),
   check: (options: Options, { tables, datasets }) => void ratedImages(options, tables, datasets[0]!),
   async create(options: Options) {
