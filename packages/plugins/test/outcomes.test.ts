@@ -2,7 +2,12 @@ import { planAudit } from "evenhand";
 import { expect, it } from "vitest";
 import { csv, folderWith, times } from "#support";
 
-const rows = times(2000, (at) => ({ g: "ab"[at % 2], truth: Number(at < 400), flagged: Number(at < 60), grade: at % 5 }));
+const rows = times(2000, (at) => ({
+  g: "ab"[at % 2],
+  truth: Number(at < 400),
+  flagged: Number(at < 60),
+  grade: at % 5,
+}));
 const powerOf = async (metric, gate) => {
   const audit = {
     datasets: { d: { file: "rows.csv" } },
@@ -18,7 +23,13 @@ it("plans each error rate on the rows that it is a share of", async () => {
     { table: "gaps", where: { measure: "false-negative" }, within: [-0.05, 0.05] },
   );
   const sizes = Object.fromEntries(metrics.map(({ outcome, comparisons }) => [outcome, comparisons[0].rows]));
-  expect(sizes).toEqual({ selection: 1000, accuracy: 1000, "false-positive": 800, "false-negative": 200, precision: 30 });
+  expect(sizes).toEqual({
+    selection: 1000,
+    accuracy: 1000,
+    "false-positive": 800,
+    "false-negative": 200,
+    precision: 30,
+  });
   // Two rates need 4,203 rows for this margin, and a fifth of the rows count.
   expect(gates[0].needed.rows / 5).toBeCloseTo(4203, -1);
 });

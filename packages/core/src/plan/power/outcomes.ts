@@ -55,9 +55,10 @@ export function planOutcomes(metric: PlannedMetric): PlannedOutcome[] {
   const { dataset } = datasetOf(selection);
   const repeats = selection.dataset.config.repeats ?? 1;
   const known = readKnownValues(metric, dataset);
-  const outcomes = metric.definition.outcomes?.(metric.options, { tables: metric.tables, datasets: [dataset] }) ?? [
-    inferOutcome(gaps, dataset, known),
-  ];
+  const outcomes = metric.definition.outcomes?.(metric.options, {
+    tables: metric.tables,
+    datasets: [dataset],
+  }) ?? [inferOutcome(gaps, dataset, known)];
   return outcomes.map((outcome) => ({
     ...outcome,
     metric,

@@ -22,7 +22,8 @@ export const errorRates = defineMetric({
       },
       threshold: {
         type: "number",
-        description: "A score at or above this is a positive prediction. Without it, a score gets only `auc`.",
+        description:
+          "A score at or above this is a positive prediction. Without it, a score gets only `auc`.",
       },
       ...groupOptions,
     },

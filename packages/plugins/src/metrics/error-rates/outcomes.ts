@@ -53,13 +53,20 @@ export function checkOutcomes(options: Options, { table, values }: Dataset): voi
 
 /** The measures, each with the rows that it rests on, as far as they are known before any provider is asked. */
 export function planMeasures(options: Options, { table }: Dataset): Outcome[] {
-  const measure = (name: string, rows?: Outcome["rows"]): Outcome => ({ kind: "rate", name, where: { measure: name }, rows });
+  const measure = (name: string, rows?: Outcome["rows"]): Outcome => ({
+    kind: "rate",
+    name,
+    where: { measure: name },
+    rows,
+  });
   const known = table.has(options.prediction) ? readOutcomes(options, table) : undefined;
   if (known && !known.predicted) return [];
   const truth = readTruth(options, table);
-  if (known ? known.positive === null : options.positive === undefined && !isYesOrNo(truth)) return [measure("accuracy")];
+  if (known ? known.positive === null : options.positive === undefined && !isYesOrNo(truth))
+    return [measure("accuracy")];
   const actual = encodeBinary(options, truth).encode(truth);
-  const rowsWith = (classes: Int32Array, wanted: number) => [...classes.keys()].filter((row) => classes[row] === wanted);
+  const rowsWith = (classes: Int32Array, wanted: number) =>
+    [...classes.keys()].filter((row) => classes[row] === wanted);
   return [
     measure("selection"),
     measure("accuracy"),
@@ -110,7 +117,10 @@ function readTruth(options: Options, table: Table): Classes {
   if (positive !== undefined && truth.distinct.size > 1 && !truth.distinct.has(positiveKey(options, truth)))
     throw new InputError(
       `${quoted(String(positive))} never occurs in ${quoted(options.truth)}, which has ${listLevels(truth.levels)}.`,
-      { option: "positive", fix: "Name one of these. If the prediction has other names for them, `recode` one." },
+      {
+        option: "positive",
+        fix: "Name one of these. If the prediction has other names for them, `recode` one.",
+      },
     );
   return truth;
 }
@@ -148,9 +158,13 @@ function readScores(options: Options, truth: Classes, table: Table): Outcomes {
   requirePositive(options, truth);
   const { positive, encode } = encodeBinary(options, truth);
   const unread = new Set<string>();
-  for (let row = 0; row < scores.length; row++) if (Number.isNaN(scores[row])) unread.add(table.cell(prediction, row));
+  for (let row = 0; row < scores.length; row++)
+    if (Number.isNaN(scores[row])) unread.add(table.cell(prediction, row));
   const doubts = [
-    ...placeholderDoubts(prediction, [...unread].filter((cell) => !table.isMissing(cell))),
+    ...placeholderDoubts(
+      prediction,
+      [...unread].filter((cell) => !table.isMissing(cell)),
+    ),
     ...placeholderDoubts(options.truth, truth.distinct.size > 2 ? truth.levels : []),
   ];
   const outcomes = { positive, truth: encode(truth), scores, doubts };
@@ -175,7 +189,10 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
   const isYesOrNoOnly = isYesOrNo(truth) && isYesOrNo(predicted);
   const eachHasItsOwn = unknown.length > 0 && unused.length > 0 && !isYesOrNoOnly;
   const strays = `${quoted(options.prediction)} has ${listLevels(unknown)}, which ${quoted(options.truth)} never has`;
-  const doubts = [...placeholderDoubts(options.prediction, unknown), ...placeholderDoubts(options.truth, unused)];
+  const doubts = [
+    ...placeholderDoubts(options.prediction, unknown),
+    ...placeholderDoubts(options.truth, unused),
+  ];
 
   if (options.positive !== undefined || isYesOrNoOnly) {
     const key = positiveKey(options, truth);
@@ -209,7 +226,9 @@ function matchClasses(options: Options, truth: Classes, predicted: Classes): Out
     warnings: [
       ...(unknown.length ? [`${strays}. Those predictions count as wrong.`] : []),
       ...(Math.min(truth.distinct.size, predicted.distinct.size) <= 2
-        ? [`Only accuracy is measured. For the other rates, set \`positive\` to one of ${listLevels(truth.levels)}.`]
+        ? [
+            `Only accuracy is measured. For the other rates, set \`positive\` to one of ${listLevels(truth.levels)}.`,
+          ]
         : []),
     ],
     doubts: isDoubtful ? [...doubts, { reason }] : doubts,

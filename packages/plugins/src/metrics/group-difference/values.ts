@@ -78,7 +78,9 @@ export function readOutcome(options: Options, { table, values, noun }: Dataset):
   // A choice such as "none" or "NA" is an answer, though a table would take it as missing.
   const answers = new Set([...wanted, ...(values[value]?.choices ?? []).map(valueKey)]);
   const byLevel = levels.map((level) =>
-    level === "" || (table.isMissing(level) && !answers.has(valueKey(level))) ? NaN : Number(wanted.has(valueKey(level))),
+    level === "" || (table.isMissing(level) && !answers.has(valueKey(level)))
+      ? NaN
+      : Number(wanted.has(valueKey(level))),
   );
   const numbers = Float64Array.from(codes, (code) => byLevel[code] ?? NaN);
   const seen = levels.filter((_, level) => !Number.isNaN(byLevel[level]));
