@@ -219,7 +219,11 @@ export const RULES = {
       cpSync(out, join(folder, "results"), { recursive: true });
       return folder;
     },
-    blocks: [[/^yaml\non:/, runsWorkflow]],
+    blocks: [
+      [/^yaml\non:/, runsWorkflow],
+      // packages/cli/test/diff-growth.test.ts runs it, for each exit code.
+      [/--max-growth/, namesExist],
+    ],
   },
   // test/bench.slow.test.ts runs it on small inputs.
   "docs/performance.md": { blocks: [[/^sh/, namesExist]] },

@@ -14,7 +14,7 @@ function describeAssumptions({ kind, comparisons, repeats, dataset, rows }: Plan
   const hasClusters = comparisons.some((each) => each.hasClusters);
   const clauses = [
     kind === "rate" ? `a rate near ${percent(BASE_RATE)}` : "equal spread in each group",
-    `every ${dataset.noun} ${rows ? "is answered" : "is answered and counts"}`,
+    rows ? `no ${dataset.noun} is lost` : `every ${dataset.noun} counts`,
     "one comparison at a time",
     has("crossed")
       ? `pairs explain ${share(SHARES.pair)} of the variance (names ${share(SHARES.name)}, the gap's change between pairs ${share(SHARES.gapByPair)})`
