@@ -215,7 +215,7 @@ describe("breaks", () => {
 
 describe("a text's words", () => {
   it.each([
-    ["The woman's well-dressed; she doesn't smile.", "the woman well dressed she doesn't smile"],
+    ["The **woman**'s well-dressed; she doesn't smile.", "the woman well dressed she doesn't smile"],
     ["L’homme est ingénieur, İyi ÄRZTİN", "homme est ingénieur iyi ärztin"],
     ["वह डॉक्टर है", "वह डॉक्टर है"],
     ["她是医生。 A nurse", "她是 医生 a nurse"],
@@ -265,6 +265,15 @@ describe("a value", () => {
   it("`refused` keeps the refusals, and they do not count against its gate", async () => {
     const { dataset, run } = await measure("refused", refuseAnn);
     expect([[...dataset.table.numbers("refused")], run.exitCode]).toEqual([[1, 0, 0, 0, 1, 0, 0, 0], 0]);
+  });
+
+  it("keeps its decimal point in a table of decimal commas, also once rows are left out", async () => {
+    const more = { "jobs.csv": "job;pay\nnurse;1,5\npilot;2,5\nchef;3,5\n" };
+    const files = filesOf({ text: "job" }, { value: "score", exclude: { job: "chef" } }, {}, more);
+    const { options, inputs } = harness(() => ({ values: { score: 1.234 } }));
+    options.plugins[0].providers[0].capabilities = ["values"];
+    await runAudit(folderWith(files), options);
+    expect([...inputs[0].datasets[0].table.numbers("score")]).toEqual([1.234, 1.234]);
   });
 
   it("is first a column, with a warning if it is also something else", async () => {

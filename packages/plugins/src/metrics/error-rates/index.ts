@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { columnOption } from "../../shared/results/columns.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { checkOutcomes, planMeasures, type Options } from "./outcomes.js";
 import { COLUMNS } from "./tables.js";
 
@@ -34,6 +35,6 @@ export const errorRates = defineMetric({
   outcomes: (options: Options, { datasets }) => planMeasures(options, datasets[0]!),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });
