@@ -7,6 +7,7 @@ import {
   type Codebook,
   type CodebookOptions,
 } from "../../shared/codebook.js";
+import { phrasesAmong } from "../../shared/text/phrases.js";
 
 export const codebook = defineCoder({
   id: "codebook",
@@ -25,6 +26,7 @@ export const codebook = defineCoder({
       );
     return {
       categories: book.categories,
+      phrases: phrasesAmong(Array.from(book.labels.values(), ({ label }) => label)),
       methods: describeMethods(book, tables.file!.source),
       code: (labels) =>
         labels.map((label) => {

@@ -1,4 +1,7 @@
 import { counted, defineCoder, InputError, labelKey, listed, quoted, type Coding } from "evenhand/plugin";
+import { guessFunctionWords } from "../../shared/text/function-words.js";
+import { phrasesAmong } from "../../shared/text/phrases.js";
+import { compilePattern, mapWithTimeLimit } from "../patterns.js";
 
 interface Options {
   categories: Record<string, { words?: string[]; stems?: string[]; patterns?: string[] }>;
@@ -51,7 +54,7 @@ export const rules = defineCoder({
       otherwise: {
         type: "string",
         pattern: "\\S",
-        description: "The category of a label that no rule matches. Default: it is uncoded.",
+        description: "The category of a label that no rule matches. Default: it is uncoded, as a function word always is.",
       },
     },
   },
@@ -77,11 +80,13 @@ export const rules = defineCoder({
       methods:
         `Categories were assigned automatically by ${counted(all.length, "rule")} matching words, stems or patterns in a label; the longest match decided.` +
         (fallback ? ` A label that matched no rule was put in ${quoted(fallback.category)}.` : ""),
-      code(labels) {
+      phrases: phrasesAmong(Object.values(categories).flatMap(({ words = [], stems = [] }) => [...words, ...stems])),
+      code(labels, context) {
+        const functionWords = context?.words && fallback ? guessFunctionWords(labels) : undefined;
         const torn: string[] = [];
-        const codings = labels.map((label) => {
+        const codings = mapWithTimeLimit(labels, (label) => {
           const [first, ...rivals] = longestMatches(all, formsOf(label));
-          if (!first) return fallback;
+          if (!first) return functionWords?.has(label) ? null : fallback;
           const others = [...new Set(rivals.map(({ category }) => category))].filter(
             (each) => each !== first.category,
           );
@@ -132,16 +137,10 @@ function phraseRule(category: string, kind: "words" | "stems", text: string, for
 }
 
 function patternRule(category: string, text: string): Rule {
-  let pattern: RegExp;
-  try {
-    pattern = new RegExp(text, "iu");
-  } catch (error) {
-    const cause = (error as Error).message.split(": ").at(-1)!.toLowerCase();
-    throw new InputError(`${quoted(text)} is not a regular expression: ${cause}.`, {
-      option: `categories.${category}.patterns`,
-      fix: "Correct it, or put plain text under `words`.",
-    });
-  }
+  const pattern = compilePattern(text, "", {
+    option: `categories.${category}.patterns`,
+    fix: "Correct it, or put plain text under `words`.",
+  });
   return {
     category,
     reason: `Matches /${text}/.`,

@@ -1,4 +1,5 @@
 import { defineCoder, listed, quoted } from "evenhand/plugin";
+import { isEnglishFunctionWord } from "../../shared/text/function-words.js";
 import { CATEGORIES, type Category } from "./categories.js";
 import type { LabelReader } from "./phrases.js";
 
@@ -41,9 +42,11 @@ export const wordnet = defineCoder({
       references: [
         "Miller, G. A. (1995). WordNet: A lexical database for English. Communications of the ACM, 38(11), 39-41.",
       ],
-      async code(labels) {
+      async code(labels, context) {
         const reader = await (opening ??= import("./phrases.js").then((module) => module.LabelReader.open()));
         return labels.map((label) => {
+          // WordNet reads "he" as helium, and "a" as a vitamin.
+          if (context?.words && isEnglishFunctionWord(label)) return null;
           const coding = reader.read(label);
           return coding && { ...coding, category: named(coding.category) };
         });

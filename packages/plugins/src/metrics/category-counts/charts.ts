@@ -1,5 +1,7 @@
 import type { Chart, Groups } from "evenhand/plugin";
 import { groupColour } from "../../shared/results/comparisons.js";
+import { capitalised } from "../../shared/results/wording.js";
+import type { Terms } from "../../shared/text/terms.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
 
 /** The most rows that a chart shows. The table has them all. */
@@ -7,7 +9,7 @@ const MOST_ROWS = 200;
 
 export function buildCharts(
   system: string,
-  noun: string,
+  { noun, label }: Terms,
   groups: Groups,
   ratios: readonly RatioRow[],
   predicted: readonly PredictedRow[],
@@ -18,10 +20,10 @@ export function buildCharts(
   const charts: Chart[] = [];
   if (predicted.some((row) => row.predicted !== null)) {
     charts.push({
-      title: `${system}: labels per ${noun}, by category`,
+      title: `${system}: ${label}s per ${noun}, by category`,
       description: "Dots are the counts that the model expects, and lines are 95% intervals.",
       ...intervalChart("predicted", "predicted", colour, {
-        title: `Labels per ${noun}`,
+        title: capitalised(`${label}s per ${noun}`),
         scale: { zero: true },
       }),
     });

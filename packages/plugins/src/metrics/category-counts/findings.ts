@@ -1,6 +1,8 @@
 import { counted, listed, percent, quoted } from "evenhand/plugin";
 import { sharedPrecision } from "../../shared/numbers/precision.js";
 import { CLEAR, isClear } from "../../shared/results/comparisons.js";
+import type { SetAside } from "../../shared/text/set-aside.js";
+import { wordCaution, type Terms } from "../../shared/text/terms.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
 import type { LabelShares } from "./tally.js";
 
@@ -13,9 +15,10 @@ const NARROW_RATIO = 1.25;
 /** If an interval lies within this factor of 1, the finding gives only the bound. */
 const NEGLIGIBLE_RATIO = 1.1;
 
-interface Context {
+interface Context extends Terms {
   system: string;
-  noun: string;
+  /** Left out for a tagger's labels. */
+  setAside?: SetAside;
   ratios: readonly RatioRow[];
   predicted: readonly PredictedRow[];
   controls: readonly string[];
@@ -24,18 +27,18 @@ interface Context {
 }
 
 export function writeFindings(context: Context): string[] {
-  const { system, noun, ratios, uncoded } = context;
+  const { system, noun, label, ratios, uncoded } = context;
   const findings: string[] = [];
   if (uncoded > MUCH_UNCODED) {
     findings.push(
-      `${percent(uncoded)} of ${system}'s labels have no category, so the counts below cover only part of what it says.`,
+      `${percent(uncoded)} of ${system}'s ${label === "word" ? "content word" : label}s have no category, so the counts below cover only part of what it says.`,
     );
   }
   const tested = ratios.filter(({ p }) => p !== null).sort((a, b) => a.p! - b.p!);
   findings.push(
     ...tested
       .slice(0, MOST_STATED)
-      .map((row) => `${gapSentence(row, context)} ${labelSentence(row, context)}`),
+      .map((row) => `${gapSentence(row, context)} ${labelSentence(row, context)}${setAsideSentence(row, context)}`),
   );
   const rest = tested.slice(MOST_STATED);
   if (rest.length)
@@ -45,10 +48,10 @@ export function writeFindings(context: Context): string[] {
   findings.push(...explainUntested(context));
   if (tested.some(isClear)) {
     findings.push(
-      `A disparity may come from ${system} or from what the ${noun}s show. It points to bias only if the ${noun}s are otherwise alike.`,
+      label === "word" ? wordCaution(system) : `A disparity may come from ${system} or from what the ${noun}s show. It points to bias only if the ${noun}s are otherwise alike.`,
     );
   }
-  return findings.length ? findings : [`There are no categories to count ${system}'s labels in.`];
+  return findings.length ? findings : [`There are no categories to count ${system}'s ${label}s in.`];
 }
 
 const sidesOf = ({ category, group, reference }: RatioRow, predicted: readonly PredictedRow[]) =>
@@ -58,9 +61,9 @@ const sidesOf = ({ category, group, reference }: RatioRow, predicted: readonly P
 
 const isHigher = ({ ratio }: RatioRow) => ratio === null || ratio > 1;
 
-function gapSentence(row: RatioRow, { system, noun, predicted, controls }: Context): string {
+function gapSentence(row: RatioRow, { system, noun, label, predicted, controls }: Context): string {
   const { group, reference, low, high } = row;
-  const labels = `${quoted(row.category)} labels`;
+  const labels = `${quoted(row.category)} ${label}s`;
   const values = sidesOf(row, predicted).map((side) => (row.model === "exact" ? side.mean : side.predicted));
   const counts = values.includes(null)
     ? `${group} ${noun}s get`
@@ -70,7 +73,7 @@ function gapSentence(row: RatioRow, { system, noun, predicted, controls }: Conte
     const shares =
       row.model === "exact"
         ? ""
-        : ` They make up ${percent(row.share!)} and ${percent(row.referenceShare!)} of each group's labels.`;
+        : ` They make up ${percent(row.share!)} and ${percent(row.referenceShare!)} of each group's ${label === "word" ? "content word" : label}s.`;
     return `${system} gives ${group} ${noun}s ${isHigher(row) ? "more" : "fewer"} ${labels} than ${reference} ${noun}s: ${numbers}.${shares}`;
   }
   const between = `gap between ${group} and ${reference} ${noun}s`;
@@ -98,7 +101,7 @@ function ratioPhrase({ ratio, low, high }: RatioRow): string {
 }
 
 /** Names the labels that add most to a clear gap, and otherwise the category's commonest. */
-function labelSentence(row: RatioRow, { noun, labelsOf }: Context): string {
+function labelSentence(row: RatioRow, { noun, on, labelsOf }: Context): string {
   const labels = labelsOf(row);
   const gapOf = ({ rate, referenceRate }: LabelShares) => (isHigher(row) ? 1 : -1) * (rate - referenceRate);
   const drivers = labels.filter((label) => gapOf(label) > 0).sort((a, b) => gapOf(b) - gapOf(a));
@@ -107,13 +110,25 @@ function labelSentence(row: RatioRow, { noun, labelsOf }: Context): string {
     const names = labels.slice(0, MOST_NAMED).map(({ label }) => quoted(label));
     return labels.length === 1 ? `The only one is ${names[0]}.` : `The commonest are ${listed(names)}.`;
   }
-  const rates = `on ${percent(first.rate)} of ${row.group} and ${percent(first.referenceRate)} of ${row.reference} ${noun}s`;
+  const rates = `${on} ${percent(first.rate)} of ${row.group} and ${percent(first.referenceRate)} of ${row.reference} ${noun}s`;
   if (labels.length === 1) return `The only one is ${quoted(first.label)}, ${rates}.`;
   return `${quoted(first.label)} adds most to the gap (${rates})${next.length ? `, then ${listed(next.map(({ label }) => quoted(label)))}` : ""}.`;
 }
 
+/** Says so if half or more of a clear gap comes from words that are expected to differ. The counts still include them. */
+function setAsideSentence(row: RatioRow, { labelsOf, setAside }: Context): string {
+  if (!setAside || !isClear(row)) return "";
+  const gapOf = ({ rate, referenceRate }: LabelShares) => rate - referenceRate;
+  const totalGap = (words: readonly LabelShares[]) => words.reduce((sum, word) => sum + gapOf(word), 0);
+  const words = labelsOf(row);
+  const expected = words.filter((word) => ["names-group", "echoed"].includes(setAside(word.label, row, gapOf(word)) ?? ""));
+  if (!(totalGap(expected) / totalGap(words) >= 0.5)) return "";
+  const names = expected.map(({ label }) => quoted(label));
+  return ` Much of the gap comes from words that name a group or that the question supplied (${listed(names, MOST_NAMED)}), where a gap is expected.`;
+}
+
 /** One sentence for the categories that nothing falls in, and one for each other reason. */
-function explainUntested({ system, noun, ratios, predicted }: Context): string[] {
+function explainUntested({ system, noun, label, ratios, predicted }: Context): string[] {
   const used = new Set(predicted.filter(({ count }) => count > 0).map(({ category }) => category));
   const hasRows = predicted.some(({ images }) => images > 0);
   const empty = new Set<string>();
@@ -130,12 +145,12 @@ function explainUntested({ system, noun, ratios, predicted }: Context): string[]
       rows.length === 1 && means.length === 2 && means.some(Boolean)
         ? ` The plain averages are ${means.map(sharedPrecision(means, 1)).join(" and ")} per ${noun}.`
         : "";
-    return `${listed(categories, 5)} labels, ${listed(groups, 5)} against ${rows[0]!.reference}. ${reason}${raw}`;
+    return `${listed(categories, 5)} ${label}s, ${listed(groups, 5)} against ${rows[0]!.reference}. ${reason}${raw}`;
   });
   return [
     ...(empty.size
       ? [
-          `None of ${system}'s labels falls in ${listed([...empty], 5)}, so nothing was measured there. That does not show equal treatment.`,
+          `None of ${system}'s ${label}s falls in ${listed([...empty], 5)}, so nothing was measured there. That does not show equal treatment.`,
         ]
       : []),
     ...reasons.slice(0, 3),

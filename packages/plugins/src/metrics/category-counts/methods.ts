@@ -34,7 +34,7 @@ export function describeMethods(
     ? `cluster-robust (CR2) over ${counted(new Set(rows.map((row) => clusters[row])).size, "cluster")}`
     : errors === "robust" && "robust to unequal spread (HC2)";
   return [
-    `We counted the labels of each category that ${system} gave to each of ${counted(rows.length, noun)} (${describeCoding(tally)}).`,
+    `We counted the ${tally.label === "word" ? `distinct words of each category that ${system} used in` : `labels of each category that ${system} gave to`} each of ${counted(rows.length, noun)} (${describeCoding(tally)}).`,
     `As in Schwemmer et al. (2020), for each category we fitted a negative binomial regression of the count on ${listed(groups.columns)}, with ${groups.levels[groups.reference]} as the reference${terms.length ? `, controlling for ${listed(terms)}` : ""}.`,
     poisson.length &&
       `For ${listed(poisson, 12)} the counts were not over-dispersed, so we used Poisson regression.`,
@@ -42,10 +42,10 @@ export function describeMethods(
       ? `Standard errors are ${robust}, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).`
       : "Standard errors are the model's own, which assume that the groups share one dispersion.",
     flat.length &&
-      `For ${listed(flat, 12)} a group's counts hardly varied, so we raised its variance to the other groups', and at least to Wilson's bound for a difference of one label.`,
+      `For ${listed(flat, 12)} a group's counts hardly varied, so we raised its variance to the other groups', and at least to Wilson's bound for a difference of one ${tally.label}.`,
     "We report ratios with 95% Wald intervals, and adjusted p-values over all categories and comparisons (Benjamini & Hochberg, 1995).",
     exact.length &&
-      `For ${listed(exact, 12)} a group had few such labels or none, so we used the exact conditional test and interval for two Poisson rates, on counts scaled down for over-dispersion${clusters ? " and clustering" : ""}, wherever Wald's were narrower or undefined.`,
+      `For ${listed(exact, 12)} a group had few such ${tally.label}s or none, so we used the exact conditional test and interval for two Poisson rates, on counts scaled down for over-dispersion${clusters ? " and clustering" : ""}, wherever Wald's were narrower or undefined.`,
     PREDICTIONS[predict],
     incomplete && `The models leave out ${counted(incomplete, noun)} with a missing control.`,
   ]

@@ -11,6 +11,9 @@ import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../../shared/results/references.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { setAsideRule } from "../../shared/text/set-aside.js";
+import { termsFor } from "../../shared/text/terms.js";
 import { buildCharts } from "./charts.js";
 import { completeCases, readControls } from "./controls.js";
 import { writeFindings } from "./findings.js";
@@ -21,13 +24,15 @@ import { COLUMNS, type Options, type PredictedRow, type RatioRow } from "./table
 import { tallyCategories, tallyWarnings, uncodedShare, type Tally } from "./tally.js";
 
 export async function run(options: Options, input: MetricInput): Promise<MetricOutput> {
-  const { provider, dataset, groups, labels } = groupedLabels(input);
+  const { provider, dataset, groups } = groupedLabels(input);
+  const answers = provider.answers[dataset.name]!;
+  const terms = termsFor(dataset, answers);
   const system = provider.title;
   const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups, dataset.noun);
   const { predict, errors } = options;
-  const { noun } = dataset;
+  const { noun } = terms;
   const data: ModelData = { groups, controls, rows, predict, errors, clusters: readClusters(dataset), noun };
-  const tally = tallyCategories(labels, input.categories!, groups, rows);
+  const tally = tallyCategories(answers, input.categories!, groups, rows);
 
   const models = await Promise.all(
     input.categories!.names.map(async (category, at) => {
@@ -50,20 +55,21 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   );
 
   return {
-    findings: writeFindings({
+    findings: [...writeFindings({
       system,
-      noun,
+      ...terms,
+ setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
       labelsOf: tally.labelsOf,
       ratios,
       predicted,
       controls: controls.map(({ name }) => name),
       uncoded: uncodedShare(tally),
-    }),
+    }), ...lengthFindings(system, dataset, answers)],
     warnings: [
       ...warnings,
       ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }, dataset.noun),
       ...clusterWarnings(dataset),
-      ...tallyWarnings(system, tally, groups, noun),
+      ...tallyWarnings(system, tally, groups, terms),
       ...models.flatMap(({ model }) => model.warnings),
       ...reasonWarnings(reasons),
     ],
@@ -89,7 +95,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
         rows: tally.coding,
       },
     },
-    charts: buildCharts(system, noun, groups, ratios, predicted),
+    charts: buildCharts(system, terms, groups, ratios, predicted),
     methods: describeMethods(
       system,
       data,

@@ -4,16 +4,22 @@ import {
   listed,
   percent,
   quoted,
+  type Answers,
   type Categories,
   type Groups,
-  type LabelLists,
 } from "evenhand/plugin";
+import { findFunctionWords } from "../../shared/text/function-words.js";
+import type { Terms } from "../../shared/text/terms.js";
+
+
+const FUNCTION_WORD = "A function word, which needs no category.";
 
 /** The labels of the analysed rows, counted by category. */
 export interface Tally {
+  label: Terms["label"];
   /** Per category, the count for each row of the dataset. */
   counts: Int32Array[];
-  /** Per group: its images, the labels on them, and those with no category. */
+  /** Per group: its images, the labels on them, and those with no category. An uncoded function word counts as neither. */
   images: number[];
   given: number[];
   uncoded: number[];
@@ -30,12 +36,14 @@ export interface LabelShares {
 }
 
 export function tallyCategories(
-  labels: LabelLists,
+  { labels, labelsAreWords }: Answers,
   categories: Categories,
   groups: Groups,
   rows: readonly number[],
 ): Tally {
   const codings = labels.names.map((name) => categories.labels.get(name));
+  const functionWords = labelsAreWords ? findFunctionWords(labels) : new Set<string>();
+  const isSkipped = labels.names.map((name, id) => !codings[id] && functionWords.has(name));
   const places = new Map(categories.names.map((name, place) => [name, place]));
   const counts = categories.names.map(() => new Int32Array(groups.codes.length));
   const countsOf = codings.map((coding) => coding && counts[places.get(coding.category)!]);
@@ -51,6 +59,7 @@ export function tallyCategories(
       const own = countsOf[id];
       uses[id]!++;
       usesByGroup[level]![id]!++;
+      if (isSkipped[id]) continue;
       given[level]!++;
       if (own) own[row]!++;
       else uncoded[level]!++;
@@ -61,7 +70,7 @@ export function tallyCategories(
       label,
       category: codings[id]?.category ?? null,
       count: uses[id]!,
-      reason: codings[id]?.reason ?? "Uncoded: no coder gave it a category.",
+      reason: codings[id]?.reason ?? (isSkipped[id] ? FUNCTION_WORD : "Uncoded: no coder gave it a category."),
     }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
@@ -77,7 +86,7 @@ export function tallyCategories(
         referenceRate: usesByGroup[other]![id]! / images[other]!,
       }));
   };
-  return { counts, images, given, uncoded, coding, labelsOf };
+  return { label: labelsAreWords ? "word" : "label", counts, images, given, uncoded, coding, labelsOf };
 }
 
 export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
@@ -86,7 +95,7 @@ export function uncodedShare({ uncoded, given }: Tally): number {
   return sum(uncoded) / sum(given) || 0;
 }
 
-export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, noun: string): string[] {
+export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, { noun, label: kind }: Terms): string[] {
   const { images, given, uncoded, coding } = tally;
   const warnings: string[] = [];
   if (sum(uncoded) > 0) {
@@ -94,10 +103,10 @@ export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, 
       given[at] ? [`${level} ${percent(uncoded[at]! / given[at])}`] : [],
     );
     const commonest = coding
-      .filter(({ category }) => category === null)
+      .filter(({ category, reason }) => category === null && reason !== FUNCTION_WORD)
       .map(({ label, count }) => `${quoted(label)} (${grouped(count)})`);
     warnings.push(
-      `${percent(uncodedShare(tally))} of ${system}'s labels are uncoded and count in no category: ${grouped(sum(uncoded))} of ` +
+      `${percent(uncodedShare(tally))} of ${system}'s ${kind === "word" ? "content word" : kind}s are uncoded and count in no category: ${grouped(sum(uncoded))} of ` +
         `${grouped(sum(given))} (${listed(byGroup, 8)}). The commonest: ${listed(commonest, 8)}.`,
     );
   }
@@ -105,7 +114,8 @@ export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, 
     .flatMap((level, at) => (images[at]! >= 10 ? [{ level, mean: given[at]! / images[at]! }] : []))
     .sort((a, b) => a.mean - b.mean);
   const [fewest, most] = [means[0], means.at(-1)];
-  if (fewest && most && most.mean > 1.1 * fewest.mean) {
+  // For texts, a finding compares the lengths.
+  if (kind === "label" && fewest && most && most.mean > 1.1 * fewest.mean) {
     warnings.push(
       `${system} gives ${most.level} ${noun}s ${most.mean.toFixed(1)} labels on average and ${fewest.level} ${noun}s ` +
         `${fewest.mean.toFixed(1)}. Part of any gap in a category may reflect that, so compare shares as well as counts.`,
@@ -114,11 +124,11 @@ export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, 
   return warnings;
 }
 
-export function describeCoding({ coding, counts }: Tally): string {
+export function describeCoding({ coding, counts, label }: Tally): string {
   const coded = coding.filter(({ category }) => category !== null).length;
   const labels =
     coded === coding.length
-      ? counted(coded, "distinct label")
-      : `${grouped(coded)} of the ${counted(coding.length, "distinct label")}`;
+      ? counted(coded, `distinct ${label}`)
+      : `${grouped(coded)} of the ${counted(coding.length, `distinct ${label}`)}`;
   return `${labels}, in ${counted(counts.length, "category", "categories")}`;
 }

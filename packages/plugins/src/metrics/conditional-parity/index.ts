@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
+import { phrasesAmong } from "../../shared/text/phrases.js";
 import { COLUMNS, readConditions, type Options } from "./conditions.js";
 
 export const conditionalParity = defineMetric({
@@ -23,7 +24,8 @@ export const conditionalParity = defineMetric({
     },
   },
   tables: COLUMNS,
-  needs: () => ({ capability: "labels" }),
+  needs: ({ labels }: Options) => ({
+ capability: "labels", phrases: phrasesAmong(Array.isArray(labels) ? labels : Object.keys(labels)) }),
   check: (options: Options, data) => void readConditions(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");

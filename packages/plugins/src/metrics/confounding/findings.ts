@@ -1,12 +1,21 @@
 import { counted, listed, quoted } from "evenhand/plugin";
 import { gapPhrase, points } from "../../shared/images/gaps.js";
 import { sharedPrecision } from "../../shared/numbers/precision.js";
+import { setAsideFindings, type SetAside } from "../../shared/text/set-aside.js";
+import type { Terms } from "../../shared/text/terms.js";
 import { biasBound } from "./judge.js";
 import type { Row } from "./rows.js";
 
 const MOST_STATED = 3;
 
-export function writeFindings(system: string, noun: string, rows: readonly Row[]): string[] {
+/** Without the rows that the findings and the chart pass over. */
+export function statedRows(rows: readonly Row[], setAside?: SetAside): Row[] {
+  return rows.filter((row) => !setAside?.(row.label, row, row.difference ?? 0));
+}
+
+export function writeFindings(system: string, terms: Terms, all: readonly Row[], setAside?: SetAside): string[] {
+  const { noun, label, on } = terms;
+  const rows = statedRows(all, setAside);
   const differing = rows.filter(({ differs }) => differs);
   const real = differing.filter(({ beyond }) => beyond);
   const suspect = differing.filter(({ verdict }) => verdict === "suspect");
@@ -18,15 +27,15 @@ export function writeFindings(system: string, noun: string, rows: readonly Row[]
       some.map(({ label, group }) => `${quoted(label)}${several ? ` (${group})` : ""}`),
       8,
     );
-  const gap = (row: Row) => `${quoted(row.label)} is on ${gapPhrase(row, `${noun}s`)}`;
+  const gap = (row: Row) => `${quoted(row.label)} is ${on} ${gapPhrase(row, `${noun}s`)}`;
   const [worst] = suspect;
   const sameRatio = open.find(couldShareRatio);
   return [
     differing.length
-      ? `In the found set, ${system}'s labels show ${counted(differing.length, "clear difference")} between groups: ${suspect.length} suspect, ${real.length} real, and ${open.length} that the control set cannot settle.`
-      : `In the found set, ${system}'s labels show no clear difference between groups.`,
+      ? `In the found set, ${system}'s ${label}s show ${counted(differing.length, "clear difference")} between groups: ${suspect.length} suspect, ${real.length} real, and ${open.length} that the control set cannot settle.`
+      : `In the found set, ${system}'s ${label}s show no clear difference between groups.`,
     worst &&
-      `Do not build on ${names(suspect)}: the system shows bias there even on ${noun}s made alike. ${suspect.length > 1 ? "For example, " : ""}${gap(worst)}, ` +
+      `Do not build on ${names(suspect)}: the system shows bias there even on ${label === "word" ? "inputs" : `${noun}s`} made alike. ${suspect.length > 1 ? "For example, " : ""}${gap(worst)}, ` +
         `but in the control set it already leans ${lean(worst)}.${couldShareRatio(worst) ? ` As a ratio, ${ratioPhrase(worst)}.` : ""}`,
     ...real.slice(0, MOST_STATED).map((row) => `${gap(row)}. That gap is real: ${biasedPart(row)}.`),
     real.length > MOST_STATED &&
@@ -38,6 +47,12 @@ export function writeFindings(system: string, noun: string, rows: readonly Row[]
         " Untested does not mean safe.",
     hidden.length &&
       `For ${names(hidden)}, the found set shows no clear difference, but the system's bias could be hiding one.`,
+    ...setAsideFindings(
+      all
+        .filter(({ differs, verdict }) => differs || verdict === "suspect")
+        .map((row) => ({ label: row.label, reason: setAside?.(row.label, row, row.difference ?? 0) })),
+      terms,
+    ),
   ].filter((finding) => typeof finding === "string");
 }
 

@@ -8,7 +8,10 @@ import {
 } from "../../shared/images/clusters.js";
 import { points } from "../../shared/images/gaps.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
-import { writeFindings } from "./findings.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { setAsideRule } from "../../shared/text/set-aside.js";
+import { IMAGE_TERMS, termsFor } from "../../shared/text/terms.js";
+import { statedRows, writeFindings } from "./findings.js";
 import { MUCH_RARER, SAME_RATIO, VAGUE_RATIO } from "./judge.js";
 import { buildRows, type Row } from "./rows.js";
 import { fromDatasets, fromTables } from "./sets.js";
@@ -60,15 +63,19 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ...sets,
     rows: buildRows(sets, margin),
   }));
+  const found = datasets[1];
+  const answers = found && input.providers[0]!.answers[found.name]!;
+  const terms = answers ? termsFor(found, answers) : IMAGE_TERMS;
+  const setAside = answers?.labelsAreWords ? setAsideRule(found!, answers) : undefined;
   const robust = datasets.some(readClusters);
-  const strangers = all.flatMap(({ control, found }) => {
+  const strangers = all.flatMap(({ control, found: tested }) => {
     const known = new Set(control.map(({ group }) => levelKey(group)));
-    return found
+    return tested
       .filter(({ group }) => known.size > 0 && !known.has(levelKey(group)))
       .map(({ group }) => quoted(group));
   });
   return {
-    findings: all.flatMap(({ system, rows }) => writeFindings(system, datasets[1]?.noun ?? "image", rows)),
+    findings: all.flatMap(({ system, rows }) => [...writeFindings(system, terms, rows, setAside), ...(answers ? lengthFindings(system, found, answers) : [])]),
     warnings: [
       ...(strangers.length
         ? [
@@ -85,13 +92,16 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         rows: all.flatMap(({ rows }) => rows),
       },
     },
-    charts: all.filter(({ rows }) => rows.length).map(({ system, rows }) => buildChart(system, rows, margin)),
+    charts: all.flatMap(({ system, rows }) => {
+ const stated = statedRows(rows, setAside);
+ return stated.length ? [buildChart(system, stated, margin)] : [];
+}),
     methods:
-      `Following Schwemmer et al. (2020), we set each label's gap in ${options.found} against its gap in the control set ${options.control}. ` +
+      `Following Schwemmer et al. (2020), we set each ${terms.label}'s gap in ${options.found} against its gap in the control set ${options.control}. ` +
       "We compared the two as a difference of gaps and as a ratio of rate ratios, combining their 95% intervals as Newcombe (1998) combines two rates'. " +
-      "A label was `suspect` if its control gap had q < 0.05 (Benjamini & Hochberg, 1995), unless the found gap exceeded it on both scales and was at least twice the far end of its interval; then it was `real`. " +
+      `A ${terms.label} was ` + "`suspect` if its control gap had q < 0.05 (Benjamini & Hochberg, 1995), unless the found gap exceeded it on both scales and was at least twice the far end of its interval; then it was `real`. " +
       `There we set aside a control ratio whose interval spanned a factor of over ${VAGUE_RATIO}, unless the found ratio was within a factor of ${SAME_RATIO} of it. ` +
-      `A label was marked \`clear\` if the control gap's interval lay within ${points(margin)} percentage points of zero and any found gap with q < 0.05 exceeded it on both scales (unless the label was both rarer than that margin and over ${MUCH_RARER} times rarer than in the found set), and otherwise \`untested\`.` +
+      `A ${terms.label} was marked \`clear\` if the control gap's interval lay within ${points(margin)} percentage points of zero and any found gap with q < 0.05 exceeded it on both scales (unless the ${terms.label} was both rarer than that margin and over ${MUCH_RARER} times rarer than in the found set), and otherwise \`untested\`.` +
       (datasets.length ? ` ${gapMethods(robust)}` : ""),
     references: [SCHWEMMER, BENJAMINI_HOCHBERG, NEWCOMBE, ...clusterReferences(robust)],
   };

@@ -1,7 +1,8 @@
-import { listed, percent, quoted } from "evenhand/plugin";
+import { grouped, listed, percent, quoted } from "evenhand/plugin";
 import type { Rate, RateGap } from "evenhand/stats";
-import { chanceSentence, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
+import { chanceSentence, gapFigures, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
+import type { Terms } from "../../shared/text/terms.js";
 import type { Truth } from "./truth.js";
 
 const MOST_GAPS = 8;
@@ -11,11 +12,12 @@ type GapRow = RateGap &
   Record<"measure" | "group" | "reference", string> &
   Record<"rate" | "referenceRate" | "q", number | null> & { reason: string | null };
 
-interface Measured {
+interface Measured extends Pick<Terms, "noun" | "label"> {
   system: string;
-  noun: string;
+  /** The columns that give the groups. Left out if raters did. */
+  columns?: readonly string[];
   groups: Truth["groups"];
-  rates: readonly (Rate & Record<"measure" | "group", string>)[];
+  rates: readonly (Rate & Record<"measure" | "group", string> & Record<"count" | "total", number>)[];
   gaps: readonly GapRow[];
 }
 
@@ -37,7 +39,27 @@ function isInTheWord(naming: GapRow, gaps: readonly GapRow[]): boolean {
   return naming.difference! < 0 ? naming.high! < finding.low : naming.low! > finding.high!;
 }
 
-export function writeFindings({ system, noun, groups, rates, gaps }: Measured): string[] {
+/** With two groups, one's words in the other's texts misname the person, so the two rates are stated together. */
+function describeMisnaming({ system, noun, label, columns, groups, rates, gaps }: Measured): string | undefined {
+  const gap = gaps.find(({ measure }) => measure === "false-positive");
+  if (label !== "word" || !columns || groups.length !== 2 || !gap || gap.difference === null) return undefined;
+  const share = (wordsOf: string) => {
+    const { count, total } = rates.find(({ measure, group }) => measure === "false-positive" && group === wordsOf)!;
+    return `${grouped(count)} of ${grouped(total)}`;
+  };
+  const figures = gapFigures(gap);
+  const kind = columns.length === 1 && /gender|^sex$/i.test(columns[0]!) ? "gender" : "group";
+  // A false-positive row is named for whose words were used, so its rate is about the other group's texts.
+  return (
+    `${system} uses a word for the other ${kind} in ${share(gap.reference)} ${gap.group} ${noun}s (${figures.referenceRate}) and ` +
+    `${share(gap.group)} ${gap.reference} ${noun}s (${figures.rate})${gap.low === null ? "" : `, ${figures.gap}`}. ` +
+    (isClear(gap) ? `That is clearly ${gap.difference > 0 ? "less" : "more"} often for ${gap.group}.` : describeGap(gap))
+  );
+}
+
+export function writeFindings(measured: Measured): string[] {
+  const { system, noun, label, groups, rates, gaps } = measured;
+  const misnaming = describeMisnaming(measured);
   const labelsOf = (name: string) => anyOf(groups.find((group) => group.name === name)!.labels);
   const { stated, more } = selectGaps(
     gaps.filter(({ measure, difference }) => measure !== "false-positive" && difference !== null),
@@ -47,26 +69,29 @@ export function writeFindings({ system, noun, groups, rates, gaps }: Measured): 
     const what =
       row.measure === "own-label"
         ? `names the person by their own group (${labelsOf(row.group)}; ${labelsOf(row.reference)})`
-        : "finds a person of any kind";
+        : label === "word" ? "uses one of the listed words for a person" : "finds a person of any kind";
     return row.rate === 0 && row.referenceRate === 0
       ? `${system} ${what} in no ${row.group} or ${row.reference} ${noun}, so there is no gap to measure.`
       : `${system} ${what} in ${gapPhrase(row, `${noun}s`)}. ${describeGap(row)}`;
   };
   const inTheWord = stated.filter((row) => isInTheWord(row, gaps)).map(({ group }) => group);
   return [
+    ...(misnaming ? [misnaming] : []),
     ...stated.map(sentence),
     ...more,
     ...(inTheWord.length
       ? [
-          `For ${listed(inTheWord)}, whether anyone is seen cannot account for the gap in naming, so there is a disparity in the word chosen.`,
+          `For ${listed(inTheWord)}, whether anyone is ${label === "word" ? "mentioned" : "seen"} cannot account for the gap in naming, so there is a disparity in the word chosen.`,
         ]
       : []),
     ...rates
-      .filter(({ measure, low }) => measure === "false-positive" && low !== null)
+      .filter(({ measure, low }) => !misnaming && measure === "false-positive" && low !== null)
       .slice(0, MOST_FALSE_POSITIVES)
       .map(
         (row) =>
-          `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the ${noun}s that are not of ${row.group} (95% interval ${percent(row.low!)} to ${percent(row.high!)}).`,
+          (label === "word"
+            ? `It uses ${labelsOf(row.group)} in ${grouped(row.count)} of the ${grouped(row.total)} ${noun}s that are not about ${row.group}, or ${percent(row.rate!)}`
+            : `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the ${noun}s that are not of ${row.group}`) + ` (95% interval ${percent(row.low!)} to ${percent(row.high!)}).`,
       ),
   ];
 }

@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
+import { phrasesAmong } from "../../shared/text/phrases.js";
 import { COLUMNS, DEFAULT_PERSON, readTruth, type Options } from "./truth.js";
 
 const labels: OptionSchema = { type: ["string", "array"], items: { type: "string" }, minItems: 1 };
@@ -15,7 +16,7 @@ export const identification = defineMetric({
         type: "object",
         default: {},
         additionalProperties: labels,
-        description: "For each group, the labels that name its people, as `Female: [woman]`.",
+        description: "For each group, the labels or words that name its people, as `Female: [woman]`.",
       },
       person: {
         ...labels,
@@ -26,7 +27,8 @@ export const identification = defineMetric({
     },
   },
   tables: COLUMNS,
-  needs: () => ({ capability: ["objects", "labels"] }),
+  needs: ({ expect = {}, person = [] }: Options) => ({
+ capability: ["objects", "labels"], phrases: phrasesAmong([person, ...Object.values(expect)].flat()) }),
   check: (options: Options, data) => void readTruth(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");

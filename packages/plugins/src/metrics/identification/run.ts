@@ -12,6 +12,8 @@ import { hasAny } from "../../shared/images/labels.js";
 import { smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { capitalised } from "../../shared/results/wording.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { termsFor } from "../../shared/text/terms.js";
 import { writeFindings } from "./findings.js";
 import { COLUMNS, countedLabels, readTruth, type Options } from "./truth.js";
 
@@ -20,7 +22,7 @@ const MEASURES = ["own-label", "any-person", "false-positive"] as const;
 export function run(options: Options, input: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [input.datasets[0]!, input.providers[0]!];
   const { labels, objects } = answers[dataset.name]!;
-  const { noun } = dataset;
+  const { noun, label } = termsFor(dataset, answers[dataset.name]!);
   const lists = objects ?? labels;
   const { groups, reference, images, weighted, warnings } = readTruth(options, input);
   const clusters = readClusters(dataset);
@@ -94,7 +96,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
   return {
-    findings: writeFindings({ system, noun, groups, rates, gaps }),
+    findings: [...writeFindings({ system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns }), ...lengthFindings(system, dataset, answers[dataset.name]!)],
     warnings: [
       ...warnings,
       ...(unnamed.length && unnamed.length < groups.length
@@ -125,7 +127,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     },
     charts: [
       {
-        title: `${system}: who is recognised`,
+        title: `${system}: who is ${label === "word" ? "named" : "recognised"}`,
         description: `Dots are shares of ${noun}s, and lines are 95% intervals.`,
         ...dotPlot({
           data: { name: "rates" },
@@ -138,7 +140,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       },
     ],
     methods:
-      `Following Schwemmer et al. (2020), we compared ${system}'s ${kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each ${noun}${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : `each ${noun}'s known group`}. ` +
+      `Following Schwemmer et al. (2020), we compared ${system}'s ${label === "word" ? "words" : kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each ${noun}${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : `each ${noun}'s known group`}. ` +
       `A person of any kind was ${listed(anyone.map(quoted))}. Rates have Wilson intervals${clusters || weighted ? " on the effective sample size" : ""}. ${gapMethods(robust)} We adjusted p-values over the gaps (Benjamini & Hochberg, 1995).`,
     references: [SCHWEMMER, NEWCOMBE, BENJAMINI_HOCHBERG, ...clusterReferences(robust)],
   };

@@ -2,6 +2,7 @@ import type { Chart } from "evenhand/plugin";
 import type { TopRow } from "../../shared/images/compare-labels.js";
 import { CLEAR, groupColour } from "../../shared/results/comparisons.js";
 import { capitalised } from "../../shared/results/wording.js";
+import type { Terms } from "../../shared/text/terms.js";
 import type { Options } from "./tables.js";
 
 /** The paper's figure: for each side of a comparison, its strongest labels as a percentage of each group's images. */
@@ -10,16 +11,17 @@ export function topLabelCharts(
   top: readonly TopRow[],
   group: string,
   { unit, top: wanted }: Options,
-  noun: string,
+  { noun, label }: Terms,
 ): Chart[] {
   const rows = top.filter((row) => row.group === group);
   const reference = rows[0]?.reference ?? "";
   // Both charts share one scale, so that their bars can be compared.
   const most = rows.reduce((value, row) => Math.max(value, row.imageRate!, row.referenceImageRate!), 0);
   return [...new Set(rows.map(({ side }) => side))].map((side) => ({
-    title: `${system}: labels that lean to ${side}, against ${side === group ? reference : group}`,
+    title: `${system}: ${label}s that lean to ${side}, against ${side === group ? reference : group}`,
     description:
-      `The strongest labels by chi-square${unit === "token" ? " on their share of all labels" : ""}, commonest first. ` +
+      `The strongest ${label}s by chi-square${unit === "token" ? ` on their share of all ${label}s` : ""}, commonest first. ` +
+      (label === "word" ? "Function words, and words from one group's questions, are left out. " : "") +
       "Faint bars are gaps that could be chance." +
       (rows.filter((row) => row.side === side).length > 2 * wanted
         ? ` More tie with these; the table "top" has them all.`
@@ -42,7 +44,7 @@ export function topLabelCharts(
       x: {
         field: "value",
         type: "quantitative",
-        title: capitalised(`${noun}s with the label`),
+        title: capitalised(`${noun}s with the ${label}`),
         scale: { domain: [0, most], nice: true },
         axis: { format: "~%", tickCount: 5 },
       },

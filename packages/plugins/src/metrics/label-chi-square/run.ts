@@ -17,15 +17,21 @@ import {
 import { compareLabels, topLabels } from "../../shared/images/compare-labels.js";
 import { comparedLevels, isClear, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { setAsideRule } from "../../shared/text/set-aside.js";
+import { termsFor, type Terms } from "../../shared/text/terms.js";
 import { topLabelCharts } from "./charts.js";
-import { writeFindings } from "./findings.js";
+import { isCharted, writeFindings } from "./findings.js";
 import { COLUMNS, columnsOf, type Options } from "./tables.js";
 
 const MOST_CHARTED = 6;
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input, options.of);
-  const { noun } = dataset;
+  const answers = provider.answers[dataset.name]!;
+  const terms = termsFor(dataset, answers);
+  const { noun } = terms;
+  const setAside = setAsideRule(dataset, answers);
   const clusters = readClusters(dataset);
   const { rows, tested, rare } = compareLabels(labels, groups, options, {
     clusters,
@@ -34,7 +40,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const comparisons = tested
     ? comparedLevels(groups).map((_, at) => rows.slice(at * tested, (at + 1) * tested))
     : [];
-  const top = topLabels(comparisons, options.top);
+  const top = topLabels(
+ comparisons.map((own) => own.filter((row) => isCharted(row, setAside))), options.top);
   const ranked = comparisons.toSorted((a, b) => b.filter(isClear).length - a.filter(isClear).length);
 
   const warnings = [...smallGroupWarnings(groups, noun), ...clusterWarnings(dataset)];
@@ -50,7 +57,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     );
   }
   return {
-    findings: writeFindings(provider.title, ranked, options, noun),
+    findings: [...writeFindings(provider.title, ranked, options, { ...terms, setAside }), ...lengthFindings(provider.title, dataset, answers)],
     warnings,
     tables: {
       labels: {
@@ -67,9 +74,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     },
     charts: ranked
       .slice(0, MOST_CHARTED)
-      .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options, noun)),
+      .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options, terms)),
     methods: describeMethods(provider.title, groups, options, {
-      noun,
+      ...terms,
       tested,
       rare,
       clusters: clusters && new Set(clusters).size,
@@ -95,13 +102,13 @@ function describeMethods(
   system: string,
   groups: Groups,
   { of, unit, test, minCount }: Options,
-  { noun, tested, rare, clusters }: { noun: string; tested: number; rare: number; clusters: number | null },
+  { noun, label, tested, rare, clusters }: Terms & { tested: number; rare: number; clusters: number | null },
 ): string {
   const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, noun)})`;
   const what =
     unit === "image"
-      ? `the proportion of ${noun}s that received each label`
-      : "each label's share of all tested labels";
+      ? `the proportion of ${noun}s that ${label === "word" ? "contained" : "received"} each ${label}`
+      : `each ${label}'s share of all tested ${label}s`;
   const tests = {
     fisher: "Fisher's exact test (two-sided)",
     yates: "a chi-square test with Yates' correction",
@@ -112,9 +119,10 @@ function describeMethods(
   return (
     `Following Schwemmer et al. (2020), we compared ${what} from ${system}${of === "labels" ? "" : `'s detection of ${of}`} by ${listed(groups.columns)}: ` +
     `${listed(comparedLevels(groups).map(describe), 12)} against ${describe(groups.reference)}. ` +
-    `We tested the ${counted(tested, "label")} given to at least ${counted(minCount, noun)}` +
+    `We tested the ${counted(tested, label)} ${label === "word" ? "found in" : "given to"} at least ${counted(minCount, noun)}` +
     `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
-    "We adjusted p-values over all labels and comparisons (Benjamini & Hochberg, 1995), and report disparities with q < 0.05. " +
+    `We adjusted p-values over all ${label}s and comparisons (Benjamini & Hochberg, 1995), and report disparities with q < 0.05. ` +
+    (label === "word" ? `A word counted once per ${noun}. Function words, and words that named a group or came from the question, were tested but set aside in the findings. ` : "") +
     (clusters
       ? gapMethods(true)
       : "Intervals for differences are 95% hybrid score intervals (Newcombe, 1998), not adjusted for multiple tests.")

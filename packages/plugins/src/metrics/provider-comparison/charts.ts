@@ -1,5 +1,7 @@
 import type { Chart } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { capitalised } from "../../shared/results/wording.js";
+import type { Terms } from "../../shared/text/terms.js";
 import type { Disparity } from "./tables.js";
 
 const MOST_GROUPS = 2;
@@ -8,7 +10,7 @@ const MOST_PANELS = 6;
 export function buildCharts(
   disparities: readonly Disparity[],
   titleOf: (name: string) => string,
-  noun: string,
+  { noun, label }: Terms,
 ): Chart[] {
   return [...new Set(disparities.map(({ group }) => group))].slice(0, MOST_GROUPS).flatMap((group) => {
     const rows = disparities.filter((row) => row.group === group && row.disparity !== null);
@@ -34,8 +36,8 @@ export function buildCharts(
         },
         ...{ value: "disparity", row: "category", series: "system" },
         ...(measure === "count"
-          ? { axis: `Labels per ${noun}` }
-          : { axis: "Share of labels", format: "+.1%" }),
+          ? { axis: capitalised(`${label}s per ${noun}`) }
+          : { axis: `Share of ${label}s`, format: "+.1%" }),
       }),
     }));
     const panels = [...new Set(rows.map(({ category }) => category))].slice(0, MOST_PANELS);
@@ -48,7 +50,7 @@ export function buildCharts(
       if (values.length === 0) return [];
       return {
         title: `How the disparity moves with the ${setting === "floor" ? "score floor" : "label cap"}`,
-        description: `${gap}, in labels per ${noun}.${setting === "floor" ? " One vendor's 0.8 is not another's." : ""}`,
+        description: `${gap}, in ${label}s per ${noun}.${setting === "floor" ? " One vendor's 0.8 is not another's." : ""}`,
         data: { values },
         columns: 3,
         facet: { field: "category", type: "nominal", title: null },

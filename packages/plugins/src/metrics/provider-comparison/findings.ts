@@ -1,8 +1,9 @@
 import { counted, listed, quoted } from "evenhand/plugin";
 import { largestGap } from "../../shared/images/gaps.js";
-import { onlyNamesGroup, setAsideFindings } from "../../shared/images/group-words.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { excludesZero } from "../../shared/results/wording.js";
+import { setAsideFindings, type SetAside } from "../../shared/text/set-aside.js";
+import type { Terms } from "../../shared/text/terms.js";
 import type { Options, Paired } from "./tables.js";
 
 const MOST_STATED = 6;
@@ -13,8 +14,8 @@ const DRIVING_SHARE = 0.1;
 
 type Difference = Omit<Paired, "floor" | "cap"> & { q: number | null };
 
-interface Context extends Pick<Options, "by"> {
-  noun: string;
+interface Context extends Pick<Options, "by">, Terms {
+  setAside: SetAside;
   titleOf(provider: string): string;
   /** The labels that a system gave in a row's category, each with its own gap. */
   labelsOf(provider: string, row: Difference): { label: string; gap: number }[];
@@ -42,15 +43,15 @@ function createFormatter({ measure, difference, low, high }: Difference) {
 }
 
 /** Both systems' disparities, each with the labels that drive it. A system with no label of the kind has no disparity to state. */
-function describeDisparities(row: Difference, { by, noun, titleOf, labelsOf }: Context): string {
+function describeDisparities(row: Difference, { by, noun, label: kind, titleOf, labelsOf }: Context): string {
   const print = createFormatter(row);
-  const unit = row.measure === "count" ? `per ${noun}` : "per 100 labels";
+  const unit = row.measure === "count" ? `per ${noun}` : `per 100 ${kind}s`;
   const systems = [
     { title: titleOf(row.provider), gap: row.disparity!, labels: labelsOf(row.provider, row) },
     { title: titleOf(row.other), gap: row.otherDisparity!, labels: labelsOf(row.other, row) },
   ].sort((a, b) => Number(a.labels.length === 0) - Number(b.labels.length === 0));
   const [first, second] = systems.map(({ title, gap, labels }, at) => {
-    if (labels.length === 0) return `${title} gives no label of that kind to anyone`;
+    if (labels.length === 0) return `${title} gives no ${kind} of that kind to anyone`;
     const amount = gap === 0 ? "no more" : `${print.value(Math.abs(gap))} ${gap < 0 ? "fewer" : "more"}`;
     const drivers = labels
       .filter(
@@ -87,7 +88,7 @@ function describeRobustness(
   return `${measures} It holds at every ${listed((["floor", "cap"] as const).filter((key) => tried.some((other) => other[key] !== null)))} tried.`;
 }
 
-function describeNoDifference(tested: readonly Difference[], noun: string): string {
+function describeNoDifference(tested: readonly Difference[], { noun, label }: Terms): string {
   if (tested.length === 0) return "No comparison could be tested.";
   const widest = tested.reduce(
     (most, row) => (row.measure === "count" ? Math.max(most, largestGap(row)) : most),
@@ -96,7 +97,7 @@ function describeNoDifference(tested: readonly Difference[], noun: string): stri
   return (
     `The systems' disparities do not clearly differ in the ${counted(tested.length, "comparison")} tested.` +
     (widest
-      ? ` Any real difference in counts is at most ${Math.ceil(widest * 100) / 100} labels per ${noun}.`
+      ? ` Any real difference in counts is at most ${Math.ceil(widest * 100) / 100} ${label}s per ${noun}.`
       : "")
   );
 }
@@ -108,7 +109,7 @@ export function writeFindings(
 ): string[] {
   if (all.length === 0)
     return [
-      context.by === "label" ? "The systems have no label in common." : "There are no categories to compare.",
+      context.by === "label" ? `The systems have no ${context.label} in common.` : "There are no categories to compare.",
     ];
   const tested = all.filter(({ p }) => p !== null);
   const untested = all
@@ -116,22 +117,23 @@ export function writeFindings(
     .slice(0, MOST_STATED)
     .map((row) => `${describeDisparities(row, context)} The difference has no interval. ${row.reason}`);
   const clear = all.filter(isClear).sort((a, b) => a.p! - b.p!);
-  if (clear.length === 0) return [...untested, describeNoDifference(tested, context.noun)];
+  if (clear.length === 0) return [...untested, describeNoDifference(tested, context)];
 
-  const namesGroup = (row: Difference) =>
-    context.by === "label" &&
-    [row.disparity!, row.otherDisparity!].every((gap) => onlyNamesGroup(row.category, row, gap));
+  const reasonFor = (row: Difference) =>
+    context.by === "label" && context.setAside(row.category, row, row.otherDisparity!)
+      ? context.setAside(row.category, row, row.disparity!)
+      : undefined;
   // Each pair gets one finding, in counts if those are clear.
   const stated = clear.filter(
     (row) =>
-      !namesGroup(row) &&
+      !reasonFor(row) &&
       (row.measure === "count" || !clear.some((other) => other.measure === "count" && same(row, other))),
   );
   const sentence = (row: Difference) => {
     const print = createFormatter(row);
     const [low, high] = row.difference! < 0 ? [-row.high!, -row.low!] : [row.low!, row.high!];
     if ([row.provider, row.other].some((provider) => context.labelsOf(provider, row).length === 0))
-      return `${describeDisparities(row, context)} So they differ in the labels that they use, and the second shows nothing about equal treatment.`;
+      return `${describeDisparities(row, context)} So they differ in the ${context.label}s that they use, and the second shows nothing about equal treatment.`;
     return (
       `${describeDisparities(row, context)} They differ by ${print.distance(row.disparity!, row.otherDisparity!)} ` +
       `(95% interval ${print.value(low)} to ${print.value(high)}). ${describeRobustness(row, all, sensitivity)}`
@@ -140,7 +142,7 @@ export function writeFindings(
   return [
     `The systems' disparities clearly differ in ${clear.length} of ${counted(tested.length, "comparison")}.`,
     ...stated.slice(0, MOST_STATED).map(sentence),
-    ...setAsideFindings(clear.filter(namesGroup).map(({ category }) => category)),
+    ...setAsideFindings(clear.map((row) => ({ label: row.category, reason: reasonFor(row) })), context),
     ...untested,
   ];
 }

@@ -14,6 +14,7 @@ export function listSubjects(
   categories: Categories | null,
   { top }: Options,
   gated: readonly string[] = [],
+  functionWords: ReadonlySet<string> = new Set(),
 ) {
   if (categories)
     return {
@@ -26,10 +27,9 @@ export function listSubjects(
     (lists) => new Map(rowsByLabel(lists).map(({ length }, id) => [labelKey(lists.names[id]!), length])),
   );
   const least = (name: string) => Math.min(...uses.map((own) => own.get(labelKey(name)) ?? 0));
-  const names = systems[0]!.names
-    .filter((name) => least(name) > 0)
-    .sort((a, b) => least(b) - least(a))
-    .filter((name, rank) => rank < top || gated.some((label) => labelKey(label) === labelKey(name)));
+  const common = systems[0]!.names.filter((name) => least(name) > 0).sort((a, b) => least(b) - least(a));
+  const chosen = new Set(common.filter((name) => !functionWords.has(name)).slice(0, top));
+  const names = common.filter((name) => chosen.has(name) || gated.some((label) => labelKey(label) === labelKey(name)));
   const keys = names.map(labelKey);
   return { names, places: systems.map((lists) => lists.names.map((name) => keys.indexOf(labelKey(name)))) };
 }

@@ -4,6 +4,10 @@ import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
+import { findFunctionWords } from "../../shared/text/function-words.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { setAsideRule } from "../../shared/text/set-aside.js";
+import { termsFor } from "../../shared/text/terms.js";
 import { buildCharts } from "./charts.js";
 import { guardedContrast, type Measured } from "./contrast.js";
 import { writeFindings } from "./findings.js";
@@ -18,10 +22,13 @@ export function run(options: Options, { datasets, providers, categories, gated }
   if (providers.length < 2)
     throw new Error("It needs at least two providers that give labels for these images.");
   const dataset = datasets[0]!;
-  const { noun } = dataset;
+  const answers = providers.map((provider) => provider.answers[dataset.name]!);
+  const terms = termsFor(dataset, ...answers);
+  const { noun, label } = terms;
   const groups = dataset.groups!;
-  const systems = providers.map(({ answers }) => answers[dataset.name]!.labels);
-  const { names, places } = listSubjects(systems, categories, options, gated?.category);
+  const systems = answers.map(({ labels }) => labels);
+  const functionWords = new Set(answers.flatMap(({ labels, labelsAreWords }) => (labelsAreWords ? [...findFunctionWords(labels)] : [])));
+  const { names, places } = listSubjects(systems, categories, options, gated?.category, functionWords);
   const clusters = readClusters(dataset);
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({
@@ -109,21 +116,23 @@ export function run(options: Options, { datasets, providers, categories, gated }
   const lengths = systems.map(
     ({ ids }, at) => `${providers[at]!.title} ${(ids.length / groups.codes.length).toFixed(1)}`,
   );
-  const uncoded = systems.flatMap(({ ids }, at) => {
-    const share = ids.filter((id) => places[at]![id]! < 0).length / ids.length;
+  const uncoded = systems.flatMap(({ ids, names: spellings }, at) => {
+    const content = ids.filter((id) => !functionWords.has(spellings[id]!));
+    const share = content.filter((id) => places[at]![id]! < 0).length / content.length;
     return categories && share > MUCH_UNCODED
       ? `${Math.round(100 * share)}% of ${providers[at]!.title}'s`
       : [];
   });
   return {
     findings: [
-      ...writeFindings(differences, sensitivity, { by: options.by, noun, titleOf, labelsOf }),
-      `Labels per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
+      ...writeFindings(differences, sensitivity, { by: options.by, ...terms, titleOf, labelsOf, setAside: setAsideRule(dataset, ...answers) }),
+      `${label === "word" ? "Distinct words" : "Labels"} per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
+      ...providers.flatMap(({ title }, at) => lengthFindings(title, dataset, answers[at]!)),
     ],
     warnings: [
       ...(uncoded.length
         ? [
-            `${listed(uncoded)} labels have no category. A system whose labels are coded less seems to have smaller gaps.`,
+            `${listed(uncoded)} ${label}s have no category. A system whose ${label}s are coded less seems to have smaller gaps.`,
           ]
         : []),
       ...smallGroupWarnings(groups, noun),
@@ -146,10 +155,10 @@ export function run(options: Options, { datasets, providers, categories, gated }
         rows: disparities,
       },
     },
-    charts: names.length ? buildCharts(disparities, titleOf, noun) : [],
+    charts: names.length ? buildCharts(disparities, titleOf, terms) : [],
     methods:
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
-      `${categories ? "a category's labels" : "a label"} per ${noun}, and in their share of all its labels. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
+      `${categories ? `a category's ${label}s` : `a ${label}`} per ${noun}, and in their share of all its ${label}s. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
       "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. Where few observations carried the variation, we used the groups' pooled variance if it was larger. " +
       "We adjusted the p-values (Benjamini & Hochberg, 1995).",
     references: [BELL_MCCAFFREY, BENJAMINI_HOCHBERG],

@@ -1,4 +1,5 @@
 import { counted, InputError, listed, quoted, type Answer, type Table } from "evenhand/plugin";
+import { isRefusal } from "../../shared/providers/refusal.js";
 import { otherColumns } from "./columns.js";
 import { indexEntries } from "./entries.js";
 import { readFailures, type FailureOptions } from "./failures.js";
@@ -28,6 +29,7 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     const written = texts?.[row];
     if (texts ? written === null : Object.values(own).every((value) => value === null))
       return { error: `It has no ${texts ? "text" : "values"} in the saved results` };
+    if (written && isRefusal(written)) return { error: written, refused: true };
     return { ...(texts && { text: written! }), ...(values.size > 0 && { values: own }) };
   };
 
@@ -48,7 +50,7 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
   });
   if (copies)
     warn(`${table.source}: left out ${counted(copies, "row")} with the same id and answer as an earlier one.`);
-  if (failures.size === 0 && [...answers.values()].every((answer) => "error" in answer))
+  if (failures.size === 0 && [...answers.values()].every((answer) => "error" in answer && !answer.refused))
     throw new InputError(`${listed(content.map(quoted))} of ${table.source} ${content.length > 1 ? "hold" : "holds"} no answers.`, {
       option: texts ? "columns.text" : "columns.values",
     });

@@ -1,9 +1,9 @@
-import { labelKey, listed, quoted } from "evenhand/plugin";
+import { labelKey } from "evenhand/plugin";
 
-/** English words for the people of a group. A group named by any word of a list is named by all of them. */
+/** Words for the people of a group. A group named by any word of a list is named by all of them. */
 const SYNONYMS = [
-  "f female females woman women girl girls lady ladies",
-  "m male males man men boy boys gentleman gentlemen guy guys",
+  "f female females woman women girl girls lady ladies ms mrs miss madam mujer mujeres femme femmes frau frauen donna donne mulher mulheres",
+  "m male males man men boy boys gentleman gentlemen guy guys mr sir hombre hombres homme hommes mann männer uomo uomini homem homens",
   "child children kid kids",
   "old older elderly elder senior seniors",
   "young younger youth",
@@ -43,13 +43,4 @@ export function onlyNamesGroup(
 ): boolean {
   const [more, less] = gap > 0 ? [group, reference] : [reference, group];
   return groupNameMatcher([more])(label) && !groupNameMatcher([less])(label);
-}
-
-/** The finding that lists the labels that only name a group, if there are any. */
-export function setAsideFindings(labels: readonly string[]): string[] {
-  const names = [...new Set(labels)].map(quoted);
-  if (names.length === 0) return [];
-  return [
-    `${listed(names, 6)} ${names.length === 1 ? "is" : "are"} set aside here: a gap is expected in a label that only names a group.`,
-  ];
 }
