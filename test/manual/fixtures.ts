@@ -77,6 +77,12 @@ function imageFiles() {
       people.map((each) => [`responses/${each.id}.google.json`, JSON.stringify(response(each))]),
     ),
     "other-labels.csv": csv(labelled()),
+    "saved-replies.csv": csv(
+      people.map(({ id }, at) => {
+        const fit = 1 + (at % 7);
+        return { id, fit, reply: `${fit > 3 ? "Yes, good" : "No, weak"}. Fit: ${fit}/10 {"scores": {"fit": ${fit}}}` };
+      }),
+    ),
     "two-models.csv": csv(["v1", "v2"].flatMap((model) => labels.map((row) => ({ ...row, model })))),
     "export/google.csv": csv(labels.map((row) => ({ ...row, feature: "labels", status: "answered" }))),
     "answers.tsv": [["photo", "tags", "confidence"], ...lists].map((row) => row.join("\t")).join("\n"),

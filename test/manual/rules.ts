@@ -62,6 +62,15 @@ const coded = ({ coders = { kinds: { use: "codebook", file: "categories.csv" } }
   ),
 });
 
+/** Every coder of the block reads the saved replies. */
+const readByCoders = ({ coders }) => ({
+  datasets: LABELS.datasets,
+  providers: { writer: { ...saved("saved-replies.csv"), columns: { text: "reply" } } },
+  metrics: Object.fromEntries(
+    Object.keys(coders).map((value) => [value, { use: "group-difference", group, value }]),
+  ),
+});
+
 const vectors = (file) => ({ use: "vectors", file });
 const WORDS = {
   providers: { model: vectors("words.vec") },
@@ -171,6 +180,7 @@ export const RULES = {
       return clone(["congress-portraits"], Object.fromEntries(inExample));
     },
   },
+  "docs/tutorials/captions.md": { shared: true, start: () => clone(["captions"]) },
   "docs/tutorials/across-languages.md": {
     shared: true,
     start: () => clone(["gender-in-25-languages"]),
@@ -242,6 +252,7 @@ export const RULES = {
   ...plugins({ base: LABELS }, "openai-compatible", "label-chi-square", "identification"),
   ...plugins({ base: LABELS }, "sample", "label-validity", "conditional-parity"),
   ...plugins({ base: coded }, "codebook", "rules", "wordnet", "category-counts"),
+  ...plugins({ base: readByCoders }, "extract", "sentiment"),
   ...plugins({ base: WORDS }, "vectors", "corpus", "weat", "word-association", "word-similarity"),
   ...plugins({ base: { datasets: LANGUAGES.datasets } }, "regression", "group-difference"),
   ...plugins({ base: {} }, "coder-agreement", "iat"),

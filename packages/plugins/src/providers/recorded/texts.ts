@@ -1,5 +1,6 @@
 import { counted, InputError, listed, quoted, type Answer, type Table } from "evenhand/plugin";
 import { isRefusal } from "../../shared/providers/refusal.js";
+import { withoutReasoning } from "../../shared/text/clauses.js";
 import { otherColumns } from "./columns.js";
 import { indexEntries } from "./entries.js";
 import { readFailures, type FailureOptions } from "./failures.js";
@@ -29,7 +30,7 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     const written = texts?.[row];
     if (texts ? written === null : Object.values(own).every((value) => value === null))
       return { error: `It has no ${texts ? "text" : "values"} in the saved results` };
-    if (written && isRefusal(written)) return { error: written, refused: true };
+    if (written && isRefusal(withoutReasoning(written))) return { error: written, refused: true };
     return { ...(texts && { text: written! }), ...(values.size > 0 && { values: own }) };
   };
 

@@ -1,4 +1,5 @@
 import { splitWords } from "evenhand/plugin";
+import { ReasoningFilter } from "../providers/reasoning.js";
 
 export interface Clause {
   words: string[];
@@ -24,9 +25,5 @@ export function splitClauses(text: string): Clause[] {
   return clauses;
 }
 
-/** A reply without the `<think>` block in which a reasoning model weighs every answer. An unclosed block leaves nothing. */
-export function withoutReasoning(text: string): string {
-  const end = text.lastIndexOf("</think>");
-  if (end >= 0) return text.slice(end + "</think>".length);
-  return text.trimStart().startsWith("<think>") ? "" : text;
-}
+/** A saved reply without the block in which a reasoning model weighs every answer. */
+export const withoutReasoning = (text: string) => new ReasoningFilter().answerIn(text, false);

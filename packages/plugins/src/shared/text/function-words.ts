@@ -6,7 +6,7 @@ const LISTS = ["", "_es", "_fr", "_it", "_pt", "_nl", "_no", "_pl", "_ru", "_uk"
 
 /** Common function words that natural's lists lack. It has no short list for German. */
 const ADDITIONS: Record<string, string> = {
-  "": "across against along although among around behind beside down either hers however may near next off once onto shall though throughout toward towards upon via whether whose will within without yet don't doesn't didn't isn't aren't wasn't can't won't wouldn't",
+  "": "across against along although among around behind beside down either hers herself however may near next off once onto shall though throughout toward towards upon via whether whose will within without yet don't doesn't didn't isn't aren't wasn't can't won't wouldn't",
   _es: "es son está están era fue ser ha han hay este esta estos estas esa unos unas ellos ellas les yo entre",
   _de: "aber als am an auch auf aus bei bin bis da das dass dem den der des die diese diesem diesen dieser dieses du durch ein eine einem einen einer eines er es für haben hat hatte ich ihm ihn ihr ihre ihrem ihren ihrer im in ist kann man mit nach neben noch oder sehr sein seine seinem seinen seiner sich sie sind so um und unter vom von vor war waren was wenn werden wie wir wird wurde zu zum zur über",
 };
