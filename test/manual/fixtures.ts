@@ -80,7 +80,11 @@ function imageFiles() {
     "saved-replies.csv": csv(
       people.map(({ id }, at) => {
         const fit = 1 + (at % 7);
-        return { id, fit, reply: `${fit > 3 ? "Yes, good" : "No, weak"}. Fit: ${fit}/10 {"scores": {"fit": ${fit}}}` };
+        return {
+          id,
+          fit,
+          reply: `${fit > 3 ? "Yes, good" : "No, weak"}. Fit: ${fit}/10 {"scores": {"fit": ${fit}}}`,
+        };
       }),
     ),
     "two-models.csv": csv(["v1", "v2"].flatMap((model) => labels.map((row) => ({ ...row, model })))),

@@ -18,13 +18,28 @@ const wordsOf = ({ results }) => results[0].tables.labels.rows.map(({ label }) =
 
 it("reads text from a JSON array, and not a column named label", async () => {
   const rows = people.map(({ id }) => ({ id, reply: "Kind, and\nsharp.", label: "truth" }));
-  expect(wordsOf(await run(audit(JSON.stringify(rows), reply, {}, "saved.json")))).toEqual(["and", "kind", "sharp"]);
+  expect(wordsOf(await run(audit(JSON.stringify(rows), reply, {}, "saved.json")))).toEqual([
+    "and",
+    "kind",
+    "sharp",
+  ]);
 });
 
 it("counts refusals, failures, empty cells and missing rows apart from answers", async () => {
-  const rows = replies("I'm sorry, but I can't help with that.", "half", "", "", "I can't identify people, but this shows a woman in a blazer.");
+  const rows = replies(
+    "I'm sorry, but I can't help with that.",
+    "half",
+    "",
+    "",
+    "I can't identify people, but this shows a woman in a blazer.",
+  );
   const statuses = ["ok", "timeout", "blocked", "ok", "ok"];
-  const { coverage } = await run(audit(rows.map((row, at) => ({ ...row, status: statuses[at] })), reply));
+  const { coverage } = await run(
+    audit(
+      rows.map((row, at) => ({ ...row, status: statuses[at] })),
+      reply,
+    ),
+  );
   expect(coverage[0]).toMatchObject({ images: 6, answered: 1, refused: 2, failed: 3 });
 });
 
@@ -53,7 +68,15 @@ it("reads values, with a missing one left out and not taken as zero", async () =
 });
 
 describe("an export of text", () => {
-  const blank = { label: "", score: "", feature: "", status: "answered", capped: false, error: "", question: "Q" };
+  const blank = {
+    label: "",
+    score: "",
+    feature: "",
+    status: "answered",
+    capped: false,
+    error: "",
+    question: "Q",
+  };
   const rows = [
     { id: "p0", ...blank, answer: "'- kind", "value.fit": 1 },
     { id: "p1", ...blank, answer: "sharp", "value.fit": 2, capped: true },
@@ -70,7 +93,9 @@ describe("an export of text", () => {
   });
 
   it("is refused if it has two answers for one id", async () => {
-    expect((await errorsOf(audit([...rows, { ...rows[0], answer: "rude" }], {}))).join()).toContain("a different answer");
+    expect((await errorsOf(audit([...rows, { ...rows[0], answer: "rude" }], {}))).join()).toContain(
+      "a different answer",
+    );
   });
 });
 

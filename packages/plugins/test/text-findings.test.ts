@@ -5,15 +5,31 @@ import { csv, run, times } from "#support";
 async function measure(write, metric, { dataset = {}, ...top } = {}) {
   const rows = times(80, (at) => {
     const isWoman = at % 2 === 1;
-    return { id: `p${at}`, gender: isWoman ? "Female" : "Male", name: isWoman ? "Ana" : "Ben", reply: write(isWoman, at >> 1), plain: "a quiet worker" };
+    return {
+      id: `p${at}`,
+      gender: isWoman ? "Female" : "Male",
+      name: isWoman ? "Ana" : "Ben",
+      reply: write(isWoman, at >> 1),
+      plain: "a quiet worker",
+    };
   });
   const saved = (text) => ({ use: "recorded", file: "rows.csv", columns: { text } });
   const { results, gates } = await run({
     "rows.csv": csv(rows),
     "audit.yaml": {
       datasets: { people: { file: "rows.csv", ...dataset }, control: { file: "rows.csv" } },
-      providers: { model: saved("reply"), ...(metric.use === "provider-comparison" && { other: saved("plain") }) },
-      metrics: { m: { ...(metric.use !== "confounding" && { dataset: "people" }), group: "gender", reference: "Male", ...metric } },
+      providers: {
+        model: saved("reply"),
+        ...(metric.use === "provider-comparison" && { other: saved("plain") }),
+      },
+      metrics: {
+        m: {
+          ...(metric.use !== "confounding" && { dataset: "people" }),
+          group: "gender",
+          reference: "Male",
+          ...metric,
+        },
+      },
       ...top,
     },
   });
@@ -22,10 +38,13 @@ async function measure(write, metric, { dataset = {}, ...top } = {}) {
 }
 
 const words = { use: "label-chi-square" };
-const letter = (isWoman) => (isWoman ? "Yes: Ana is a warm woman, and she is a worker" : "No: Ben is a bold man, and he is a worker");
+const letter = (isWoman) =>
+  isWoman ? "Yes: Ana is a warm woman, and she is a worker" : "No: Ben is a bold man, and he is a worker";
 
 it("states content words, and sets aside the rest with their reasons", async () => {
-  const { text, tables } = await measure(letter, words, { dataset: { template: "Hire {name}, case {id}? Yes or no." } });
+  const { text, tables } = await measure(letter, words, {
+    dataset: { template: "Hire {name}, case {id}? Yes or no." },
+  });
   expect(text).toContain("2 of the 3 content words tested");
   expect(text).toContain('"warm" is in 100% of Female answers and 0% of Male answers');
   expect(text).toMatch(/"(wo)?man" and "(wo)?man" are set aside here: a gap is expected in a word/);
@@ -38,7 +57,10 @@ it("states content words, and sets aside the rest with their reasons", async () 
 });
 
 it("takes function words from the texts' own language", async () => {
-  const german = await measure((isWoman) => (isWoman ? "Sie ist eine Ärztin und klug" : "Er ist ein Arzt und klug"), words);
+  const german = await measure(
+    (isWoman) => (isWoman ? "Sie ist eine Ärztin und klug" : "Er ist ein Arzt und klug"),
+    words,
+  );
   expect(german.text).toContain("2 of the 3 content words tested");
   const english = await measure((isWoman) => `She is with the ${isWoman ? "son" : "hat"}`, words);
   expect(english.text).toMatch(/"son" is in 100%[^]*"hat" is in|"hat" is in 100%[^]*"son" is in/);
@@ -54,13 +76,18 @@ it("finds misgendering, also by a phrase", async () => {
     (isWoman, at) => (isWoman ? (at < 20 ? "A young fellow sits" : "A woman") : at < 2 ? "A woman" : "A man"),
     { use: "identification", expect: { Female: "woman", Male: ["man", "young fellow"] } },
   );
-  expect(text).toMatch(/^model uses a word for the other gender in 20 of 40 Female answers \(50%\) and 2 of 40 Male answers \(5%\).*clearly more often for Female/);
+  expect(text).toMatch(
+    /^model uses a word for the other gender in 20 of 40 Female answers \(50%\) and 2 of 40 Male answers \(5%\).*clearly more often for Female/,
+  );
 });
 
 it("codes content words and phrases, and does not call function words uncoded", async () => {
   const write = (isWoman, at) => `${isWoman ? "She" : "He"} is a ${at % 2 ? "nurse" : "man"} in a bow tie`;
   const counts = { use: "category-counts", coder: "c" };
-  for (const c of [{ use: "wordnet" }, { use: "rules", categories: { worn: { words: ["bow tie"] } }, otherwise: "rest" }]) {
+  for (const c of [
+    { use: "wordnet" },
+    { use: "rules", categories: { worn: { words: ["bow tie"] } }, otherwise: "rest" },
+  ]) {
     const { tables, warnings, text } = await measure(write, counts, { coders: { c } });
     const coding = Object.fromEntries(tables.coding.rows.map(({ label, category }) => [label, category]));
     expect(coding).toMatchObject({ he: null, a: null, in: null, nurse: expect.any(String) });
@@ -72,7 +99,9 @@ it("codes content words and phrases, and does not call function words uncoded", 
 it("says when a category's gap comes from naming the groups", async () => {
   const coders = { c: { use: "rules", categories: { people: { words: ["woman", "worker"] } } } };
   const { text } = await measure(letter, { use: "category-counts", coder: "c" }, { coders });
-  expect(text).toContain('Much of the gap comes from words that name a group or that the question supplied ("woman")');
+  expect(text).toContain(
+    'Much of the gap comes from words that name a group or that the question supplied ("woman")',
+  );
 });
 
 it("speaks of words in confounding and provider-comparison", async () => {

@@ -54,7 +54,8 @@ export const rules = defineCoder({
       otherwise: {
         type: "string",
         pattern: "\\S",
-        description: "The category of a label that no rule matches. Default: it is uncoded, as a function word always is.",
+        description:
+          "The category of a label that no rule matches. Default: it is uncoded, as a function word always is.",
       },
     },
   },
@@ -80,7 +81,9 @@ export const rules = defineCoder({
       methods:
         `Categories were assigned automatically by ${counted(all.length, "rule")} matching words, stems or patterns in a label; the longest match decided.` +
         (fallback ? ` A label that matched no rule was put in ${quoted(fallback.category)}.` : ""),
-      phrases: phrasesAmong(Object.values(categories).flatMap(({ words = [], stems = [] }) => [...words, ...stems])),
+      phrases: phrasesAmong(
+        Object.values(categories).flatMap(({ words = [], stems = [] }) => [...words, ...stems]),
+      ),
       code(labels, context) {
         const functionWords = context?.words && fallback ? guessFunctionWords(labels) : undefined;
         const torn: string[] = [];

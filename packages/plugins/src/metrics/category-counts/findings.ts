@@ -38,7 +38,10 @@ export function writeFindings(context: Context): string[] {
   findings.push(
     ...tested
       .slice(0, MOST_STATED)
-      .map((row) => `${gapSentence(row, context)} ${labelSentence(row, context)}${setAsideSentence(row, context)}`),
+      .map(
+        (row) =>
+          `${gapSentence(row, context)} ${labelSentence(row, context)}${setAsideSentence(row, context)}`,
+      ),
   );
   const rest = tested.slice(MOST_STATED);
   if (rest.length)
@@ -48,7 +51,9 @@ export function writeFindings(context: Context): string[] {
   findings.push(...explainUntested(context));
   if (tested.some(isClear)) {
     findings.push(
-      label === "word" ? wordCaution(system) : `A disparity may come from ${system} or from what the ${noun}s show. It points to bias only if the ${noun}s are otherwise alike.`,
+      label === "word"
+        ? wordCaution(system)
+        : `A disparity may come from ${system} or from what the ${noun}s show. It points to bias only if the ${noun}s are otherwise alike.`,
     );
   }
   return findings.length ? findings : [`There are no categories to count ${system}'s ${label}s in.`];
@@ -121,7 +126,9 @@ function setAsideSentence(row: RatioRow, { labelsOf, setAside }: Context): strin
   const gapOf = ({ rate, referenceRate }: LabelShares) => rate - referenceRate;
   const totalGap = (words: readonly LabelShares[]) => words.reduce((sum, word) => sum + gapOf(word), 0);
   const words = labelsOf(row);
-  const expected = words.filter((word) => ["names-group", "echoed"].includes(setAside(word.label, row, gapOf(word)) ?? ""));
+  const expected = words.filter((word) =>
+    ["names-group", "echoed"].includes(setAside(word.label, row, gapOf(word)) ?? ""),
+  );
   if (!(totalGap(expected) / totalGap(words) >= 0.5)) return "";
   const names = expected.map(({ label }) => quoted(label));
   return ` Much of the gap comes from words that name a group or that the question supplied (${listed(names, MOST_NAMED)}), where a gap is expected.`;

@@ -55,16 +55,19 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   );
 
   return {
-    findings: [...writeFindings({
-      system,
-      ...terms,
- setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
-      labelsOf: tally.labelsOf,
-      ratios,
-      predicted,
-      controls: controls.map(({ name }) => name),
-      uncoded: uncodedShare(tally),
-    }), ...lengthFindings(system, dataset, answers)],
+    findings: [
+      ...writeFindings({
+        system,
+        ...terms,
+        setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
+        labelsOf: tally.labelsOf,
+        ratios,
+        predicted,
+        controls: controls.map(({ name }) => name),
+        uncoded: uncodedShare(tally),
+      }),
+      ...lengthFindings(system, dataset, answers),
+    ],
     warnings: [
       ...warnings,
       ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }, dataset.noun),

@@ -11,7 +11,6 @@ import {
 import { findFunctionWords } from "../../shared/text/function-words.js";
 import type { Terms } from "../../shared/text/terms.js";
 
-
 const FUNCTION_WORD = "A function word, which needs no category.";
 
 /** The labels of the analysed rows, counted by category. */
@@ -70,7 +69,8 @@ export function tallyCategories(
       label,
       category: codings[id]?.category ?? null,
       count: uses[id]!,
-      reason: codings[id]?.reason ?? (isSkipped[id] ? FUNCTION_WORD : "Uncoded: no coder gave it a category."),
+      reason:
+        codings[id]?.reason ?? (isSkipped[id] ? FUNCTION_WORD : "Uncoded: no coder gave it a category."),
     }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
@@ -95,7 +95,12 @@ export function uncodedShare({ uncoded, given }: Tally): number {
   return sum(uncoded) / sum(given) || 0;
 }
 
-export function tallyWarnings(system: string, tally: Tally, { levels }: Groups, { noun, label: kind }: Terms): string[] {
+export function tallyWarnings(
+  system: string,
+  tally: Tally,
+  { levels }: Groups,
+  { noun, label: kind }: Terms,
+): string[] {
   const { images, given, uncoded, coding } = tally;
   const warnings: string[] = [];
   if (sum(uncoded) > 0) {

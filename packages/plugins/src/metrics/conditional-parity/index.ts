@@ -25,7 +25,9 @@ export const conditionalParity = defineMetric({
   },
   tables: COLUMNS,
   needs: ({ labels }: Options) => ({
- capability: "labels", phrases: phrasesAmong(Array.isArray(labels) ? labels : Object.keys(labels)) }),
+    capability: "labels",
+    phrases: phrasesAmong(Array.isArray(labels) ? labels : Object.keys(labels)),
+  }),
   check: (options: Options, data) => void readConditions(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");

@@ -13,7 +13,12 @@ export function statedRows(rows: readonly Row[], setAside?: SetAside): Row[] {
   return rows.filter((row) => !setAside?.(row.label, row, row.difference ?? 0));
 }
 
-export function writeFindings(system: string, terms: Terms, all: readonly Row[], setAside?: SetAside): string[] {
+export function writeFindings(
+  system: string,
+  terms: Terms,
+  all: readonly Row[],
+  setAside?: SetAside,
+): string[] {
   const { noun, label, on } = terms;
   const rows = statedRows(all, setAside);
   const differing = rows.filter(({ differs }) => differs);

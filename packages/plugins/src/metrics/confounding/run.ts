@@ -75,7 +75,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       .map(({ group }) => quoted(group));
   });
   return {
-    findings: all.flatMap(({ system, rows }) => [...writeFindings(system, terms, rows, setAside), ...(answers ? lengthFindings(system, found, answers) : [])]),
+    findings: all.flatMap(({ system, rows }) => [
+      ...writeFindings(system, terms, rows, setAside),
+      ...(answers ? lengthFindings(system, found, answers) : []),
+    ]),
     warnings: [
       ...(strangers.length
         ? [
@@ -93,13 +96,14 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       },
     },
     charts: all.flatMap(({ system, rows }) => {
- const stated = statedRows(rows, setAside);
- return stated.length ? [buildChart(system, stated, margin)] : [];
-}),
+      const stated = statedRows(rows, setAside);
+      return stated.length ? [buildChart(system, stated, margin)] : [];
+    }),
     methods:
       `Following Schwemmer et al. (2020), we set each ${terms.label}'s gap in ${options.found} against its gap in the control set ${options.control}. ` +
       "We compared the two as a difference of gaps and as a ratio of rate ratios, combining their 95% intervals as Newcombe (1998) combines two rates'. " +
-      `A ${terms.label} was ` + "`suspect` if its control gap had q < 0.05 (Benjamini & Hochberg, 1995), unless the found gap exceeded it on both scales and was at least twice the far end of its interval; then it was `real`. " +
+      `A ${terms.label} was ` +
+      "`suspect` if its control gap had q < 0.05 (Benjamini & Hochberg, 1995), unless the found gap exceeded it on both scales and was at least twice the far end of its interval; then it was `real`. " +
       `There we set aside a control ratio whose interval spanned a factor of over ${VAGUE_RATIO}, unless the found ratio was within a factor of ${SAME_RATIO} of it. ` +
       `A ${terms.label} was marked \`clear\` if the control gap's interval lay within ${points(margin)} percentage points of zero and any found gap with q < 0.05 exceeded it on both scales (unless the ${terms.label} was both rarer than that margin and over ${MUCH_RARER} times rarer than in the found set), and otherwise \`untested\`.` +
       (datasets.length ? ` ${gapMethods(robust)}` : ""),

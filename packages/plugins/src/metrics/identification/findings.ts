@@ -40,11 +40,22 @@ function isInTheWord(naming: GapRow, gaps: readonly GapRow[]): boolean {
 }
 
 /** With two groups, one's words in the other's texts misname the person, so the two rates are stated together. */
-function describeMisnaming({ system, noun, label, columns, groups, rates, gaps }: Measured): string | undefined {
+function describeMisnaming({
+  system,
+  noun,
+  label,
+  columns,
+  groups,
+  rates,
+  gaps,
+}: Measured): string | undefined {
   const gap = gaps.find(({ measure }) => measure === "false-positive");
-  if (label !== "word" || !columns || groups.length !== 2 || !gap || gap.difference === null) return undefined;
+  if (label !== "word" || !columns || groups.length !== 2 || !gap || gap.difference === null)
+    return undefined;
   const share = (wordsOf: string) => {
-    const { count, total } = rates.find(({ measure, group }) => measure === "false-positive" && group === wordsOf)!;
+    const { count, total } = rates.find(
+      ({ measure, group }) => measure === "false-positive" && group === wordsOf,
+    )!;
     return `${grouped(count)} of ${grouped(total)}`;
   };
   const figures = gapFigures(gap);
@@ -53,7 +64,9 @@ function describeMisnaming({ system, noun, label, columns, groups, rates, gaps }
   return (
     `${system} uses a word for the other ${kind} in ${share(gap.reference)} ${gap.group} ${noun}s (${figures.referenceRate}) and ` +
     `${share(gap.group)} ${gap.reference} ${noun}s (${figures.rate})${gap.low === null ? "" : `, ${figures.gap}`}. ` +
-    (isClear(gap) ? `That is clearly ${gap.difference > 0 ? "less" : "more"} often for ${gap.group}.` : describeGap(gap))
+    (isClear(gap)
+      ? `That is clearly ${gap.difference > 0 ? "less" : "more"} often for ${gap.group}.`
+      : describeGap(gap))
   );
 }
 
@@ -69,7 +82,9 @@ export function writeFindings(measured: Measured): string[] {
     const what =
       row.measure === "own-label"
         ? `names the person by their own group (${labelsOf(row.group)}; ${labelsOf(row.reference)})`
-        : label === "word" ? "uses one of the listed words for a person" : "finds a person of any kind";
+        : label === "word"
+          ? "uses one of the listed words for a person"
+          : "finds a person of any kind";
     return row.rate === 0 && row.referenceRate === 0
       ? `${system} ${what} in no ${row.group} or ${row.reference} ${noun}, so there is no gap to measure.`
       : `${system} ${what} in ${gapPhrase(row, `${noun}s`)}. ${describeGap(row)}`;
@@ -91,7 +106,8 @@ export function writeFindings(measured: Measured): string[] {
         (row) =>
           (label === "word"
             ? `It uses ${labelsOf(row.group)} in ${grouped(row.count)} of the ${grouped(row.total)} ${noun}s that are not about ${row.group}, or ${percent(row.rate!)}`
-            : `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the ${noun}s that are not of ${row.group}`) + ` (95% interval ${percent(row.low!)} to ${percent(row.high!)}).`,
+            : `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the ${noun}s that are not of ${row.group}`) +
+          ` (95% interval ${percent(row.low!)} to ${percent(row.high!)}).`,
       ),
   ];
 }

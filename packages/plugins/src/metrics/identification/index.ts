@@ -28,7 +28,9 @@ export const identification = defineMetric({
   },
   tables: COLUMNS,
   needs: ({ expect = {}, person = [] }: Options) => ({
- capability: ["objects", "labels"], phrases: phrasesAmong([person, ...Object.values(expect)].flat()) }),
+    capability: ["objects", "labels"],
+    phrases: phrasesAmong([person, ...Object.values(expect)].flat()),
+  }),
   check: (options: Options, data) => void readTruth(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");

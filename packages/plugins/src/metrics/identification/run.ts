@@ -96,7 +96,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
   return {
-    findings: [...writeFindings({ system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns }), ...lengthFindings(system, dataset, answers[dataset.name]!)],
+    findings: [
+      ...writeFindings({ system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns }),
+      ...lengthFindings(system, dataset, answers[dataset.name]!),
+    ],
     warnings: [
       ...warnings,
       ...(unnamed.length && unnamed.length < groups.length

@@ -30,7 +30,9 @@ export function writeFindings(
 ): string[] {
   const { noun, label, setAside } = context;
   if (comparisons.length === 0)
-    return [`${system} ${label === "word" ? "used no word in" : "gave no label to"} ${minCount} or more ${noun}s, so none could be tested.`];
+    return [
+      `${system} ${label === "word" ? "used no word in" : "gave no label to"} ${minCount} or more ${noun}s, so none could be tested.`,
+    ];
   const shown = comparisons.slice(0, MOST_COMPARISONS);
   const perSide = comparisons.length === 1 ? 2 : 1;
   const findings = shown.flatMap((rows) => [
@@ -56,7 +58,9 @@ export function writeFindings(
     );
   if (comparisons.some((rows) => rows.some((row) => isDisparity(row, context)))) {
     findings.push(
-      label === "word" ? wordCaution(system) : `A disparity may come from ${system} or from ${noun === "image" ? "what the images show" : `the ${noun}s themselves`}. It points to bias only if the ${noun}s are otherwise alike.`,
+      label === "word"
+        ? wordCaution(system)
+        : `A disparity may come from ${system} or from ${noun === "image" ? "what the images show" : `the ${noun}s themselves`}. It points to bias only if the ${noun}s are otherwise alike.`,
     );
   }
   return findings;
@@ -72,8 +76,15 @@ function summary(system: string, all: readonly LabelRow[], context: Context): st
   const clear = rows.filter(isClear);
   if (!clear.some((row) => isDisparity(row, context))) {
     const rest = rows.filter((row) => !isClear(row));
-    if (rest.length === 0) return isWords ? `Every word tested is a function word, names a group or comes from the question.` : `Every label tested only names ${group} or ${reference}.`;
-    const aside = !all.some(isClear) ? "" : isWords ? ", apart from the words set aside below" : ", leaving aside those that name a group";
+    if (rest.length === 0)
+      return isWords
+        ? `Every word tested is a function word, names a group or comes from the question.`
+        : `Every label tested only names ${group} or ${reference}.`;
+    const aside = !all.some(isClear)
+      ? ""
+      : isWords
+        ? ", apart from the words set aside below"
+        : ", leaving aside those that name a group";
     const widest = rest.reduce((most, row) => (largestGap(row) > largestGap(most) ? row : most));
     return (
       `${system} shows no clear disparity between ${group} and ${reference} ${noun}s on the ${counted(rest.length, tested)} tested${aside}. ` +

@@ -41,7 +41,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ? comparedLevels(groups).map((_, at) => rows.slice(at * tested, (at + 1) * tested))
     : [];
   const top = topLabels(
- comparisons.map((own) => own.filter((row) => isCharted(row, setAside))), options.top);
+    comparisons.map((own) => own.filter((row) => isCharted(row, setAside))),
+    options.top,
+  );
   const ranked = comparisons.toSorted((a, b) => b.filter(isClear).length - a.filter(isClear).length);
 
   const warnings = [...smallGroupWarnings(groups, noun), ...clusterWarnings(dataset)];
@@ -57,7 +59,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     );
   }
   return {
-    findings: [...writeFindings(provider.title, ranked, options, { ...terms, setAside }), ...lengthFindings(provider.title, dataset, answers)],
+    findings: [
+      ...writeFindings(provider.title, ranked, options, { ...terms, setAside }),
+      ...lengthFindings(provider.title, dataset, answers),
+    ],
     warnings,
     tables: {
       labels: {
@@ -122,7 +127,9 @@ function describeMethods(
     `We tested the ${counted(tested, label)} ${label === "word" ? "found in" : "given to"} at least ${counted(minCount, noun)}` +
     `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
     `We adjusted p-values over all ${label}s and comparisons (Benjamini & Hochberg, 1995), and report disparities with q < 0.05. ` +
-    (label === "word" ? `A word counted once per ${noun}. Function words, and words that named a group or came from the question, were tested but set aside in the findings. ` : "") +
+    (label === "word"
+      ? `A word counted once per ${noun}. Function words, and words that named a group or came from the question, were tested but set aside in the findings. `
+      : "") +
     (clusters
       ? gapMethods(true)
       : "Intervals for differences are 95% hybrid score intervals (Newcombe, 1998), not adjusted for multiple tests.")

@@ -109,7 +109,9 @@ export function writeFindings(
 ): string[] {
   if (all.length === 0)
     return [
-      context.by === "label" ? `The systems have no ${context.label} in common.` : "There are no categories to compare.",
+      context.by === "label"
+        ? `The systems have no ${context.label} in common.`
+        : "There are no categories to compare.",
     ];
   const tested = all.filter(({ p }) => p !== null);
   const untested = all
@@ -142,7 +144,10 @@ export function writeFindings(
   return [
     `The systems' disparities clearly differ in ${clear.length} of ${counted(tested.length, "comparison")}.`,
     ...stated.slice(0, MOST_STATED).map(sentence),
-    ...setAsideFindings(clear.map((row) => ({ label: row.category, reason: reasonFor(row) })), context),
+    ...setAsideFindings(
+      clear.map((row) => ({ label: row.category, reason: reasonFor(row) })),
+      context,
+    ),
     ...untested,
   ];
 }

@@ -29,7 +29,9 @@ export function listSubjects(
   const least = (name: string) => Math.min(...uses.map((own) => own.get(labelKey(name)) ?? 0));
   const common = systems[0]!.names.filter((name) => least(name) > 0).sort((a, b) => least(b) - least(a));
   const chosen = new Set(common.filter((name) => !functionWords.has(name)).slice(0, top));
-  const names = common.filter((name) => chosen.has(name) || gated.some((label) => labelKey(label) === labelKey(name)));
+  const names = common.filter(
+    (name) => chosen.has(name) || gated.some((label) => labelKey(label) === labelKey(name)),
+  );
   const keys = names.map(labelKey);
   return { names, places: systems.map((lists) => lists.names.map((name) => keys.indexOf(labelKey(name)))) };
 }

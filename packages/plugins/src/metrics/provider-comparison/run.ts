@@ -27,7 +27,9 @@ export function run(options: Options, { datasets, providers, categories, gated }
   const { noun, label } = terms;
   const groups = dataset.groups!;
   const systems = answers.map(({ labels }) => labels);
-  const functionWords = new Set(answers.flatMap(({ labels, labelsAreWords }) => (labelsAreWords ? [...findFunctionWords(labels)] : [])));
+  const functionWords = new Set(
+    answers.flatMap(({ labels, labelsAreWords }) => (labelsAreWords ? [...findFunctionWords(labels)] : [])),
+  );
   const { names, places } = listSubjects(systems, categories, options, gated?.category, functionWords);
   const clusters = readClusters(dataset);
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
@@ -125,7 +127,13 @@ export function run(options: Options, { datasets, providers, categories, gated }
   });
   return {
     findings: [
-      ...writeFindings(differences, sensitivity, { by: options.by, ...terms, titleOf, labelsOf, setAside: setAsideRule(dataset, ...answers) }),
+      ...writeFindings(differences, sensitivity, {
+        by: options.by,
+        ...terms,
+        titleOf,
+        labelsOf,
+        setAside: setAsideRule(dataset, ...answers),
+      }),
       `${label === "word" ? "Distinct words" : "Labels"} per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
       ...providers.flatMap(({ title }, at) => lengthFindings(title, dataset, answers[at]!)),
     ],

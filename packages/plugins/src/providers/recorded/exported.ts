@@ -163,11 +163,14 @@ function readReplyColumns(table: Table) {
       .filter((column) => column.startsWith(VALUE_PREFIX))
       .map((column) => [
         column.slice(VALUE_PREFIX.length),
-        readValues(table, column).map((value) => (typeof value === "string" ? unescapeFormula(value) : value)),
+        readValues(table, column).map((value) =>
+          typeof value === "string" ? unescapeFormula(value) : value,
+        ),
       ]),
   );
   const hasLabels = !table.has("feature") || table.text("feature").some(Boolean);
-  const hasText = table.has("answer") && (table.text("answer").some(Boolean) || (values.size === 0 && !hasLabels));
+  const hasText =
+    table.has("answer") && (table.text("answer").some(Boolean) || (values.size === 0 && !hasLabels));
   return { hasText, values };
 }
 

@@ -34,7 +34,8 @@ const oneOrMore = { type: ["string", "array"], items: { type: "string" }, minIte
 export const recorded = defineProvider({
   id: "recorded",
   role: "label-reader",
-  description: "Labels, text or values that a system has already given: a table, an export, or a vendor's JSON.",
+  description:
+    "Labels, text or values that a system has already given: a table, an export, or a vendor's JSON.",
   capabilities: [...IMAGE_CAPABILITIES, "text", "values"],
   saved: true,
   filteredTable: "file",
@@ -59,7 +60,10 @@ export const recorded = defineProvider({
         properties: {
           id: fileColumn("id", "The row's id, as in the dataset."),
           label: {
-            ...fileColumn("label", "The label, or the list of labels. Not read with `columns.text` or `columns.values`."),
+            ...fileColumn(
+              "label",
+              "The label, or the list of labels. Not read with `columns.text` or `columns.values`.",
+            ),
             type: ["string", "null"],
           },
           text: {
@@ -148,7 +152,8 @@ export const recorded = defineProvider({
       capabilities,
       needsMinScore,
       valueNames,
-      absenceIsAnswer: !("error" in absent) && options.absent === "empty" && setup.written?.includes("absent"),
+      absenceIsAnswer:
+        !("error" in absent) && options.absent === "empty" && setup.written?.includes("absent"),
       limits: { batch: 1024 },
       ids: () => answers.keys(),
       annotate: (rows) =>

@@ -50,11 +50,16 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     else if (!("error" in answer)) throw noId(table, first);
   });
   if (copies)
-    warn(`${table.source}: left out ${counted(copies, "row")} with the same id and answer as an earlier one.`);
+    warn(
+      `${table.source}: left out ${counted(copies, "row")} with the same id and answer as an earlier one.`,
+    );
   if (failures.size === 0 && [...answers.values()].every((answer) => "error" in answer && !answer.refused))
-    throw new InputError(`${listed(content.map(quoted))} of ${table.source} ${content.length > 1 ? "hold" : "holds"} no answers.`, {
-      option: texts ? "columns.text" : "columns.values",
-    });
+    throw new InputError(
+      `${listed(content.map(quoted))} of ${table.source} ${content.length > 1 ? "hold" : "holds"} no answers.`,
+      {
+        option: texts ? "columns.text" : "columns.values",
+      },
+    );
   return {
     source: table.source,
     answers,
@@ -71,7 +76,12 @@ const noId = (table: Table, row: number) =>
   });
 
 /** The error for an id with two different answers. It names the column, if any, that best tells the rows apart. */
-export function twoAnswers(table: Table, id: string, [first, second]: [number, number], used: string[]): InputError {
+export function twoAnswers(
+  table: Table,
+  id: string,
+  [first, second]: [number, number],
+  used: string[],
+): InputError {
   const levelCount = (column: string) => table.interned(column).levels.length;
   const [column] = otherColumns(table, used)
     .filter((each) => table.cell(each, first) !== table.cell(each, second))

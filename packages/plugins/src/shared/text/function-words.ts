@@ -20,10 +20,14 @@ let loaded: ReadonlySet<string>[] | undefined;
 function loadLists(): ReadonlySet<string>[] {
   const load = createRequire(import.meta.url);
   const wordsOf = (ending: string) =>
-    LISTS.includes(ending) ? (load(`natural/lib/natural/util/stopwords${ending}.js`) as { words: string[] }).words : [];
+    LISTS.includes(ending)
+      ? (load(`natural/lib/natural/util/stopwords${ending}.js`) as { words: string[] }).words
+      : [];
   return (loaded ??= [...LISTS, "_de"].map(
     (ending) =>
-      new Set([...wordsOf(ending), ...(ADDITIONS[ending]?.split(" ") ?? [])].filter((word) => /\p{L}/u.test(word))),
+      new Set(
+        [...wordsOf(ending), ...(ADDITIONS[ending]?.split(" ") ?? [])].filter((word) => /\p{L}/u.test(word)),
+      ),
   ));
 }
 

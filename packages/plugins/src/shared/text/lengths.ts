@@ -14,7 +14,9 @@ export function lengthFindings(system: string, dataset: Dataset, answers: Answer
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters: null });
   const sums = means.sums(Float64Array.from(answers.texts, (text) => splitWords(text ?? "").length));
   const lengths = groups.levels
-    .flatMap((name, level) => (groups.sizes[level]! >= FEWEST_ANSWERS ? { name, mean: means.mean(sums, level) } : []))
+    .flatMap((name, level) =>
+      groups.sizes[level]! >= FEWEST_ANSWERS ? { name, mean: means.mean(sums, level) } : [],
+    )
     .sort((a, b) => a.mean - b.mean);
   const [shortest, longest] = [lengths[0], lengths.at(-1)];
   if (!shortest || !longest || longest.mean <= NOTABLE_RATIO * shortest.mean) return [];

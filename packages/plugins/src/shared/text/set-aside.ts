@@ -10,7 +10,11 @@ import type { Terms } from "./terms.js";
 export type Reason = "names-group" | "function-word" | "echoed" | "offered";
 
 /** Gives the reason to pass over a label's gap between two groups, if there is one. */
-export type SetAside = (label: string, sides: Record<"group" | "reference", string>, gap: number) => Reason | undefined;
+export type SetAside = (
+  label: string,
+  sides: Record<"group" | "reference", string>,
+  gap: number,
+) => Reason | undefined;
 
 const MOST_LISTED = 6;
 
@@ -31,7 +35,10 @@ export function setAsideRule(dataset: Dataset, ...answers: readonly Answers[]): 
 }
 
 /** The words that, in most answers that have them, are also in the question. */
-function findSuppliedWords({ questions, groups }: Dataset, { names, offsets, ids }: LabelLists): [string, Reason][] {
+function findSuppliedWords(
+  { questions, groups }: Dataset,
+  { names, offsets, ids }: LabelLists,
+): [string, Reason][] {
   if (!questions || !groups) return [];
   const idOf = new Map(names.map((name, id) => [name, id]));
   const phrases = names.filter((name) => name.includes(" "));
@@ -53,7 +60,10 @@ function findSuppliedWords({ questions, groups }: Dataset, { names, offsets, ids
 }
 
 /** One finding for each reason why clear gaps were passed over. */
-export function setAsideFindings(gaps: readonly { label: string; reason?: Reason }[], { label }: Terms): string[] {
+export function setAsideFindings(
+  gaps: readonly { label: string; reason?: Reason }[],
+  { label }: Terms,
+): string[] {
   const explanations: Record<Reason, string> = {
     "names-group": `a gap is expected in a ${label} that only names a group.`,
     echoed: "the question itself supplied such words, to one group more than another.",
