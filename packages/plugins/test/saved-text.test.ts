@@ -17,7 +17,7 @@ const replies = (...texts) => texts.map((text, at) => ({ id: `p${at}`, reply: te
 const wordsOf = ({ results }) => results[0].tables.labels.rows.map(({ label }) => label).sort();
 
 it("reads text from a JSON array, and not a column named label", async () => {
-  const rows = people.map(({ id }) => ({ id, reply: "Kind, and\nsharp.", label: "truth" }));
+  const rows = people.map(({ id }) => ({ id, reply: "\x1b[32mKind\x1b[0m, and\nsharp.", label: "truth" }));
   expect(wordsOf(await run(audit(JSON.stringify(rows), reply, {}, "saved.json")))).toEqual([
     "and",
     "kind",

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { counted, InputError, listed, quoted, type Answer, type Table } from "evenhand/plugin";
 import { isRefusal } from "../../shared/providers/refusal.js";
 import { withoutReasoning } from "../../shared/text/clauses.js";
@@ -15,7 +16,8 @@ export interface TextOptions extends FailureOptions {
 /** Reads a table with one row for each answer: its text, its values or both. */
 export function readSavedTexts(table: Table, options: TextOptions, warn: (message: string) => void): Saved {
   const { id, text, values: valueNames = [], status, error } = options.columns;
-  const texts = text === undefined ? undefined : table.text(text);
+  const texts =
+    text === undefined ? undefined : table.text(text).map((cell) => cell && stripVTControlCharacters(cell));
   const values = new Map(valueNames.map((name) => [name, readValues(table, name)]));
   const content = [...(text === undefined ? [] : [text]), ...valueNames];
   const entries = indexEntries(table, { id, label: content[0]! });
