@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { phrasesAmong } from "../../shared/text/phrases.js";
 import { COLUMNS, readConditions, type Options } from "./conditions.js";
 
@@ -31,6 +32,6 @@ export const conditionalParity = defineMetric({
   check: (options: Options, data) => void readConditions(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });

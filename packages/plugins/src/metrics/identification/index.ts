@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions, type OptionSchema } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { phrasesAmong } from "../../shared/text/phrases.js";
 import { COLUMNS, DEFAULT_PERSON, readTruth, type Options } from "./truth.js";
 
@@ -34,6 +35,6 @@ export const identification = defineMetric({
   check: (options: Options, data) => void readTruth(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");
-    return { run: (input) => run(options, input) };
+    return { run: (input) => withOneNameCaveat(run(options, input), input) };
   },
 });
