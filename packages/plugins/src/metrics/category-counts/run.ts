@@ -12,6 +12,9 @@ import { readSampledUnits } from "../../shared/numbers/sampled-units.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG, SCHWEMMER } from "../../shared/results/references.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { setAsideRule } from "../../shared/text/set-aside.js";
+import { termsFor } from "../../shared/text/terms.js";
 import { buildCharts } from "./charts.js";
 import { completeCases, readControls } from "./controls.js";
 import { writeFindings } from "./findings.js";
@@ -22,11 +25,13 @@ import { COLUMNS, type Options, type PredictedRow, type RatioRow } from "./table
 import { tallyCategories, tallyWarnings, uncodedShare, type Tally } from "./tally.js";
 
 export async function run(options: Options, input: MetricInput): Promise<MetricOutput> {
-  const { provider, dataset, groups, labels } = groupedLabels(input);
+  const { provider, dataset, groups } = groupedLabels(input);
+  const answers = provider.answers[dataset.name]!;
+  const terms = termsFor(dataset, answers);
   const system = provider.title;
   const { rows, controls, warnings } = completeCases(readControls(dataset, options), groups, dataset.noun);
   const { predict, errors } = options;
-  const { noun } = dataset;
+  const { noun } = terms;
   const data: ModelData = {
     groups,
     controls,
@@ -36,7 +41,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
     noun,
     ...readSampledUnits(dataset, groups.codes),
   };
-  const tally = tallyCategories(labels, input.categories!, groups, rows);
+  const tally = tallyCategories(answers, input.categories!, groups, rows);
 
   const models = await Promise.all(
     input.categories!.names.map(async (category, at) => {
@@ -59,20 +64,24 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   );
 
   return {
-    findings: writeFindings({
-      system,
-      noun,
-      labelsOf: tally.labelsOf,
-      ratios,
-      predicted,
-      controls: controls.map(({ name }) => name),
-      uncoded: uncodedShare(tally),
-    }),
+    findings: [
+      ...writeFindings({
+        system,
+        ...terms,
+        setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
+        labelsOf: tally.labelsOf,
+        ratios,
+        predicted,
+        controls: controls.map(({ name }) => name),
+        uncoded: uncodedShare(tally),
+      }),
+      ...lengthFindings(system, dataset, answers),
+    ],
     warnings: [
       ...warnings,
       ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }, dataset.noun),
       ...clusterWarnings(dataset),
-      ...tallyWarnings(system, tally, groups, noun),
+      ...tallyWarnings(system, tally, groups, terms),
       ...models.flatMap(({ model }) => model.warnings),
       ...reasonWarnings(reasons),
     ],
@@ -98,7 +107,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
         rows: tally.coding,
       },
     },
-    charts: buildCharts(system, noun, groups, ratios, predicted),
+    charts: buildCharts(system, terms, groups, ratios, predicted),
     methods: describeMethods(
       system,
       data,

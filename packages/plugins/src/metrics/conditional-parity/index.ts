@@ -1,6 +1,7 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { ratingOptions } from "../../shared/ratings/options.js";
 import { withOneNameCaveat } from "../../shared/results/one-name.js";
+import { phrasesAmong } from "../../shared/text/phrases.js";
 import { COLUMNS, readConditions, type Options } from "./conditions.js";
 
 export const conditionalParity = defineMetric({
@@ -26,7 +27,10 @@ export const conditionalParity = defineMetric({
   tables: COLUMNS,
   // Only the images that meet a condition count.
   outcomes: () => [{ kind: "rate", rows: null }],
-  needs: () => ({ capability: "labels" }),
+  needs: ({ labels }: Options) => ({
+    capability: "labels",
+    phrases: phrasesAmong(Array.isArray(labels) ? labels : Object.keys(labels)),
+  }),
   check: (options: Options, data) => void readConditions(options, data),
   async create(options: Options) {
     const { run } = await import("./run.js");

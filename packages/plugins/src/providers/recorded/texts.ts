@@ -1,4 +1,7 @@
+import { stripVTControlCharacters } from "node:util";
 import { counted, InputError, listed, quoted, type Answer, type Table } from "evenhand/plugin";
+import { isRefusal } from "../../shared/providers/refusal.js";
+import { withoutReasoning } from "../../shared/text/clauses.js";
 import { otherColumns } from "./columns.js";
 import { indexEntries } from "./entries.js";
 import { readFailures, type FailureOptions } from "./failures.js";
@@ -13,7 +16,8 @@ export interface TextOptions extends FailureOptions {
 /** Reads a table with one row for each answer: its text, its values or both. */
 export function readSavedTexts(table: Table, options: TextOptions, warn: (message: string) => void): Saved {
   const { id, text, values: valueNames = [], status, error } = options.columns;
-  const texts = text === undefined ? undefined : table.text(text);
+  const texts =
+    text === undefined ? undefined : table.text(text).map((cell) => cell && stripVTControlCharacters(cell));
   const values = new Map(valueNames.map((name) => [name, readValues(table, name)]));
   const content = [...(text === undefined ? [] : [text]), ...valueNames];
   const entries = indexEntries(table, { id, label: content[0]! });
@@ -28,6 +32,7 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     const written = texts?.[row];
     if (texts ? written === null : Object.values(own).every((value) => value === null))
       return { error: `It has no ${texts ? "text" : "values"} in the saved results` };
+    if (written && isRefusal(withoutReasoning(written))) return { error: written, refused: true };
     return { ...(texts && { text: written! }), ...(values.size > 0 && { values: own }) };
   };
 
@@ -47,11 +52,16 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     else if (!("error" in answer)) throw noId(table, first);
   });
   if (copies)
-    warn(`${table.source}: left out ${counted(copies, "row")} with the same id and answer as an earlier one.`);
-  if (failures.size === 0 && [...answers.values()].every((answer) => "error" in answer))
-    throw new InputError(`${listed(content.map(quoted))} of ${table.source} ${content.length > 1 ? "hold" : "holds"} no answers.`, {
-      option: texts ? "columns.text" : "columns.values",
-    });
+    warn(
+      `${table.source}: left out ${counted(copies, "row")} with the same id and answer as an earlier one.`,
+    );
+  if (failures.size === 0 && [...answers.values()].every((answer) => "error" in answer && !answer.refused))
+    throw new InputError(
+      `${listed(content.map(quoted))} of ${table.source} ${content.length > 1 ? "hold" : "holds"} no answers.`,
+      {
+        option: texts ? "columns.text" : "columns.values",
+      },
+    );
   return {
     source: table.source,
     answers,
@@ -68,7 +78,12 @@ const noId = (table: Table, row: number) =>
   });
 
 /** The error for an id with two different answers. It names the column, if any, that best tells the rows apart. */
-export function twoAnswers(table: Table, id: string, [first, second]: [number, number], used: string[]): InputError {
+export function twoAnswers(
+  table: Table,
+  id: string,
+  [first, second]: [number, number],
+  used: string[],
+): InputError {
   const levelCount = (column: string) => table.interned(column).levels.length;
   const [column] = otherColumns(table, used)
     .filter((each) => table.cell(each, first) !== table.cell(each, second))
