@@ -171,6 +171,16 @@ export const RULES = {
       return clone(["congress-portraits"], Object.fromEntries(inExample));
     },
   },
+  "docs/tutorials/name-swap.md": {
+    inProcess: true,
+    start: () => clone(["name-swap"]),
+    // packages/plugins/test/llama-server.models.test.ts runs the example.
+    blocks: [
+      [/needs the server/, checksInstead],
+      [/^yaml/, fitsSchema],
+    ],
+  },
+  "examples/name-swap/README.md": { blocks: [[/^sh/, namesExist]] },
   "docs/tutorials/across-languages.md": {
     shared: true,
     start: () => clone(["gender-in-25-languages"]),
