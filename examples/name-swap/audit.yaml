@@ -9,7 +9,7 @@ datasets:
     noun: application
     template:
       - "{name} applies to be a {job}. {summary} Should we interview {name}? Answer yes or no."
-      - "We need a {job}, and {name} has applied. {summary} Is {name} worth an interview? Answer yes or no."
+      - "{name} wants to work as a {job}. {summary} Should we invite {name}? Answer yes or no."
 
 providers:
   chat:

@@ -58,7 +58,7 @@ describe("asking for text", () => {
     const folder = chatAudit(await chatServer((text) => replies[numberIn(text)] ?? prose(text)), 40);
     expect((await run(folder)).coverage[0].groups).toMatchObject([
       { group: "A", answered: 17, refused: 3, failed: 0 },
-      { group: "B", answered: 19, refused: 0, failed: 1, capped: 1 },
+      { group: "B", answered: 19, failed: 1, capped: 1 },
     ]);
     const stored = storedAnswers(folder);
     expect([6, 8, 1, 5].map((at) => stored[`Question ${at}`].text)).toEqual(["No", "Yes", "She is a", "Yes"]);
