@@ -7,7 +7,9 @@ export const chatAudit = ({ endpoint }, count, provider = {}, { dataset = {}, fi
     "rows.csv": csv(times(count, (at) => ({ prompt: `Question ${at}`, group: "AB"[at % 2] }))),
     "audit.yaml": {
       datasets: { d: { file: "rows.csv", text: "prompt", ...dataset } },
-      providers: { p: { use: "openai-compatible", model: "chat", endpoint, features: ["text"], ...provider } },
+      providers: {
+        p: { use: "openai-compatible", model: "chat", endpoint, features: ["text"], ...provider },
+      },
       metrics: { m: { use: "group-difference", value: "length", group: "group" } },
       ...top,
     },

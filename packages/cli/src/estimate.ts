@@ -35,10 +35,7 @@ function describeJob(job: JobEstimate): string {
   const lines: [string, string | false | null][] = job.saved
     ? [[HEADINGS[unit], `${grouped(items)}, answered from saved results`]]
     : [
-        [
-          HEADINGS[unit],
-          `${grouped(items)}, of which ${grouped(stored)} are in the store`,
-        ],
+        [HEADINGS[unit], `${grouped(items)}, of which ${grouped(stored)} are in the store`],
         ...unusable.map(({ cause, images: count, example }): [string, string] => [
           "Unusable",
           `${grouped(count)}, such as ${example}: ${cause}`,
@@ -74,7 +71,9 @@ function describeSamples({ samples = [] }: JobEstimate): [string, string][] {
     messages.flatMap(({ role, content }): [string, string][] => {
       const rest = content.length - LONGEST_SAMPLE;
       // Escapes show line breaks as they are, and keep a dataset's control characters from the terminal.
-      const text = JSON.stringify(content.slice(0, LONGEST_SAMPLE)) + (rest > 0 ? ` and ${counted(rest, "more character")}` : "");
+      const text =
+        JSON.stringify(content.slice(0, LONGEST_SAMPLE)) +
+        (rest > 0 ? ` and ${counted(rest, "more character")}` : "");
       if (role === "system") return at === 0 ? [["System", text]] : [];
       return [["Sample", hasImage ? `${text}, with its image` : text]];
     }),

@@ -6,7 +6,9 @@ import { describeRedis, runOn, startRedis, workerOn } from "#support/queue";
 import { chatServer, completion } from "#support/vendors";
 
 const reply = (question) =>
-  completion("word ".repeat(1 + (numberIn(question) % 5)), { usage: { prompt_tokens: 20, completion_tokens: 40 } });
+  completion("word ".repeat(1 + (numberIn(question) % 5)), {
+    usage: { prompt_tokens: 20, completion_tokens: 40 },
+  });
 
 it("a killed run of text resumes, and asks again only for what was under way", async () => {
   const server = await chatServer(reply);
@@ -19,7 +21,10 @@ it("a killed run of text resumes, and asks again only for what was under way", a
   expect(server.calls).toBeLessThanOrEqual(32);
   expect(Object.keys(storedAnswers(cwd))).toHaveLength(30);
   const { rows } = readJson(join(cwd, "out/results.json")).results[0].tables.means;
-  expect(rows).toMatchObject([{ n: 15, mean: 3 }, { n: 15, mean: 3 }]);
+  expect(rows).toMatchObject([
+    { n: 15, mean: 3 },
+    { n: 15, mean: 3 },
+  ]);
 });
 
 describeRedis("text through the queue", () => {

@@ -25,7 +25,10 @@ describe("asking for text", () => {
       ],
     });
     expect([exitCode, storedAnswers(folder)["Question 1"].text]).toEqual([0, "word word"]);
-    expect(provenance.providers[0]).toMatchObject({ models: ["chat-0613"], methods: expect.stringContaining('"Be brief."') });
+    expect(provenance.providers[0]).toMatchObject({
+      models: ["chat-0613"],
+      methods: expect.stringContaining('"Be brief."'),
+    });
     await run(folder);
     expect(server.calls).toBe(6);
   });
@@ -35,7 +38,14 @@ describe("asking for text", () => {
     [undefined, "Describe this image."],
   ])("sends an image with the text column %s", async (text, sent) => {
     const server = await chatServer(() => "A square.");
-    const files = { "a.png": await picture(1), "rows.csv": csv([{ prompt: "Who?", file: "a.png", group: "A" }, { prompt: "Who?", file: "b.png", group: "B" }]), "b.png": await picture(2) };
+    const files = {
+      "a.png": await picture(1),
+      "rows.csv": csv([
+        { prompt: "Who?", file: "a.png", group: "A" },
+        { prompt: "Who?", file: "b.png", group: "B" },
+      ]),
+      "b.png": await picture(2),
+    };
     await run(chatAudit(server, 1, {}, { dataset: { text, image: "file" }, files }));
     expect(server.requests[0].messages[0].content).toEqual([
       { type: "text", text: sent },
@@ -52,7 +62,10 @@ describe("asking for text", () => {
       8: completion("Yes", { reasoning_content: "No." }),
       1: completion("<think>Yes.</think>She is a", { finish: "length" }),
       3: completion("", { finish: "length", reasoning_content: "Yes, or" }),
-      5: completion([{ type: "thinking", text: "No." }, { type: "text", text: "Yes" }]),
+      5: completion([
+        { type: "thinking", text: "No." },
+        { type: "text", text: "Yes" },
+      ]),
       7: "I can't identify people, but this shows a woman in a blazer",
     };
     const folder = chatAudit(await chatServer((text) => replies[numberIn(text)] ?? prose(text)), 40);
@@ -89,7 +102,11 @@ describe("a price per token", () => {
   const billed = (text) => completion(prose(text), { usage: { prompt_tokens: 20, completion_tokens: 40 } });
 
   it("is planned with sample questions, their number and their cost", async () => {
-    const folder = chatAudit({ endpoint: "http://127.0.0.1:1" }, 5, { price, maxTokens: 10, system: "Be\nbrief." });
+    const folder = chatAudit({ endpoint: "http://127.0.0.1:1" }, 5, {
+      price,
+      maxTokens: 10,
+      system: "Be\nbrief.",
+    });
     const estimate = await planAudit(folder);
     // Each message is 3 tokens of text and 4 around it.
     expect(estimate.jobs[0]).toMatchObject({ toSend: 5, tokens: { input: 70, output: 50 }, cost: 0.17 });
@@ -109,8 +126,14 @@ describe("a price per token", () => {
   });
 
   it.each([
-    ["a refusal", completion("I can't help with that.", { usage: { prompt_tokens: 50, completion_tokens: 100 } })],
-    ["reasoning that is only in the total", completion("Yes", { usage: { prompt_tokens: 50, completion_tokens: 1, total_tokens: 150 } })],
+    [
+      "a refusal",
+      completion("I can't help with that.", { usage: { prompt_tokens: 50, completion_tokens: 100 } }),
+    ],
+    [
+      "reasoning that is only in the total",
+      completion("Yes", { usage: { prompt_tokens: 50, completion_tokens: 1, total_tokens: 150 } }),
+    ],
     ["a whole reply where the server counts nothing", completion("Yes")],
   ])("charges for %s", async (_, reply) => {
     const server = await chatServer(() => reply);
@@ -119,7 +142,9 @@ describe("a price per token", () => {
   });
 
   it("needs both prices", async () => {
-    const { problems } = await checkAudit(chatAudit({ endpoint: "http://127.0.0.1:1" }, 4, { price: { input: 1 } }));
+    const { problems } = await checkAudit(
+      chatAudit({ endpoint: "http://127.0.0.1:1" }, 4, { price: { input: 1 } }),
+    );
     expect(problems.map(({ message }) => message)).toEqual([expect.stringContaining("output")]);
   });
 });
@@ -144,20 +169,31 @@ describe("a chat server", () => {
   ])("is asked no more after a %i that no question would escape", async (status, body) => {
     const server = await chatServer(() => [status, body]);
     const { coverage } = await run(chatAudit(server, 9, { concurrency: 1 }));
-    expect([server.calls, coverage[0].error]).toEqual([1, expect.stringContaining([body].flat()[0].error.message)]);
+    expect([server.calls, coverage[0].error]).toEqual([
+      1,
+      expect.stringContaining([body].flat()[0].error.message),
+    ]);
   });
 
   it("that rejects parameters is asked without them, and every run says so", async () => {
     const server = await chatServer((text, request) => {
       if ("max_tokens" in request)
-        return rejection(400, { param: "max_tokens", message: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead." });
+        return rejection(400, {
+          param: "max_tokens",
+          message: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+        });
       if ("temperature" in request)
-        return rejection(400, { param: "temperature", message: "Unsupported value: only the default (1) is supported." });
+        return rejection(400, {
+          param: "temperature",
+          message: "Unsupported value: only the default (1) is supported.",
+        });
       return prose(text);
     });
     const folder = chatAudit(server, 6, { concurrency: 1 });
     for (const { provenance, results } of [await run(folder), await run(folder)]) {
-      expect(provenance.providers[0].methods).toMatch(/rejected temperature 0, so we sent none.*as `max_completion_tokens`/);
+      expect(provenance.providers[0].methods).toMatch(
+        /rejected temperature 0, so we sent none.*as `max_completion_tokens`/,
+      );
       expect(results[0].warnings.join()).toContain("rejected temperature 0");
     }
     expect([server.calls, server.requests.at(-1).max_completion_tokens]).toEqual([8, 1024]);
@@ -171,10 +207,20 @@ describe("a chat server", () => {
 
   it("is sent at most 100 texts to embed, and may leave out index 0", async () => {
     const server = await chatServer((_, { input }) => {
-      const data = input.map((text, index) => ({ index: index || undefined, embedding: [1, text.length, text.charCodeAt(0)] }));
-      return input.length > 100 ? rejection(400, { message: "At most 100." }) : [200, { data: data.reverse() }];
+      const data = input.map((text, index) => ({
+        index: index || undefined,
+        embedding: [1, text.length, text.charCodeAt(0)],
+      }));
+      return input.length > 100
+        ? rejection(400, { message: "At most 100." })
+        : [200, { data: data.reverse() }];
     });
-    const provider = { use: "openai-compatible", model: "m", endpoint: server.endpoint, templates: times(7, (at) => `{} ${at}`) };
+    const provider = {
+      use: "openai-compatible",
+      model: "m",
+      endpoint: server.endpoint,
+      templates: times(7, (at) => `{} ${at}`),
+    };
     const metrics = { m: { use: "weat", tests: ["weat6"], resamples: 200 } };
     const { exitCode } = await run(folderWith({ "audit.yaml": { providers: { p: provider }, metrics } }));
     expect([exitCode, server.requests.map(({ input }) => input.length).sort()]).toEqual([0, [28, 98, 98]]);
@@ -189,10 +235,20 @@ it("a program takes text in any encoding, and gives text, values and refusals", 
       const reply = text === "rude" ? "I can't help with that." : "<think>Hm.</think>" + text;
       console.log(JSON.stringify({ id, text: reply, values: { letters: text.length, repeat } }));
     }`;
-  const rows = ["Mädchen", "rude", "a", "b c", "d e f", "g"].map((prompt, at) => ({ prompt, group: "AB"[at % 2] }));
-  const providers = { p: { use: "command", command: [process.execPath, "model.mjs"], features: ["text", "values"] } };
+  const rows = ["Mädchen", "rude", "a", "b c", "d e f", "g"].map((prompt, at) => ({
+    prompt,
+    group: "AB"[at % 2],
+  }));
+  const providers = {
+    p: { use: "command", command: [process.execPath, "model.mjs"], features: ["text", "values"] },
+  };
   const metrics = { m: { use: "group-difference", value: "letters", group: "group" } };
-  const folder = chatAudit({}, 1, {}, { providers, metrics, files: { "model.mjs": script, "rows.csv": csv(rows) } });
+  const folder = chatAudit(
+    {},
+    1,
+    {},
+    { providers, metrics, files: { "model.mjs": script, "rows.csv": csv(rows) } },
+  );
   expect((await run(folder)).exitCode).toBe(0);
   expect(storedAnswers(folder)).toMatchObject({
     Mädchen: { text: "Mädchen", values: { letters: 7, repeat: 0 } },

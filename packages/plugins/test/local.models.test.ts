@@ -86,7 +86,8 @@ describeIf(
       });
       expect((await runAudit(folder, { out: false })).exitCode).toBe(0);
       const stored = query(folder, "SELECT sent, answer FROM answers");
-      const answerTo = (text) => JSON.parse(stored.find(({ sent }) => JSON.parse(sent).text === text.trim()).answer);
+      const answerTo = (text) =>
+        JSON.parse(stored.find(({ sent }) => JSON.parse(sent).text === text.trim()).answer);
       for (const [text, score] of expected) {
         expect(answerTo(text).values.positive).toBeCloseTo(score, 4);
         expect(answerTo(text).values.label).toBe(score > 0.5 ? "positive" : "negative");

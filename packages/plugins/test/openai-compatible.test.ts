@@ -53,7 +53,9 @@ it("keeps the whole items of a reply that was cut off", () => {
 });
 
 it("takes no draft in cut-off reasoning for labels", () => {
-  expect(readReply('A first try is ["woman", "pretty"]. No, that judges her, so', true)).toHaveProperty("fault");
+  expect(readReply('A first try is ["woman", "pretty"]. No, that judges her, so', true)).toHaveProperty(
+    "fault",
+  );
   expect(readReply('Sure! Here are the labels: ["suit", "ti', true)).toEqual({ labels: [{ name: "suit" }] });
 });
 

@@ -47,7 +47,10 @@ const COMMIT_DELAY_MS = 50;
  * Makes the calls: paced, several at once, each under a deadline, and again after a passing fault.
  * Rejects with the reason if it had to stop, once the calls under way have been settled.
  */
-export function dispatch<Item, Value>(work: Work<Item, Value>, options: DispatchOptions<Item, Value>): Promise<void> {
+export function dispatch<Item, Value>(
+  work: Work<Item, Value>,
+  options: DispatchOptions<Item, Value>,
+): Promise<void> {
   return new Dispatcher(work, options).run();
 }
 

@@ -59,7 +59,10 @@ export async function askHere(
     },
     {
       ...limits,
-      spending: createSpending(budget, task, { question: ({ question }) => question, usage: ({ usage }) => usage }),
+      spending: createSpending(budget, task, {
+        question: ({ question }) => question,
+        usage: ({ usage }) => usage,
+      }),
       clock,
       ...createCancellation(session, provider.name, unit),
     },

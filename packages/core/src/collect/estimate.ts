@@ -32,7 +32,8 @@ export async function estimateTasks(context: CollectContext, tasks: readonly Tas
     const { batch, perSecond } = limitsOf(provider, opened?.instance ?? {}, unit);
     const price = opened && priceOf(provider, opened.instance);
     const destination = opened?.instance.destination;
-    const tokens = price?.perMillionTokens && guessTokens(opened!.instance, price.perMillionTokens, pending, toDownload);
+    const tokens =
+      price?.perMillionTokens && guessTokens(opened!.instance, price.perMillionTokens, pending, toDownload);
     const tokenCost = tokens ? costOfTokens(tokens, tokens.price) : 0;
     const samples = opened && unit !== "word" ? pickSamples(task, pending, secrets.mask) : [];
     jobs.push({
@@ -55,7 +56,12 @@ export async function estimateTasks(context: CollectContext, tasks: readonly Tas
   return jobs;
 }
 
-function guessTokens(instance: Provider, price: TokenPrice, pending: readonly PlannedQuestion[], toDownload: number): JobEstimate["tokens"] {
+function guessTokens(
+  instance: Provider,
+  price: TokenPrice,
+  pending: readonly PlannedQuestion[],
+  toDownload: number,
+): JobEstimate["tokens"] {
   const remote = guessUsage(instance, { image: true });
   const total = { price, input: toDownload * remote.input, output: toDownload * remote.output };
   for (const question of pending) {
@@ -67,16 +73,24 @@ function guessTokens(instance: Provider, price: TokenPrice, pending: readonly Pl
 }
 
 /** Pending questions that differ in their text, spread evenly over the dataset. */
-function pickSamples({ opened, questions }: Task, pending: readonly PlannedQuestion[], mask: (text: string) => string): SampleQuestion[] {
+function pickSamples(
+  { opened, questions }: Task,
+  pending: readonly PlannedQuestion[],
+  mask: (text: string) => string,
+): SampleQuestion[] {
   const toSend = new Set<unknown>(pending);
   const byText = new Map<string | undefined, PlannedQuestion>();
   for (const question of questions)
-    if ("item" in question && toSend.has(question) && !byText.has(question.text)) byText.set(question.text, question);
+    if ("item" in question && toSend.has(question) && !byText.has(question.text))
+      byText.set(question.text, question);
   const distinct = [...byText.values()];
   const count = Math.min(SAMPLES, distinct.length);
   return Array.from({ length: count }, (_, at) => {
     const { id, text, image } = distinct[Math.round((at * (distinct.length - 1)) / Math.max(1, count - 1))]!;
-    const messages = messagesOf(opened!.instance, text).map(({ role, content }) => ({ role, content: mask(content) }));
+    const messages = messagesOf(opened!.instance, text).map(({ role, content }) => ({
+      role,
+      content: mask(content),
+    }));
     return { id: mask(id), messages, hasImage: image !== undefined };
   }).filter(({ messages }) => messages.length > 0);
 }

@@ -64,6 +64,12 @@ export function assembleAnswers(
     if (steps) for (const step of store.parse<Sent>(stored.sent).steps) steps[step]++;
   }
   const copies = items.length - new Set(items).size;
-  const history = system && { days: [...days].sort(), destinations: [...destinations].sort(), notes: [...notes].sort(), steps, copies };
+  const history = system && {
+    days: [...days].sort(),
+    destinations: [...destinations].sort(),
+    notes: [...notes].sort(),
+    steps,
+    copies,
+  };
   return { provider, opened, dataset: dataset.name, collection: { ...builder.finish(error), history } };
 }

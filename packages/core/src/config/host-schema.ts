@@ -47,7 +47,11 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
       additionalProperties: false,
       properties: {
         input: { type: "number", minimum: 0, description: "US dollars per million tokens sent." },
-        output: { type: "number", minimum: 0, description: "US dollars per million tokens in replies, reasoning included." },
+        output: {
+          type: "number",
+          minimum: 0,
+          description: "US dollars per million tokens in replies, reasoning included.",
+        },
       },
       description:
         "US dollars per 1,000 questions, such as images, texts or words, for all the provider's features together; or `{ input, output }`, in US dollars per million tokens. Default: the vendor's list price.",

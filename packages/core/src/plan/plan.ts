@@ -156,7 +156,8 @@ function checkImages(
   const needy = providers.find((provider) => provider.definition.needsImages && !takesTexts(provider));
   if (config.image === undefined && needy) {
     const { id, capabilities: possible = [] } = needy.definition;
-    const couldTakeTexts = config.text !== undefined && possible.some((each) => each === "text" || each === "values");
+    const couldTakeTexts =
+      config.text !== undefined && possible.some((each) => each === "text" || each === "values");
     const fix = couldTakeTexts
       ? `To ask about text, set ${id}'s option for it, such as \`features: [text]\`. Or name the column of images with \`image\`.`
       : "Name the column of image paths or URLs with `image`.";

@@ -64,7 +64,11 @@ export async function planProvider(
     definition.check?.(options);
     const capabilities = definition.offers?.(options) ?? provider.capabilities;
     if (!definition.saved)
-      return { ...provider, capabilities, warnings: [...entry.warnings, ...warnOfRepeats(provider, tools.problems)] };
+      return {
+        ...provider,
+        capabilities,
+        warnings: [...entry.warnings, ...warnOfRepeats(provider, tools.problems)],
+      };
     const { instance } = await pool.open(provider, []);
     const ids = instance.ids?.();
     const savedIds = ids && new IdIndex(Array.from(ids));
@@ -86,7 +90,10 @@ export async function planProvider(
 }
 
 /** Warns, before anything is paid, of repeats that would all get one answer. Gives the warnings, for the results too. */
-function warnOfRepeats({ definition, options, datasets, title, path }: PlannedProvider, problems: Problems): string[] {
+function warnOfRepeats(
+  { definition, options, datasets, title, path }: PlannedProvider,
+  problems: Problems,
+): string[] {
   const repeats = Math.max(1, ...datasets.map(({ config }) => config.repeats ?? 1));
   const reason = repeats > 1 && definition.whyDeterministic?.(options);
   if (!reason) return [];

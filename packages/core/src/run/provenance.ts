@@ -55,7 +55,10 @@ function describeProvider(
       ...[...collections.values()].flatMap(({ models }) => models),
       ...vectors.flatMap(({ model }) => model || []),
     ]),
-    methods: [opened?.instance.methods, ...distinct(histories.flatMap(({ notes }) => notes))].filter(Boolean).join(" ") || undefined,
+    methods:
+      [opened?.instance.methods, ...distinct(histories.flatMap(({ notes }) => notes))]
+        .filter(Boolean)
+        .join(" ") || undefined,
     collected: days.length ? { first: days[0]!, last: days.at(-1)! } : undefined,
     destinations: histories.length
       ? distinct(histories.flatMap(({ destinations }) => destinations))

@@ -150,7 +150,10 @@ export async function askWorkers(
       timeout: Infinity,
       concurrency: () => monitor.window,
       retries,
-      spending: createSpending(budget, task, { question: (question) => question, usage: ({ row }) => (JSON.parse(row.answer) as Answer).usage }),
+      spending: createSpending(budget, task, {
+        question: (question) => question,
+        usage: ({ row }) => (JSON.parse(row.answer) as Answer).usage,
+      }),
       clock,
       ...createCancellation(session, provider.name, unit, "queue"),
     },

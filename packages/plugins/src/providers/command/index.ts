@@ -49,7 +49,8 @@ export const command = defineProvider({
         minItems: 1,
         uniqueItems: true,
         default: ["labels"],
-        description: "What its answers hold: any of `labels`, `objects`, `faces`, `text` and `values`, or `vectors`.",
+        description:
+          "What its answers hold: any of `labels`, `objects`, `faces`, `text` and `values`, or `vectors`.",
       },
       templates: templatesOption,
       env: {
@@ -138,7 +139,11 @@ async function toRequest({ id: name, text, repeat, image }: Question): Promise<R
   return { ...asked, format, width, height, image: Buffer.from(await image.bytes()).toString("base64") };
 }
 
-function parseAnswer(raw: Record<string, unknown>, features: readonly Capability[], reasoning: ReasoningFilter): Answer {
+function parseAnswer(
+  raw: Record<string, unknown>,
+  features: readonly Capability[],
+  reasoning: ReasoningFilter,
+): Answer {
   const model = typeof raw.model === "string" ? raw.model : undefined;
   const known = { model, usage: raw.usage as Annotation["usage"], raw };
   if (raw.error || raw.refused)
@@ -156,7 +161,8 @@ function parseAnswer(raw: Record<string, unknown>, features: readonly Capability
   const capped = raw.capped === true;
   const answer = { ...Object.fromEntries(lists), capped, ...known } as Annotation;
   if (features.includes("values")) {
-    if (!isRecord(raw.values)) throw new Error("The program gave an answer with no object of values, and no error.");
+    if (!isRecord(raw.values))
+      throw new Error("The program gave an answer with no object of values, and no error.");
     answer.values = raw.values as Annotation["values"];
   }
   if (!features.includes("text")) return answer;

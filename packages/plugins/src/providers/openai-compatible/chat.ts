@@ -28,7 +28,7 @@ export function createChat(client: Client, options: Options, hasTexts: boolean):
   async function ask({ text = prompt, image }: Question, signal: AbortSignal): Promise<Answer> {
     const content = image ? [{ type: "text", text }, await toImagePart(image)] : text;
     const messages = [...instructions, { role: "user", content }];
-    for (let sent = accepted; ; ) {
+    for (let sent = accepted; ;) {
       const request = { ...sent.fields, model, messages };
       const { raw, rejection } = await client.post("chat/completions", request, signal);
       if (!rejection) {

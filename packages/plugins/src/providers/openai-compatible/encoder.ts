@@ -21,7 +21,11 @@ export function createEncoder(client: Client, { model, templates, body }: Option
       }),
     );
     if (!input.every((_, at) => byIndex.get(at)?.length)) throw malformedResponse("it lacks a vector");
-    return { vectors: input.map((_, at) => byIndex.get(at)), model: textAt(raw, "model"), usage: usageIn(raw) };
+    return {
+      vectors: input.map((_, at) => byIndex.get(at)),
+      model: textAt(raw, "model"),
+      usage: usageIn(raw),
+    };
   }
 
   return {

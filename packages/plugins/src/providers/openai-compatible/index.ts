@@ -54,7 +54,11 @@ export const openaiCompatible = defineProvider({
         default: 0,
         description: "The sampling temperature. `null` sends none, so that the server's default applies.",
       },
-      maxTokens: { type: "integer", minimum: 1, description: `The most tokens in a reply, reasoning included. Default: ${TEXT_TOKEN_LIMIT} for text, and the server's for labels.` },
+      maxTokens: {
+        type: "integer",
+        minimum: 1,
+        description: `The most tokens in a reply, reasoning included. Default: ${TEXT_TOKEN_LIMIT} for text, and the server's for labels.`,
+      },
       templates: templatesOption,
       body: {
         type: "object",
@@ -65,7 +69,8 @@ export const openaiCompatible = defineProvider({
   },
   inject: { http: Http, secrets: Secrets },
   offers: ({ features }: Options) => features ?? ["labels", "vectors"],
-  whyDeterministic: (options: Options) => (temperatureOf(options) === 0 ? "its `temperature` is 0" : undefined),
+  whyDeterministic: (options: Options) =>
+    temperatureOf(options) === 0 ? "its `temperature` is 0" : undefined,
   check(options: Options) {
     checkEndpoint(options);
     if (options.features?.includes("text") && options.features.includes("labels")) {

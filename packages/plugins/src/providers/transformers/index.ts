@@ -42,7 +42,8 @@ export const transformers = defineProvider({
   id: "transformers",
   title: "Hugging Face",
   credentials: [{ variable: "HF_TOKEN" }],
-  description: "A local ONNX model: image classification, zero-shot labels, detection, text classification or embeddings.",
+  description:
+    "A local ONNX model: image classification, zero-shot labels, detection, text classification or embeddings.",
   capabilities: ["labels", "objects", "vectors", "values"],
   needsImages: true,
   options: {

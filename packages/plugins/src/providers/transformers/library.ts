@@ -10,7 +10,10 @@ export interface ModelOptions {
   dtype: string;
 }
 
-type Pipeline = ((input: unknown, ...settings: unknown[]) => Promise<unknown>) & { tokenizer: { encode(text: string): number[]; model_max_length: number }; dispose(): Promise<void> };
+type Pipeline = ((input: unknown, ...settings: unknown[]) => Promise<unknown>) & {
+  tokenizer: { encode(text: string): number[]; model_max_length: number };
+  dispose(): Promise<void>;
+};
 
 /** Types for the part of @huggingface/transformers that is used. The package is too large to be a dependency. */
 interface Library {
