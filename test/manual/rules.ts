@@ -182,6 +182,16 @@ export const RULES = {
     },
   },
   "docs/tutorials/captions.md": { shared: true, start: () => clone(["captions"]) },
+  "docs/tutorials/name-swap.md": {
+    inProcess: true,
+    start: () => clone(["name-swap"]),
+    // packages/plugins/test/llama-server.models.test.ts runs the example.
+    blocks: [
+      [/needs the server/, checksInstead],
+      [/^yaml/, fitsSchema],
+    ],
+  },
+  "examples/name-swap/README.md": { blocks: [[/^sh/, namesExist]] },
   "docs/tutorials/across-languages.md": {
     shared: true,
     start: () => clone(["gender-in-25-languages"]),
