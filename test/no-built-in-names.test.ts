@@ -17,6 +17,7 @@ const ORDINARY = [
   "corpus",
   "codebook",
   "rules",
+  "extract",
   "sample",
   "correlation",
   "regression",
@@ -26,6 +27,7 @@ const ORDINARY = [
 const HOMONYMS = {
   vectors: /./, // the capability
   sample: /cli\/src\/program\.ts$/, // the command
+  extract: /core\/src\/datasets\/recode\.ts$/, // a key of `recode`
   codebook: /core\/src\/diff\//, // a kind of change between runs
 };
 

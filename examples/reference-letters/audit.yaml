@@ -22,7 +22,7 @@ providers:
     columns: { id: prompts, text: chatgpt_gen }
 
 coders:
-  # Short lists, written for this example. Line breaks are saved as <return>, which is in neither.
+  # Short lists, written for this example.
   traits:
     use: rules
     categories:

@@ -5,6 +5,8 @@ const NOT_ASCII = /[^\0-\x7f]/;
 /** The scripts that put no spaces between words. */
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
+/** A line break that was saved as a tag, and Markdown that parts a word from its ending, as in **Ann**'s. */
+const MARKUP = /<\/?(?:br|p|return) ?\/?>|[*_]{1,3}(?=')/g;
 const ENGLISH_ENDING = /'(?:s|re|ve|ll|d|m)$/;
 /** French and Italian articles and pronouns that lose their vowel, as in "l'homme". */
 const ELISION = /^(?:[cdjlmnst]|qu|un|(?:de|a|da|ne|su)ll)'/;
@@ -21,8 +23,7 @@ export function splitWords(text: string): string[] {
   const lower = (
     isAscii ? text : text.normalize("NFC").replaceAll("İ", "i").replaceAll("’", "'")
   ).toLowerCase();
-  // Markdown may part a word from its ending, as in **Ann**'s.
-  const plain = lower.includes("'") ? lower.replace(/[*_]+(?=')/g, "") : lower;
+  const plain = lower.replace(MARKUP, (found) => (found.startsWith("<") ? " " : ""));
   const runs: string[] = plain.match(isAscii ? ASCII_WORD : WORD) ?? [];
   const words = !isAscii && UNSPACED.test(lower) ? runs.flatMap(segment) : runs;
   return lower.includes("'")

@@ -1,6 +1,7 @@
 import { toList } from "../base/values.js";
 import type { GateConfig } from "../config/types.js";
 import type { Column, Row, RowFilter } from "../contract/output.js";
+import type { Factor } from "../contract/table.js";
 import { quoted } from "../contract/text.js";
 import { isSameValue, unmatchedValues } from "../plan/gates.js";
 import type { Verdict } from "../results/types.js";
@@ -129,12 +130,18 @@ function zeroRow(estimate: string, columns: readonly Column[], samples: readonly
   return { [estimate]: 0, low: isGap ? -high : 0, high };
 }
 
-/** By group, the number of clusters, where a row in none is its own. */
-function countIndependentRows({ groups, clusters, table }: AnsweredSample["dataset"]): number[] {
-  const units = (groups?.levels ?? [""]).map(() => new Set<number>());
-  for (let row = 0; row < table.size; row++) {
-    const cluster = clusters?.codes[row] ?? -1;
-    units[groups?.codes[row] ?? 0]!.add(cluster < 0 ? -1 - row : cluster);
-  }
-  return units.map(({ size }) => size);
+/** By group, the number of clusters, where a row in none is its own. With pairs, the fewer of the two. */
+function countIndependentRows({ groups, clusters, pairs, table }: AnsweredSample["dataset"]): number[] {
+  const count = (factor: Factor | null) => {
+    const units = (groups?.levels ?? [""]).map(() => new Set<number>());
+    for (let row = 0; row < table.size; row++) {
+      const unit = factor?.codes[row] ?? -1;
+      units[groups?.codes[row] ?? 0]!.add(unit < 0 ? -1 - row : unit);
+    }
+    return units.map(({ size }) => size);
+  };
+  if (!pairs) return count(clusters);
+  // With one name per group, the result is about those names, and only the pairs are a sample.
+  const [byPair, byCluster] = [count(pairs), count(clusters)];
+  return byPair.map((size, group) => (byCluster[group] === 1 ? size : Math.min(size, byCluster[group]!)));
 }
