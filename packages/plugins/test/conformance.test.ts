@@ -39,6 +39,8 @@ const CODERS = {
   codebook: { options: { file: "c.csv" }, files: { "c.csv": "label,category\nsmile,face\nsuit,clothes" } },
   rules: { options: { categories: { face: { stems: ["smile"] }, clothes: { patterns: ["wear$"] } } } },
   wordnet: {},
+  extract: { options: { number: true }, texts: ["7/10", "Score: 3", "No idea", "5"] },
+  sentiment: { texts: ["Superb work", "A bad day", "A table", "Good"] },
 };
 
 const group = { group: "gender" };

@@ -113,3 +113,19 @@ it("speaks of words in confounding and provider-comparison", async () => {
   expect(comparison.text).toContain('For "quiet", model gives Female answers 0.50 more per answer');
   expect(comparison.tables.differences.rows.map(({ category }) => category)).not.toContain("a");
 });
+
+it("holds uncoded content words against a gate, and not function words", async () => {
+  const verdict = async (extra) => {
+    const { gates } = await measure(
+      (isWoman, at) => `${isWoman ? extra : "he is"} ${at % 8 ? "kind" : "kind, warm"}`,
+      { use: "category-counts", coder: "c" },
+      {
+        coders: { c: { use: "rules", categories: { warmth: { words: ["kind", "warm"] } } } },
+        gates: { even: { metric: "m", table: "ratios", within: [0.7, 1.4] } },
+      },
+    );
+    return gates[0].verdict;
+  };
+  expect(await verdict("she herself has been so very")).toBe("pass");
+  expect(await verdict("she is sweet, caring and")).toBe("inconclusive");
+});

@@ -2,6 +2,7 @@
 export * from "./coder.js";
 export * from "./definition.js";
 export * from "./errors.js";
+export * from "./function-words.js";
 export * from "./keys.js";
 export * from "./metric.js";
 export { convertToUtf8 } from "./encoding.js";

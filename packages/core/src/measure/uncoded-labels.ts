@@ -1,3 +1,4 @@
+import { findFunctionWords } from "../contract/function-words.js";
 import type { Row } from "../contract/output.js";
 import { listed, quoted } from "../contract/text.js";
 import type { AnsweredSample } from "./evidence.js";
@@ -127,7 +128,7 @@ function describe(
 
 function codingRates({
   dataset: { groups },
-  answers: { labels },
+  answers: { labels, labelsAreWords },
   categories,
 }: AnsweredSample): CodingRates | undefined {
   if (!groups || !categories) return undefined;
@@ -144,9 +145,11 @@ function codingRates({
     categories: new Map(),
     uncoded: [],
   };
+  const functionWords = labelsAreWords ? findFunctionWords(labels) : undefined;
   byLabel.forEach((rates, id) => {
     const label = labels.names[id]!;
     const category = categories.labels.get(label)?.category;
+    if (category === undefined && functionWords?.has(label)) return;
     const addTo = (sums: number[]) => sums.map((sum, group) => sum + rates[group]!);
     result.all = addTo(result.all);
     if (category === undefined) result.uncoded.push({ label, rates });

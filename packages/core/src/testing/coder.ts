@@ -16,6 +16,21 @@ export function tryCoder(definition: CoderDefinition<unknown>, trial: CoderTrial
     const coder = planned!.instance;
     const known = coder.categories?.map(labelKey);
     const checks = new Checks("coder", definition.id);
+    if (trial.texts) {
+      await checkSequence(checks, {
+        items: trial.texts,
+        batch: Infinity,
+        deterministic: true,
+        silence: () => "It read none of the texts. Give the trial `texts` that it can read.",
+        async ask(texts) {
+          const values = await coder.read?.(texts);
+          if (values?.length !== texts.length)
+            throw new Error("Its `read` must return one value for each text.");
+          return [...values];
+        },
+      });
+      return checks.finish();
+    }
     await checkSequence(checks, {
       items: trial.labels ?? LABELS,
       batch: Infinity,

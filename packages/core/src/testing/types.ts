@@ -42,6 +42,8 @@ export interface ProviderTrial extends Trial {
 }
 
 export interface CoderTrial extends Trial {
+  /** Texts that it can read. With them, `read` is tried in place of `code`. */
+  texts?: readonly string[];
   /** It must code at least one. Default: some labels that portraits often get. */
   labels?: readonly string[];
 }

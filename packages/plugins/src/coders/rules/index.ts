@@ -1,5 +1,13 @@
-import { counted, defineCoder, InputError, labelKey, listed, quoted, type Coding } from "evenhand/plugin";
-import { guessFunctionWords } from "../../shared/text/function-words.js";
+import {
+  counted,
+  defineCoder,
+  guessFunctionWords,
+  InputError,
+  labelKey,
+  listed,
+  quoted,
+  type Coding,
+} from "evenhand/plugin";
 import { phrasesAmong } from "../../shared/text/phrases.js";
 import { compilePattern, mapWithTimeLimit } from "../patterns.js";
 

@@ -1,5 +1,4 @@
-import { defineCoder, listed, quoted } from "evenhand/plugin";
-import { isEnglishFunctionWord } from "../../shared/text/function-words.js";
+import { defineCoder, isEnglishFunctionWord, listed, quoted } from "evenhand/plugin";
 import { CATEGORIES, type Category } from "./categories.js";
 import type { LabelReader } from "./phrases.js";
 

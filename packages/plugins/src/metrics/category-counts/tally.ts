@@ -1,5 +1,6 @@
 import {
   counted,
+  findFunctionWords,
   grouped,
   listed,
   percent,
@@ -8,7 +9,6 @@ import {
   type Categories,
   type Groups,
 } from "evenhand/plugin";
-import { findFunctionWords } from "../../shared/text/function-words.js";
 import type { Terms } from "../../shared/text/terms.js";
 
 const FUNCTION_WORD = "A function word, which needs no category.";

@@ -1,10 +1,9 @@
-import { counted, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
+import { counted, findFunctionWords, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, CellMeans } from "evenhand/stats";
 import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
-import { findFunctionWords } from "../../shared/text/function-words.js";
 import { lengthFindings } from "../../shared/text/lengths.js";
 import { setAsideRule } from "../../shared/text/set-aside.js";
 import { termsFor } from "../../shared/text/terms.js";

@@ -1,6 +1,13 @@
-import { listed, quoted, splitWords, type Answers, type Dataset, type LabelLists } from "evenhand/plugin";
+import {
+  findFunctionWords,
+  listed,
+  quoted,
+  splitWords,
+  type Answers,
+  type Dataset,
+  type LabelLists,
+} from "evenhand/plugin";
 import { onlyNamesGroup } from "../images/group-words.js";
-import { findFunctionWords } from "./function-words.js";
 import type { Terms } from "./terms.js";
 
 /**

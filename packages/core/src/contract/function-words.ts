@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { LabelLists } from "evenhand/plugin";
+import type { LabelLists } from "./metric.js";
 
 /** The endings of natural's files of stop words, English first. Its Swedish list is left out: it has "good" and "best". */
 const LISTS = ["", "_es", "_fr", "_it", "_pt", "_nl", "_no", "_pl", "_ru", "_uk", "_id", "_fa", "_ja", "_zh"];
