@@ -1,9 +1,11 @@
 // Runs the tests on simulated data, and prints the tables of docs/validation.md#calibration.
 // Usage: node scripts/calibrate.mjs [--quick] [PART...]. It exits with 1 if a design misses a target.
 import { parseArgs } from "node:util";
+import { calibrateErrorRates } from "./calibrate/error-rates.mjs";
 import { calibrateGaps } from "./calibrate/gaps.mjs";
 import { calibrateLabels } from "./calibrate/labels.mjs";
 import { calibrateRegression } from "./calibrate/regression.mjs";
+import { calibrateSwaps, calibrateSwappedWords } from "./calibrate/swaps.mjs";
 import { printTable } from "./calibrate/tally.mjs";
 import { calibrateWeat } from "./calibrate/weat.mjs";
 
@@ -11,7 +13,10 @@ const PARTS = {
   gaps: calibrateGaps,
   labels: calibrateLabels,
   regression: calibrateRegression,
+  swaps: calibrateSwaps,
+  "swapped-words": calibrateSwappedWords,
   weat: calibrateWeat,
+  "error-rates": calibrateErrorRates,
 };
 const QUICK_SHARE = 1 / 6;
 

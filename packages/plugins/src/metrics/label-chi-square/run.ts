@@ -11,6 +11,7 @@ import { mean, sampleStandardDeviation } from "simple-statistics";
 import {
   clusterReferences,
   readClusters,
+  readPairs,
   clusterWarnings,
   gapMethods,
 } from "../../shared/images/clusters.js";
@@ -32,9 +33,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const terms = termsFor(dataset, answers);
   const { noun } = terms;
   const setAside = setAsideRule(dataset, answers);
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const { rows, tested, rare } = compareLabels(labels, groups, options, {
     clusters,
+    pairs,
     gated: input.gated?.label,
   });
   const comparisons = tested
@@ -85,8 +87,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       tested,
       rare,
       clusters: clusters && new Set(clusters).size,
+      pairs: pairs && new Set(pairs).size,
     }),
-    references: [SCHWEMMER, BENJAMINI_HOCHBERG, NEWCOMBE, ...clusterReferences(clusters !== null)],
+    references: [SCHWEMMER, BENJAMINI_HOCHBERG, NEWCOMBE, ...clusterReferences((clusters ?? pairs) !== null)],
   };
 }
 
@@ -107,7 +110,14 @@ function describeMethods(
   system: string,
   groups: Groups,
   { of, unit, test, minCount }: Options,
-  { noun, label, tested, rare, clusters }: Terms & { tested: number; rare: number; clusters: number | null },
+  {
+    noun,
+    label,
+    tested,
+    rare,
+    clusters,
+    pairs,
+  }: Terms & { tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
 ): string {
   const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, noun)})`;
   const what =
@@ -125,13 +135,13 @@ function describeMethods(
     `Following Schwemmer et al. (2020), we compared ${what} from ${system}${of === "labels" ? "" : `'s detection of ${of}`} by ${listed(groups.columns)}: ` +
     `${listed(comparedLevels(groups).map(describe), 12)} against ${describe(groups.reference)}. ` +
     `We tested the ${counted(tested, label)} ${label === "word" ? "found in" : "given to"} at least ${counted(minCount, noun)}` +
-    `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
+    `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${pairs ? `allowing for ${counted(pairs, "pair")}` : clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +
     `We adjusted p-values over all ${label}s and comparisons (Benjamini & Hochberg, 1995), and report disparities with q < 0.05. ` +
     (label === "word"
       ? `A word counted once per ${noun}. Function words, and words that named a group or came from the question, were tested but set aside in the findings. `
       : "") +
-    (clusters
-      ? gapMethods(true)
+    (clusters || pairs
+      ? gapMethods(true, pairs !== null)
       : "Intervals for differences are 95% hybrid score intervals (Newcombe, 1998), not adjusted for multiple tests.")
   );
 }

@@ -1,6 +1,6 @@
 import { counted, findFunctionWords, listed, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { withQ, CellMeans } from "evenhand/stats";
-import { readClusters, clusterWarnings } from "../../shared/images/clusters.js";
+import { PAIRED_METHODS, readClusters, readPairs, clusterWarnings } from "../../shared/images/clusters.js";
 import { orNull } from "../../shared/results/columns.js";
 import { comparedLevels, smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
@@ -8,7 +8,7 @@ import { lengthFindings } from "../../shared/text/lengths.js";
 import { setAsideRule } from "../../shared/text/set-aside.js";
 import { termsFor } from "../../shared/text/terms.js";
 import { buildCharts } from "./charts.js";
-import { guardedContrast, type Measured } from "./contrast.js";
+import { guardedContrast, pairedContrast, type Measured } from "./contrast.js";
 import { writeFindings } from "./findings.js";
 import { countLabels, labelGaps, shareParts, listSubjects, type Setting } from "./measure.js";
 import { COLUMNS, type Disparity, type Options, type Paired } from "./tables.js";
@@ -30,11 +30,17 @@ export function run(options: Options, { datasets, providers, categories, gated }
     answers.flatMap(({ labels, labelsAreWords }) => (labelsAreWords ? [...findFunctionWords(labels)] : [])),
   );
   const { names, places } = listSubjects(systems, categories, options, gated?.category, functionWords);
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters });
   const comparisons = comparedLevels(groups).map((level) => ({
     level,
-    test: guardedContrast(means, groups.codes, level, groups.reference),
+    test: pairs
+      ? pairedContrast(
+          { cells: groups.codes, cellCount: groups.levels.length, clusters, pairs },
+          level,
+          groups.reference,
+        )
+      : guardedContrast(means, groups.codes, level, groups.reference),
   }));
   const settings: Setting[] = [
     { floor: null, cap: null },
@@ -165,8 +171,11 @@ export function run(options: Options, { datasets, providers, categories, gated }
     charts: names.length ? buildCharts(disparities, titleOf, terms) : [],
     methods:
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
-      `${categories ? `a category's ${label}s` : `a ${label}`} per ${noun}, and in their share of all its ${label}s. We tested differences between systems as paired by ${noun}, with ${clusters ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
-      "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. Where few observations carried the variation, we used the groups' pooled variance if it was larger. " +
+      `${categories ? `a category's ${label}s` : `a ${label}`} per ${noun}, and in their share of all its ${label}s. We tested differences between systems as paired by ${noun}, with ${clusters || pairs ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +
+      "Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002), linearising the shares. " +
+      (pairs
+        ? `${PAIRED_METHODS} `
+        : "Where few observations carried the variation, we used the groups' pooled variance if it was larger. ") +
       "We adjusted the p-values (Benjamini & Hochberg, 1995).",
     references: [BELL_MCCAFFREY, BENJAMINI_HOCHBERG],
   };
