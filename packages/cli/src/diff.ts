@@ -4,7 +4,6 @@ import { basename, join, resolve, sep } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { loadDiff, type DiffOptions, type SavedRun } from "@evenhand/core";
 import { IMAGES_FORMAT, listed, type ImageData, type Results } from "@evenhand/core/results";
-import { findFunctionWords } from "@evenhand/plugins";
 import { fileError, openRun } from "./run-folder.js";
 import { IMAGES_FILE, RESULTS_FILE } from "./run-list.js";
 
@@ -82,6 +81,6 @@ export async function diffRuns(before: string, after: string, options: DiffOptio
   return (await loadDiff())(
     { ...first, name: shortName(first.path, second.path) },
     { ...second, name: shortName(second.path, first.path) },
-    { ...options, findFunctionWords },
+    options,
   );
 }

@@ -44,7 +44,7 @@ function formatSummary(event: Progress): string {
   const whole =
     event.type === "progress" && event.unit === "word"
       ? counted(total, "word")
-      : `${counted(total, "image")} of ${dataset}`;
+      : `${counted(total, event.type === "progress" ? event.unit : "image")} of ${dataset}`;
   const images = done < total ? `${grouped(done)} of ${whole}` : whole;
   return `${subjectOf(event)}: ${images}, ${stored ? `${grouped(stored)} from the store, ` : ""}${grouped(failed)} failed`;
 }

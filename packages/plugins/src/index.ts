@@ -73,4 +73,3 @@ export const builtIns = definePlugin({
 });
 
 /** For `diff`, which compares the words of saved runs outside any metric. */
-export { findFunctionWords } from "./shared/text/function-words.js";

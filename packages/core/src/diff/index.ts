@@ -8,9 +8,8 @@ import { both, ORDINALS, pairByName, type Both, type SavedRun } from "./pairs.js
 import { compareSetups } from "./setup.js";
 import { buildSide } from "./sides.js";
 import { findTableGaps } from "./table-gaps.js";
-import type { FunctionWordFinder } from "./words.js";
 
-function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWords: FunctionWordFinder) {
+function labelResults(runs: Both<SavedRun>, names: Both<string>) {
   return pairByName(
     both(runs, ({ images }) => images?.datasets ?? []),
     ({ name }) => name,
@@ -40,7 +39,6 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWor
           `${[...new Set(titles)].join(" to ")}, on ${dataset} by ${by}`,
           sides,
           names,
-          findFunctionWords,
         );
       }),
     ),
@@ -48,16 +46,12 @@ function labelResults(runs: Both<SavedRun>, names: Both<string>, findFunctionWor
 }
 
 /** What changed from one run to another. It has the shape of a run's results, so it shows wherever those do. */
-export function diffRuns(
-  before: SavedRun,
-  after: SavedRun,
-  { findFunctionWords, ...options }: DiffOptions & { findFunctionWords: FunctionWordFinder },
-): Results {
+export function diffRuns(before: SavedRun, after: SavedRun, options: DiffOptions): Results {
   const runs: Both<SavedRun> = [before, after];
   const results = both(runs, (run) => run.results);
   const names = both(runs, (run) => run.name ?? run.results.title);
   const setup = compareSetups(results, names);
-  const labels = labelResults(runs, names, findFunctionWords);
+  const labels = labelResults(runs, names);
   const mayHaveLabels = ({ results, images }: SavedRun) =>
     images
       ? images.datasets.some(({ answers }) => answers.some(({ labels }) => labels.names.length))

@@ -18,7 +18,7 @@ import {
 } from "./label-findings.js";
 import { both, createResult, ORDINALS, type Both } from "./pairs.js";
 import type { Image, Side } from "./sides.js";
-import { cutOffWarning, findIgnoredWords, lengthWarning, type FunctionWordFinder } from "./words.js";
+import { cutOffWarning, findIgnoredWords, lengthWarning } from "./words.js";
 
 const MIN_COUNT = 5;
 /**
@@ -106,7 +106,6 @@ export function compareLabels(
   title: string,
   sides: Both<Side>,
   names: Both<string>,
-  findFunctionWords: FunctionWordFinder,
 ): GapEvidence & { result: Result } {
   const { noun, metrics } = sides[1];
   const areWords = sides.every((side) => side.areWords);
@@ -175,7 +174,7 @@ export function compareLabels(
       );
     return withQ(rows).sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
   }
-  const ignored = areWords ? findIgnoredWords(images, findFunctionWords) : new Set<string>();
+  const ignored = areWords ? findIgnoredWords(images) : new Set<string>();
   const labels = changes(
     (label) => (ignored.has(label) ? undefined : label),
     (key) => sides[0].labels.get(key) ?? sides[1].labels.get(key)!,

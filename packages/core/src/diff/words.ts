@@ -1,4 +1,4 @@
-import type { LabelLists } from "../contract/metric.js";
+import { findFunctionWords } from "../contract/function-words.js";
 import { counted, grouped, labelKey } from "../contract/text.js";
 import { splitWords } from "../contract/words.js";
 import type { Both } from "./pairs.js";
@@ -7,14 +7,8 @@ import type { Image } from "./sides.js";
 /** Texts that are this many times as long hold noticeably more of every word. */
 const LONGER = 1.2;
 
-/** Picks out the function words among texts' words. The lists of them belong to the plugins. */
-export type FunctionWordFinder = (words: LabelLists) => ReadonlySet<string>;
-
 /** The words that a comparison leaves out: function words, and those that one group's questions supplied. */
-export function findIgnoredWords(
-  sides: Both<readonly Image[]>,
-  findFunctionWords: FunctionWordFinder,
-): Set<string> {
+export function findIgnoredWords(sides: Both<readonly Image[]>): Set<string> {
   const images = sides.flat();
   const words = images.flatMap(({ labels }) => labels);
   const names = [...new Set(words)];

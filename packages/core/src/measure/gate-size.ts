@@ -40,7 +40,7 @@ function timesNeeded(
 export function whatWouldDecide(
   rows: readonly Undecided[],
   within: [number, number],
-  noun: string,
+  { noun, isCrossed }: { noun: string; isCrossed: boolean },
 ): { sentence: string; moreImages?: number } {
   const needs = rows.map((row) => ({ images: row.images, ...timesNeeded(row, within) }));
   const failing = needs
@@ -51,13 +51,13 @@ export function whatWouldDecide(
   if (need.times > MOST_TIMES)
     return { sentence: " An estimate is so near an edge that no practical amount of data would decide it." };
   const outcome = `would be needed to ${need.passes ? "pass" : "fail"} it`;
-  if (need.images === undefined)
+  if (need.images === undefined || isCrossed)
     return {
-      sentence: ` If the estimates hold, roughly ${Number(need.times.toPrecision(2))} times the data ${outcome}.`,
+      sentence: ` If the estimates hold, roughly ${Number(need.times.toPrecision(2))} times ${isCrossed ? "as many names and texts" : "the data"} ${outcome}.`,
     };
   const moreImages = Math.ceil(Number(Math.max(1, need.images * (need.times - 1)).toPrecision(2)));
   return {
     moreImages,
-    sentence: ` If the estimates hold, roughly ${grouped(moreImages)} more ${noun}s, of new people in the same mix of groups, ${outcome}.`,
+    sentence: ` If the estimates hold, roughly ${grouped(moreImages)} more ${noun}s, of new ${noun === "answer" ? "questions" : "people"} in the same mix of groups, ${outcome}.`,
   };
 }

@@ -149,8 +149,11 @@ function explain(
   const interval = `The 95% interval${adjusted} ${cause}${scopeOf(judged, "inconclusive")}.`;
   // More rows would not settle a doubt.
   if (doubts.length) return { sentences: [interval, ...quotedDoubts] };
-  const noun = judged[0]!.evidence.samples.at(-1)?.dataset.noun ?? "row";
-  const { sentence, moreImages } = whatWouldDecide(undecided, within, noun);
+  const { noun = "row", pairs, clusters } = judged[0]!.evidence.samples.at(-1)?.dataset ?? {};
+  const { sentence, moreImages } = whatWouldDecide(undecided, within, {
+    noun,
+    isCrossed: Boolean(pairs && clusters),
+  });
   return { sentences: [interval + sentence], moreImages };
 }
 
