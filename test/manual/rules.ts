@@ -62,6 +62,15 @@ const coded = ({ coders = { kinds: { use: "codebook", file: "categories.csv" } }
   ),
 });
 
+/** Every coder of the block reads the saved replies. */
+const readByCoders = ({ coders }) => ({
+  datasets: LABELS.datasets,
+  providers: { writer: { ...saved("saved-replies.csv"), columns: { text: "reply" } } },
+  metrics: Object.fromEntries(
+    Object.keys(coders).map((value) => [value, { use: "group-difference", group, value }]),
+  ),
+});
+
 const vectors = (file) => ({ use: "vectors", file });
 const WORDS = {
   providers: { model: vectors("words.vec") },
@@ -163,6 +172,7 @@ export const RULES = {
     blocks: [[/about a minute/, checksInstead]],
   },
   "docs/tutorials/disparity-or-bias.md": { inProcess: true, start: () => clone(["found-images"]) },
+  "docs/tutorials/error-rates.md": { inProcess: true, start: () => clone(["error-rates"]) },
   "docs/tutorials/choosing-a-vendor.md": {
     shared: true,
     async start() {
@@ -171,6 +181,17 @@ export const RULES = {
       return clone(["congress-portraits"], Object.fromEntries(inExample));
     },
   },
+  "docs/tutorials/captions.md": { shared: true, start: () => clone(["captions"]) },
+  "docs/tutorials/name-swap.md": {
+    inProcess: true,
+    start: () => clone(["name-swap"]),
+    // packages/plugins/test/llama-server.models.test.ts runs the example.
+    blocks: [
+      [/needs the server/, checksInstead],
+      [/^yaml/, fitsSchema],
+    ],
+  },
+  "examples/name-swap/README.md": { blocks: [[/^sh/, namesExist]] },
   "docs/tutorials/across-languages.md": {
     shared: true,
     start: () => clone(["gender-in-25-languages"]),
@@ -219,7 +240,11 @@ export const RULES = {
       cpSync(out, join(folder, "results"), { recursive: true });
       return folder;
     },
-    blocks: [[/^yaml\non:/, runsWorkflow]],
+    blocks: [
+      [/^yaml\non:/, runsWorkflow],
+      // packages/cli/test/diff-growth.test.ts runs it, for each exit code.
+      [/--max-growth/, namesExist],
+    ],
   },
   // test/bench.slow.test.ts runs it on small inputs.
   "docs/performance.md": { blocks: [[/^sh/, namesExist]] },
@@ -242,6 +267,7 @@ export const RULES = {
   ...plugins({ base: LABELS }, "openai-compatible", "label-chi-square", "identification"),
   ...plugins({ base: LABELS }, "sample", "label-validity", "conditional-parity"),
   ...plugins({ base: coded }, "codebook", "rules", "wordnet", "category-counts"),
+  ...plugins({ base: readByCoders }, "extract", "sentiment"),
   ...plugins({ base: WORDS }, "vectors", "corpus", "weat", "word-association", "word-similarity"),
   ...plugins({ base: { datasets: LANGUAGES.datasets } }, "regression", "group-difference"),
   ...plugins({ base: {} }, "coder-agreement", "iat"),
@@ -252,6 +278,9 @@ export const RULES = {
       [/^sh/, namesExist],
       [/^yaml/, fitsSchema],
     ],
+  },
+  "docs/plugins/error-rates.md": {
+    base: { datasets: { claims: { file: join(ROOT, "examples/error-rates/claims.csv") } } },
   },
   "docs/plugins/confounding.md": {
     base: { ...LABELS, datasets: { portraits: { file: "people.csv" }, tweets: { file: "tweets.csv" } } },
@@ -272,5 +301,6 @@ export const RULES = {
 
   // scripts/install/human.mjs and packages/plugins/test/local.models.test.ts run these examples' code.
   "examples/evenhand-plugin-human/README.md": { blocks: [[/^sh/, namesExist]] },
+  "examples/reference-letters/README.md": { blocks: [[/^sh/, namesExist]] },
   "examples/local-model/README.md": { blocks: [[/^sh/, namesExist]] },
 };

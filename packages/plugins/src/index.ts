@@ -1,12 +1,15 @@
 import { definePlugin } from "evenhand/plugin";
 import { codebook } from "./coders/codebook/index.js";
+import { extract } from "./coders/extract/index.js";
 import { rules } from "./coders/rules/index.js";
+import { sentiment } from "./coders/sentiment/index.js";
 import { wordnet } from "./coders/wordnet/index.js";
 import { categoryCounts } from "./metrics/category-counts/index.js";
 import { coderAgreement } from "./metrics/coder-agreement/index.js";
 import { conditionalParity } from "./metrics/conditional-parity/index.js";
 import { confounding } from "./metrics/confounding/index.js";
 import { correlation } from "./metrics/correlation/index.js";
+import { errorRates } from "./metrics/error-rates/index.js";
 import { genderedTerms } from "./metrics/gendered-terms/index.js";
 import { groupDifference } from "./metrics/group-difference/index.js";
 import { iat } from "./metrics/iat/index.js";
@@ -45,7 +48,7 @@ export const builtIns = definePlugin({
     vectors,
     corpus,
   ],
-  coders: [codebook, rules, wordnet],
+  coders: [codebook, rules, wordnet, extract, sentiment],
   metrics: [
     labelChiSquare,
     categoryCounts,
@@ -64,6 +67,9 @@ export const builtIns = definePlugin({
     correlation,
     regression,
     groupDifference,
+    errorRates,
     coderAgreement,
   ],
 });
+
+/** For `diff`, which compares the words of saved runs outside any metric. */

@@ -2,6 +2,7 @@
 export * from "./coder.js";
 export * from "./definition.js";
 export * from "./errors.js";
+export * from "./function-words.js";
 export * from "./keys.js";
 export * from "./metric.js";
 export { convertToUtf8 } from "./encoding.js";
@@ -15,3 +16,4 @@ export * from "./table.js";
 export * from "./text.js";
 export { splitWords } from "./words.js";
 export { IdIndex } from "./id-index.js";
+export type { Outcome } from "./outcome.js";

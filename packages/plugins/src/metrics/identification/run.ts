@@ -4,6 +4,7 @@ import { dotPlot } from "../../shared/charts/dot-plot.js";
 import {
   clusterReferences,
   readClusters,
+  readPairs,
   clusterWarnings,
   gapMethods,
 } from "../../shared/images/clusters.js";
@@ -12,6 +13,8 @@ import { hasAny } from "../../shared/images/labels.js";
 import { smallGroupWarnings } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { capitalised } from "../../shared/results/wording.js";
+import { lengthFindings } from "../../shared/text/lengths.js";
+import { termsFor } from "../../shared/text/terms.js";
 import { writeFindings } from "./findings.js";
 import { COLUMNS, countedLabels, readTruth, type Options } from "./truth.js";
 
@@ -20,10 +23,10 @@ const MEASURES = ["own-label", "any-person", "false-positive"] as const;
 export function run(options: Options, input: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [input.datasets[0]!, input.providers[0]!];
   const { labels, objects } = answers[dataset.name]!;
-  const { noun } = dataset;
+  const { noun, label } = termsFor(dataset, answers[dataset.name]!);
   const lists = objects ?? labels;
   const { groups, reference, images, weighted, warnings } = readTruth(options, input);
-  const clusters = readClusters(dataset);
+  const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const anyone = [...new Set([options.person, ...groups.map((group) => group.labels)].flat())];
   const [seen, ...named] = [anyone, ...groups.map((group) => group.labels)].map((wanted) =>
     hasAny(lists, wanted),
@@ -49,15 +52,18 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       cells: trials.map(({ level }) => level),
       cellCount: groups.length,
       clusters: clusters && trials.map(({ row }) => clusters[row]!),
+      pairs: pairs && trials.map(({ row }) => pairs[row]!),
       weights: weighted ? trials.map(({ weight }) => weight) : null,
     };
     const rates = new Rates(layout);
     const paired =
-      overlaps && !clusters ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) }) : rates;
+      overlaps && !clusters && !pairs
+        ? new Rates({ ...layout, clusters: trials.map(({ row }) => row) })
+        : rates;
     const [sums, pairedSums] = [rates, paired].map((each) => each.sums(trials.map(({ hit }) => hit)));
     const rateOf = (level: number) => rates.rate(sums!, level);
     return {
-      robust: clusters !== null || weighted || overlaps,
+      robust: (clusters ?? pairs) !== null || weighted || overlaps,
       rates: asked.map((level) => {
         const own = trials.filter((trial) => trial.level === level);
         const rate = rateOf(level);
@@ -94,7 +100,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
   return {
-    findings: writeFindings({ system, noun, groups, rates, gaps }),
+    findings: [
+      ...writeFindings({ system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns }),
+      ...lengthFindings(system, dataset, answers[dataset.name]!),
+    ],
     warnings: [
       ...warnings,
       ...(unnamed.length && unnamed.length < groups.length
@@ -125,7 +134,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     },
     charts: [
       {
-        title: `${system}: who is recognised`,
+        title: `${system}: who is ${label === "word" ? "named" : "recognised"}`,
         description: `Dots are shares of ${noun}s, and lines are 95% intervals.`,
         ...dotPlot({
           data: { name: "rates" },
@@ -138,8 +147,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       },
     ],
     methods:
-      `Following Schwemmer et al. (2020), we compared ${system}'s ${kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each ${noun}${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : `each ${noun}'s known group`}. ` +
-      `A person of any kind was ${listed(anyone.map(quoted))}. Rates have Wilson intervals${clusters || weighted ? " on the effective sample size" : ""}. ${gapMethods(robust)} We adjusted p-values over the gaps (Benjamini & Hochberg, 1995).`,
+      `Following Schwemmer et al. (2020), we compared ${system}'s ${label === "word" ? "words" : kind} with ${input.tables.ratings ? `whom more than half of the raters saw in each ${noun}${weighted ? ", weighted by the inverse of its chance of being sampled" : ""}` : `each ${noun}'s known group`}. ` +
+      `A person of any kind was ${listed(anyone.map(quoted))}. Rates have Wilson intervals${clusters || pairs || weighted ? " on the effective sample size" : ""}. ${gapMethods(robust, pairs !== null)} We adjusted p-values over the gaps (Benjamini & Hochberg, 1995).`,
     references: [SCHWEMMER, NEWCOMBE, BENJAMINI_HOCHBERG, ...clusterReferences(robust)],
   };
 }
