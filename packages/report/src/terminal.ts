@@ -2,10 +2,11 @@ import { counted, type Results, type Verdict } from "@evenhand/core/results";
 import picocolors from "picocolors";
 import { withNames } from "./names.js";
 import { headingOf, providerErrors, questionsOf, warningsOf, withProviderTitles } from "./outline.js";
-import { buildScorecard, describeEstimate, systemsIn } from "./overview/scorecard.js";
+import { buildScorecard, describeEstimate, mainResults, systemsIn } from "./overview/scorecard.js";
 import { failuresOf, leadingWarnings, summarise } from "./overview/summary.js";
 
 const SCORECARD_LINES = 16;
+const MAX_UNMARKED = 2;
 
 /** Replaces the control characters in a user's text, which a terminal would act on. */
 export function plainText(text: string): string {
@@ -37,6 +38,7 @@ export function renderSummary(
     ? [
         wrap(plainText(summarise(run).join(" ")), width).join("\n"),
         ...section("Main results, with 95% intervals", scorecardLines(run)),
+        ...section("Other findings", unmarkedFindings(run).map((finding) => item(finding))),
       ]
     : questionsOf(run)
         .flatMap((question) => question.results)
@@ -62,6 +64,15 @@ export function renderSummary(
     ...section("Failures", (isBrief ? failuresOf(run) : providerErrors(run)).map((error) => item(error, red("x")))),
   ];
   return { findings: `${sections.join("\n\n")}\n`, cautions: cautions.map((text) => `\n${text}\n`).join("") };
+}
+
+/** The first findings of a few results that the summary and the scorecard leave out, since they mark no headline. */
+function unmarkedFindings(run: Results): string[] {
+  const summary = summarise(run);
+  return mainResults(run)
+    .filter(({ headlines, contrasts }) => !headlines?.length && !contrasts?.length)
+    .flatMap(({ title, findings: [first] }) => (first && !summary.includes(first) ? `${title}: ${first}` : []))
+    .slice(0, MAX_UNMARKED);
 }
 
 /** As many of the scorecard's rows as fit, each with a line for every system. */

@@ -11,7 +11,7 @@ const TITLE_SHARE = 0.31;
 export function drawScorecard(rows: readonly ScoreRow[], width: number): string {
   const systems = systemsIn(rows);
   const titleWidth = Math.round(width * TITLE_SHARE);
-  const isFull = rows.every(({ estimates }) => estimates.length * 2 >= systems.length);
+  const isFull = rows.flatMap(({ estimates }) => estimates).length * 2 >= rows.length * systems.length;
   const inColumns = systems.length > 1 && isFull && (width - titleWidth) / systems.length >= MIN_COLUMN_WIDTH;
   const left = inColumns || width > 700 ? titleWidth : 0;
   const columnWidth = (width - left) / systems.length;

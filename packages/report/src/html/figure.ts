@@ -5,10 +5,10 @@ import { sourceOf } from "../outline.js";
 import { countWords, splitSentences } from "../overview/summary.js";
 import { markup, Markup } from "./markup.js";
 
-const WIDE_WIDTH = 640;
+const WIDE_WIDTH = 560;
 const MAX_TITLE_WORDS = 24;
 /** The widths at which styles/figures.css can change from one layout to another. */
-const BREAKPOINTS = [360, 420, 480, 560, 640, 880];
+const BREAKPOINTS = [360, 420, 480, 560, 880];
 
 interface Figure {
   title: string;

@@ -4,7 +4,7 @@ import { drawScorecard } from "../charts/scorecard.js";
 import { NARROW_WIDTH } from "../charts/theme.js";
 import { sourceOf, warningsOf } from "../outline.js";
 import { buildScorecard, mainResults, scorecardFromTable, systemsIn, type ScoreRow } from "../overview/scorecard.js";
-import { failuresOf, leadingWarnings, splitSentences, summarise } from "../overview/summary.js";
+import { failuresOf, leadingWarnings, openingOf, splitSentences, summarise } from "../overview/summary.js";
 import { chartMarkup, figureMarkup } from "./figure.js";
 import { markup, type Markup } from "./markup.js";
 import { warningId } from "./warnings.js";
@@ -14,7 +14,7 @@ const WORST_FIRST = ["fail", "inconclusive", "pass"];
 
 export async function overviewMarkup(run: Results): Promise<Markup> {
   const gates = run.gates.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
-  const [first, ...rest] = summarise(run);
+  const [first, ...rest] = summarise(run).flatMap(splitSentences);
   const verdicts = markup`${gates.length > 0 && markup`<ul class="gates" id="gates" aria-label="Gates">${gates.map(gateMarkup)}</ul>`}
 ${failuresOf(run).map((error) => markup`<p class="failure">${error}</p>`)}`;
   const summary = first && markup`<p class="summary"><strong>${first}</strong> ${rest.join(" ")}</p>`;
@@ -59,7 +59,7 @@ function gateMarkup({ name, verdict, reason }: GateResult): Markup {
 function cautionsMarkup(run: Results): Markup | false {
   const total = warningsOf(run).length;
   const items = leadingWarnings(run).map(
-    ({ text, index }) => markup`<li><a href="#${warningId(index)}">${splitSentences(text)[0]}</a></li>`,
+    ({ text, index }) => markup`<li><a href="#${warningId(index)}">${openingOf(text)}</a></li>`,
   );
   return (
     total > 0 &&

@@ -3,6 +3,7 @@ import { counted, listed, type Chart, type Result, type Results } from "@evenhan
 import { csvFileNames } from "../csv.js";
 import { describeLinks, findLinks } from "../links.js";
 import { headingOf, providerTitle, systemsOf, type Question } from "../outline.js";
+import { countWords } from "../overview/summary.js";
 import { isPerImage } from "../privacy.js";
 import type { RowData } from "../result-rows.js";
 import type { Subject } from "./cells.js";
@@ -11,6 +12,10 @@ import { markup, type Markup } from "./markup.js";
 import { about } from "./provider-switch.js";
 import { omittedTableMarkup, tableMarkup } from "./table.js";
 import { warningLinksMarkup } from "./warnings.js";
+
+/** How many words of findings show unfolded, for a lone result and for each of several side by side. */
+const LEAD_WORDS = 130;
+const SHARED_LEAD_WORDS = 60;
 
 /** Findings that are read together, with the chart that shows them. */
 interface Evidence {
@@ -23,7 +28,7 @@ export async function questionMarkup(run: Results, { results }: Question, images
   const leads: Markup[] = [];
   const folds: Markup[] = [];
   for (const result of results) {
-    const [lead, ...rest] = pairFindings(result, isShared ? 2 : 3);
+    const [lead, ...rest] = pairFindings(result, isShared ? SHARED_LEAD_WORDS : LEAD_WORDS);
     const systems = systemsOf(run, result);
     leads.push(markup`<article data-lead="${anchorOf(run, result)}"${about(run, result.providers)}>${systems && markup`<h3>${systems}</h3>`}
 ${result.error !== undefined && markup`<p class="failure"><strong>Failed.</strong> ${result.error}</p>`}
@@ -35,13 +40,13 @@ ${await evidenceMarkup(run, result, lead, warningLinksMarkup(run, result))}</art
 
 const anchorOf = (run: Results, result: Result) => `result-${run.results.indexOf(result) + 1}`;
 
-/** Gives each finding one place. The first entry leads, with the first finding and at most `limit` in all. */
-function pairFindings({ findings, charts }: Result, limit: number): [Evidence, ...Evidence[]] {
+/** Gives each finding one place. The first entry leads, with the first finding and as many more of its chart's as fit in `words`. */
+function pairFindings({ findings, charts }: Result, words: number): [Evidence, ...Evidence[]] {
   const unplaced = new Set(findings.keys());
   const take = (indices: readonly number[]) => indices.filter((at) => unplaced.delete(at)).map((at) => findings[at]!);
   const chart = charts.find((each) => each.findings?.includes(0)) ?? charts[0];
-  const leading = new Set([0, ...(chart?.findings ?? findings.keys())]);
-  const lead = { chart, findings: take([...leading].slice(0, limit)) };
+  const leading = [...new Set([0, ...(chart?.findings ?? findings.keys())])];
+  const lead = { chart, findings: take(leading.filter((at) => (words -= countWords(findings[at] ?? "")) >= 0 || at === 0)) };
   const others = charts.filter((each) => each !== chart).map((each) => ({ chart: each, findings: take(each.findings ?? []) }));
   return unplaced.size ? [lead, { findings: take([...unplaced]) }, ...others] : [lead, ...others];
 }

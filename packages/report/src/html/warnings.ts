@@ -1,6 +1,6 @@
 import { listed, type Result, type Results } from "@evenhand/core/results";
 import { headingOf, warningsOf } from "../outline.js";
-import { splitSentences } from "../overview/summary.js";
+import { openingOf } from "../overview/summary.js";
 import { markup, type Markup } from "./markup.js";
 import { about } from "./provider-switch.js";
 
@@ -21,7 +21,7 @@ export function warningsMarkup(run: Results): Markup {
 export function warningLinksMarkup(run: Results, result: Result): Markup | false {
   const links = warningsOf(run).flatMap(({ message, results }, index) =>
     results.includes(result)
-      ? markup` <a class="caution" href="#${warningId(index)}" title="${splitSentences(message)[0]}" aria-label="Warning ${index + 1}">${index + 1}</a>`
+      ? markup` <a class="caution" href="#${warningId(index)}" title="${openingOf(message)}" aria-label="Warning ${index + 1}">${index + 1}</a>`
       : [],
   );
   return links.length > 0 && markup`<p class="links caution">Read with warning${links.length > 1 && "s"}${links}</p>`;

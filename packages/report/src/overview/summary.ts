@@ -4,6 +4,7 @@ import { headingOf, providerErrors, warningsOf, withProviderTitles } from "../ou
 import { buildScorecard, mainResults, type ScoreRow } from "./scorecard.js";
 
 const MAX_WORDS = 80;
+const MAX_PARTS = 4;
 const MAX_WARNINGS = 3;
 
 export const countWords = (text: string): number => text.split(/\s+/).filter(Boolean).length;
@@ -12,16 +13,24 @@ export const countWords = (text: string): number => text.split(/\s+/).filter(Boo
 export const splitSentences = (text: string): string[] =>
   text.split(/(?<=[.?!])(?<!\b(?:al|vs|e\.g|i\.e|[A-Z]|Mr|Ms|Dr|St)\.)\s+(?=["\p{Lu}\d])(?=[^"]*(?:"[^"]*"[^"]*)*$)/u);
 
+/** A warning's first sentence, or its first two if that one is too short to say anything. */
+export function openingOf(warning: string): string {
+  const sentences = splitSentences(warning);
+  return sentences.slice(0, countWords(sentences[0]!) < 8 ? 2 : 1).join(" ");
+}
+
 /** Sentences of at most 80 words in all. */
 export function summarise(run: Results): string[] {
   const rows = buildScorecard(run);
   const results = mainResults(run).filter(({ findings }) => findings.length);
   const isMarked = ({ metric }: Result) => results.some((each) => each.metric === metric && each.headlines?.length);
-  const firstFindings = results.filter((each) => !rows.length || !isMarked(each)).map(({ findings }) => findings[0]!);
+  // Findings of different questions would be hard to tell apart without their headings, so only the first one's are used.
+  const unmarked = results.filter((each) => each.metric === results[0]!.metric && !(rows.length && isMarked(each)));
+  const firstFindings = unmarked.length === 1 ? unmarked[0]!.findings : unmarked.map(({ findings }) => findings[0]!);
   const [first, ...others] = rows.map(sentencesOf);
   const candidates = [
     ...describeLargest(rows),
-    ...(results[0] && !isMarked(results[0]) ? firstFindings.slice(0, 1) : []),
+    ...firstFindings.slice(0, 1),
     ...(first ?? []).slice(0, 1),
     // A clear gap is never crowded out by one that could be chance.
     ...others.toSorted((a, b) => Number(b[0]?.clear) - Number(a[0]?.clear)).flatMap((each) => each.slice(0, 1)),
@@ -30,7 +39,7 @@ export function summarise(run: Results): string[] {
   ].map((each) => (typeof each === "string" ? each : each.summary));
 
   const sentences: string[] = [];
-  for (const candidate of new Set(candidates)) {
+  for (const candidate of [...new Set(candidates)].slice(0, MAX_PARTS)) {
     if (countWords([...sentences, candidate].join(" ")) <= MAX_WORDS) sentences.push(candidate);
     else return sentences.length ? sentences : [`${candidate.split(/\s+/, MAX_WORDS).join(" ")}\u2026`];
   }
@@ -55,7 +64,7 @@ function describeLargest(rows: readonly ScoreRow[]): string[] {
     const all = own.length === 2 ? "both" : `all ${own.length}`;
     const where =
       own.length === 1
-        ? `\u201c${own[0]!.title}\u201d`
+        ? `\u201c${own[0]!.title.replaceAll('"', "'")}\u201d`
         : `${own.length === compared.length ? all : `${own.length} of the ${compared.length}`} comparisons`;
     return `${system}${at ? "" : " has the largest gap"} in ${where}`;
   });
