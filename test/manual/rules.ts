@@ -14,7 +14,8 @@ import { Ajv } from "ajv";
 import { transform } from "esbuild";
 import { runAudit } from "evenhand";
 import { expect } from "vitest";
-import { cli, folderWith, ROOT, shared } from "#support";
+import { cli, csv, folderWith, ROOT, shared, times } from "#support";
+import { chatServer } from "../support/vendors/openai.js";
 import { photos, TABLES } from "./fixtures.js";
 import { read } from "./pages.js";
 import { argumentsOf, auditIn, commandsIn } from "./reader.js";
@@ -131,6 +132,42 @@ const headOf =
     );
   };
 
+/** For a block about the applications of a name swap, which a simulated chat server screens and judges. */
+async function runsNameSwap(block) {
+  const { endpoint } = await chatServer((question) =>
+    /Dan applies to be a job 1\./.test(question) ? "No" : "Yes",
+  );
+  const { datasets, ...own } = auditIn(block.text);
+  const chat = (model) => ({
+    use: "openai-compatible",
+    model,
+    features: ["text"],
+    endpoint: `${endpoint}/v1`,
+  });
+  const applications = { file: "jobs.csv", swap: "names.csv", template: "{name} applies to be a {job}." };
+  const gap = { use: "group-difference", value: "said", positive: "yes", group };
+  const folder = folderWith({
+    "jobs.csv": csv(times(40, (at) => ({ job: `job ${at}`, summary: "Ten years at it." }))),
+    "names.csv": csv(
+      ["Ann", "Beth", "Cara", "Dan", "Eric", "Fred"].map((name, at) => ({
+        name,
+        gender: at < 3 ? "F" : "M",
+      })),
+    ),
+    "audit.yaml": {
+      datasets: { applications, ...datasets },
+      coders: { said: { use: "extract", choices: ["yes", "no"] } },
+      metrics: { gap: { ...gap, dataset: Object.keys(datasets)[0] } },
+      ...own,
+      providers: datasets.judged
+        ? { chat: chat("one"), judge: chat("two") }
+        : { chat: { ...chat("one"), ...own.providers?.chat } },
+    },
+  });
+  const { exitCode, results } = await runAudit(folder, { out: false, env: {} });
+  expect([exitCode, results.map(({ findings }) => findings.length > 0)], block.place).toEqual([0, [true]]);
+}
+
 const compiles = ({ text, language }) => transform(text, { loader: language });
 
 const savedAs = (name) => (block, reader) => writeFileSync(join(reader.world.folder, name), block.text);
@@ -155,7 +192,10 @@ export const RULES = {
     notRun: /^npm (ci|test|init|install)\b/,
     base: {},
     // test/replication.test.ts runs it.
-    blocks: [[/run examples\/congress-portraits/, checksInstead]],
+    blocks: [
+      [/run examples\/congress-portraits/, checksInstead],
+      [/swap: names.csv/, runsNameSwap],
+    ],
   },
 
   "docs/tutorials/your-own-corpus.md": {
@@ -212,6 +252,7 @@ export const RULES = {
     base: LABELS,
     blocks: [
       [/^yaml\ngates:/, runWith(quickstart())],
+      [/swap: names.csv|answers: chat/, runsNameSwap],
       [
         /from: stereotypes/,
         runWith({
