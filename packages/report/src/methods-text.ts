@@ -1,0 +1,88 @@
+/** The methods as plain text that can go into a paper, for the page and for `methods.md`. */
+import { counted, grouped, listed, type Result, type Results } from "@evenhand/core/results";
+import { nounOf, providerTitle } from "./outline.js";
+
+export interface Methods {
+  paragraphs: string[];
+  references: string[];
+}
+
+/** The whole run's methods, with each paragraph and reference once. */
+export function runMethods(run: Results): Methods {
+  return {
+    paragraphs: [
+      overview(run),
+      ...run.provenance.providers.flatMap(collectionOf),
+      ...new Set(run.results.flatMap(({ methods }) => methods || [])),
+    ],
+    references: [...new Set(run.results.flatMap((result) => result.references ?? []))].sort(),
+  };
+}
+
+/** Methods that stand alone for some of a run's results. They name no provider that those results did not use. */
+export function resultMethods(run: Results, ...results: Result[]): Methods {
+  const providers = new Set(results.flatMap((result) => result.providers));
+  const datasets = new Set(results.flatMap((result) => result.datasets));
+  return runMethods({
+    ...run,
+    results,
+    coverage: run.coverage.filter(({ provider, dataset }) => providers.has(provider) && datasets.has(dataset)),
+    provenance: {
+      ...run.provenance,
+      providers: run.provenance.providers.filter(({ name }) => providers.has(name)),
+    },
+  });
+}
+
+/** The text that a copy button puts on the clipboard. */
+export function methodsText({ paragraphs, references }: Methods): string {
+  return [...paragraphs, ...(references.length ? ["References", ...references] : [])].join("\n\n");
+}
+
+function overview(run: Results): string {
+  const { version, seed, providers } = run.provenance;
+  const sources = providers.map(({ name, saved, models }) => {
+    const own = run.coverage.filter(({ provider }) => provider === name);
+    const answered = own.reduce((sum, each) => sum + each.answered, 0);
+    const details = [
+      answered > 0 && describeAnswers(answered, nounOf(own), saved),
+      models.length > 0 && `model ${listed(models, 3)}`,
+    ].filter(Boolean);
+    return providerTitle(run, name) + (details.length ? ` (${details.join("; ")})` : "");
+  });
+  const what = sources.length ? `audited ${listed(sources)}` : "ran the analyses";
+  const groups = run.coverage.some((each) => each.groups.length)
+    ? ` Group membership came from the dataset, and was never inferred from ${nounOf(run.coverage) === "image" ? "an image" : "what was asked or answered"}.`
+    : "";
+  return `We ${what} with Evenhand ${version}, using seed ${seed}.${groups}`;
+}
+
+function describeAnswers(count: number, noun: string, saved: boolean): string {
+  if (!saved) return counted(count, noun);
+  return noun === "answer" ? counted(count, "saved answer") : `saved answers for ${counted(count, noun)}`;
+}
+
+/** How, when and with what images a provider was asked. */
+function collectionOf({
+  title,
+  methods,
+  collected,
+  images,
+}: Results["provenance"]["providers"][number]): string[] {
+  const changes =
+    images &&
+    [
+      images.turned && `turned ${grouped(images.turned)} upright`,
+      images.shrunk && `shrank ${grouped(images.shrunk)}`,
+      images.converted && `converted ${grouped(images.converted)} from another format or colour profile`,
+    ].filter((change) => change !== 0);
+  const sentences = [
+    methods,
+    collected &&
+      `We collected ${title}'s answers ${collected.first === collected.last ? `on ${collected.first}` : `between ${collected.first} and ${collected.last}`}.`,
+    images &&
+      `Every image was given to it upright, in sRGB, and at most ${grouped(images.maxSide)} pixels on its longer side` +
+        `${changes?.length ? `; for this we ${listed(changes)}` : ""}.`,
+  ].filter(Boolean);
+  return sentences.length ? [sentences.join(" ")] : [];
+}
