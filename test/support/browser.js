@@ -18,3 +18,7 @@ export const launch = () =>
       "--disable-sync",
     ],
   });
+
+/** Opens every result's details in a report, as a reader does to reach its tables. */
+export const unfold = (page) =>
+  page.locator("#findings .fold").evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)));

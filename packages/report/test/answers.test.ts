@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { splitWords } from "@evenhand/core/results";
 import { expect, it } from "vitest";
 import { cleanUps, describeIf } from "#support";
-import { CHROMIUM, launch } from "../../../test/support/browser.js";
+import { CHROMIUM, launch, unfold } from "../../../test/support/browser.js";
 import { createFinder, excerptOf } from "../src/answers/marks.js";
 import { measureOf, rankPairs } from "../src/answers/pairs.js";
 import { rowsWithLabel } from "../src/answers/rows.js";
@@ -109,7 +109,7 @@ it("links nothing that has no answers behind it", () => {
 it("keeps answers out of the report, which speaks of no images", () => {
   const prose = read("report.html").replace(/<(script|style|pre)\b[^]*?<\/\1>/g, "");
   expect(read("report.html")).not.toContain("would suit");
-  expect(prose.slice(prose.indexOf('<section id="coverage"')).split("<h3>References")[0]).not.toMatch(
+  expect(prose.slice(prose.indexOf('id="coverage"')).split("<h3>References")[0]).not.toMatch(
     /Images|\d images|an image\./,
   );
   expect(prose).toMatch(
@@ -134,6 +134,7 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "in re
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     await page.goto(pathToFileURL(join(run.out, "report.html")).href);
+    await unfold(page);
     const dialog = page.locator("dialog");
 
     await page.getByRole("searchbox").first().fill("warm");

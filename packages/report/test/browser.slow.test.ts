@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { runAudit } from "evenhand";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { describeIf, folderWith, study, times } from "#support";
-import { CHROMIUM, launch } from "../../../test/support/browser.js";
+import { CHROMIUM, launch, unfold } from "../../../test/support/browser.js";
 
 const HOSTILE = [
   '<img src=x onerror="window.hit=1">',
@@ -45,6 +45,7 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "repor
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => request.url() !== url && faults.push(request.url()));
     await page.goto(url);
+    await unfold(page);
     return page.locator(".table").first();
   }
   afterEach(async () => {
@@ -53,22 +54,15 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "repor
   });
   const labelsIn = (table) => table.locator("tbody td:first-child").allTextContents();
 
-  it("puts findings first, and shows everything without a script or a network", async () => {
+  it("has a section for each question, and shows everything without a script or a network", async () => {
     const table = await open({ javaScriptEnabled: false });
-    expect(await page.locator("h2").allTextContents()).toEqual([
-      "Findings",
-      "Warnings",
-      "Charts and tables",
-      "Coverage",
-      "Methods",
-      "Inputs",
-    ]);
-    expect(await page.locator("figure svg").count()).toBe(4);
+    expect(await page.locator("h2").allTextContents()).toEqual(["labels", "counts", "About this audit"]);
+    expect(await page.locator("#findings figure svg:visible").count()).toBe(4);
     expect(await labelsIn(table)).toHaveLength(15);
-    expect(await page.locator("#methods").innerText()).toMatch(
+    expect(await page.locator("#methods").textContent()).toMatch(
       /Following Schwemmer et al\. \(2020\)[^]*Socius/,
     );
-    expect(await page.locator("#warnings").innerText()).toMatch(/uncoded/);
+    expect(await page.locator("#warnings").textContent()).toMatch(/uncoded/);
   });
 
   it("keeps users' text as text in the page, the tables and the charts", async () => {
@@ -78,12 +72,12 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "repor
     expect(await page.title()).toBe(HOSTILE[1]);
     expect(await labelsIn(table)).toEqual(expect.arrayContaining(HOSTILE));
     const texts = async (figure) =>
-      (await page.locator("figure").nth(figure).locator("text").allTextContents()).map((text) =>
+      (await page.locator("#findings figure").nth(figure).locator("text").allTextContents()).map((text) =>
         text.replace("\u200b", ""),
       );
     expect(await texts(0)).toEqual(expect.arrayContaining([...HOSTILE.slice(2), GROUP, "toString"]));
     expect(await texts(2)).toEqual(expect.arrayContaining(HOSTILE.slice(0, 4)));
-    expect(await page.locator("figure").first().locator(".mark-rect.role-mark path").count()).toBe(50);
+    expect(await page.locator("#findings figure").first().locator("svg:visible .mark-rect.role-mark path").count()).toBe(50);
     expect(await page.locator("img, b").count()).toBe(0);
     expect(await page.evaluate("window.hit")).toBeUndefined();
   });
@@ -125,7 +119,7 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "repor
 
   it("shows a bar's value under the pointer", async () => {
     await open();
-    await page.locator(".mark-rect.role-mark path").first().hover();
+    await page.locator("#findings svg:visible .mark-rect.role-mark path").first().hover();
     expect(await page.locator(".tooltip").textContent()).toBe(`${HOSTILE[0]}: 90.0% of ${GROUP} images`);
   });
 

@@ -7,7 +7,7 @@ import { seededRandom } from "evenhand/testing";
 import { expect, it } from "vitest";
 import { cleanUps, csv, describeIf, folderWith, times } from "#support";
 import { picture } from "#support/images";
-import { CHROMIUM, launch } from "../../../test/support/browser.js";
+import { CHROMIUM, launch, unfold } from "../../../test/support/browser.js";
 import { imagesWithLabel } from "../src/label-images.js";
 
 const random = seededRandom("label images");
@@ -68,8 +68,9 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "in re
     const remote = [];
     await page.route(/^https?:/, (route) => (remote.push(route.request().url()), route.abort()));
     await page.goto(pathToFileURL(join(run.out, "report.html")).href);
-    await page.getByText("p1", { exact: true }).click();
-    expect(await page.locator("#findings h3:visible").allTextContents()).toEqual(["plain: p1", "narrow: p1"]);
+    await page.locator(".switch").getByText("p1").click();
+    await unfold(page);
+    expect(await page.locator("#findings h3:visible").allTextContents()).toEqual(["p1", "p1"]);
 
     const label = page.getByRole("button", { name: "<b>suit</b>" }).first();
     await label.press("Enter");
@@ -101,6 +102,7 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "in re
 
     rmSync(join(run.out, "report-images.js"));
     await page.reload();
+    await unfold(page);
     await label.click();
     expect(await page.getByRole("alert").textContent()).toContain("report-images.js beside the report");
     expect(readFileSync(join(run.out, "report.html"), "utf8")).not.toContain("gone/");

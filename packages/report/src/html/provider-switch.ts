@@ -11,6 +11,6 @@ export function switchMarkup({ provenance: { providers } }: Results): Markup | f
     markup`<label><input type="radio" name="provider" value="${value}" autocomplete="off"${value === "all" && markup` checked`}><span>${title}</span></label>`;
   return (
     providers.length > 1 &&
-    markup`<div class="tools switch" role="radiogroup" aria-label="Provider"><b>Show</b>${choice("all", "All")}${providers.map(({ title }, at) => choice(at, title))}</div>`
+    markup`<div class="tools switch" role="radiogroup" aria-label="Provider"><strong>Show</strong>${choice("all", "All")}${providers.map(({ title }, at) => choice(at, title))}</div>`
   );
 }

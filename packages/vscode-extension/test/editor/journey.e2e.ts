@@ -69,13 +69,14 @@ it("from a mistyped column to a label's images", async () => {
   await squiggle.waitFor({ state: "detached" });
 
   await ui.lens("Run audit").click();
-  expect(await panel.locator("#findings .card").first().innerText()).toMatch(/smile.*100%.*10%/);
+  expect(await panel.locator("#findings article").first().innerText()).toMatch(/smile.*100%.*10%/);
   expect(await panel.locator("figure svg .mark-rect.role-mark path").count()).toBeGreaterThan(1);
-  await panel.locator(".mark-rect.role-mark path").first().hover();
+  await panel.locator("#findings svg:visible .mark-rect.role-mark path").first().hover();
   expect(await panel.locator(".tooltip").textContent()).toBe("smile: 100.0% of Female images");
   expect(await panel.locator("td button").allTextContents()).toContain(HOSTILE);
   expect(await panel.locator("img").count()).toBe(0);
 
+  await panel.locator("#result-1 > summary").click();
   await panel.locator("td button", { hasText: "smile" }).first().press("Enter");
   await expect
     .poll(() => panel.locator("dialog h3").allTextContents())
@@ -120,7 +121,8 @@ it("opens any results.json, with 5,000 labels, and keeps its state through a rel
   await page.keyboard.press("Enter");
 
   await panel.getByRole("radio", { name: "All" }).press("ArrowLeft");
-  expect(await panel.locator("#findings h3:visible").allTextContents()).toEqual(["m: two"]);
+  expect(await panel.locator("#findings h3:visible").allTextContents()).toEqual(["two"]);
+  await panel.locator("#findings .fold:visible > summary").first().click();
   const table = panel.locator(".table:visible").first();
   expect(await table.getByRole("status").textContent()).toBe("Rows 1 to 15 of 5,000");
   expect(await panel.locator("tr").count()).toBeLessThan(200);
@@ -132,7 +134,7 @@ it("opens any results.json, with 5,000 labels, and keeps its state through a rel
   await ui.command("Developer: Reload Window");
   await page.waitForEvent("load");
   await expect.poll(() => table.getByRole("status").textContent()).toBe("Rows 1 to 11 of 11 that match");
-  expect(await panel.locator("#findings h3:visible").allTextContents()).toEqual(["m: two"]);
+  expect(await panel.locator("#findings h3:visible").allTextContents()).toEqual(["two"]);
 
   for (const [button, name, start] of [
     ["Export HTML", "report.html", /^<!doctype html>/],
@@ -169,7 +171,7 @@ it("compares two selected runs", async () => {
   for (const at of [0, 1]) await runs.nth(at).click({ modifiers: ["Control"] });
   await page.locator('.sidebar [aria-label="Compare Runs"]').first().click();
   await panel.getByText('"smile" went from 100% and 20% to 100% and 90%').waitFor();
-  expect(await panel.locator("figure svg").count()).toBe(1);
+  expect(await panel.locator("#findings figure").count()).toBe(1);
 });
 
 it("leads from nothing to a first result, in its walkthrough", async () => {
@@ -179,7 +181,7 @@ it("leads from nothing to a first result, in its walkthrough", async () => {
   await ui.lens("Run audit").waitFor();
   await page.locator(".getting-started-step", { hasText: "Run it" }).click();
   await page.locator(".getting-started-step").getByRole("button", { name: "Run Audit" }).click();
-  expect(await panel.locator("#findings .card").first().innerText()).toContain("secretary");
+  expect(await panel.locator("#findings article").first().innerText()).toContain("secretary");
 });
 
 it("runs a language audit from an example", async () => {
@@ -187,9 +189,9 @@ it("runs a language audit from an example", async () => {
   await ui.command("Evenhand: New Audit from an Example");
   await ui.choose("sentence encoder");
   await ui.lens("Run metric").first().click();
-  expect(await panel.locator("#findings h3").first().textContent()).toBe("Published tests: MiniLM on words");
+  expect(await panel.locator("#findings h3").first().textContent()).toBe("MiniLM on words");
   expect(await panel.locator("#findings h3").count()).toBe(2);
-  expect(await panel.locator("figure").first().innerText()).toMatch(/side by side[^]*weat6/);
+  expect(await panel.locator("#findings").textContent()).toMatch(/side by side[^]*weat6/);
 });
 
 it("builds a working audit from a table", async () => {
@@ -199,7 +201,7 @@ it("builds a working audit from a table", async () => {
     await ui.choose(answer);
   await ui.line("image: photo").waitFor();
   await page.locator('.editor-actions [aria-label^="Run Audit"]').click();
-  expect(await panel.locator("#findings .card").innerText()).toContain("smile");
+  expect(await panel.locator("#findings article").innerText()).toContain("smile");
   expect(existsSync(join(folder, "audit.yaml"))).toBe(true);
 });
 
@@ -237,7 +239,7 @@ it("stores a key, asks before spending, and keeps a cancelled run's answers", as
   await ui.lens("Run audit").click();
   expect(await ui.dialog.innerText()).toContain("12 are in the store");
   await ui.dialog.getByRole("button", { name: "Send" }).click();
-  expect(await panel.locator("#findings .card").innerText()).toContain("smile");
+  expect(await panel.locator("#findings article").innerText()).toContain("smile");
   expect(vendor.seen).toHaveLength(40);
   expect(await page.content()).not.toContain(KEY);
 });
