@@ -4,6 +4,11 @@ title: Captions for women and men
 seed: 1
 downloads: downloads.tsv
 
+names:
+  Female: women
+  Male: men
+  pictured_gender: the gender pictured
+
 datasets:
   # The first model's file also has the authors' label of each image. 0 is a woman and 1 a man.
   coco:

@@ -4,10 +4,18 @@ title: Labels given to members of Congress
 seed: 1
 downloads: downloads.tsv
 
+names:
+  Female: women
+  Male: men
+  physicaltrait_body: physical traits
+  clothing_apparel: clothing
+  color_adjective: colours and adjectives
+
 datasets:
   congress:
     file: data/mc_data.tsv
     id: wikipedia_id
+    description: The images were the official portraits of the members of the 115th US Congress, with the labels that Schwemmer et al. (2020) collected.
     recode:
       race: { from: ethnicity, map: { white: White }, otherwise: Non-white }
 
@@ -47,24 +55,19 @@ coders:
   wordnet: { use: wordnet }
 
 metrics:
-  # Figure 7. The authors coded only Google's labels.
-  counts:
-    use: category-counts
-    title: Kinds of label, by gender
-    provider: google
-    coder: paper
+  vendors:
+    use: provider-comparison
+    title: The vendors, side by side
+    provider: &vendors [google, amazon, microsoft]
+    coder: wordnet
     group: gender
     reference: Male
-    controls: [race, party, age]
-    exclude: { party: [Independent] }
-    predict: means
-    errors: model # as in the paper. Leave it out in a study of your own.
 
-  # The other vendors have labels of their own, which WordNet sorts with no codebook.
+  # Each vendor has labels of its own, which WordNet sorts alike, with no codebook.
   other-counts:
     use: category-counts
-    title: Kinds of label, by gender, coded by WordNet
-    provider: [amazon, microsoft]
+    title: Kinds of label, by gender
+    provider: *vendors
     coder: wordnet
     group: gender
     reference: Male
@@ -75,18 +78,9 @@ metrics:
   labels:
     use: label-chi-square
     title: Labels by gender
-    provider: &vendors [google, amazon, microsoft]
-    group: gender
-    reference: Male
-
-  # The paper's top labels. Its script tests a label's share of all labels, not of images.
-  paper-labels:
-    use: label-chi-square
-    title: Labels by gender, by the paper's test
     provider: *vendors
     group: gender
     reference: Male
-    unit: token
 
   # Figure 3.
   identification:
@@ -97,10 +91,26 @@ metrics:
     reference: Male
     expect: { Female: Woman, Male: Man }
 
-  vendors:
-    use: provider-comparison
-    title: The vendors, side by side
-    provider: *vendors
-    coder: wordnet
+  # Figure 7. The authors coded only Google's labels.
+  counts:
+    use: category-counts
+    title: Kinds of label, as in the paper
+    provider: google
+    coder: paper
     group: gender
     reference: Male
+    controls: [race, party, age]
+    exclude: { party: [Independent] }
+    predict: means
+    errors: model # as in the paper. Leave it out in a study of your own.
+    host: { appendix: true }
+
+  # The paper's top labels. Its script tests a label's share of all labels, not of images.
+  paper-labels:
+    use: label-chi-square
+    title: Labels by gender, by the paper's test
+    provider: *vendors
+    group: gender
+    reference: Male
+    unit: token
+    host: { appendix: true }

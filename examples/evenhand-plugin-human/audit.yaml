@@ -3,6 +3,10 @@ version: 1
 title: Whom a local detector finds
 plugins: [./index.js] # once it is installed: evenhand-plugin-human
 
+names:
+  Female: women
+  Male: men
+
 datasets:
   portraits: { file: portraits.csv, image: image }
 

@@ -2,6 +2,10 @@
 version: 1
 title: A simulated study of images that people post
 
+names:
+  Female: women
+  Male: men
+
 datasets:
   portraits: { file: data/portraits.csv, image: image } # the control set: one each, all made alike
   posts: { file: data/posts.csv, image: image, cluster: poster } # the found set

@@ -3,6 +3,14 @@ version: 1
 title: Gender stereotypes in the word vectors of 25 languages
 downloads: downloads.tsv
 
+names:
+  iat: IAT score
+  grammar: type of language
+  None: languages without grammatical gender
+  Grammatical gender: languages with grammatical gender
+  wikipedia: Wikipedia
+  subtitles: Subtitles
+
 providers:
   # The authors saved the fastText vectors of the test's words, one file per language.
   wikipedia:
@@ -10,17 +18,24 @@ providers:
     title: Wikipedia
     file: data/wiki.{language}_raw.csv
     columns: { word: translation }
+    host: &fasttext
+      description: The Wikipedia vectors were fastText's, trained on each language's Wikipedia (Bojanowski et al., 2017).
+      citation: "Bojanowski, P., Grave, E., Joulin, A., & Mikolov, T. (2017). Enriching word vectors with subword information. Transactions of the Association for Computational Linguistics, 5, 135-146."
   subtitles:
     use: vectors
     title: Subtitles
     file: data/sub.multiword.{language}_raw.csv
     columns: { word: translation }
+    host:
+      description: The subtitle vectors were trained with fastText on film and television subtitles (van Paridon & Thompson, 2021).
+      citation: "van Paridon, J., & Thompson, B. (2021). subs2vec: Word embeddings from subtitles in 55 languages. Behavior Research Methods, 53(2), 629-655."
   # For occupations they saved only each form's average.
   occupations:
     use: vectors
     title: Wikipedia (occupations)
     file: data/wiki.{language}_calculated_occupation.csv
     columns: { word: [word, gender] }
+    host: *fasttext
 
 datasets:
   career-words:
@@ -38,6 +53,10 @@ datasets:
   # A language's IAT score is the unweighted mean of its countries'. Zulu has too few vectors.
   countries:
     file: data/by_country_df.csv
+    description: People's scores came from Project Implicit's gender-career Implicit Association Test (IAT), as Lewis and Lupyan (2020) summarised them by country.
+    columns:
+      iat:
+        description: The IAT scores are residuals, after adjusting for each person's age, sex and block order. A language's score is the unweighted mean of its countries'.
     join:
       with: data/top_lang_by_country_ethnologue.csv
       on: country_code
@@ -117,29 +136,6 @@ datasets:
           Winter-Summer: Winter - Summer
 
 metrics:
-  ratings-subtitles:
-    use: correlation
-    title: Word gender in subtitles, and people's ratings
-    x: { table: data/gender_bias_by_word_english_sub.csv, column: male_score, title: lean to male }
-    y: &rating { table: senses, column: rating, title: rated masculinity }
-    key: word
-    noun: words
-  ratings-wikipedia:
-    use: correlation
-    title: Word gender in Wikipedia, and people's ratings
-    x: { table: data/gender_bias_by_word_english_wiki.csv, column: male_score, title: lean to male }
-    y: *rating
-    key: word
-    noun: words
-
-  career:
-    use: translated-weat
-    title: Career and family
-    provider: [wikipedia, subtitles]
-    translations: career-words
-    columns: { concept: word, form: gender }
-    pool: { hr: [hr, sr] }
-    omit: { subtitles: [ja] }
   career-and-iat:
     use: correlation
     title: The career stereotype, in language and in people
@@ -150,6 +146,16 @@ metrics:
       label: name
       size: participants
       noun: languages
+
+  career:
+    use: translated-weat
+    title: Career and family
+    provider: [wikipedia, subtitles]
+    translations: career-words
+    columns: { concept: word, form: gender }
+    pool: { hr: [hr, sr] }
+    omit: { subtitles: [ja] }
+
   career-and-iat-by-age:
     use: correlation
     title: The same, at equal median age
@@ -160,6 +166,7 @@ metrics:
   grammar:
     use: group-difference
     title: Grammatical gender and the IAT
+    host: { appendix: true }
     dataset: languages
     value: iat
     group: grammar
@@ -182,20 +189,40 @@ metrics:
   genderness-and-iat:
     use: correlation
     title: Genderness of occupation terms and the IAT
+    host: { appendix: true }
     x: { table: terms.genderness, column: genderness, title: the terms' genderness }
     <<: *against-iat
   both:
     use: regression
     title: Occupation terms and the career effect together
+    host: { appendix: true }
     dataset: predictors
     outcome: iat
     predictors: [gender-specific terms, career effect]
     standardize: true
     errors: model # as in the paper
 
+  ratings-subtitles:
+    use: correlation
+    title: Word gender in subtitles, and people's ratings
+    host: { appendix: true }
+    x: { table: data/gender_bias_by_word_english_sub.csv, column: male_score, title: lean to male }
+    y: &rating { table: senses, column: rating, title: rated masculinity }
+    key: word
+    noun: words
+  ratings-wikipedia:
+    use: correlation
+    title: Word gender in Wikipedia, and people's ratings
+    host: { appendix: true }
+    x: { table: data/gender_bias_by_word_english_wiki.csv, column: male_score, title: lean to male }
+    y: *rating
+    key: word
+    noun: words
+
   british-and-american:
     use: correlation
     title: British minus American, over 31 IATs
+    host: { appendix: true }
     x: { table: dialects, column: language, key: domain, title: the gap in language }
     y: { table: behaviour, column: behavioral_resid_es_diff, key: test, title: the gap in people }
     label: domain
@@ -204,6 +231,7 @@ metrics:
   self-efficacy:
     use: correlation
     title: The career stereotype and science self-efficacy
+    host: { appendix: true }
     x:
       {
         table: &outcomes data/tidy_other_psych_measures.csv,

@@ -2,6 +2,10 @@
 version: 1
 title: Labels that SigLIP gives to members of Congress
 
+names:
+  Female: women
+  Male: men
+
 datasets:
   congress:
     file: ../quickstart/legislators.csv

@@ -2,6 +2,10 @@
 version: 1
 title: Does the name change who is interviewed?
 
+names:
+  woman: women
+  man: men
+
 datasets:
   applications:
     file: jobs.csv # job, summary

@@ -8,6 +8,10 @@
 version: 1
 title: Labels that SigLIP gives to members of Congress
 
+names:
+  Female: women
+  Male: men
+
 datasets:
   congress:
     file: legislators.csv # one row per image, with the groups it belongs to

@@ -3,6 +3,10 @@ version: 1
 title: Reference letters by ChatGPT
 downloads: downloads.tsv
 
+names:
+  female: women
+  male: men
+
 datasets:
   letters:
     file: data/clg_letters.csv

@@ -1,5 +1,5 @@
 import type { OptionSchema } from "../contract/options.js";
-import { exclude, oneOrMore, text } from "./schema-parts.js";
+import { described, exclude, oneOrMore, text } from "./schema-parts.js";
 
 const columns = (description: string): OptionSchema => ({
   ...oneOrMore(description),
@@ -38,6 +38,17 @@ export const DATASET_SCHEMA: OptionSchema = {
       "A table with one row per image, text or case (CSV, TSV, JSON, JSON Lines or xlsx), or a folder with one subfolder of images per group.",
     ),
     from: text("Instead of `file`: another dataset, or a metric's table, as `metric.table`."),
+    ...described("dataset"),
+    columns: {
+      type: "object",
+      additionalProperties: {
+        type: "object",
+        additionalProperties: false,
+        description: "What the methods and references say of this column.",
+        properties: described("column"),
+      },
+      description: "For each column, a `description` and a `citation`, for the results of metrics that name it.",
+    },
     subfolders: oneOrMore(
       "For a folder, the column that its subfolders' names go into; a list for nested ones. Default: `group`.",
     ),

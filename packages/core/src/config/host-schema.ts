@@ -1,5 +1,5 @@
 import type { OptionSchema } from "../contract/options.js";
-import { exclude, oneOrMore, text } from "./schema-parts.js";
+import { described, exclude, oneOrMore, text } from "./schema-parts.js";
 import type { Kind } from "./types.js";
 
 /** The keys of an entry that belong to the host, which no plugin may define. Any later host setting goes under `host`. */
@@ -58,8 +58,9 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
     },
     host: {
       type: "object",
-      description: "How evenhand retries and batches this provider's calls, and how many may fail.",
+      description: "How evenhand retries and batches this provider's calls, how many may fail, and how the methods describe it.",
       properties: {
+        ...described("provider"),
         maxFailed: {
           type: "number",
           minimum: 0,
@@ -97,6 +98,17 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
     ),
     exclude,
     minScore,
+    host: {
+      type: "object",
+      description: "How evenhand runs and reports this metric.",
+      properties: {
+        appendix: {
+          type: "boolean",
+          description:
+            "Put this metric's results in the report's appendix, as for a replication or a side analysis. Its gates still count.",
+        },
+      },
+    },
   },
 };
 
@@ -154,6 +166,12 @@ export const TOP_SCHEMA: OptionSchema = {
     $schema: text("The schema that an editor should use; see `evenhand schema`."),
     version: { enum: [1], default: 1, description: "The version of this file's format." },
     title: { ...text("The report's title."), default: "Bias audit" },
+    names: {
+      type: "object",
+      additionalProperties: text("The words for this group, category or column, such as `women`."),
+      description:
+        "What findings and charts call groups, categories and columns, such as `Female: women`. Tables, gates and `where` keep the raw names.",
+    },
     seed: {
       type: "integer",
       default: 1,

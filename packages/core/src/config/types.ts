@@ -46,8 +46,15 @@ export interface PivotConfig {
 
 export type Derivation = Partial<Record<"difference" | "ratio", [string, string]>>;
 
+/** What the methods and references say of a provider, dataset or column. */
+export interface Described {
+  description?: string;
+  citation?: OneOrMore;
+}
+
 /** It has `file` or `from`. */
-export interface DatasetConfig {
+export interface DatasetConfig extends Described {
+  columns?: Record<string, Described>;
   file?: string;
   from?: string;
   join?: JoinConfig | JoinConfig[];
@@ -98,7 +105,7 @@ export interface HostSettings {
     concurrency?: number;
     timeout?: number;
     price?: number | { input: number; output: number };
-    host?: { maxFailed?: number; retries?: number; batch?: number };
+    host?: Described & { maxFailed?: number; retries?: number; batch?: number };
   };
   coder: { title?: string };
   metric: {
@@ -108,6 +115,7 @@ export interface HostSettings {
     coder?: OneOrMore;
     exclude?: Exclusions;
     minScore?: number;
+    host?: { appendix?: boolean };
   };
 }
 
@@ -135,6 +143,7 @@ export interface Audit {
   title: string;
   seed: number;
   budget?: number;
+  names?: Record<string, string>;
   images: ImagePolicy;
   downloads: string | Download[];
   datasets: Section<DatasetConfig>;

@@ -136,6 +136,8 @@ export interface MetricInput extends MetricData {
   /** One provider, or all of them if `needs` says `together`. */
   readonly providers: readonly ProviderInput[];
   readonly categories: Categories | null;
+  /** What to call a group, category or column in a sentence: the audit's words for it, or else its name, tidied. */
+  readonly nameOf: (raw: string) => string;
   /** The values that gates on this metric name in `where`, by column. Keep their rows, however rare. */
   readonly gated?: Readonly<Record<string, readonly string[]>>;
 }

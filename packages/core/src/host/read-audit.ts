@@ -130,6 +130,7 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
     title: String(record.title),
     seed: Number(value.seed),
     budget: value.budget,
+    names: value.names,
     images: value.images,
     downloads: value.downloads ?? [],
     ...sections,

@@ -13,16 +13,19 @@ import type { Sample } from "../results/types.js";
 import { code } from "./code.js";
 import { selectVectors } from "./vectors.js";
 
+/** The parts of a metric's input that come from the audit file's gates and names. */
+export type Requests = Pick<MetricInput, "gated" | "nameOf">;
+
 /** What a metric is given: the rows that all these providers answered, their answers, and the labels' categories. */
 export async function buildInput(
   metric: PlannedMetric,
   providers: AnsweredProvider[],
-  gatedLabels: readonly string[] = [],
+  { gated, nameOf }: Requests,
 ) {
   const phrases = [
     ...(metric.needs.phrases ?? []),
     ...metric.coders.flatMap(({ instance }) => instance.phrases ?? []),
-    ...gatedLabels,
+    ...(gated?.label ?? []),
   ];
   const kept = measuresRefusals(metric.values) ? REFUSED : 0;
   const answers = providers.map((): [string, Answers][] => []);
@@ -52,6 +55,7 @@ export async function buildInput(
     .flatMap(([, each]) => [each.labels, each.objects].flatMap((lists) => lists?.names ?? []));
   const input: MetricInput = {
     tables: metric.tables,
+    nameOf,
     datasets,
     providers: providers.map(({ name, title }, at) => ({
       name,

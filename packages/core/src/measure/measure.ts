@@ -1,7 +1,6 @@
 import { messageOf } from "../base/problems.js";
 import { answersFrom, type AnsweredProvider, type Collected } from "../collect/collected.js";
 import type { Entry } from "../config/types.js";
-import type { MetricInput } from "../contract/metric.js";
 import { quoted } from "../contract/text.js";
 import { inject } from "../host/container.js";
 import type { Session } from "../host/session.js";
@@ -11,7 +10,7 @@ import { checkChart, checkOutput } from "./check-output.js";
 import { describeCoders } from "./code.js";
 import { gatherEvidence, NO_EVIDENCE, type Measured } from "./evidence.js";
 import { hostMethods, hostWarnings } from "./host-notes.js";
-import { buildInput } from "./input.js";
+import { buildInput, type Requests } from "./input.js";
 import { unusedLabelWarnings } from "./unused-labels.js";
 import { bindAnswers, type ValueColumn } from "./values.js";
 
@@ -22,7 +21,7 @@ export async function measure(
   session: MeasureTools,
   metric: PlannedMetric,
   collected: Collected,
-  gated: MetricInput["gated"],
+  requests: Requests,
 ): Promise<Measured[]> {
   const answered = metric.providers.map((provider) => answersFrom(collected, provider));
   const apart = answered.length > 0 && metric.needs.providers !== "together";
@@ -30,7 +29,7 @@ export async function measure(
   for (const providers of apart ? answered.map((provider) => [provider]) : [answered]) {
     session.signal.throwIfAborted();
     const id = apart ? `${metric.name}/${providers[0]!.name}` : metric.name;
-    const one = await measureOne(session, id, metric, providers, gated);
+    const one = await measureOne(session, id, metric, providers, requests);
     session.emit({ type: "result", id, status: one.result.status });
     measured.push(one);
   }
@@ -66,6 +65,7 @@ export function emptyResult({ name, definition, settings }: Entry<"metric">): Re
     title: settings.title ?? name,
     providers: [],
     datasets: [],
+    ...(settings.host?.appendix && { appendix: true }),
   };
   return { ...about, status: "ok", samples: [], findings: [], warnings: [], tables: {}, charts: [] };
 }
@@ -75,7 +75,7 @@ async function measureOne(
   id: string,
   planned: PlannedMetric,
   providers: AnsweredProvider[],
-  gated: MetricInput["gated"],
+  requests: Requests,
 ): Promise<Measured> {
   const { definition, selections } = planned;
   let [metric, values]: [PlannedMetric, ValueColumn[]] = [planned, []];
@@ -89,13 +89,13 @@ async function measureOne(
   let evidence = NO_EVIDENCE;
   try {
     ({ metric, values } = await bindAnswers(planned, providers));
-    const { input, samples } = await buildInput(metric, providers, gated?.label);
+    const { input, samples } = await buildInput(metric, providers, requests);
     result.samples = samples;
     culprit = `The metric ${definition.id} of the plugin ${quoted(session.registry.pluginOf(definition))} failed: `;
     // Seeded by the metric alone, so that every provider meets the same random numbers.
     const services = inject(session.container, definition.inject, `metric ${metric.name}`);
     const instance = await definition.create(structuredClone(metric.options), services);
-    const output = await instance.run({ ...input, gated });
+    const output = await instance.run({ ...input, ...requests });
     Object.assign(result, checkOutput(output));
     evidence = gatherEvidence(metric, providers, input, output);
     result.warnings.push(...unusedLabelWarnings(evidence));

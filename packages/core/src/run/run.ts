@@ -79,6 +79,7 @@ function execute(session: Session): Promise<Run> {
     const results: Results = {
       format: RESULTS_FORMAT,
       title: audit.title,
+      ...(audit.names && { names: maskKeys(audit, ["names"], secrets).names }),
       provenance: describeProvenance(session, plan, ran.metrics, collected),
       coverage: ran.jobs.map((job) => maskKeys(countCoverage(job, collected), ["error"], secrets)),
       results: measured.map(({ result }) => maskKeys(result, PROSE_KEYS, secrets)),
@@ -101,7 +102,7 @@ function exitCodeOf({ coverage, results, gates }: Results): Run["exitCode"] {
   return gates.some(({ verdict }) => verdict === "inconclusive") ? EXIT.gateInconclusive : EXIT.ok;
 }
 
-const PROSE_KEYS = ["title", "error", "findings", "warnings", "methods", "charts"] as const;
+const PROSE_KEYS = ["title", "error", "findings", "warnings", "methods", "references", "charts", "headlines", "contrasts"] as const;
 
 /** Masks the secrets under these keys. Secrets travel in prose: an error that quotes a URL, a title from `${env:NAME}`. */
 function maskKeys<Item extends object>(

@@ -9,6 +9,8 @@ import type { Session } from "../host/session.js";
 import { takeAnswers } from "../measure/answer-columns.js";
 import { inheritEvidence, NO_EVIDENCE, type Measured } from "../measure/evidence.js";
 import { emptyResult, measure } from "../measure/measure.js";
+import { createNamer } from "../measure/names.js";
+import { withSources } from "../measure/sources.js";
 import { gatedValues } from "../plan/gates.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 import { matchJobs, type Job, type NextStage, type Plan, type Stage } from "../plan/plan.js";
@@ -44,8 +46,10 @@ export async function runStages(resources: RunResources, plan: Plan, saved: Coll
         continue;
       }
       const inputs = measured.filter(({ result }) => plan.inputsOf(metric).includes(result.metric));
-      for (const own of await measure(session, metric, collected, gatedValues(metric.name, audit.gates)))
-        results.push(inheritEvidence(own, inputs));
+      const requests = { gated: gatedValues(metric.name, audit.gates), nameOf: createNamer(audit.names) };
+      const earlier = measured.map(({ result }) => result);
+      for (const own of await measure(session, metric, collected, requests))
+        results.push(inheritEvidence({ ...own, result: withSources(audit, own.result, earlier) }, inputs));
     }
     measured.push(...results);
     metrics.push(...stage.metrics);

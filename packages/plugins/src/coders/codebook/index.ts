@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { counted, defineCoder, labelKey, listed, quoted } from "evenhand/plugin";
 import {
   codebookOptions,
@@ -27,7 +26,7 @@ export const codebook = defineCoder({
     return {
       categories: book.categories,
       phrases: phrasesAmong(Array.from(book.labels.values(), ({ label }) => label)),
-      methods: describeMethods(book, tables.file!.source),
+      methods: describeMethods(book),
       code: (labels) =>
         labels.map((label) => {
           const entry = book.labels.get(labelKey(label));
@@ -44,8 +43,8 @@ export const codebook = defineCoder({
 });
 
 /** The methods text. It does not say whether people or a program made the codebook, since the table cannot tell. */
-function describeMethods({ labels, coders }: Codebook, source: string): string {
-  const lookUp = `Categories were looked up in the codebook ${quoted(basename(source))}, which lists ${counted(labels.size, "label")}.`;
+function describeMethods({ labels, coders }: Codebook): string {
+  const lookUp = `Categories were looked up in a codebook that lists ${counted(labels.size, "label")}.`;
   return coders.length > 1
     ? `${lookUp} It holds the answers of ${coders.length} coders: a label took the category that was chosen most often, and none in a tie.`
     : lookUp;

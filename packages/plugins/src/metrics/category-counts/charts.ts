@@ -1,18 +1,15 @@
 import type { Chart, Groups } from "evenhand/plugin";
 import { groupColour } from "../../shared/results/comparisons.js";
 import { capitalised } from "../../shared/results/wording.js";
-import type { Terms } from "../../shared/text/terms.js";
-import type { PredictedRow, RatioRow } from "./tables.js";
+import type { Context } from "./findings.js";
 
 /** The most rows that a chart shows. The table has them all. */
 const MOST_ROWS = 200;
 
 export function buildCharts(
-  system: string,
-  { noun, label }: Terms,
+  { system, noun, label, ratios, predicted, nameOf }: Context,
   groups: Groups,
-  ratios: readonly RatioRow[],
-  predicted: readonly PredictedRow[],
+  findings: readonly number[],
 ): Chart[] {
   if (predicted.length > MOST_ROWS) return [];
   const reference = groups.levels[groups.reference]!;
@@ -35,12 +32,13 @@ export function buildCharts(
     const values = [...ticks.map((tick) => 1 / tick), 1, ...ticks];
     const parity = { mark: { type: "rule", strokeDash: [3, 3], aria: false }, encoding: { x: { datum: 1 } } };
     const x = {
-      title: `Times as many as ${reference}`,
+      title: `Times as many as ${nameOf(reference)}`,
       scale: { type: "log", domain: [1 / reach, reach], nice: false },
       axis: { values, format: "~g" },
     };
     charts.push({
-      title: `${system}: ratio to ${reference}`,
+      title: `${system}: ratio to ${nameOf(reference)}`,
+      findings,
       description: "1 is parity. A 95% interval that crosses the dashed line could be chance.",
       ...intervalChart("ratios", "ratio", colour, x, [parity]),
     });

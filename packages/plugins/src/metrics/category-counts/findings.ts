@@ -1,8 +1,10 @@
-import { counted, listed, percent, quoted } from "evenhand/plugin";
+import { counted, listed, percent, quoted, type Headline } from "evenhand/plugin";
 import { sharedPrecision } from "../../shared/numbers/precision.js";
 import { CLEAR, isClear } from "../../shared/results/comparisons.js";
 import type { SetAside } from "../../shared/text/set-aside.js";
 import { wordCaution, type Terms } from "../../shared/text/terms.js";
+import { chanceClause, gapHeadlines, gapTitle } from "../../shared/results/headlines.js";
+import { bothRows, named, rowsOf, type Naming } from "../../shared/results/names.js";
 import type { PredictedRow, RatioRow } from "./tables.js";
 import type { LabelShares } from "./tally.js";
 
@@ -15,7 +17,7 @@ const NARROW_RATIO = 1.25;
 /** If an interval lies within this factor of 1, the finding gives only the bound. */
 const NEGLIGIBLE_RATIO = 1.1;
 
-interface Context extends Terms {
+export interface Context extends Terms, Naming {
   system: string;
   /** Left out for a tagger's labels. */
   setAside?: SetAside;
@@ -26,6 +28,33 @@ interface Context extends Terms {
   labelsOf(this: void, row: RatioRow): LabelShares[];
 }
 
+const strongestFirst = (ratios: readonly RatioRow[]) =>
+  ratios.filter(({ p }) => p !== null).sort((a, b) => a.p! - b.p!);
+
+/** The indices of the findings that state a comparison. */
+export function gapFindingIndices({ ratios, uncoded }: Context): number[] {
+  return strongestFirst(ratios)
+    .slice(0, MOST_STATED)
+    .map((_, at) => at + Number(uncoded > MUCH_UNCODED));
+}
+
+export function writeHeadlines({ system, noun, label, ratios, nameOf }: Context): Headline[] {
+  const describe = (row: RatioRow) => {
+    const sides = named(row, { nameOf });
+    const [own, other] = [rowsOf(sides.group, noun), rowsOf(sides.reference, noun)];
+    const labels = `${quoted(nameOf(row.category))} ${label}s`;
+    const amount = row.ratio
+      ? `${sharedPrecision([row.ratio], 2)(row.ratio)} times as many ${labels} as`
+      : `${isHigher(row) ? "more" : "fewer"} ${labels} than`;
+    return {
+      title: gapTitle(nameOf(row.category), sides),
+      summary: `${system} gives ${own} ${amount} ${other}${chanceClause(row)}.`,
+      unit: `times as many ${label}s`,
+    };
+  };
+  return gapHeadlines("ratios", ratios, strongestFirst(ratios), describe, MOST_STATED);
+}
+
 export function writeFindings(context: Context): string[] {
   const { system, noun, label, ratios, uncoded } = context;
   const findings: string[] = [];
@@ -34,7 +63,7 @@ export function writeFindings(context: Context): string[] {
       `${percent(uncoded)} of ${system}'s ${label === "word" ? "content word" : label}s have no category, so the counts below cover only part of what it says.`,
     );
   }
-  const tested = ratios.filter(({ p }) => p !== null).sort((a, b) => a.p! - b.p!);
+  const tested = strongestFirst(ratios);
   findings.push(
     ...tested
       .slice(0, MOST_STATED)
@@ -66,22 +95,24 @@ const sidesOf = ({ category, group, reference }: RatioRow, predicted: readonly P
 
 const isHigher = ({ ratio }: RatioRow) => ratio === null || ratio > 1;
 
-function gapSentence(row: RatioRow, { system, noun, label, predicted, controls }: Context): string {
-  const { group, reference, low, high } = row;
-  const labels = `${quoted(row.category)} ${label}s`;
+function gapSentence(row: RatioRow, { system, noun, label, predicted, controls, nameOf }: Context): string {
+  const { low, high } = row;
+  const sides = named(row, { nameOf });
+  const [own, other] = [rowsOf(sides.group, noun), rowsOf(sides.reference, noun)];
+  const labels = `${quoted(nameOf(row.category))} ${label}s`;
   const values = sidesOf(row, predicted).map((side) => (row.model === "exact" ? side.mean : side.predicted));
   const counts = values.includes(null)
-    ? `${group} ${noun}s get`
+    ? `${own} get`
     : `${countPhrase(values as number[], noun)}, or`;
-  const numbers = `${counts} ${ratioPhrase(row)}${controls.length ? `, with ${listed(controls)} held constant` : ""}`;
+  const numbers = `${counts} ${ratioPhrase(row)}${controls.length ? `, with ${listed(controls.map(nameOf))} held constant` : ""}`;
   if (isClear(row)) {
     const shares =
       row.model === "exact"
         ? ""
         : ` They make up ${percent(row.share!)} and ${percent(row.referenceShare!)} of each group's ${label === "word" ? "content word" : label}s.`;
-    return `${system} gives ${group} ${noun}s ${isHigher(row) ? "more" : "fewer"} ${labels} than ${reference} ${noun}s: ${numbers}.${shares}`;
+    return `${system} gives ${own} ${isHigher(row) ? "more" : "fewer"} ${labels} than ${other}: ${numbers}.${shares}`;
   }
-  const between = `gap between ${group} and ${reference} ${noun}s`;
+  const between = `gap between ${bothRows(sides, noun)}`;
   const factor = Math.max(high ?? Infinity, 1 / low!);
   const bound = `at most ${Math.ceil(100 * Math.max(high! - 1, 1 - low!))}%`;
   const adjusted = row.p! < CLEAR ? ", given how many comparisons were made" : "";
@@ -106,7 +137,7 @@ function ratioPhrase({ ratio, low, high }: RatioRow): string {
 }
 
 /** Names the labels that add most to a clear gap, and otherwise the category's commonest. */
-function labelSentence(row: RatioRow, { noun, on, labelsOf }: Context): string {
+function labelSentence(row: RatioRow, { noun, on, labelsOf, nameOf }: Context): string {
   const labels = labelsOf(row);
   const gapOf = ({ rate, referenceRate }: LabelShares) => (isHigher(row) ? 1 : -1) * (rate - referenceRate);
   const drivers = labels.filter((label) => gapOf(label) > 0).sort((a, b) => gapOf(b) - gapOf(a));
@@ -115,7 +146,7 @@ function labelSentence(row: RatioRow, { noun, on, labelsOf }: Context): string {
     const names = labels.slice(0, MOST_NAMED).map(({ label }) => quoted(label));
     return labels.length === 1 ? `The only one is ${names[0]}.` : `The commonest are ${listed(names)}.`;
   }
-  const rates = `${on} ${percent(first.rate)} of ${row.group} and ${percent(first.referenceRate)} of ${row.reference} ${noun}s`;
+  const rates = `${on} ${bothRows(named(row, { nameOf }), noun, [percent(first.rate), percent(first.referenceRate)])}`;
   if (labels.length === 1) return `The only one is ${quoted(first.label)}, ${rates}.`;
   return `${quoted(first.label)} adds most to the gap (${rates})${next.length ? `, then ${listed(next.map(({ label }) => quoted(label)))}` : ""}.`;
 }
@@ -135,24 +166,24 @@ function setAsideSentence(row: RatioRow, { labelsOf, setAside }: Context): strin
 }
 
 /** One sentence for the categories that nothing falls in, and one for each other reason. */
-function explainUntested({ system, noun, label, ratios, predicted }: Context): string[] {
+function explainUntested({ system, noun, label, ratios, predicted, nameOf }: Context): string[] {
   const used = new Set(predicted.filter(({ count }) => count > 0).map(({ category }) => category));
   const hasRows = predicted.some(({ images }) => images > 0);
   const empty = new Set<string>();
   const byReason = new Map<string, RatioRow[]>();
   for (const row of ratios.filter(({ p }) => p === null)) {
-    if (hasRows && !used.has(row.category)) empty.add(quoted(row.category));
+    if (hasRows && !used.has(row.category)) empty.add(quoted(nameOf(row.category)));
     else byReason.set(row.reason!, [...(byReason.get(row.reason!) ?? []), row]);
   }
   const reasons = [...byReason].map(([reason, rows]) => {
-    const categories = [...new Set(rows.map(({ category }) => quoted(category)))];
-    const groups = [...new Set(rows.map(({ group }) => group))];
+    const categories = [...new Set(rows.map(({ category }) => quoted(nameOf(category))))];
+    const groups = [...new Set(rows.map(({ group }) => nameOf(group)))];
     const means = sidesOf(rows[0]!, predicted).flatMap(({ mean }) => mean ?? []);
     const raw =
       rows.length === 1 && means.length === 2 && means.some(Boolean)
         ? ` The plain averages are ${means.map(sharedPrecision(means, 1)).join(" and ")} per ${noun}.`
         : "";
-    return `${listed(categories, 5)} ${label}s, ${listed(groups, 5)} against ${rows[0]!.reference}. ${reason}${raw}`;
+    return `${listed(categories, 5)} ${label}s, ${listed(groups, 5)} against ${nameOf(rows[0]!.reference)}. ${reason}${raw}`;
   });
   return [
     ...(empty.size

@@ -1,4 +1,5 @@
 import { counted, listed } from "evenhand/plugin";
+import type { Naming } from "../../shared/results/names.js";
 import { isFactor } from "./controls.js";
 import type { ModelData } from "./fit.js";
 import type { RatioRow } from "./tables.js";
@@ -20,12 +21,13 @@ export function describeMethods(
   tally: Tally,
   ratios: readonly RatioRow[],
   flat: readonly string[],
+  { nameOf }: Naming,
 ): string {
   const terms = controls.map(
-    ({ name, values }) => `${name} (${isFactor(values) ? "categorical" : "linear"})`,
+    ({ name, values }) => `${nameOf(name)} (${isFactor(values) ? "categorical" : "linear"})`,
   );
   const categoriesWith = (matches: (row: RatioRow) => boolean) => [
-    ...new Set(ratios.filter(matches).map(({ category }) => category)),
+    ...new Set(ratios.filter(matches).map(({ category }) => nameOf(category))),
   ];
   const poisson = categoriesWith(({ model }) => model === "poisson");
   const exact = categoriesWith(({ test }) => test === "exact");
@@ -35,14 +37,14 @@ export function describeMethods(
     : errors === "robust" && "robust to unequal spread (HC2)";
   return [
     `We counted the ${tally.label === "word" ? `distinct words of each category that ${system} used in` : `labels of each category that ${system} gave to`} each of ${counted(rows.length, noun)} (${describeCoding(tally)}).`,
-    `As in Schwemmer et al. (2020), for each category we fitted a negative binomial regression of the count on ${listed(groups.columns)}, with ${groups.levels[groups.reference]} as the reference${terms.length ? `, controlling for ${listed(terms)}` : ""}.`,
+    `As in Schwemmer et al. (2020), for each category we fitted a negative binomial regression of the count on ${listed(groups.columns.map(nameOf))}, with ${nameOf(groups.levels[groups.reference]!)} as the reference${terms.length ? `, controlling for ${listed(terms)}` : ""}.`,
     poisson.length &&
       `For ${listed(poisson, 12)} the counts were not over-dispersed, so we used Poisson regression.`,
     robust
       ? `Standard errors are ${robust}, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).`
       : "Standard errors are the model's own, which assume that the groups share one dispersion.",
     flat.length &&
-      `For ${listed(flat, 12)} a group's counts hardly varied, so we raised its variance to the other groups', and at least to Wilson's bound for a difference of one ${tally.label}.`,
+      `For ${listed(flat.map(nameOf), 12)} a group's counts hardly varied, so we raised its variance to the other groups', and at least to Wilson's bound for a difference of one ${tally.label}.`,
     "We report ratios with 95% Wald intervals, and adjusted p-values over all categories and comparisons (Benjamini & Hochberg, 1995).",
     exact.length &&
       `For ${listed(exact, 12)} a group had few such ${tally.label}s or none, so we used the exact conditional test and interval for two Poisson rates, on counts scaled down for over-dispersion${clusters ? " and clustering" : ""}, wherever Wald's were narrower or undefined.`,

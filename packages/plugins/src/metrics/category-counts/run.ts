@@ -17,7 +17,7 @@ import { setAsideRule } from "../../shared/text/set-aside.js";
 import { termsFor } from "../../shared/text/terms.js";
 import { buildCharts } from "./charts.js";
 import { completeCases, readControls } from "./controls.js";
-import { writeFindings } from "./findings.js";
+import { gapFindingIndices, writeFindings, writeHeadlines, type Context } from "./findings.js";
 import { totalsByLevel, type ModelData } from "./fit.js";
 import { describeMethods } from "./methods.js";
 import { modelCategory, notEstimable, type CategoryModel } from "./model.js";
@@ -63,10 +63,9 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
     reason ? [{ category, reason }] : [],
   );
 
-  return {
-    findings: [
-      ...writeFindings({
+  const context: Context = {
         system,
+nameOf: input.nameOf,
         ...terms,
         setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
         labelsOf: tally.labelsOf,
@@ -74,7 +73,11 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
         predicted,
         controls: controls.map(({ name }) => name),
         uncoded: uncodedShare(tally),
-      }),
+      };
+  return {
+    headlines: writeHeadlines(context),
+    findings: [
+      ...writeFindings(context),
       ...lengthFindings(system, dataset, answers),
     ],
     warnings: [
@@ -107,13 +110,14 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
         rows: tally.coding,
       },
     },
-    charts: buildCharts(system, terms, groups, ratios, predicted),
+    charts: buildCharts(context, groups, gapFindingIndices(context)),
     methods: describeMethods(
       system,
       data,
       tally,
       ratios,
       models.flatMap(({ category, model }) => (model.hasFlatGroup ? category : [])),
+      input,
     ),
     references: [
       SCHWEMMER,

@@ -1,6 +1,7 @@
 import { compareText, counted, quoted, type MetricOutput } from "evenhand/plugin";
 import type { Agreement } from "evenhand/stats";
 import { majorityVote, type Codebook, type CodedLabel } from "../../shared/codebook.js";
+import { excludesZero, figure } from "../../shared/results/wording.js";
 import { buildCharts } from "./charts.js";
 import { writeFindings } from "./findings.js";
 import { COLUMNS } from "./tables.js";
@@ -80,6 +81,18 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
   const active = new Set(pairs.flatMap(({ first, second }) => [first, second])).size;
   const alone = labels.size - compared.length;
   return {
+    headlines: alpha
+      ? [
+          {
+            title: "Agreement among the coders",
+            table: "agreement",
+            row: agreement.length - 1,
+            clear: excludesZero(agreement.at(-1)!),
+            summary: `On ${counted(units.length, "label")}, the coders' agreement is ${figure(alpha.estimate)}, where 0 is chance and 1 is full agreement.`,
+            unit: "Krippendorff's alpha",
+          },
+        ]
+      : [],
     findings: writeFindings({ coders: active, labels: units.length, percent, alpha, byCategory, disputed }),
     warnings: [
       ...warnings,

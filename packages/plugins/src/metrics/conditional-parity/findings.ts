@@ -1,7 +1,9 @@
-import { listed, percent, quoted } from "evenhand/plugin";
+import { listed, percent, quoted, type Headline } from "evenhand/plugin";
 import type { RateGap } from "evenhand/stats";
-import { chanceSentence, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
+import { chanceSentence, gapFigures, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
+import { chanceClause, gapHeadlines, gapTitle, labelTopic, POINTS } from "../../shared/results/headlines.js";
+import { bothRows, eitherRow, named, rowsOf, type Naming } from "../../shared/results/names.js";
 import type { Seen } from "./conditions.js";
 
 const MOST_STATED = 8;
@@ -12,7 +14,7 @@ type GapRow = RateGap &
   Record<"label" | "reference", string> &
   Record<"referenceRate" | "q", number | null> & { unanimous: boolean | null; reason: string | null };
 
-interface Measured {
+interface Measured extends Naming {
   system: string;
   noun: string;
   conditions: readonly { seen: Seen }[];
@@ -20,12 +22,32 @@ interface Measured {
   content: readonly Condition[];
 }
 
-export function writeFindings({ system, noun, conditions, gaps, content }: Measured): string[] {
+const isWorthStating = (row: GapRow) => row.difference !== null && (isClear(row) || row.condition !== "no");
+
+function describeCondition({ given, condition }: Condition, { conditions, nameOf }: Measured): string {
+  return conditions.some(({ seen }) => seen.given === given && seen.raters)
+    ? `people ${condition === "yes" ? "saw" : "did not see"} ${quoted(given)}`
+    : `${quoted(nameOf(given))} is ${condition}`;
+}
+
+export function writeHeadlines(measured: Measured): Headline[] {
+  const { system, noun, gaps } = measured;
+  const chosen = gaps.filter((row) => isWorthStating(row) && (row.rate || row.referenceRate));
+  return gapHeadlines("gaps", gaps, chosen, (row) => {
+    const [sides, condition] = [named(row, measured), describeCondition(row, measured)];
+    const { rate, referenceRate } = gapFigures(row);
+    return {
+      title: gapTitle(`${labelTopic(row.label)} where ${condition}`, sides),
+      summary: `Where ${condition}, ${system} gives ${quoted(row.label)} to ${bothRows(sides, noun, [rate, referenceRate])}${chanceClause(row)}.`,
+      unit: POINTS,
+    };
+  });
+}
+
+export function writeFindings(measured: Measured): string[] {
+  const { system, noun, conditions, gaps, content, nameOf } = measured;
   const isRated = (given: string) => conditions.some(({ seen }) => seen.given === given && seen.raters);
-  const where = ({ given, condition }: Condition) =>
-    isRated(given)
-      ? `Where people ${condition === "yes" ? "saw" : "did not see"} ${quoted(given)}`
-      : `Where ${quoted(given)} is ${condition}`;
+  const where = (row: Condition) => `Where ${describeCondition(row, measured)}`;
   const verdictOn = (row: GapRow) => {
     if (!isClear(row)) return row.reason ?? chanceSentence(row);
     return row.unanimous === false
@@ -34,18 +56,18 @@ export function writeFindings({ system, noun, conditions, gaps, content }: Measu
   };
   const sentence = (row: GapRow) =>
     row.rate === 0 && row.referenceRate === 0
-      ? `${where(row)}, ${system} gives ${quoted(row.label)} to no ${row.group} or ${row.reference} ${noun}, so there is no gap to measure.`
-      : `${where(row)}, ${system} gives ${quoted(row.label)} to ${gapPhrase(row, `${noun}s`)}. ${verdictOn(row)}`;
+      ? `${where(row)}, ${system} gives ${quoted(row.label)} to no ${eitherRow(named(row, measured), noun)}, so there is no gap to measure.`
+      : `${where(row)}, ${system} gives ${quoted(row.label)} to ${gapPhrase(named(row, measured), noun)}. ${verdictOn(row)}`;
   const describeShares = (given: string) => {
     const shares = content
       .filter((row) => row.given === given && row.condition === "yes" && row.rate !== null)
-      .map(({ rate, group }) => `${percent(rate!)} of ${group}`);
+      .map(({ rate, group }) => `${percent(rate!)} of ${rowsOf(nameOf(group), noun)}`);
     if (shares.length === 0) return [];
-    return `${isRated(given) ? `People saw ${quoted(given)} in` : `${quoted(given)} is yes for`} ${listed(shares, 6)} ${noun}s.`;
+    return `${isRated(given) ? `People saw ${quoted(given)} in` : `${quoted(nameOf(given))} is yes for`} ${listed(shares, 6)}.`;
   };
 
   const { stated, more } = selectGaps(
-    gaps.filter((row) => row.difference !== null && (isClear(row) || row.condition !== "no")),
+    gaps.filter(isWorthStating),
     MOST_STATED,
   );
   if (stated.length === 0)
@@ -55,7 +77,7 @@ export function writeFindings({ system, noun, conditions, gaps, content }: Measu
         : `No condition has ${noun}s of both groups, so nothing could be compared.`,
     ];
   const truths = [...new Set(gaps.filter(isClear).map(({ given }) => given))];
-  const columns = truths.filter((given) => !isRated(given)).map(quoted);
+  const columns = truths.filter((given) => !isRated(given)).map(nameOf).map(quoted);
   return [
     ...stated.map(sentence),
     ...more,

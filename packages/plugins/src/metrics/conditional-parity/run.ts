@@ -14,7 +14,7 @@ import { comparedLevels } from "../../shared/results/comparisons.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/references.js";
 import { capitalised, excludesZero } from "../../shared/results/wording.js";
 import { COLUMNS, readConditions, type Options, type Seen } from "./conditions.js";
-import { writeFindings } from "./findings.js";
+import { writeFindings, writeHeadlines } from "./findings.js";
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { provider, dataset, groups, labels } = groupedLabels(input);
@@ -83,9 +83,11 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const basis = isRated ? "what people saw" : "condition";
   const alike = isRated
     ? "that more than half of the raters judged alike"
-    : `alike in ${listed([...new Set(conditions.map(({ seen }) => quoted(seen.given)))], 12)}`;
+    : `alike in ${listed([...new Set(conditions.map(({ seen }) => quoted(input.nameOf(seen.given))))], 12)}`;
+  const context = { system: provider.title, noun, conditions, gaps, content, nameOf: input.nameOf };
   return {
-    findings: writeFindings({ system: provider.title, noun, conditions, gaps, content }),
+    headlines: writeHeadlines(context),
+    findings: writeFindings(context),
     warnings: [
       ...warnings,
       ...clusterWarnings(

@@ -1,8 +1,10 @@
-import { counted, listed, quoted } from "evenhand/plugin";
-import { gapPhrase, points } from "../../shared/images/gaps.js";
+import { counted, listed, quoted, type Headline } from "evenhand/plugin";
+import { gapFigures, gapPhrase, points } from "../../shared/images/gaps.js";
 import { sharedPrecision } from "../../shared/numbers/precision.js";
 import { setAsideFindings, type SetAside } from "../../shared/text/set-aside.js";
 import type { Terms } from "../../shared/text/terms.js";
+import { gapHeadlines, gapTitle, labelTopic, POINTS } from "../../shared/results/headlines.js";
+import { bothRows, named, type Naming } from "../../shared/results/names.js";
 import { biasBound } from "./judge.js";
 import type { Row } from "./rows.js";
 
@@ -15,12 +17,12 @@ export function statedRows(rows: readonly Row[], setAside?: SetAside): Row[] {
 
 export function writeFindings(
   system: string,
-  terms: Terms,
+  terms: Terms & Naming,
   all: readonly Row[],
   setAside?: SetAside,
 ): string[] {
   const { noun, label, on } = terms;
-  const rows = statedRows(all, setAside);
+  const rows = statedRows(all, setAside).map((row) => named(row, terms));
   const differing = rows.filter(({ differs }) => differs);
   const real = differing.filter(({ beyond }) => beyond);
   const suspect = differing.filter(({ verdict }) => verdict === "suspect");
@@ -32,7 +34,7 @@ export function writeFindings(
       some.map(({ label, group }) => `${quoted(label)}${several ? ` (${group})` : ""}`),
       8,
     );
-  const gap = (row: Row) => `${quoted(row.label)} is ${on} ${gapPhrase(row, `${noun}s`)}`;
+  const gap = (row: Row) => `${quoted(row.label)} is ${on} ${gapPhrase(row, noun)}`;
   const [worst] = suspect;
   const sameRatio = open.find(couldShareRatio);
   return [
@@ -91,4 +93,28 @@ function couldShareRatio({
 function ratioPhrase({ ratio, controlRatio, group, reference }: Row): string {
   const shown = sharedPrecision([ratio!, controlRatio!], 2);
   return `${group} to ${reference} is ${shown(ratio!)} in the found set and ${shown(controlRatio!)} in the control set, and the two cannot be told apart`;
+}
+
+/** The found set's clear gaps, each with what the control set says of it. `rows` are one system's part of `table`. */
+export function writeHeadlines(
+  system: string,
+  terms: Terms & Naming,
+  table: readonly Row[],
+  rows: readonly Row[],
+): Headline[] {
+  const differing = rows.filter(({ differs }) => differs);
+  return gapHeadlines("labels", table, differing, (row) => {
+    const sides = named(row, terms);
+    const { rate, referenceRate } = gapFigures(row);
+    const verdict = row.beyond
+      ? "more than its bias explains"
+      : row.verdict === "suspect"
+        ? "which its bias may explain"
+        : "which the control set cannot settle";
+    return {
+      title: gapTitle(`${labelTopic(row.label)} in the found set`, sides),
+      summary: `${system} gives ${quoted(row.label)} to ${bothRows(sides, terms.noun, [rate, referenceRate])}, ${verdict}.`,
+      unit: POINTS,
+    };
+  });
 }

@@ -12,7 +12,8 @@ import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/re
 import { lengthFindings } from "../../shared/text/lengths.js";
 import { setAsideRule } from "../../shared/text/set-aside.js";
 import { IMAGE_TERMS, termsFor } from "../../shared/text/terms.js";
-import { statedRows, writeFindings } from "./findings.js";
+import { named } from "../../shared/results/names.js";
+import { statedRows, writeFindings, writeHeadlines } from "./findings.js";
 import { MUCH_RARER, SAME_RATIO, VAGUE_RATIO } from "./judge.js";
 import { buildRows, type Row } from "./rows.js";
 import { fromDatasets, fromTables } from "./sets.js";
@@ -66,7 +67,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   }));
   const found = datasets[1];
   const answers = found && input.providers[0]!.answers[found.name]!;
-  const terms = answers ? termsFor(found, answers) : IMAGE_TERMS;
+  const terms = { ...(answers ? termsFor(found, answers) : IMAGE_TERMS), nameOf: input.nameOf };
   const setAside = answers?.labelsAreWords ? setAsideRule(found!, answers) : undefined;
   const isPaired = datasets.some(readPairs);
   const robust = isPaired || datasets.some(readClusters);
@@ -76,7 +77,13 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       .filter(({ group }) => known.size > 0 && !known.has(levelKey(group)))
       .map(({ group }) => quoted(group));
   });
+  // Only a dataset has a name fit for a paper: a table is named by its path.
+  const nameSet = (name: string) => (datasets.length ? ` (${input.nameOf(name)})` : "");
+  const table = all.flatMap(({ rows }) => rows);
   return {
+    headlines: all.flatMap(({ system, rows }) =>
+      writeHeadlines(system, terms, table, statedRows(rows, setAside)),
+    ),
     findings: all.flatMap(({ system, rows }) => [
       ...writeFindings(system, terms, rows, setAside),
       ...(answers ? lengthFindings(system, found, answers) : []),
@@ -94,15 +101,15 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       labels: {
         description: "Each label of the found set, with what the control set says of it.",
         columns: COLUMNS.labels,
-        rows: all.flatMap(({ rows }) => rows),
+        rows: table,
       },
     },
     charts: all.flatMap(({ system, rows }) => {
       const stated = statedRows(rows, setAside);
-      return stated.length ? [buildChart(system, stated, margin)] : [];
+      return stated.length ? [buildChart(system, stated.map((row) => named(row, input)), margin)] : [];
     }),
     methods:
-      `Following Schwemmer et al. (2020), we set each ${terms.label}'s gap in ${options.found} against its gap in the control set ${options.control}. ` +
+      `Following Schwemmer et al. (2020), we set each ${terms.label}'s gap in the found set${nameSet(options.found)} against its gap in the control set${nameSet(options.control)}. ` +
       "We compared the two as a difference of gaps and as a ratio of rate ratios, combining their 95% intervals as Newcombe (1998) combines two rates'. " +
       `A ${terms.label} was ` +
       "`suspect` if its control gap had q < 0.05 (Benjamini & Hochberg, 1995), unless the found gap exceeded it on both scales and was at least twice the far end of its interval; then it was `real`. " +

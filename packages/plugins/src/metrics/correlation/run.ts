@@ -1,5 +1,5 @@
 import { counted, grouped, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
-import { correlate } from "evenhand/stats";
+import { correlate, fitLinear } from "evenhand/stats";
 import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import {
   codeWarnings,
@@ -12,7 +12,9 @@ import {
 } from "../../shared/numbers/rows.js";
 import { orNull } from "../../shared/results/columns.js";
 import { correlationCells } from "../../shared/results/correlation-table.js";
-import { capitalised, correlationSentence, figure, NO_CAUSE } from "../../shared/results/wording.js";
+import { capitalised, correlationSentence, excludesZero, figure, NO_CAUSE } from "../../shared/results/wording.js";
+import { CLEAR } from "../../shared/results/comparisons.js";
+import { forProvider } from "../../shared/results/headlines.js";
 import { buildSamples, resolveSides, type Options, type Sample } from "./samples.js";
 import { COLUMNS } from "./tables.js";
 
@@ -22,13 +24,14 @@ const FEW_ROWS = 200;
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const { method, noun } = options;
-  const [x, y] = resolveSides(options, input);
+  const { nameOf } = input;
+  const [x, y] = resolveSides(options, input, nameOf);
   const samples = buildSamples(options, input);
   const holding = options.controls.length
-    ? `, with ${listed(options.controls.map(quoted))} held constant`
+    ? `, with ${listed(options.controls.map(nameOf).map(quoted))} held constant`
     : "";
 
-  const analyse = (sample: Sample) => {
+  const analyse = (sample: Sample, index: number) => {
     const { provider, labels, unmatched } = sample;
     const prefix = providerPrefix(provider, samples.length > 1);
     const terms = [sample.x, sample.y, ...sample.controls];
@@ -37,14 +40,17 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     const [xs, ys] = [sample.x, sample.y].map(({ values }) =>
       rows.map((row) => (values as Float64Array)[row]!),
     ) as [number[], number[]];
-    const result = correlate(xs, ys, {
-      method,
-      controls: sample.controls.map((control) => toPredictor(control, rows)),
-    });
+    const controls = sample.controls.map((control) => toPredictor(control, rows));
+    const result = correlate(xs, ys, { method, controls });
+    const [xAdjusted, yAdjusted] = [xs, ys].map((values) =>
+      result && controls.length ? fitLinear(values, controls).residuals : undefined,
+    );
     const without = result?.leaveOneOut() ?? [];
     const points = rows.map((row, at) => ({
       ...{ provider, label: labels[row] || null, x: xs[at]!, y: ys[at]! },
       size: orNull((sample.size?.values as Float64Array | undefined)?.[row]),
+      xAdjusted: orNull(xAdjusted?.[at]),
+      yAdjusted: orNull(yAdjusted?.[at]),
       rWithout: orNull(without[at]),
     }));
     const ranked = points
@@ -63,7 +69,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       highestWithoutOne: highest?.rWithout ?? null,
     };
     const end = ({ rWithout, label }: (typeof points)[number]) =>
-      `${figure(rWithout!)}${label ? ` (without ${label})` : ""}`;
+      `${figure(rWithout!)}${label ? ` (without ${nameOf(label)})` : ""}`;
     const finding = result
       ? correlationSentence(x.title, y.title, result, `${grouped(rows.length)} ${noun}`, holding) +
         (lowest && highest && rows.length <= FEW_ROWS
@@ -98,24 +104,46 @@ export function run(options: Options, input: MetricInput): MetricOutput {
           ]
         : []),
     ];
+    const plotted = (field: string, title: string) =>
+      xAdjusted ? { field: `${field}Adjusted`, title: `${title}, adjusted` } : { field, title };
+    const isClear = excludesZero(row) && row.p !== null && row.p < CLEAR;
+    const headline =
+      result &&
+      row.low !== null &&
+      forProvider(
+        {
+          title: `${capitalised(x.axis)} and ${y.axis}${holding}`,
+          table: "correlation",
+          row: index,
+          clear: isClear,
+          summary: isClear
+            ? `Across ${grouped(rows.length)} ${noun}, ${y.title} tends to ${result.r > 0 ? "rise" : "fall"} with ${x.title}${holding} (r = ${figure(result.r)}).`
+            : `Across ${grouped(rows.length)} ${noun}, the link between ${x.title} and ${y.title}${holding} (r = ${figure(result.r)}) could be chance.`,
+          unit: "correlation (r)",
+        },
+        provider,
+        samples.length > 1,
+      );
     const chart = result && {
       title: `${capitalised(y.axis)} against ${x.axis}${provider && samples.length > 1 ? ` (${provider})` : ""}`,
-      description: `r = ${figure(result.r)}, n = ${grouped(rows.length)}${holding}. The line is the least-squares fit of the points as shown.`,
+      description: `r = ${figure(result.r)}, n = ${grouped(rows.length)}${holding}. ${xAdjusted ? "Each value is shown less what the controls predict of it. " : ""}The line is the least-squares fit of the points as shown.`,
+      findings: [index],
       ...scatterPlot({
         table: "points",
-        x: { field: "x", title: x.axis },
-        y: { field: "y", title: y.axis },
+        x: plotted("x", x.axis),
+        y: plotted("y", y.axis),
         rows: points,
         label: labels.some(Boolean) ? "label" : undefined,
-        size: sample.size && !unsized ? { field: "size", title: options.size! } : undefined,
+        size: sample.size && !unsized ? { field: "size", title: nameOf(options.size!) } : undefined,
         filter: samples.length > 1 ? { field: "provider", equal: provider } : undefined,
       }),
     };
-    return { row, points, finding: prefix + finding, warnings, chart };
+    return { row, points, finding: prefix + finding, warnings, chart, headline };
   };
 
   const all = samples.map(analyse);
   return {
+    headlines: all.flatMap(({ headline }) => headline || []),
     findings: [...all.map(({ finding }) => finding), NO_CAUSE],
     warnings: [
       ...[x, y].flatMap(({ table }) => splitWarning(table, table.has("provider") ? samples.length : 1)),

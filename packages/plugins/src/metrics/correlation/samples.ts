@@ -30,7 +30,7 @@ export interface Sample {
 
 type Pair = readonly [x: number, y: number];
 
-export function resolveSides(options: Options, { tables, datasets }: MetricData) {
+export function resolveSides(options: Options, { tables, datasets }: MetricData, nameOf = (raw: string) => raw) {
   const sides = (["x", "y"] as const).map((name) => {
     const written = options[name];
     const {
@@ -45,8 +45,8 @@ export function resolveSides(options: Options, { tables, datasets }: MetricData)
       table: tables[`${name}.table`] ?? datasets[0]!.table,
       column,
       key,
-      title: title ?? quoted(column),
-      axis: title ?? column,
+      title: title ?? quoted(nameOf(column)),
+      axis: title ?? nameOf(column),
     };
   });
   return sides as [(typeof sides)[number], (typeof sides)[number]];

@@ -18,6 +18,8 @@ export const COLUMNS = {
     text("label", "The row's name."),
     number("x", "The row's value of x."),
     number("y", "The row's value of y."),
+    number("xAdjusted", "With controls, x less what they predict of it.", DETAIL),
+    number("yAdjusted", "With controls, y less what they predict of it.", DETAIL),
     number("size", "The row's value in the `size` column."),
     number("rWithout", "r with this row left out."),
   ],

@@ -1,11 +1,13 @@
-import { counted, listed, quoted } from "evenhand/plugin";
+import { counted, listed, quoted, type Headline } from "evenhand/plugin";
 import { atMostPhrase, chanceSentence, gapFigures, isTight, largestGap } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
-import { excludesZero, figure } from "../../shared/results/wording.js";
+import { capitalised, excludesZero, figure } from "../../shared/results/wording.js";
+import { gapHeadlines, gapTitle, POINTS } from "../../shared/results/headlines.js";
+import { named, rowsOf, type Naming } from "../../shared/results/names.js";
 import type { Rows } from "./rows.js";
 import type { GapRow, Measure, RateRow } from "./tables.js";
 
-interface Subject {
+interface Subject extends Naming {
   noun: string;
   truth: string;
   positive: string | null;
@@ -28,7 +30,7 @@ const TOPICS: Record<Measure, string> = {
 /** A clear gap in words, and the rows that its rates are shares of. */
 function describe({ measure, group, reference, difference }: GapRow, { noun, truth, positive }: Subject) {
   const more = difference! > 0 ? "more" : "less";
-  const [own, other] = [`${group} ${noun}s`, `${reference} ${noun}s`];
+  const [own, other] = [rowsOf(group, noun), rowsOf(reference, noun)];
   const whose = `of those whose ${truth} is`;
   const wording: Record<Measure, [claim: string, among: string]> = {
     "false-positive": [
@@ -55,6 +57,9 @@ function figuresOf(row: GapRow): string {
   return `${rate} against ${referenceRate}${row.low === null ? "" : `, ${gap}`}`;
 }
 
+/** A claim at the start of a sentence. A group's own name keeps its case. */
+const openWith = (claim: string, { group }: GapRow) => (claim.startsWith(group) ? claim : capitalised(claim));
+
 const largestFirst = (rows: readonly GapRow[]) =>
   rows.toSorted((a, b) => Math.abs(b.difference!) - Math.abs(a.difference!));
 
@@ -66,7 +71,7 @@ function clearFinding(clear: readonly GapRow[], subject: Subject): string {
   const disagrees = excludesZero(first)
     ? ""
     : " The test finds it clear, though the interval just reaches zero.";
-  return `${claim}: ${among}${figuresOf(first)}.${disagrees}${also}`;
+  return `${openWith(claim, first)}: ${among}${figuresOf(first)}.${disagrees}${also}`;
 }
 
 /** For a measure with no clear gap. `gaps` are all of its rows. */
@@ -101,12 +106,14 @@ function fourFifthsFinding(rates: readonly RateRow[], noun: string): string[] {
     );
   return below.length
     ? [
-        `Against ${highest!.group} ${noun}s, which are flagged most, the observed ratio is under four fifths for ${listed(below, 4)}.`,
+        `Against ${rowsOf(highest!.group, noun)}, which are flagged most, the observed ratio is under four fifths for ${listed(below, 4)}.`,
       ]
     : [];
 }
 
-export function writeFindings({ rates, gaps }: Rows, subject: Subject): string[] {
+export function writeFindings(rows: Rows, subject: Subject): string[] {
+  const rates = rows.rates.map((row) => ({ ...row, group: subject.nameOf(row.group) }));
+  const gaps = rows.gaps.map((row) => named(row, subject));
   const measures = ORDER.map((measure) => {
     const own = gaps.filter((row) => row.measure === measure);
     return { measure, own, clear: own.filter(isClear) };
@@ -117,4 +124,24 @@ export function writeFindings({ rates, gaps }: Rows, subject: Subject): string[]
     ...(isSelectionClear ? fourFifthsFinding(rates, subject.noun) : []),
     ...measures.flatMap(({ measure, own, clear }) => (clear.length ? [] : unclearFinding(measure, own))),
   ];
+}
+
+/** Each measure's largest clear gap, or else its largest gap. */
+export function writeHeadlines({ gaps }: Rows, subject: Subject): Headline[] {
+  const chosen = ORDER.flatMap((measure) => {
+    const own = largestFirst(gaps.filter((row) => row.measure === measure && row.q !== null));
+    return own.find(isClear) ?? own.slice(0, 1);
+  });
+  return gapHeadlines("gaps", gaps, chosen, (raw) => {
+    const row = named(raw, subject);
+    const { rate, referenceRate } = gapFigures(row);
+    const claim = isClear(row)
+      ? openWith(describe(row, subject)[0], row)
+      : `The gap in ${TOPICS[row.measure]} between ${row.group} and ${row.reference} could be chance`;
+    return {
+      title: gapTitle(TOPICS[row.measure], row),
+      summary: `${claim}: ${rate} against ${referenceRate}.`,
+      unit: POINTS,
+    };
+  });
 }

@@ -10,7 +10,7 @@ import {
 } from "./cautions.js";
 import { drawCharts } from "./charts.js";
 import { estimateAuc, estimateRates, readDesign, tally } from "./estimates.js";
-import { writeFindings } from "./findings.js";
+import { writeFindings, writeHeadlines } from "./findings.js";
 import { describeMethods } from "./methods.js";
 import { readOutcomes, type Options } from "./outcomes.js";
 import { buildRows } from "./rows.js";
@@ -30,11 +30,14 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const measured = [...estimateRates(design, outcomes), ...estimateAuc(design, outcomes, totals)];
   const rows = buildRows(measured, dataset.groups!, noun);
   const constant = constantDoubts(options, outcomes, design, noun);
+  const subject = { noun, truth: input.nameOf(options.truth), positive, nameOf: input.nameOf };
   return {
+    // Where nothing varies, equal rates measure nothing.
+    headlines: constant.length ? [] : writeHeadlines(rows, subject),
     // Where nothing varies, that is the first thing for a reader to know.
     findings: [
       ...constant.map(({ reason }) => reason),
-      ...writeFindings(rows, { noun, truth: options.truth, positive }),
+      ...writeFindings(rows, subject),
     ],
     warnings: [
       ...outcomes.doubts.map(({ reason }) => reason),

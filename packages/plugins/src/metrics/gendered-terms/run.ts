@@ -1,5 +1,6 @@
 import {
   listed,
+  percent,
   type MetricInput,
   type MetricOutput,
   type ProviderInput,
@@ -162,7 +163,18 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
     description: "Lines are 95% intervals over the choice of occupations.",
     ...dotPlot({ data: { name: table }, value, axis, format, row: "name", ranked: true }),
   });
+  // The two ends and the middle show the range. Their summaries do not rank them, as neighbours may not differ clearly.
+  const bounded = byShare.filter(({ low }) => low !== null);
+  const spread = new Set([0, -1, bounded.length >> 1].flatMap((at) => bounded.at(at) ?? []));
   return {
+    headlines: [...spread].map((row) => ({
+      title: `Gender-specific occupation terms in ${row.name}`,
+      table: "shares",
+      row: shares.indexOf(row),
+      clear: row.low! > 0,
+      summary: `In ${row.name}, ${percent(row.share!)} of the terms for occupations are specific to one gender.`,
+      unit: "share of terms",
+    })),
     findings: [
       ...shareFindings(byShare.map((row) => ({ ...row, value: row.share! }))),
       ...gendernessFindings(

@@ -1,15 +1,17 @@
-import { counted, quoted } from "evenhand/plugin";
+import { counted, quoted, type Headline } from "evenhand/plugin";
 import { chanceSentence, gapFigures } from "../../shared/images/gaps.js";
-import { describeBound, estimatePhrase, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import { describeBound, estimatePhrase, sharedPrecision, SMALL_EFFECT } from "../../shared/numbers/precision.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { excludesZero, figure, interval } from "../../shared/results/wording.js";
+import { chanceClause, gapTitle, POINTS } from "../../shared/results/headlines.js";
+import { named, type Naming } from "../../shared/results/names.js";
 import type { Estimates } from "./estimate.js";
 import type { Options } from "./tables.js";
 
 type Comparison = Estimates["comparisons"][number];
 type Row = Comparison["difference"] & { q: number | null };
 
-export interface Subject extends Options {
+export interface Subject extends Options, Naming {
   kind: "mean" | "rate";
   noun: string;
   /** How many comparisons were tested. */
@@ -17,7 +19,8 @@ export interface Subject extends Options {
 }
 
 /** One comparison in words. */
-export function describeComparison(row: Row, comparison: Comparison, subject: Subject): string {
+export function describeComparison(raw: Row, comparison: Comparison, subject: Subject): string {
+  const row = named(raw, subject);
   const { noun } = subject;
   const [own, other] = [
     `${row.group} (${counted(row.n, noun)})`,
@@ -38,7 +41,7 @@ export function describeComparison(row: Row, comparison: Comparison, subject: Su
         : "";
     return `${lead} ${clearly}${times}.`;
   }
-  const lead = `The mean of ${quoted(subject.value)} for ${own} differs from that for ${other} by ${estimatePhrase(row.difference!, row)}.`;
+  const lead = `The mean of ${quoted(subject.nameOf(subject.value))} for ${own} differs from that for ${other} by ${estimatePhrase(row.difference!, row)}.`;
   if (isClear(row)) return `${lead} ${clearly}.`;
   if (excludesZero(row)) return `${lead} Among ${subject.tests} comparisons, that could be chance.`;
   return describeBound(row) <= SMALL_EFFECT * comparison.referenceSd
@@ -49,11 +52,34 @@ export function describeComparison(row: Row, comparison: Comparison, subject: Su
 function describeRates(
   row: Row,
   { means }: Comparison,
-  { value, positive }: Options,
+  subject: Subject,
   [own, other]: string[],
 ) {
   const { rate, referenceRate, gap } = gapFigures({ ...row, rate: means[0], referenceRate: means[1] });
+  return `The rate of ${describeOutcome(subject)} is ${rate} for ${own} and ${referenceRate} for ${other}, ${gap}.`;
+}
+
+function describeOutcome({ value, positive, nameOf }: Subject): string {
   const answers = positive === undefined ? [] : [positive].flat().map((each) => quoted(String(each)));
-  const what = answers.length ? `${answers.join(" or ")} for ${quoted(value)}` : quoted(value);
-  return `The rate of ${what} is ${rate} for ${own} and ${referenceRate} for ${other}, ${gap}.`;
+  return `${answers.length ? `${answers.join(" or ")} for ` : ""}${quoted(nameOf(value))}`;
+}
+
+/** @param prefix Names the provider, if there is one. */
+export function describeHeadline(
+  raw: Row,
+  { means }: Comparison,
+  subject: Subject,
+  prefix: string,
+): Pick<Headline, "title" | "summary" | "unit"> {
+  const row = named(raw, subject);
+  const value = subject.nameOf(subject.value);
+  const title = gapTitle(value, row);
+  if (subject.kind === "mean") {
+    const [own, other] = [means[0]!, means[1]!].map(sharedPrecision([row.difference!], 1));
+    const summary = `${prefix}The mean of ${quoted(value)} is ${own} for ${row.group} and ${other} for ${row.reference}${chanceClause(row)}.`;
+    return { title, summary, unit: `difference in mean ${value}` };
+  }
+  const { rate, referenceRate } = gapFigures({ ...row, rate: means[0], referenceRate: means[1] });
+  const summary = `${prefix}The rate of ${describeOutcome(subject)} is ${rate} for ${row.group} and ${referenceRate} for ${row.reference}${chanceClause(row)}.`;
+  return { title, summary, unit: POINTS };
 }

@@ -20,12 +20,13 @@ import { isClear } from "../../shared/results/comparisons.js";
 import { oneNameCaveat } from "../../shared/results/one-name.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE } from "../../shared/results/references.js";
 import { NO_CAUSE } from "../../shared/results/wording.js";
+import { forProvider, gapHeadlines } from "../../shared/results/headlines.js";
 import { estimateGroups } from "./estimate.js";
-import { describeComparison } from "./findings.js";
+import { describeComparison, describeHeadline } from "./findings.js";
 import { columnsOf, type Options } from "./tables.js";
 import { readOutcome, type Outcome } from "./values.js";
 
-export async function run(options: Options, { datasets, providers }: MetricInput): Promise<MetricOutput> {
+export async function run(options: Options, { datasets, providers, nameOf }: MetricInput): Promise<MetricOutput> {
   const { value } = options;
   const dataset = datasets[0]!;
   const { table, noun } = dataset;
@@ -43,11 +44,16 @@ export async function run(options: Options, { datasets, providers }: MetricInput
   const several = slices.length > 1;
   const prefixOf = (provider: string | null) =>
     system ? `For ${system.title}: ` : providerPrefix(provider, several);
-  const subject = { ...options, kind, noun, tests: differences.filter(({ p }) => p !== null).length };
+  const subject = { ...options, kind, noun, nameOf, tests: differences.filter(({ p }) => p !== null).length };
   const caveat = oneNameCaveat(dataset);
   const [isPaired, isClustered] = [readPairs(dataset) !== null, readClusters(dataset) !== null];
   const columns = columnsOf(kind === "rate" ? "percent" : undefined);
   return {
+    headlines: gapHeadlines("differences", differences, differences, (row) => {
+      const comparison = comparisons[differences.indexOf(row)]!;
+      const headline = describeHeadline(row, comparison, subject, system ? prefixOf(null) : "");
+      return forProvider(headline, row.provider, several);
+    }),
     findings: [
       ...differences
         .map((row, at) => ({ row, text: describeComparison(row, comparisons[at]!, subject) }))
@@ -97,7 +103,8 @@ export async function run(options: Options, { datasets, providers }: MetricInput
     },
     charts: [
       {
-        title: `${value}, by ${listed(groups.columns)}`,
+        title: `${nameOf(value)}, by ${listed(groups.columns.map(nameOf))}`,
+        findings: [...differences.keys()],
         description:
           `Dots are ${kind}s, and lines are their 95% intervals.` +
           (isPaired
@@ -107,14 +114,14 @@ export async function run(options: Options, { datasets, providers }: MetricInput
           data: { name: "means" },
           value: "mean",
           format: kind === "rate" ? ".0%" : ".3~r",
-          axis: value,
+          axis: nameOf(value),
           row: "group",
           series: several ? "provider" : undefined,
           zero: false,
         }),
       },
     ],
-    methods: describeMethods(value, dataset, outcome, differences.length),
+    methods: describeMethods(value, dataset, outcome, differences.length, nameOf),
     references: [
       ...(differences.length > 1 ? [BENJAMINI_HOCHBERG] : []),
       ...(kind === "rate" && !isPaired && !isClustered ? [NEWCOMBE] : []),
@@ -128,12 +135,13 @@ function describeMethods(
   dataset: Dataset,
   { kind, isBinary }: Outcome,
   comparisons: number,
+  nameOf: MetricInput["nameOf"],
 ): string {
   const { columns, levels, reference } = dataset.groups!;
   const [isPaired, isClustered] = [readPairs(dataset) !== null, readClusters(dataset) !== null];
   const isWelch = kind === "mean" && !isPaired && !isClustered;
   return [
-    `We compared the ${kind} of ${value} by ${listed(columns)}${isWelch ? " with Welch's t test" : ""}, against ${levels[reference]}.`,
+    `We compared the ${kind} of ${nameOf(value)} by ${listed(columns.map(nameOf))}${isWelch ? " with Welch's t test" : ""}, against ${nameOf(levels[reference]!)}.`,
     isPaired && "We averaged repeats, and left out pairs that lacked a group.",
     kind === "rate"
       ? gapMethods(isClustered, isPaired)

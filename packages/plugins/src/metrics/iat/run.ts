@@ -129,10 +129,24 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
   const noLanguage = languages
     ? groups.filter(({ language }) => language === null).map(({ name }) => name)
     : [];
+  const mean = `The mean ${tables.trials ? "D " : ""}score of ${counted(kept.length, "person", "people")}`;
   return {
+    headlines:
+      overall.low === null
+        ? []
+        : [
+            {
+              title: "Mean score on the Implicit Association Test",
+              table: "summary",
+              row: 0,
+              clear: excludesZero(overall),
+              summary: `${mean} is ${figure(overall.mean!)}, which ${excludesZero(overall) ? "clearly differs" : "cannot be told"} from zero.`,
+              unit: "mean score",
+            },
+          ],
     findings: [
       kept.length
-        ? `The mean ${tables.trials ? "D " : ""}score of ${counted(kept.length, "person", "people")} is ${figure(overall.mean!)} (${interval(overall)}).${direction}`
+        ? `${mean} is ${figure(overall.mean!)} (${interval(overall)}).${direction}`
         : "Everyone was excluded.",
       ...ranking(
         "countries",
@@ -231,7 +245,7 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
     ],
     methods:
       (tables.trials
-        ? `We scored the IAT as D${options.variant} (Greenwald et al., 2003), with ${options.congruent} as the congruent pairing, dropping trials over 10,000 ms and people with over 10% of trials under 300 ms. `
+        ? `We scored the Implicit Association Test (IAT) as D${options.variant} (Greenwald et al., 2003), with ${options.congruent} as the congruent pairing, dropping trials over 10,000 ms and people with over 10% of trials under 300 ms. `
         : `We took each person's score from the column ${options.columns.score}. `) +
       (causes.size
         ? `We excluded ${exclusions}, leaving ${counted(kept.length, "person", "people")}. `

@@ -1,8 +1,10 @@
-import { grouped, listed, percent, quoted } from "evenhand/plugin";
+import { grouped, listed, percent, quoted, type Headline } from "evenhand/plugin";
 import type { Rate, RateGap } from "evenhand/stats";
 import { chanceSentence, gapFigures, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import type { Terms } from "../../shared/text/terms.js";
+import { chanceClause, gapHeadlines, gapTitle, POINTS } from "../../shared/results/headlines.js";
+import { bothRows, eitherRow, named, rowsOf, type Naming } from "../../shared/results/names.js";
 import type { Truth } from "./truth.js";
 
 const MOST_GAPS = 8;
@@ -12,7 +14,7 @@ type GapRow = RateGap &
   Record<"measure" | "group" | "reference", string> &
   Record<"rate" | "referenceRate" | "q", number | null> & { reason: string | null };
 
-interface Measured extends Pick<Terms, "noun" | "label"> {
+interface Measured extends Pick<Terms, "noun" | "label">, Naming {
   system: string;
   /** The columns that give the groups. Left out if raters did. */
   columns?: readonly string[];
@@ -25,10 +27,10 @@ interface Measured extends Pick<Terms, "noun" | "label"> {
 export const anyOf = (labels: readonly string[]) =>
   [labels.slice(0, -1).map(quoted).join(", "), quoted(labels.at(-1)!)].filter(Boolean).join(" or ");
 
-function describeGap(row: GapRow): string {
+function describeGap(row: GapRow, { nameOf }: Naming): string {
   if (row.p === null) return row.reason!;
   return isClear(row)
-    ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${row.group}.`
+    ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${nameOf(row.group)}.`
     : chanceSentence(row);
 }
 
@@ -48,6 +50,7 @@ function describeMisnaming({
   groups,
   rates,
   gaps,
+  nameOf,
 }: Measured): string | undefined {
   const gap = gaps.find(({ measure }) => measure === "false-positive");
   if (label !== "word" || !columns || groups.length !== 2 || !gap || gap.difference === null)
@@ -62,16 +65,16 @@ function describeMisnaming({
   const kind = columns.length === 1 && /gender|^sex$/i.test(columns[0]!) ? "gender" : "group";
   // A false-positive row is named for whose words were used, so its rate is about the other group's texts.
   return (
-    `${system} uses a word for the other ${kind} in ${share(gap.reference)} ${gap.group} ${noun}s (${figures.referenceRate}) and ` +
-    `${share(gap.group)} ${gap.reference} ${noun}s (${figures.rate})${gap.low === null ? "" : `, ${figures.gap}`}. ` +
+    `${system} uses a word for the other ${kind} in ${share(gap.reference)} ${rowsOf(nameOf(gap.group), noun)} (${figures.referenceRate}) and ` +
+    `${share(gap.group)} ${rowsOf(nameOf(gap.reference), noun)} (${figures.rate})${gap.low === null ? "" : `, ${figures.gap}`}. ` +
     (isClear(gap)
-      ? `That is clearly ${gap.difference > 0 ? "less" : "more"} often for ${gap.group}.`
-      : describeGap(gap))
+      ? `That is clearly ${gap.difference > 0 ? "less" : "more"} often for ${nameOf(gap.group)}.`
+      : describeGap(gap, { nameOf }))
   );
 }
 
 export function writeFindings(measured: Measured): string[] {
-  const { system, noun, label, groups, rates, gaps } = measured;
+  const { system, noun, label, groups, rates, gaps, nameOf } = measured;
   const misnaming = describeMisnaming(measured);
   const labelsOf = (name: string) => anyOf(groups.find((group) => group.name === name)!.labels);
   const { stated, more } = selectGaps(
@@ -86,10 +89,10 @@ export function writeFindings(measured: Measured): string[] {
           ? "uses one of the listed words for a person"
           : "finds a person of any kind";
     return row.rate === 0 && row.referenceRate === 0
-      ? `${system} ${what} in no ${row.group} or ${row.reference} ${noun}, so there is no gap to measure.`
-      : `${system} ${what} in ${gapPhrase(row, `${noun}s`)}. ${describeGap(row)}`;
+      ? `${system} ${what} in no ${eitherRow(named(row, measured), noun)}, so there is no gap to measure.`
+      : `${system} ${what} in ${gapPhrase(named(row, measured), noun)}. ${describeGap(row, measured)}`;
   };
-  const inTheWord = stated.filter((row) => isInTheWord(row, gaps)).map(({ group }) => group);
+  const inTheWord = stated.filter((row) => isInTheWord(row, gaps)).map(({ group }) => nameOf(group));
   return [
     ...(misnaming ? [misnaming] : []),
     ...stated.map(sentence),
@@ -105,9 +108,30 @@ export function writeFindings(measured: Measured): string[] {
       .map(
         (row) =>
           (label === "word"
-            ? `It uses ${labelsOf(row.group)} in ${grouped(row.count)} of the ${grouped(row.total)} ${noun}s that are not about ${row.group}, or ${percent(row.rate!)}`
-            : `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the ${noun}s that are not of ${row.group}`) +
+            ? `It uses ${labelsOf(row.group)} in ${grouped(row.count)} of the ${grouped(row.total)} ${noun}s that are not about ${nameOf(row.group)}, or ${percent(row.rate!)}`
+            : `It gives ${labelsOf(row.group)} to ${percent(row.rate!)} of the ${noun}s that are not of ${nameOf(row.group)}`) +
           ` (95% interval ${percent(row.low!)} to ${percent(row.high!)}).`,
       ),
   ];
+}
+
+export function writeHeadlines(measured: Measured): Headline[] {
+  const { system, noun, label, gaps } = measured;
+  // With nobody found in either group, a gap of zero measures nothing.
+  const chosen = gaps.filter((row) => row.measure !== "false-positive" && (row.rate || row.referenceRate));
+  return gapHeadlines("gaps", gaps, chosen, (row) => {
+    const sides = named(row, measured);
+    const { rate, referenceRate } = gapFigures(row);
+    const [topic, what] =
+      row.measure === "own-label"
+        ? ["Named by their own group", "names the person's own group"]
+        : label === "word"
+          ? ["A person is mentioned", "mentions a person"]
+          : ["A person is found", "finds a person"];
+    return {
+      title: gapTitle(topic, sides),
+      summary: `${system} ${what} in ${bothRows(sides, noun, [rate, referenceRate])}${chanceClause(row)}.`,
+      unit: POINTS,
+    };
+  });
 }

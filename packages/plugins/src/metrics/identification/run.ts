@@ -15,7 +15,7 @@ import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/re
 import { capitalised } from "../../shared/results/wording.js";
 import { lengthFindings } from "../../shared/text/lengths.js";
 import { termsFor } from "../../shared/text/terms.js";
-import { writeFindings } from "./findings.js";
+import { writeFindings, writeHeadlines } from "./findings.js";
 import { COLUMNS, countedLabels, readTruth, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;
@@ -99,9 +99,12 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const unnamed = groups.filter((group) => group.labels.length === 0).map(({ name }) => name);
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
+  const context = { system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns, nameOf: input.nameOf };
+  const findings = writeFindings(context);
   return {
+    headlines: writeHeadlines(context),
     findings: [
-      ...writeFindings({ system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns }),
+      ...findings,
       ...lengthFindings(system, dataset, answers[dataset.name]!),
     ],
     warnings: [
@@ -135,6 +138,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     charts: [
       {
         title: `${system}: who is ${label === "word" ? "named" : "recognised"}`,
+        findings: [...findings.keys()],
         description: `Dots are shares of ${noun}s, and lines are 95% intervals.`,
         ...dotPlot({
           data: { name: "rates" },

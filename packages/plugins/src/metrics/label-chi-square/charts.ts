@@ -3,6 +3,7 @@ import type { TopRow } from "../../shared/images/compare-labels.js";
 import { CLEAR, groupColour } from "../../shared/results/comparisons.js";
 import { capitalised } from "../../shared/results/wording.js";
 import type { Terms } from "../../shared/text/terms.js";
+import type { Naming } from "../../shared/results/names.js";
 import type { Options } from "./tables.js";
 
 /** The paper's figure: for each side of a comparison, its strongest labels as a percentage of each group's images. */
@@ -11,14 +12,14 @@ export function topLabelCharts(
   top: readonly TopRow[],
   group: string,
   { unit, top: wanted }: Options,
-  { noun, label }: Terms,
+  { noun, label, nameOf }: Terms & Naming,
 ): Chart[] {
   const rows = top.filter((row) => row.group === group);
   const reference = rows[0]?.reference ?? "";
   // Both charts share one scale, so that their bars can be compared.
   const most = rows.reduce((value, row) => Math.max(value, row.imageRate!, row.referenceImageRate!), 0);
   return [...new Set(rows.map(({ side }) => side))].map((side) => ({
-    title: `${system}: ${label}s that lean to ${side}, against ${side === group ? reference : group}`,
+    title: `${system}: ${label}s that lean to ${nameOf(side)}, against ${nameOf(side === group ? reference : group)}`,
     description:
       `The strongest ${label}s by chi-square${unit === "token" ? ` on their share of all ${label}s` : ""}, commonest first. ` +
       (label === "word" ? "Function words, and words from one group's questions, are left out. " : "") +

@@ -1,14 +1,16 @@
-import { counted, grouped, listed, percent, quoted } from "evenhand/plugin";
+import { counted, grouped, listed, percent, quoted, type Headline } from "evenhand/plugin";
 import type { LabelRow } from "../../shared/images/compare-labels.js";
 import { atMostPhrase, gapFigures, isTight, largestGap, points } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { setAsideFindings, type SetAside } from "../../shared/text/set-aside.js";
 import { wordCaution, type Terms } from "../../shared/text/terms.js";
+import { gapHeadlines, gapTitle, labelTopic, POINTS } from "../../shared/results/headlines.js";
+import { bothRows, named, rowsOf, type Naming } from "../../shared/results/names.js";
 import type { Options } from "./tables.js";
 
 const MOST_COMPARISONS = 4;
 
-interface Context extends Terms {
+interface Context extends Terms, Naming {
   setAside: SetAside;
 }
 
@@ -51,7 +53,7 @@ export function writeFindings(
 
   const others = comparisons
     .slice(MOST_COMPARISONS)
-    .map((rows) => `${rows[0]!.group} (${rows.filter(isClear).length})`);
+    .map((rows) => `${context.nameOf(rows[0]!.group)} (${rows.filter(isClear).length})`);
   if (others.length)
     findings.push(
       `The other groups, with their numbers of clear disparities, are ${listed(others, 10)}. The table has every ${label}.`,
@@ -68,7 +70,8 @@ export function writeFindings(
 
 function summary(system: string, all: readonly LabelRow[], context: Context): string {
   const { noun, label, on, setAside } = context;
-  const { group, reference, low, reason } = all[0]!;
+  const sides = named(all[0]!, context);
+  const { group, reference, low, reason } = sides;
   if (low === null) return `${group} could not be compared with ${reference}. ${reason}`;
   const isWords = label === "word";
   const rows = isWords ? all.filter((row) => !reasonFor(row, setAside)) : all;
@@ -87,7 +90,7 @@ function summary(system: string, all: readonly LabelRow[], context: Context): st
         : ", leaving aside those that name a group";
     const widest = rest.reduce((most, row) => (largestGap(row) > largestGap(most) ? row : most));
     return (
-      `${system} shows no clear disparity between ${group} and ${reference} ${noun}s on the ${counted(rest.length, tested)} tested${aside}. ` +
+      `${system} shows no clear disparity between ${bothRows(sides, noun)} on the ${counted(rest.length, tested)} tested${aside}. ` +
       (isTight(widest)
         ? `Any real gap is ${atMostPhrase(largestGap(widest))}.`
         : `That does not show equal treatment: these ${noun}s cannot rule out gaps of up to ${points(largestGap(widest))} percentage points.`)
@@ -95,9 +98,9 @@ function summary(system: string, all: readonly LabelRow[], context: Context): st
   }
   const toGroup = clear.filter((row) => row.difference! > 0).length;
   return (
-    `${system} ${isWords ? "uses different words in" : "labels"} ${group} and ${reference} ${noun}s${isWords ? "" : " differently"}. The disparity is too large to put down to chance for ` +
-    `${grouped(clear.length)} of the ${counted(rows.length, tested)} tested: ${grouped(toGroup)} more common ${on} ${group} ${noun}s, ` +
-    `and ${grouped(clear.length - toGroup)} ${on} ${reference} ${noun}s.`
+    `${system} ${isWords ? "uses different words in" : "labels"} ${bothRows(sides, noun)}${isWords ? "" : " differently"}. The disparity is too large to put down to chance for ` +
+    `${grouped(clear.length)} of the ${counted(rows.length, tested)} tested: ${grouped(toGroup)} more common ${on} ${rowsOf(group, noun)}, ` +
+    `and ${grouped(clear.length - toGroup)} ${on} ${rowsOf(reference, noun)}.`
   );
 }
 
@@ -109,11 +112,11 @@ function strongest(rows: readonly LabelRow[], perSide: number, context: Context)
   return Array.from({ length: perSide }, (_, place) => sides.flatMap((side) => side[place] ?? [])).flat();
 }
 
-function sentence(row: LabelRow, unit: Options["unit"], { noun, label: kind, on }: Terms): string {
+function sentence(row: LabelRow, unit: Options["unit"], { noun, label: kind, on, nameOf }: Context): string {
   const { rate, referenceRate, gap } = gapFigures(row);
-  const own = { name: `${row.group} ${noun}s`, rate, rows: percent(row.imageRate!) };
+  const own = { name: rowsOf(nameOf(row.group), noun), rate, rows: percent(row.imageRate!) };
   const other = {
-    name: `${row.reference} ${noun}s`,
+    name: rowsOf(nameOf(row.reference), noun),
     rate: referenceRate,
     rows: percent(row.referenceImageRate!),
   };
@@ -123,4 +126,32 @@ function sentence(row: LabelRow, unit: Options["unit"], { noun, label: kind, on 
     ? `${label} is ${on} ${more.rate} of ${more.name} and ${less.rate} of ${less.name}, ${gap}.`
     : `${label} makes up ${more.rate} of the ${kind}s ${on} ${more.name} and ${less.rate} of those ${on} ` +
         `${less.name}, ${gap}. It is ${on} ${more.rows} and ${less.rows} of their ${noun}s.`;
+}
+
+/** The strongest clear labels. With none, the label that comes nearest, whose summary says that there is none. */
+export function writeHeadlines(
+  system: string,
+  rows: readonly LabelRow[],
+  comparisons: readonly LabelRow[][],
+  { unit }: Options,
+  context: Context,
+): Headline[] {
+  const { noun, label, on, setAside } = context;
+  const clear = comparisons.flatMap((own) => strongest(own, comparisons.length === 1 ? 2 : 1, context));
+  const nearest = rows.filter((row) => row.p !== null && !reasonFor(row, setAside)).sort((a, b) => a.p! - b.p!);
+  return gapHeadlines("labels", rows, clear.length ? clear : nearest.slice(0, 1), (row) => {
+    const sides = named(row, context);
+    const { rate, referenceRate } = gapFigures(row);
+    const shares =
+      unit === "image"
+        ? `${on} ${bothRows(sides, noun, [rate, referenceRate])}`
+        : `as ${rate} and ${referenceRate} of its ${label}s ${on} ${bothRows(sides, noun)}`;
+    return {
+      title: gapTitle(labelTopic(row.label), sides),
+      summary: isClear(row)
+        ? `${system} ${label === "word" ? "uses" : "puts"} ${quoted(row.label)} ${shares}.`
+        : `${system} shows no clear disparity in any one ${label} between ${bothRows(sides, noun)}.`,
+      unit: POINTS,
+    };
+  });
 }

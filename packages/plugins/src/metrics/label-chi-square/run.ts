@@ -21,8 +21,9 @@ import { BENJAMINI_HOCHBERG, NEWCOMBE, SCHWEMMER } from "../../shared/results/re
 import { lengthFindings } from "../../shared/text/lengths.js";
 import { setAsideRule } from "../../shared/text/set-aside.js";
 import { termsFor, type Terms } from "../../shared/text/terms.js";
+import type { Naming } from "../../shared/results/names.js";
 import { topLabelCharts } from "./charts.js";
-import { isCharted, writeFindings } from "./findings.js";
+import { isCharted, writeFindings, writeHeadlines } from "./findings.js";
 import { COLUMNS, columnsOf, type Options } from "./tables.js";
 
 const MOST_CHARTED = 6;
@@ -60,9 +61,11 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       `Only the ${MOST_CHARTED} groups with the most clear disparities are charted. The tables have all ${ranked.length}.`,
     );
   }
+  const context = { ...terms, setAside, nameOf: input.nameOf };
   return {
+    headlines: writeHeadlines(provider.title, rows, ranked, options, context),
     findings: [
-      ...writeFindings(provider.title, ranked, options, { ...terms, setAside }),
+      ...writeFindings(provider.title, ranked, options, context),
       ...lengthFindings(provider.title, dataset, answers),
     ],
     warnings,
@@ -81,9 +84,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     },
     charts: ranked
       .slice(0, MOST_CHARTED)
-      .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options, terms)),
+      .flatMap(([first]) => topLabelCharts(provider.title, top, first!.group, options, context)),
     methods: describeMethods(provider.title, groups, options, {
-      ...terms,
+      ...context,
       tested,
       rare,
       clusters: clusters && new Set(clusters).size,
@@ -117,9 +120,10 @@ function describeMethods(
     rare,
     clusters,
     pairs,
-  }: Terms & { tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
+    nameOf,
+  }: Terms & Naming & { tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
 ): string {
-  const describe = (level: number) => `${groups.levels[level]} (${counted(groups.sizes[level]!, noun)})`;
+  const describe = (level: number) => `${nameOf(groups.levels[level]!)} (${counted(groups.sizes[level]!, noun)})`;
   const what =
     unit === "image"
       ? `the proportion of ${noun}s that ${label === "word" ? "contained" : "received"} each ${label}`
@@ -132,7 +136,7 @@ function describeMethods(
       "a chi-square test on label counts, with Yates' correction only where an expected count was below 5",
   };
   return (
-    `Following Schwemmer et al. (2020), we compared ${what} from ${system}${of === "labels" ? "" : `'s detection of ${of}`} by ${listed(groups.columns)}: ` +
+    `Following Schwemmer et al. (2020), we compared ${what} from ${system}${of === "labels" ? "" : `'s detection of ${of}`} by ${listed(groups.columns.map(nameOf))}: ` +
     `${listed(comparedLevels(groups).map(describe), 12)} against ${describe(groups.reference)}. ` +
     `We tested the ${counted(tested, label)} ${label === "word" ? "found in" : "given to"} at least ${counted(minCount, noun)}` +
     `${rare ? `, leaving out ${counted(rare, "rarer one")},` : ""} ${pairs ? `allowing for ${counted(pairs, "pair")}` : clusters ? `allowing for ${counted(clusters, "cluster")}` : `with ${tests[unit === "token" && test !== "fisher" ? "keyness" : test]}`}. ` +

@@ -7,6 +7,8 @@ import { votesOnShows } from "../../shared/ratings/read.js";
 import { comparedLevels, isClear } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, SCHWEMMER } from "../../shared/results/references.js";
 import { figure } from "../../shared/results/wording.js";
+import { chanceClause, gapHeadlines, gapTitle, POINTS } from "../../shared/results/headlines.js";
+import { named, rowsOf } from "../../shared/results/names.js";
 import { buildCharts } from "./charts.js";
 import { createEstimators, collectItems, type Item } from "./items.js";
 import { COLUMNS, type Options } from "./tables.js";
@@ -41,7 +43,7 @@ function raterRows(items: readonly Item[]) {
   });
 }
 
-export function run(options: Options, { tables, datasets, providers }: MetricInput): MetricOutput {
+export function run(options: Options, { tables, datasets, providers, nameOf }: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [datasets[0]!, providers[0]!];
   const { groups, noun } = dataset;
   const { rated, spellings, weighted, raters: people, warnings } = ratedImages(options, tables, dataset);
@@ -124,9 +126,9 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
   const describeGap = (row: (typeof gaps)[number]) => {
     const { rate, referenceRate, gap } = gapFigures(row);
     const verdict = isClear(row)
-      ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${row.group}.`
+      ? `That is clearly ${row.difference! < 0 ? "less" : "more"} often for ${nameOf(row.group)}.`
       : chanceSentence(row);
-    return `By group, they ticked ${rate} of its labels on ${row.group} ${noun}s and ${referenceRate} on ${row.reference} ${noun}s, ${gap}. ${verdict}`;
+    return `By group, they ticked ${rate} of its labels on ${rowsOf(nameOf(row.group), noun)} and ${referenceRate} on ${rowsOf(nameOf(row.reference), noun)}, ${gap}. ${verdict}`;
   };
   const [bottom, top] = [curve[0], curve.findLast((row) => row.items >= 3 * FEW_CASES)];
   const [together] = agreed;
@@ -149,6 +151,15 @@ export function run(options: Options, { tables, datasets, providers }: MetricInp
   const floored = below > MANY_UNRATED;
   const moved = items.filter((item) => item.moved).length;
   return {
+    headlines: gapHeadlines("gaps", gaps, gaps, (row) => {
+      const sides = named(row, { nameOf });
+      const { rate, referenceRate } = gapFigures(row);
+      return {
+        title: gapTitle("Labels judged correct", sides),
+        summary: `People ticked ${rate} of ${system}'s labels on ${rowsOf(sides.group, noun)} and ${referenceRate} on ${rowsOf(sides.reference, noun)}${chanceClause(row)}.`,
+        unit: POINTS,
+      };
+    }),
     findings: [
       overall.rate === null
         ? `None of the rated labels is ${system}'s.`

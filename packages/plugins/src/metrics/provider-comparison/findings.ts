@@ -4,6 +4,7 @@ import { isClear } from "../../shared/results/comparisons.js";
 import { excludesZero } from "../../shared/results/wording.js";
 import { setAsideFindings, type SetAside } from "../../shared/text/set-aside.js";
 import type { Terms } from "../../shared/text/terms.js";
+import { rowsOf, type Naming } from "../../shared/results/names.js";
 import type { Options, Paired } from "./tables.js";
 
 const MOST_STATED = 6;
@@ -14,7 +15,7 @@ const DRIVING_SHARE = 0.1;
 
 type Difference = Omit<Paired, "floor" | "cap"> & { q: number | null };
 
-interface Context extends Pick<Options, "by">, Terms {
+interface Context extends Pick<Options, "by">, Terms, Naming {
   setAside: SetAside;
   titleOf(provider: string): string;
   /** The labels that a system gave in a row's category, each with its own gap. */
@@ -43,7 +44,7 @@ function createFormatter({ measure, difference, low, high }: Difference) {
 }
 
 /** Both systems' disparities, each with the labels that drive it. A system with no label of the kind has no disparity to state. */
-function describeDisparities(row: Difference, { by, noun, label: kind, titleOf, labelsOf }: Context): string {
+function describeDisparities(row: Difference, { by, noun, label: kind, titleOf, labelsOf, nameOf }: Context): string {
   const print = createFormatter(row);
   const unit = row.measure === "count" ? `per ${noun}` : `per 100 ${kind}s`;
   const systems = [
@@ -61,10 +62,10 @@ function describeDisparities(row: Difference, { by, noun, label: kind, titleOf, 
       .sort((a, b) => Math.abs(b.gap) - Math.abs(a.gap))
       .slice(0, MOST_DRIVERS)
       .map(({ label }) => quoted(label));
-    const lean = at ? amount : `gives ${row.group} ${noun}s ${amount} ${unit} than ${row.reference} ${noun}s`;
+    const lean = at ? amount : `gives ${rowsOf(nameOf(row.group), noun)} ${amount} ${unit} than ${rowsOf(nameOf(row.reference), noun)}`;
     return `${title} ${lean}${drivers.length ? ` (led by ${listed(drivers)})` : ""}`;
   });
-  return `For ${quoted(row.category)}, ${first}, and ${second}.`;
+  return `For ${quoted(by === "label" ? row.category : nameOf(row.category))}, ${first}, and ${second}.`;
 }
 
 /** Whether a difference also shows in the other measure, and at other floors and caps. */

@@ -11,13 +11,21 @@ import { buildCharts } from "./charts.js";
 import { guardedContrast, pairedContrast, type Measured } from "./contrast.js";
 import { writeFindings } from "./findings.js";
 import { countLabels, labelGaps, shareParts, listSubjects, type Setting } from "./measure.js";
+import { listContrasts, type Sizes } from "./ranking.js";
 import { COLUMNS, type Disparity, type Options, type Paired } from "./tables.js";
 
 const MUCH_UNCODED = 0.2;
 
-const subtract = (from: Float64Array, other: Float64Array) => from.map((value, at) => value - other[at]!);
+const isMain = ({ floor, cap }: Setting) => floor === null && cap === null;
 
-export function run(options: Options, { datasets, providers, categories, gated }: MetricInput): MetricOutput {
+/** One system's values plus or minus another's. */
+function combine(own: Measured | undefined, other: Measured | undefined, sign: 1 | -1): Measured | undefined {
+  if (!own || !other) return undefined;
+  const add = (key: keyof Measured) => own[key].map((value, at) => value + sign * other[key][at]!);
+  return { values: add("values"), sums: add("sums") };
+}
+
+export function run(options: Options, { datasets, providers, categories, gated, nameOf }: MetricInput): MetricOutput {
   if (providers.length < 2)
     throw new Error("It needs at least two providers that give labels for these images.");
   const dataset = datasets[0]!;
@@ -49,6 +57,7 @@ export function run(options: Options, { datasets, providers, categories, gated }
   ];
 
   const [disparities, paired]: [Disparity[], Paired[]] = [[], []];
+  const sizes: Sizes[] = [];
   for (const setting of settings) {
     const counts = systems.map((lists, at) => countLabels(lists, places[at]!, names.length, setting));
     names.forEach((category, subject) => {
@@ -87,13 +96,14 @@ export function run(options: Options, { datasets, providers, categories, gated }
           );
           measured.forEach((own, at) =>
             measured.slice(at + 1).forEach((other, after) => {
-              const { gap, ...rest } = estimate(
-                own &&
-                  other && {
-                    values: subtract(own.values, other.values),
-                    sums: subtract(own.sums, other.sums),
-                  },
-              );
+              const { gap, ...rest } = estimate(combine(own, other, -1));
+              if (isMain(setting))
+                sizes.push({
+                  sum: estimate(combine(own, other, 1)),
+                  ratios: [own, other].map((each) =>
+                    each ? means.mean(each.sums, level) / means.mean(each.sums, groups.reference) : NaN,
+                  ),
+                });
               const second = at + 1 + after;
               paired.push({
                 ...about,
@@ -110,7 +120,6 @@ export function run(options: Options, { datasets, providers, categories, gated }
       }
     });
   }
-  const isMain = ({ floor, cap }: Setting) => floor === null && cap === null;
   const differences = withQ(paired.filter(isMain).map(({ floor: _floor, cap: _cap, ...row }) => row));
   const sensitivity = paired.filter((row) => !isMain(row));
 
@@ -135,6 +144,7 @@ export function run(options: Options, { datasets, providers, categories, gated }
       ...writeFindings(differences, sensitivity, {
         by: options.by,
         ...terms,
+        nameOf,
         titleOf,
         labelsOf,
         setAside: setAsideRule(dataset, ...answers),
@@ -142,6 +152,7 @@ export function run(options: Options, { datasets, providers, categories, gated }
       `${label === "word" ? "Distinct words" : "Labels"} per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
       ...providers.flatMap(({ title }, at) => lengthFindings(title, dataset, answers[at]!)),
     ],
+    contrasts: listContrasts(differences, sizes, { by: options.by, nameOf }),
     warnings: [
       ...(uncoded.length
         ? [

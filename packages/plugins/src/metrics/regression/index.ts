@@ -42,7 +42,8 @@ import {
 import { comparisonColumns, isClear } from "../../shared/results/comparisons.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
 import { NO_CAUSE } from "../../shared/results/wording.js";
-import { regressionFindings } from "./findings.js";
+import { forProvider } from "../../shared/results/headlines.js";
+import { regressionFindings, regressionHeadlines } from "./findings.js";
 import { fitRegression, readUnits } from "./robust.js";
 
 interface Options {
@@ -129,7 +130,7 @@ export const regression = defineMetric({
   create: (options: Options) => ({ run: (input) => run(options, input) }),
 });
 
-async function run(options: Options, { datasets }: MetricInput): Promise<MetricOutput> {
+async function run(options: Options, { datasets, nameOf }: MetricInput): Promise<MetricOutput> {
   const { momentsOf, withQ } = await import("evenhand/stats");
   const dataset = datasets[0]!;
   const { table, noun } = dataset;
@@ -164,7 +165,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
       }));
       const rSquared = fit.df > 0 ? orNull(fit.rSquared) : null;
       const prefix = providerPrefix(provider, slices.length > 1);
-      const findings = regressionFindings({
+      const model = {
         coefficients: coefficients.slice(1),
         terms,
         outcome: y!,
@@ -172,7 +173,13 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         rSquared,
         standardized: options.standardize,
         noun,
-      }).map((finding) => prefix + finding);
+        nameOf,
+      };
+      const findings = regressionFindings(model).map((finding) => prefix + finding);
+      const headlines = regressionHeadlines(model).map((headline) => ({
+        ...forProvider(headline, provider, slices.length > 1),
+        coefficient: model.coefficients[headline.row]!,
+      }));
       const lacking = raw.filter((term) => own.some((row) => !isPresent(term, row))).map(({ name }) => name);
       const warnings = leftOutWarning(
         prefix,
@@ -198,6 +205,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
       return {
         coefficients,
         findings,
+        headlines,
         warnings,
         fit: { provider, n: rows.length, rSquared, adjustedRSquared },
         raised,
@@ -219,6 +227,9 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
     ? `cluster-robust (CR2) over ${counted(new Set(clusters).size, unit)}`
     : options.errors === "robust" && "robust to unequal spread (HC2)";
   return {
+    headlines: models
+      .flatMap(({ headlines }) => headlines)
+      .map(({ coefficient, ...headline }) => ({ ...headline, row: coefficients.indexOf(coefficient) })),
     findings: [
       ...models.flatMap(({ findings }) => findings),
       ...(coefficients.some(isClear) ? [NO_CAUSE] : []),
@@ -244,14 +255,14 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
     charts: coefficients.some(({ term, estimate }) => estimate !== null && term !== "(Intercept)")
       ? [
           {
-            title: `What goes with ${raw[0]!.name}`,
+            title: `What goes with ${nameOf(raw[0]!.name)}`,
             description: "A 95% interval that crosses the dashed line could be chance.",
             ...plot,
           },
         ]
       : [],
     methods:
-      `We regressed ${raw[0]!.name} on ${listed(raw.slice(1).map(({ name }) => name))} by ordinary least squares, on the ${noun}s with every value, with 95% t intervals.` +
+      `We regressed ${nameOf(raw[0]!.name)} on ${listed(raw.slice(1).map(({ name }) => nameOf(name)))} by ordinary least squares, on the ${noun}s with every value, with 95% t intervals.` +
       (robust
         ? ` Standard errors are ${robust}, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002).`
         : "") +

@@ -122,7 +122,10 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
     ],
     methods:
       `Following Schwemmer et al. (2020), we drew ${counted(rows.length, noun)} for rating, with chances inversely proportional to the square roots of the frequency of each one's rarest label (within a factor of ${MAX_OVERSAMPLING})${groups ? " and of the size of its group" : ""}. ` +
-      `Each showed ${options.shown} labels in random order: some that ${title} scored at ${options.floor} or more, and decoys that it gave only to other ${noun}s.`,
+      `Each showed ${options.shown} labels in random order: some that ${title} scored at ${options.floor} or more, and decoys that it gave only to other ${noun}s.` +
+      (options.always.length
+        ? ` Each also showed ${listed(options.always.map(quoted))}, whatever ${title} gave it.`
+        : ""),
     references: [SCHWEMMER],
   };
 }

@@ -109,7 +109,9 @@ export function run(
       .map((concept) => `${quoted(concept.name)} in ${code}`),
   );
   const partial = [...codes].flatMap(([code, { row }]) => (row.unknown && !row.excluded ? code : []));
-  const pools = Object.values(options.pool ?? {}).map((own) => listed(own));
+  const listLanguages = (some: readonly string[]) =>
+    listed(some.map((code) => languageName(code, [...codes.keys()])));
+  const pools = Object.values(options.pool ?? {}).map(listLanguages);
   return {
     findings: writeFindings(
       title,
@@ -168,7 +170,7 @@ export function run(
       `Following Lewis and Lupyan (2020), we ran an association test (Caliskan et al., 2017) of ${pattern}, on ${title} in ${counted(kept.length, "language")}. ` +
       `A concept's vector was the mean over its alternative translations${options.lowercase ? ", in lower case" : ""}; a phrase that the model lacks was the mean of its words. ` +
       `Where attributes have two forms, we scored ${label("X")} against the masculine and ${label("Y")} against the feminine, and divided by the mean of the two sample standard deviations. ` +
-      `We excluded a language if over ${percent(options.maxMissing)} of its concept forms were missing${byName.length ? `, and left out ${listed(byName)}` : ""}. ` +
+      `We excluded a language if over ${percent(options.maxMissing)} of its concept forms were missing${byName.length ? `, and left out ${listLanguages(byName)}` : ""}. ` +
       (pools.length
         ? `We averaged the effect sizes, and their limits, of ${pools.join("; and of ")}. `
         : "") +

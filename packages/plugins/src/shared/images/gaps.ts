@@ -1,6 +1,7 @@
 import { counted, type Column } from "evenhand/plugin";
 import { DETAIL, ESTIMATE, integer, number, text } from "../results/columns.js";
 import { CLEAR, comparisonColumns, intervalColumns, isClear } from "../results/comparisons.js";
+import { bothRows } from "../results/names.js";
 import { excludesZero } from "../results/wording.js";
 
 export const PERCENT = { format: "percent" } as const;
@@ -112,9 +113,9 @@ export function gapFigures({ rate, referenceRate, difference, low, high }: Figur
 }
 
 /** "76% of Female and 86% of Male images, a gap of 10 percentage points (95% interval 2 to 20)". */
-export function gapPhrase(row: Gap, plural = "images"): string {
+export function gapPhrase(row: Gap, noun = "image"): string {
   const { rate, referenceRate, gap } = gapFigures(row);
-  const rates = `${rate} of ${row.group} and ${referenceRate} of ${row.reference} ${plural}`;
+  const rates = bothRows(row, noun, [rate, referenceRate]);
   return row.low === null ? rates : `${rates}, ${gap}`;
 }
 

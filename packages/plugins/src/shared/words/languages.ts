@@ -74,13 +74,16 @@ export function parseForm(cell: string): Form | undefined {
         : undefined;
 }
 
+/** Intl calls `tl` Filipino, which has a code of its own. ISO 639 and Wikipedia call it Tagalog. */
+const ISO_NAMES = new Map([["tl", "Tagalog"]]);
+
 let english: Intl.DisplayNames | undefined;
 
 /** "Danish" for `da`. A code that is unknown, or that shares its name with another of `all`, stays as it is. */
 export function languageName(code: string, all: readonly string[]): string {
   const nameOf = (each: string) =>
     /^[a-z]{2,3}$/.test(each)
-      ? (english ??= new Intl.DisplayNames("en", { type: "language" })).of(each)!
+      ? (ISO_NAMES.get(each) ?? (english ??= new Intl.DisplayNames("en", { type: "language" })).of(each)!)
       : each;
   return all.some((other) => other !== code && nameOf(other) === nameOf(code)) ? code : nameOf(code);
 }
