@@ -1,4 +1,5 @@
 title: Errors of a fraud score, on simulated claims
+names: { female: women, male: men }
 datasets:
   claims: { file: claims.csv, noun: claim }
 metrics:

@@ -54,6 +54,7 @@ datasets:
   countries:
     file: data/by_country_df.csv
     description: People's scores came from Project Implicit's gender-career Implicit Association Test (IAT), as Lewis and Lupyan (2020) summarised them by country.
+    citation: "Lewis, M., & Lupyan, G. (2020). Gender stereotypes are reflected in the distributional structure of 25 languages. Nature Human Behaviour, 4, 1021-1028."
     columns:
       iat:
         description: The IAT scores are residuals, after adjusting for each person's age, sex and block order. A language's score is the unweighted mean of its countries'.

@@ -3,6 +3,7 @@ import {
   grouped,
   labelKey,
   listed,
+  quoted,
   type MetricInput,
   type MetricOutput,
   type Random,
@@ -124,7 +125,7 @@ export function run(options: Options, { datasets, providers }: MetricInput, rand
       `Following Schwemmer et al. (2020), we drew ${counted(rows.length, noun)} for rating, with chances inversely proportional to the square roots of the frequency of each one's rarest label (within a factor of ${MAX_OVERSAMPLING})${groups ? " and of the size of its group" : ""}. ` +
       `Each showed ${options.shown} labels in random order: some that ${title} scored at ${options.floor} or more, and decoys that it gave only to other ${noun}s.` +
       (options.always.length
-        ? ` Each also showed ${listed(options.always.map(quoted))}, whatever ${title} gave it.`
+        ? ` Each also showed ${options.always.length} more, ${listed(options.always.map(quoted))}, whatever ${title} gave it.`
         : ""),
     references: [SCHWEMMER],
   };
