@@ -41,6 +41,7 @@ const METRIC = [
   "only this metric, and those that it reads; may be repeated",
   appendValue,
 ] as const;
+const FULL = ["--full", "print every finding and warning"] as const;
 const EVENTS = ["--json", "print events as JSON Lines"] as const;
 
 /** Runs a command line, and returns its exit code. */
@@ -103,6 +104,7 @@ export async function main(argv: readonly string[]): Promise<number> {
       "--queue [url]",
       "have workers make the calls, through Redis or Valkey (default url: $EVENHAND_QUEUE)",
     )
+    .option(...FULL)
     .option(...EVENTS)
     .addOption(
       new Option("--editor", "as --json, and take replies and cancellation from standard input").implies({
@@ -134,6 +136,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     .command("report")
     .description("write the report and tables again from saved results")
     .argument("[run]", "a results.json, its folder, or an audit for its latest run", ".")
+    .option(...FULL)
     .option("--out <dir>", "where to write (default: beside the results)")
     .action(action(report));
   program
@@ -153,6 +156,7 @@ export async function main(argv: readonly string[]): Promise<number> {
       parseDecimal,
     )
     .option("--metric <name>", "judge only this metric's gaps; may be repeated", appendValue)
+    .option(...FULL)
     .option(...EVENTS)
     .action((before: string, after: string, flags: object) => action(diff)([before, after], flags));
   program

@@ -14,9 +14,10 @@ export async function diff(
   {
     out,
     json,
+    full,
     metric,
     ...margins
-  }: Omit<DiffOptions, "metrics"> & { out?: string; json?: boolean; metric?: string[] },
+  }: Omit<DiffOptions, "metrics"> & { out?: string; json?: boolean; full?: boolean; metric?: string[] },
 ): Promise<number> {
   if (out) await checkOutFolder(out).then(() => recoverFolder(out));
   if (out && existsSync(join(out, NOTE_FILE)))
@@ -36,6 +37,6 @@ export async function diff(
   await saveResults(changes, folder);
   const report = join(folder, REPORT_FILE);
   if (json) printEvent({ type: "done", exitCode, out: folder, results: join(folder, RESULTS_FILE), report });
-  else printSummary(changes, report, MAX_FINDINGS);
+  else printSummary(changes, report, full ? Infinity : MAX_FINDINGS);
   return exitCode;
 }
