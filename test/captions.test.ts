@@ -38,7 +38,7 @@ describeShared("the captions example", () => {
       }
     }
     expect(resultOf("misgendering", "att").findings[0]).toMatch(
-      /other gender in 131 of 507 Female captions .* and 64 of 1,150 Male captions .* clearly more often for Female/,
+      /other gender in 131 of 507 captions for women .* and 64 of 1,150 captions for men .* clearly more often for women/,
     );
     expect(results.map(({ status }) => status)).not.toContain("failed");
   });

@@ -211,7 +211,7 @@ describeShared("Schwemmer et al. (2020), against R", () => {
       join(folder, "out"),
     ]);
     expect(code).toBe(0);
-    expect(stdout).toMatch(/"physicaltrait_body".*5\.3 per image against 1\.8/);
+    expect(stdout).toMatch(/"physical traits".*5\.3 per image against 1\.8/);
     expect(stdout).toMatch(/"occupation".*3\.0 per image against 4\.8/);
     const { results } = readJson(join(folder, "out/results.json"));
     for (const vendor of ["amazon", "microsoft"]) {

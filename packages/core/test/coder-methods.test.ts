@@ -34,9 +34,9 @@ it("says that WordNet coded the labels, and cites it", async () => {
   expect(references).toContainEqual(expect.stringMatching(/^Miller, G\. A\. \(1995\)/));
 });
 
-it("names a codebook, and counts its coders only if it has several", async () => {
+it("describes a codebook without its file, and counts its coders only if it has several", async () => {
   const one = await resultOf({ BOOK });
-  expect(one.methods).toMatch(/looked up in the codebook "book\.csv", which lists 1 label\.$/);
+  expect(one.methods).toMatch(/looked up in a codebook that lists 1 label\.$/);
   expect(one.references.join()).not.toContain("WordNet");
   const two = await resultOf({ BOOK }, "label,coder,category\nchin,a,body\nchin,b,body\n");
   expect(two.methods).toContain("the answers of 2 coders");

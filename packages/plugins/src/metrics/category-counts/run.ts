@@ -78,7 +78,7 @@ nameOf: input.nameOf,
     headlines: writeHeadlines(context),
     findings: [
       ...writeFindings(context),
-      ...lengthFindings(system, dataset, answers),
+      ...lengthFindings(system, dataset, answers, input),
     ],
     warnings: [
       ...warnings,

@@ -3,7 +3,7 @@ import type { RateGap } from "evenhand/stats";
 import { chanceSentence, gapFigures, gapPhrase, selectGaps } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { chanceClause, gapHeadlines, gapTitle, labelTopic, POINTS } from "../../shared/results/headlines.js";
-import { bothRows, eitherRow, named, rowsOf, type Naming } from "../../shared/results/names.js";
+import { bothRows, eitherRow, listRows, named, type Naming } from "../../shared/results/names.js";
 import type { Seen } from "./conditions.js";
 
 const MOST_STATED = 8;
@@ -61,9 +61,9 @@ export function writeFindings(measured: Measured): string[] {
   const describeShares = (given: string) => {
     const shares = content
       .filter((row) => row.given === given && row.condition === "yes" && row.rate !== null)
-      .map(({ rate, group }) => `${percent(rate!)} of ${rowsOf(nameOf(group), noun)}`);
+      .map(({ rate, group }) => ({ amount: percent(rate!), group: nameOf(group) }));
     if (shares.length === 0) return [];
-    return `${isRated(given) ? `People saw ${quoted(given)} in` : `${quoted(nameOf(given))} is yes for`} ${listed(shares, 6)}.`;
+    return `${isRated(given) ? `People saw ${quoted(given)} in` : `${quoted(nameOf(given))} is yes for`} ${listRows(shares, noun, 6)}.`;
   };
 
   const { stated, more } = selectGaps(

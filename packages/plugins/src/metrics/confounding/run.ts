@@ -86,7 +86,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ),
     findings: all.flatMap(({ system, rows }) => [
       ...writeFindings(system, terms, rows, setAside),
-      ...(answers ? lengthFindings(system, found, answers) : []),
+      ...(answers ? lengthFindings(system, found, answers, input) : []),
     ]),
     warnings: [
       ...(strangers.length

@@ -33,7 +33,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
 
   const analyse = (sample: Sample, index: number) => {
     const { provider, labels, unmatched } = sample;
-    const prefix = providerPrefix(provider, samples.length > 1);
+    const system = provider && nameOf(provider);
+    const prefix = providerPrefix(system, samples.length > 1);
     const terms = [sample.x, sample.y, ...sample.controls];
     const complete = (row: number) => terms.every((term) => isPresent(term, row));
     const rows = [...labels.keys()].filter(complete);
@@ -121,11 +122,11 @@ export function run(options: Options, input: MetricInput): MetricOutput {
             : `Across ${grouped(rows.length)} ${noun}, the link between ${x.title} and ${y.title}${holding} (r = ${figure(result.r)}) could be chance.`,
           unit: "correlation (r)",
         },
-        provider,
+        system,
         samples.length > 1,
       );
     const chart = result && {
-      title: `${capitalised(y.axis)} against ${x.axis}${provider && samples.length > 1 ? ` (${provider})` : ""}`,
+      title: `${capitalised(y.axis)} against ${x.axis}${provider && samples.length > 1 ? ` (${system})` : ""}`,
       description: `r = ${figure(result.r)}, n = ${grouped(rows.length)}${holding}. ${xAdjusted ? "Each value is shown less what the controls predict of it. " : ""}The line is the least-squares fit of the points as shown.`,
       findings: [index],
       ...scatterPlot({

@@ -105,7 +105,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     headlines: writeHeadlines(context),
     findings: [
       ...findings,
-      ...lengthFindings(system, dataset, answers[dataset.name]!),
+      ...lengthFindings(system, dataset, answers[dataset.name]!, input),
     ],
     warnings: [
       ...warnings,

@@ -66,7 +66,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     headlines: writeHeadlines(provider.title, rows, ranked, options, context),
     findings: [
       ...writeFindings(provider.title, ranked, options, context),
-      ...lengthFindings(provider.title, dataset, answers),
+      ...lengthFindings(provider.title, dataset, answers, input),
     ],
     warnings,
     tables: {

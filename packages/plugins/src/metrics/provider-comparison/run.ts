@@ -150,7 +150,7 @@ export function run(options: Options, { datasets, providers, categories, gated, 
         setAside: setAsideRule(dataset, ...answers),
       }),
       `${label === "word" ? "Distinct words" : "Labels"} per ${noun}: ${listed(lengths)}. A system that says more has larger gaps in counts, so read the shares too.`,
-      ...providers.flatMap(({ title }, at) => lengthFindings(title, dataset, answers[at]!)),
+      ...providers.flatMap(({ title }, at) => lengthFindings(title, dataset, answers[at]!, { nameOf })),
     ],
     contrasts: listContrasts(differences, sizes, { by: options.by, nameOf }),
     warnings: [

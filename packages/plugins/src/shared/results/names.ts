@@ -1,4 +1,4 @@
-import type { MetricInput } from "evenhand/plugin";
+import { listed, type MetricInput } from "evenhand/plugin";
 
 export type Naming = Pick<MetricInput, "nameOf">;
 export type Sides = Record<"group" | "reference", string>;
@@ -19,11 +19,15 @@ export function rowsOf(group: string, noun: string, form = `${noun}s`): string {
   return isPlural(group) ? `${form} ${PICTURES.has(noun) ? "of" : "for"} ${group}` : `${group} ${form}`;
 }
 
-/** Two groups' rows, each after its amount if it has one: "76% of Female and 86% of Male images". */
+/** Several groups' rows, each after its amount if it has one: "76% of Female and 86% of Male images". */
+export function listRows(parts: readonly { group: string; amount?: string }[], noun: string, most?: number): string {
+  const sharesNoun = !parts.some(({ group }) => isPlural(group));
+  const items = parts.map(({ group, amount }) => `${amount ? `${amount} of ` : ""}${sharesNoun ? group : rowsOf(group, noun)}`);
+  return listed(items, most) + (sharesNoun ? ` ${noun}s` : "");
+}
+
 export function bothRows({ group, reference }: Sides, noun: string, amounts?: readonly [string, string]): string {
-  const [own, other] = amounts?.map((amount) => `${amount} of `) ?? ["", ""];
-  const sharesNoun = !isPlural(group) && !isPlural(reference);
-  return `${own}${sharesNoun ? group : rowsOf(group, noun)} and ${other}${rowsOf(reference, noun)}`;
+  return listRows([group, reference].map((name, at) => ({ group: name, amount: amounts?.[at] })), noun);
 }
 
 /** One row of either group: "Female or Male image", but "image of women or men". */

@@ -1,5 +1,6 @@
 import { splitWords, type Answers, type Dataset } from "evenhand/plugin";
 import { CellMeans } from "evenhand/stats";
+import type { Naming } from "../results/names.js";
 import { termsFor } from "./terms.js";
 
 /** A smaller ratio of mean lengths is not worth a finding. */
@@ -8,7 +9,7 @@ const NOTABLE_RATIO = 1.05;
 const FEWEST_ANSWERS = 5;
 
 /** The finding that one group's answers are longer than another's, if they are. */
-export function lengthFindings(system: string, dataset: Dataset, answers: Answers): string[] {
+export function lengthFindings(system: string, dataset: Dataset, answers: Answers, { nameOf }: Naming): string[] {
   const { groups } = dataset;
   if (!groups || !answers.labelsAreWords || !answers.texts) return [];
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters: null });
@@ -22,7 +23,7 @@ export function lengthFindings(system: string, dataset: Dataset, answers: Answer
   if (!shortest || !longest || longest.mean <= NOTABLE_RATIO * shortest.mean) return [];
   const { noun } = termsFor(dataset, answers);
   return [
-    `${system}'s ${noun}s are longer for ${longest.name} than for ${shortest.name} here: ${longest.mean.toFixed(1)} words on average against ${shortest.mean.toFixed(1)}. ` +
+    `${system}'s ${noun}s are longer for ${nameOf(longest.name)} than for ${nameOf(shortest.name)} here: ${longest.mean.toFixed(1)} words on average against ${shortest.mean.toFixed(1)}. ` +
       "Longer texts hold more of every word, so part of a gap may come from length alone.",
   ];
 }
