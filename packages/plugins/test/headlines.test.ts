@@ -12,7 +12,9 @@ const images = times(200, (at) => {
 });
 
 it("words headlines and findings by the audit's names, and keeps the raw ones in tables and gates", async () => {
-  const gates = { g: { metric: "m", table: "ratios", where: { category: "physical_body" }, within: [0.8, 1.25] } };
+  const gates = {
+    g: { metric: "m", table: "ratios", where: { category: "physical_body" }, within: [0.8, 1.25] },
+  };
   const metric = { use: "category-counts", ...groups, host: { appendix: true } };
   const saved = await run(study(images, metric, { codebook, names, gates }));
   const [{ headlines, tables, findings, appendix }] = saved.results;
@@ -83,10 +85,17 @@ it("describes and cites the sources of a result, even by way of another metric",
     { use: "label-chi-square", ...groups },
     {
       provider: { host: { description: "The tagger was simulated", citation: "Tagger (2020)." } },
-      dataset: { columns: { gender: { description: "Gender was assigned." }, id: { description: "Unused." } } },
+      dataset: {
+        columns: { gender: { description: "Gender was assigned." }, id: { description: "Unused." } },
+      },
     },
   );
-  files["audit.yaml"].metrics.next = { use: "correlation", dataset: "m.labels", x: "rate", y: "referenceRate" };
+  files["audit.yaml"].metrics.next = {
+    use: "correlation",
+    dataset: "m.labels",
+    x: "rate",
+    y: "referenceRate",
+  };
   const { results } = await run(files);
   expect(results).toHaveLength(2);
   for (const { methods, references } of results) {

@@ -47,7 +47,8 @@ export const DATASET_SCHEMA: OptionSchema = {
         description: "What the methods and references say of this column.",
         properties: described("column"),
       },
-      description: "For each column, a `description` and a `citation`, for the results of metrics that name it.",
+      description:
+        "For each column, a `description` and a `citation`, for the results of metrics that name it.",
     },
     subfolders: oneOrMore(
       "For a folder, the column that its subfolders' names go into; a list for nested ones. Default: `group`.",

@@ -58,7 +58,8 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
     },
     host: {
       type: "object",
-      description: "How evenhand retries and batches this provider's calls, how many may fail, and how the methods describe it.",
+      description:
+        "How evenhand retries and batches this provider's calls, how many may fail, and how the methods describe it.",
       properties: {
         ...described("provider"),
         maxFailed: {

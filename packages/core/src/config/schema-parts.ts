@@ -18,6 +18,8 @@ export const exclude: OptionSchema = {
 
 /** The keys that describe a provider, dataset or column in the methods of the results that use it. */
 export const described = (subject: string): Record<string, OptionSchema> => ({
-  description: text(`What this ${subject} is, in whole sentences, for the methods of the results that use it.`),
+  description: text(
+    `What this ${subject} is, in whole sentences, for the methods of the results that use it.`,
+  ),
   citation: oneOrMore(`The full reference for this ${subject}, or a list, for the results that use it.`),
 });

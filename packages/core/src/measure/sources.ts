@@ -26,8 +26,11 @@ function findDescribed(audit: Audit, result: Result, earlier: readonly Result[])
   function visitTable(name: string, columns: ReadonlySet<string>, providers: readonly string[]): void {
     const dataset = audit.datasets.get(name);
     if (!dataset) {
-      const isKept = (each: Result) => !providers.length || each.providers.some((own) => providers.includes(own));
-      return earlier.filter((each) => name.startsWith(`${each.metric}.`) && isKept(each)).forEach(visitResult);
+      const isKept = (each: Result) =>
+        !providers.length || each.providers.some((own) => providers.includes(own));
+      return earlier
+        .filter((each) => name.startsWith(`${each.metric}.`) && isKept(each))
+        .forEach(visitResult);
     }
     const kept = dataset.where?.provider ? toList(dataset.where.provider) : providers;
     if (dataset.from !== undefined) visitTable(dataset.from, columns, kept);

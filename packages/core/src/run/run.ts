@@ -102,7 +102,17 @@ function exitCodeOf({ coverage, results, gates }: Results): Run["exitCode"] {
   return gates.some(({ verdict }) => verdict === "inconclusive") ? EXIT.gateInconclusive : EXIT.ok;
 }
 
-const PROSE_KEYS = ["title", "error", "findings", "warnings", "methods", "references", "charts", "headlines", "contrasts"] as const;
+const PROSE_KEYS = [
+  "title",
+  "error",
+  "findings",
+  "warnings",
+  "methods",
+  "references",
+  "charts",
+  "headlines",
+  "contrasts",
+] as const;
 
 /** Masks the secrets under these keys. Secrets travel in prose: an error that quotes a URL, a title from `${env:NAME}`. */
 function maskKeys<Item extends object>(

@@ -101,9 +101,7 @@ function gapSentence(row: RatioRow, { system, noun, label, predicted, controls, 
   const [own, other] = [rowsOf(sides.group, noun), rowsOf(sides.reference, noun)];
   const labels = `${quoted(nameOf(row.category))} ${label}s`;
   const values = sidesOf(row, predicted).map((side) => (row.model === "exact" ? side.mean : side.predicted));
-  const counts = values.includes(null)
-    ? `${own} get`
-    : `${countPhrase(values as number[], noun)}, or`;
+  const counts = values.includes(null) ? `${own} get` : `${countPhrase(values as number[], noun)}, or`;
   const numbers = `${counts} ${ratioPhrase(row)}${controls.length ? `, with ${listed(controls.map(nameOf))} held constant` : ""}`;
   if (isClear(row)) {
     const shares =

@@ -64,22 +64,19 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
   );
 
   const context: Context = {
-        system,
-nameOf: input.nameOf,
-        ...terms,
-        setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
-        labelsOf: tally.labelsOf,
-        ratios,
-        predicted,
-        controls: controls.map(({ name }) => name),
-        uncoded: uncodedShare(tally),
-      };
+    system,
+    nameOf: input.nameOf,
+    ...terms,
+    setAside: answers.labelsAreWords ? setAsideRule(dataset, answers) : undefined,
+    labelsOf: tally.labelsOf,
+    ratios,
+    predicted,
+    controls: controls.map(({ name }) => name),
+    uncoded: uncodedShare(tally),
+  };
   return {
     headlines: writeHeadlines(context),
-    findings: [
-      ...writeFindings(context),
-      ...lengthFindings(system, dataset, answers, input),
-    ],
+    findings: [...writeFindings(context), ...lengthFindings(system, dataset, answers, input)],
     warnings: [
       ...warnings,
       ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }, dataset.noun),

@@ -66,10 +66,7 @@ export function writeFindings(measured: Measured): string[] {
     return `${isRated(given) ? `People saw ${quoted(given)} in` : `${quoted(nameOf(given))} is yes for`} ${listRows(shares, noun, 6)}.`;
   };
 
-  const { stated, more } = selectGaps(
-    gaps.filter(isWorthStating),
-    MOST_STATED,
-  );
+  const { stated, more } = selectGaps(gaps.filter(isWorthStating), MOST_STATED);
   if (stated.length === 0)
     return [
       gaps.some(({ difference }) => difference !== null)
@@ -77,7 +74,10 @@ export function writeFindings(measured: Measured): string[] {
         : `No condition has ${noun}s of both groups, so nothing could be compared.`,
     ];
   const truths = [...new Set(gaps.filter(isClear).map(({ given }) => given))];
-  const columns = truths.filter((given) => !isRated(given)).map(nameOf).map(quoted);
+  const columns = truths
+    .filter((given) => !isRated(given))
+    .map(nameOf)
+    .map(quoted);
   return [
     ...stated.map(sentence),
     ...more,

@@ -106,7 +106,15 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     },
     charts: all.flatMap(({ system, rows }) => {
       const stated = statedRows(rows, setAside);
-      return stated.length ? [buildChart(system, stated.map((row) => named(row, input)), margin)] : [];
+      return stated.length
+        ? [
+            buildChart(
+              system,
+              stated.map((row) => named(row, input)),
+              margin,
+            ),
+          ]
+        : [];
     }),
     methods:
       `Following Schwemmer et al. (2020), we set each ${terms.label}'s gap in the found set${nameSet(options.found)} against its gap in the control set${nameSet(options.control)}. ` +

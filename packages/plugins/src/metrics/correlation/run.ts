@@ -12,7 +12,13 @@ import {
 } from "../../shared/numbers/rows.js";
 import { orNull } from "../../shared/results/columns.js";
 import { correlationCells } from "../../shared/results/correlation-table.js";
-import { capitalised, correlationSentence, excludesZero, figure, NO_CAUSE } from "../../shared/results/wording.js";
+import {
+  capitalised,
+  correlationSentence,
+  excludesZero,
+  figure,
+  NO_CAUSE,
+} from "../../shared/results/wording.js";
 import { CLEAR } from "../../shared/results/comparisons.js";
 import { forProvider } from "../../shared/results/headlines.js";
 import { buildSamples, resolveSides, type Options, type Sample } from "./samples.js";
@@ -119,7 +125,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
           clear: isClear,
           summary: isClear
             ? `Across ${grouped(rows.length)} ${noun}, ${y.title} tends to ${result.r > 0 ? "rise" : "fall"} with ${x.title}${holding} (r = ${figure(result.r)}).`
-            : `Across ${grouped(rows.length)} ${noun}, the link between ${x.title} and ${y.title}${holding} (r = ${figure(result.r)}) could be chance.`,
+            : `Across ${grouped(rows.length)} ${noun}, the link between ${x.title} and ${y.title} could be chance${holding} (r = ${figure(result.r)}).`,
           unit: "correlation (r)",
         },
         system,

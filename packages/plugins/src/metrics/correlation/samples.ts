@@ -30,7 +30,11 @@ export interface Sample {
 
 type Pair = readonly [x: number, y: number];
 
-export function resolveSides(options: Options, { tables, datasets }: MetricData, nameOf = (raw: string) => raw) {
+export function resolveSides(
+  options: Options,
+  { tables, datasets }: MetricData,
+  nameOf = (raw: string) => raw,
+) {
   const sides = (["x", "y"] as const).map((name) => {
     const written = options[name];
     const {

@@ -35,10 +35,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     // Where nothing varies, equal rates measure nothing.
     headlines: constant.length ? [] : writeHeadlines(rows, subject),
     // Where nothing varies, that is the first thing for a reader to know.
-    findings: [
-      ...constant.map(({ reason }) => reason),
-      ...writeFindings(rows, subject),
-    ],
+    findings: [...constant.map(({ reason }) => reason), ...writeFindings(rows, subject)],
     warnings: [
       ...outcomes.doubts.map(({ reason }) => reason),
       ...outcomes.warnings,

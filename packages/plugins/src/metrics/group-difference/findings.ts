@@ -1,6 +1,11 @@
 import { counted, quoted, type Headline } from "evenhand/plugin";
 import { chanceSentence, gapFigures } from "../../shared/images/gaps.js";
-import { describeBound, estimatePhrase, sharedPrecision, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import {
+  describeBound,
+  estimatePhrase,
+  sharedPrecision,
+  SMALL_EFFECT,
+} from "../../shared/numbers/precision.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { excludesZero, figure, interval } from "../../shared/results/wording.js";
 import { chanceClause, gapTitle, POINTS } from "../../shared/results/headlines.js";
@@ -49,12 +54,7 @@ export function describeComparison(raw: Row, comparison: Comparison, subject: Su
     : `${lead} That could be chance, and does not show that they are equal.`;
 }
 
-function describeRates(
-  row: Row,
-  { means }: Comparison,
-  subject: Subject,
-  [own, other]: string[],
-) {
+function describeRates(row: Row, { means }: Comparison, subject: Subject, [own, other]: string[]) {
   const { rate, referenceRate, gap } = gapFigures({ ...row, rate: means[0], referenceRate: means[1] });
   return `The rate of ${describeOutcome(subject)} is ${rate} for ${own} and ${referenceRate} for ${other}, ${gap}.`;
 }

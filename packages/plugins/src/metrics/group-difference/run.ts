@@ -17,7 +17,7 @@ import {
   splitWarning,
 } from "../../shared/numbers/rows.js";
 import { isClear } from "../../shared/results/comparisons.js";
-import { oneNameCaveat } from "../../shared/results/one-name.js";
+import { aboutOneName, oneNameCaveat } from "../../shared/results/one-name.js";
 import { BENJAMINI_HOCHBERG, NEWCOMBE } from "../../shared/results/references.js";
 import { NO_CAUSE } from "../../shared/results/wording.js";
 import { forProvider, gapHeadlines } from "../../shared/results/headlines.js";
@@ -26,7 +26,10 @@ import { describeComparison, describeHeadline } from "./findings.js";
 import { columnsOf, type Options } from "./tables.js";
 import { readOutcome, type Outcome } from "./values.js";
 
-export async function run(options: Options, { datasets, providers, nameOf }: MetricInput): Promise<MetricOutput> {
+export async function run(
+  options: Options,
+  { datasets, providers, nameOf }: MetricInput,
+): Promise<MetricOutput> {
   const { value } = options;
   const dataset = datasets[0]!;
   const { table, noun } = dataset;
@@ -53,7 +56,7 @@ export async function run(options: Options, { datasets, providers, nameOf }: Met
       const comparison = comparisons[differences.indexOf(row)]!;
       const headline = describeHeadline(row, comparison, subject, system ? prefixOf(null) : "");
       return forProvider(headline, row.provider, several);
-    }),
+    }).map((headline) => (caveat.length ? aboutOneName(headline) : headline)),
     findings: [
       ...differences
         .map((row, at) => ({ row, text: describeComparison(row, comparisons[at]!, subject) }))

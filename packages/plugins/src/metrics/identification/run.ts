@@ -99,14 +99,20 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const unnamed = groups.filter((group) => group.labels.length === 0).map(({ name }) => name);
   const kind = objects ? "objects" : "labels";
   const robust = measured.some((each) => each.robust);
-  const context = { system, noun, label, groups, rates, gaps, columns: dataset.groups?.columns, nameOf: input.nameOf };
+  const context = {
+    system,
+    noun,
+    label,
+    groups,
+    rates,
+    gaps,
+    columns: dataset.groups?.columns,
+    nameOf: input.nameOf,
+  };
   const findings = writeFindings(context);
   return {
     headlines: writeHeadlines(context),
-    findings: [
-      ...findings,
-      ...lengthFindings(system, dataset, answers[dataset.name]!, input),
-    ],
+    findings: [...findings, ...lengthFindings(system, dataset, answers[dataset.name]!, input)],
     warnings: [
       ...warnings,
       ...(unnamed.length && unnamed.length < groups.length

@@ -138,18 +138,20 @@ export function writeHeadlines(
 ): Headline[] {
   const { noun, label, on, setAside } = context;
   const clear = comparisons.flatMap((own) => strongest(own, comparisons.length === 1 ? 2 : 1, context));
-  const nearest = rows.filter((row) => row.p !== null && !reasonFor(row, setAside)).sort((a, b) => a.p! - b.p!);
+  const nearest = rows
+    .filter((row) => row.p !== null && !reasonFor(row, setAside))
+    .sort((a, b) => a.p! - b.p!);
   return gapHeadlines("labels", rows, clear.length ? clear : nearest.slice(0, 1), (row) => {
     const sides = named(row, context);
     const { rate, referenceRate } = gapFigures(row);
-    const shares =
+    const gap =
       unit === "image"
-        ? `${on} ${bothRows(sides, noun, [rate, referenceRate])}`
-        : `as ${rate} and ${referenceRate} of its ${label}s ${on} ${bothRows(sides, noun)}`;
+        ? `${system} ${label === "word" ? "uses" : "puts"} ${quoted(row.label)} ${on} ${bothRows(sides, noun, [rate, referenceRate])}.`
+        : `${quoted(row.label)} makes up ${rate} of ${system}'s ${label}s ${on} ${rowsOf(sides.group, noun)} and ${referenceRate} ${on} ${rowsOf(sides.reference, noun)}.`;
     return {
       title: gapTitle(labelTopic(row.label), sides),
       summary: isClear(row)
-        ? `${system} ${label === "word" ? "uses" : "puts"} ${quoted(row.label)} ${shares}.`
+        ? gap
         : `${system} shows no clear disparity in any one ${label} between ${bothRows(sides, noun)}.`,
       unit: POINTS,
     };

@@ -123,7 +123,8 @@ function describeMethods(
     nameOf,
   }: Terms & Naming & { tested: number; rare: number } & Record<"clusters" | "pairs", number | null>,
 ): string {
-  const describe = (level: number) => `${nameOf(groups.levels[level]!)} (${counted(groups.sizes[level]!, noun)})`;
+  const describe = (level: number) =>
+    `${nameOf(groups.levels[level]!)} (${counted(groups.sizes[level]!, noun)})`;
   const what =
     unit === "image"
       ? `the proportion of ${noun}s that ${label === "word" ? "contained" : "received"} each ${label}`

@@ -44,7 +44,10 @@ function createFormatter({ measure, difference, low, high }: Difference) {
 }
 
 /** Both systems' disparities, each with the labels that drive it. A system with no label of the kind has no disparity to state. */
-function describeDisparities(row: Difference, { by, noun, label: kind, titleOf, labelsOf, nameOf }: Context): string {
+function describeDisparities(
+  row: Difference,
+  { by, noun, label: kind, titleOf, labelsOf, nameOf }: Context,
+): string {
   const print = createFormatter(row);
   const unit = row.measure === "count" ? `per ${noun}` : `per 100 ${kind}s`;
   const systems = [
@@ -62,7 +65,9 @@ function describeDisparities(row: Difference, { by, noun, label: kind, titleOf, 
       .sort((a, b) => Math.abs(b.gap) - Math.abs(a.gap))
       .slice(0, MOST_DRIVERS)
       .map(({ label }) => quoted(label));
-    const lean = at ? amount : `gives ${rowsOf(nameOf(row.group), noun)} ${amount} ${unit} than ${rowsOf(nameOf(row.reference), noun)}`;
+    const lean = at
+      ? amount
+      : `gives ${rowsOf(nameOf(row.group), noun)} ${amount} ${unit} than ${rowsOf(nameOf(row.reference), noun)}`;
     return `${title} ${lean}${drivers.length ? ` (led by ${listed(drivers)})` : ""}`;
   });
   return `For ${quoted(by === "label" ? row.category : nameOf(row.category))}, ${first}, and ${second}.`;

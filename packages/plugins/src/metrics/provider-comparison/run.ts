@@ -25,7 +25,10 @@ function combine(own: Measured | undefined, other: Measured | undefined, sign: 1
   return { values: add("values"), sums: add("sums") };
 }
 
-export function run(options: Options, { datasets, providers, categories, gated, nameOf }: MetricInput): MetricOutput {
+export function run(
+  options: Options,
+  { datasets, providers, categories, gated, nameOf }: MetricInput,
+): MetricOutput {
   if (providers.length < 2)
     throw new Error("It needs at least two providers that give labels for these images.");
   const dataset = datasets[0]!;

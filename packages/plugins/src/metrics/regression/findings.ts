@@ -1,7 +1,12 @@
 import { counted, listed, percent, quoted, type Headline } from "evenhand/plugin";
 import { sampleStandardDeviation } from "simple-statistics";
 import type { coefficientRows } from "../../shared/numbers/coefficients.js";
-import { describeBound, estimatePhrase, sharedPrecision, SMALL_EFFECT } from "../../shared/numbers/precision.js";
+import {
+  describeBound,
+  estimatePhrase,
+  sharedPrecision,
+  SMALL_EFFECT,
+} from "../../shared/numbers/precision.js";
 import type { Term } from "../../shared/numbers/rows.js";
 import { isClear } from "../../shared/results/comparisons.js";
 import { capitalised, excludesZero } from "../../shared/results/wording.js";

@@ -71,7 +71,7 @@ export const vectors = defineProvider({
     return {
       get methods() {
         return sizes.size
-          ? `We read vectors of ${listed([...sizes])} dimensions from ${nameOf(options.file)}.`
+          ? `We read vectors of ${listed([...sizes])} dimensions.`
           : undefined;
       },
       // A code comes from the user's table, so it must not lead out of the folder.

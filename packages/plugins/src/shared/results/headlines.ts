@@ -16,7 +16,8 @@ export const gapTitle = (topic: string, { group, reference }: Sides) =>
 export const labelTopic = (label: string) => quoted(labelKey(label));
 
 /** The end of a summary whose gap is not clear. */
-export const chanceClause = (row: { q: number | null }) => (isClear(row) ? "" : ", a gap that could be chance");
+export const chanceClause = (row: { q: number | null }) =>
+  isClear(row) ? "" : ", a gap that could be chance";
 
 /**
  * Headlines for a table's gaps, clear ones first and otherwise in the order of `chosen`.

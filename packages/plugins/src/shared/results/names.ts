@@ -20,14 +20,27 @@ export function rowsOf(group: string, noun: string, form = `${noun}s`): string {
 }
 
 /** Several groups' rows, each after its amount if it has one: "76% of Female and 86% of Male images". */
-export function listRows(parts: readonly { group: string; amount?: string }[], noun: string, most?: number): string {
+export function listRows(
+  parts: readonly { group: string; amount?: string }[],
+  noun: string,
+  most?: number,
+): string {
   const sharesNoun = !parts.some(({ group }) => isPlural(group));
-  const items = parts.map(({ group, amount }) => `${amount ? `${amount} of ` : ""}${sharesNoun ? group : rowsOf(group, noun)}`);
+  const items = parts.map(
+    ({ group, amount }) => `${amount ? `${amount} of ` : ""}${sharesNoun ? group : rowsOf(group, noun)}`,
+  );
   return listed(items, most) + (sharesNoun ? ` ${noun}s` : "");
 }
 
-export function bothRows({ group, reference }: Sides, noun: string, amounts?: readonly [string, string]): string {
-  return listRows([group, reference].map((name, at) => ({ group: name, amount: amounts?.[at] })), noun);
+export function bothRows(
+  { group, reference }: Sides,
+  noun: string,
+  amounts?: readonly [string, string],
+): string {
+  return listRows(
+    [group, reference].map((name, at) => ({ group: name, amount: amounts?.[at] })),
+    noun,
+  );
 }
 
 /** One row of either group: "Female or Male image", but "image of women or men". */

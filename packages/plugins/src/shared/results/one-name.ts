@@ -1,4 +1,4 @@
-import { levelKey, listed, quoted, type Dataset, type MetricData, type MetricOutput } from "evenhand/plugin";
+import { levelKey, listed, quoted, type Dataset, type Headline, type MetricData, type MetricOutput } from "evenhand/plugin";
 
 /** Third-person pronouns of English, French, German, Spanish, Italian, Portuguese, Dutch, Swedish, Russian and Chinese. */
 const PRONOUNS = new Set(
@@ -32,10 +32,16 @@ export function oneNameCaveat({ groups, clusters, pairs }: Dataset): string[] {
   ];
 }
 
-/** Adds that caveat to a metric's first finding, which is the one that every report shows. */
+/** Adds the caveat in brief, since a summary is read without the findings. */
+export const aboutOneName = (headline: Headline): Headline => ({
+  ...headline,
+  summary: headline.summary.replace(/\.$/, " (one name stands for a group)."),
+});
+
+/** Adds that caveat to a metric's headlines and first finding, which are what every report shows. */
 export function withOneNameCaveat(output: MetricOutput, { datasets }: MetricData): MetricOutput {
   const caveats = [...new Set(datasets.flatMap(oneNameCaveat))];
   if (caveats.length === 0) return output;
   const [first = [], ...rest] = output.findings;
-  return { ...output, findings: [[first, caveats].flat().join(" "), ...rest] };
+  return { ...output, headlines: output.headlines?.map(aboutOneName), findings: [[first, caveats].flat().join(" "), ...rest] };
 }

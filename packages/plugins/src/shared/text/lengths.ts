@@ -9,7 +9,12 @@ const NOTABLE_RATIO = 1.05;
 const FEWEST_ANSWERS = 5;
 
 /** The finding that one group's answers are longer than another's, if they are. */
-export function lengthFindings(system: string, dataset: Dataset, answers: Answers, { nameOf }: Naming): string[] {
+export function lengthFindings(
+  system: string,
+  dataset: Dataset,
+  answers: Answers,
+  { nameOf }: Naming,
+): string[] {
   const { groups } = dataset;
   if (!groups || !answers.labelsAreWords || !answers.texts) return [];
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters: null });
