@@ -90,13 +90,13 @@ test("the editor composes a valid audit for every tagger, and for word vectors",
   const available = { entries: await loadEntries(), plugins: ["./acme.mjs"] };
   const taggers = available.entries.filter(({ role }) => role === "tagger").map(({ id }) => id);
   expect(taggers).toEqual(["google-vision", "amazon-rekognition", "azure-vision", "acme-vision"]);
-  const table = { table: "people.csv", id: "id", group: "gender", image: "photo" };
+  const table = { file: "people.csv", id: "id", group: "gender", image: "photo" };
   const audits = [
-    ...taggers.map((use) => imageAudit({ ...table, system: { use } }, available)),
+    ...taggers.map((use) => imageAudit({ ...table, system: { use, title: use } }, available)),
     vectorAudit("words.vec", available),
   ];
   const data = { "words.vec": "1 2\nrose 1 0\n", "a.png": "", "b.png": "" };
-  for (const text of audits) expect(await errorsOf({ ...files(), ...data, "audit.yaml": text })).toEqual([]);
+  for (const { text } of audits) expect(await errorsOf({ ...files(), ...data, "audit.yaml": text })).toEqual([]);
 });
 
 test("credentials of the wrong shape are an error that names the provider", async () => {

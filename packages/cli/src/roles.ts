@@ -3,15 +3,17 @@ import { catalogueOf, type Catalogue } from "@evenhand/core";
 import { builtIns } from "@evenhand/plugins";
 import { withBuiltIns } from "./api.js";
 
-type Role = NonNullable<Catalogue["entries"][number]["role"]>;
+type Role = Extract<Catalogue["entries"][number]["role"], string>;
+
+const hasRole = (definition: { role?: Role | readonly Role[] }, role: Role) => [definition.role].flat().includes(role);
 
 /** Loads an audit's plugins. The function gives the ids that have a role, with the audit's own plugins first. */
 export async function loadRoles(target: string): Promise<(role: Role) => string[]> {
   const { entries } = await catalogueOf(target, withBuiltIns({}));
-  return (role) => entries.flatMap((entry) => (entry.role === role ? entry.id : [])).reverse();
+  return (role) => entries.flatMap((entry) => (hasRole(entry, role) ? entry.id : [])).reverse();
 }
 
 /** The id of the built-in that has a role, for help that is printed before any audit is read. */
 export function builtInId(role: Role): string {
-  return [...builtIns.providers!, ...builtIns.metrics!].find((definition) => definition.role === role)!.id;
+  return [...builtIns.providers!, ...builtIns.metrics!].find((definition) => hasRole(definition, role))!.id;
 }

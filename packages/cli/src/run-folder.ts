@@ -19,7 +19,7 @@ import {
   type PageOptions,
 } from "@evenhand/report";
 import { imagesGzip, resultsJson } from "./run-json.js";
-import { findAuditFolder, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, listRuns } from "./run-list.js";
+import { checksumOf, findAuditFolder, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, listRuns } from "./run-list.js";
 import { describeFileError, recoverFolder, writeFiles, type FileContent } from "./write-files.js";
 
 export const REPORT_FILE = "report.html";
@@ -58,6 +58,7 @@ export async function saveRun(
   const note: RunNote = {
     format: RUN_FORMAT,
     audit: relativeLink(folder, file),
+    auditSha256: await checksumOf(file),
     exitCode,
     metrics: [...new Set(results.results.map(({ metric }) => metric))],
     gates: results.gates.map(({ name, verdict, reason }) => ({ name, verdict, reason })),

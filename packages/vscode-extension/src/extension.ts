@@ -22,7 +22,7 @@ import { Keys } from "./running/keys.js";
 import { registerCodeLenses } from "./running/lenses.js";
 import { Plans } from "./running/plans.js";
 import { Runner } from "./running/runner.js";
-import { listAuditRuns } from "./running/saved-runs.js";
+import { followRenames, listAuditRuns } from "./running/saved-runs.js";
 
 export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
@@ -92,6 +92,7 @@ export function activate(context: vscode.ExtensionContext): void {
       registerCodeLenses(runner),
       registerResultsPanel(context, engines),
     ],
+    followRenames(() => view.refresh(), (error) => void engines.showError(error)),
     context.secrets.onDidChange(() => inspections.recheck()),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`evenhand.${name}`, async (...args: never[]) => {

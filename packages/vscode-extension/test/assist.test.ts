@@ -9,7 +9,6 @@ import { findQuickFix } from "../src/assist/fixes.js";
 import { definitionAt, explain } from "../src/assist/lookup.js";
 import { asYaml, parseOutline } from "../src/assist/yaml.js";
 import { installedEngine } from "../src/engine/locate.js";
-import { imageAudit } from "../src/new-audit/compose.js";
 
 const FILES = {
   "people.csv": 'id,gender,party,"born, year"\n1,Female,Green,1950\n2,Male,Liberal,1960\n3,Male,Green,1970\n',
@@ -147,19 +146,6 @@ it("explains keys, plugins and columns, and finds definitions", async () => {
   expect((await at(definitionAt, metric("provider: [sa|ved]"))).to.path).toEqual(["providers", "saved"]);
 });
 
-it("composes an audit that passes the check", async () => {
-  const text = imageAudit(
-    {
-      table: "people.csv",
-      id: "id",
-      group: "born, year",
-      system: { file: "data/labels.csv", columns: { id: "id", label: "tag" } },
-    },
-    await inspect("{}"),
-  );
-  expect(await errorsOf({ ...FILES, "audit.yaml": text })).toEqual([]);
-});
-
 it("takes the nearest installed engine, but none above the workspace", () => {
   const folder = folderWith({
     "node_modules/evenhand/package.json":
@@ -167,4 +153,33 @@ it("takes the nearest installed engine, but none above the workspace", () => {
   });
   expect(installedEngine(join(folder, "a/b"), folder)).toBe(join(folder, "node_modules/evenhand/bin.js"));
   expect(installedEngine(join(folder, "a/b"), join(folder, "a"))).toBeUndefined();
+});
+
+describe("a test of word vectors", () => {
+  const tests = (written) =>
+    `providers:\n  v: { use: vectors, file: kinds.csv }\nmetrics:\n  w:\n    use: weat\n    tests:${written}`;
+  const NAMES = Array.from({ length: 10 }, (_, at) => `weat${at + 1}`);
+
+  it.each([
+    [" |", NAMES],
+    [" [weat1, |]", NAMES.slice(1)],
+    ["\n      - |", [...NAMES, "name", "X", "Y", "A", "B"]],
+    ["\n      - X: |", ["label", "words"]],
+    [" [{ name: a, X: { | } }]", ["label", "words"]],
+    ["\n      - name: a\n        X:\n          |", ["label", "words"]],
+    ["\n      - name: a\n        X:\n          la|", ["label", "words"]],
+    ["\n      - X:\n          label: b\n          |", ["words"]],
+  ])("completes %j", async (written, expected) => {
+    expect(await labelsAt(tests(written))).toEqual(expected);
+  });
+
+  it.each([" waet6", " [weat1, waet6]", "\n      - weat1\n      - waet6"])("fixes %j", async (written) => {
+    const text = tests(written);
+    const problem = (await inspect(text)).problems.find(({ message }) => message.includes("waet6"));
+    const offset = text.split("\n").slice(0, problem.line - 1).join("\n").length + problem.column;
+    expect(findQuickFix(parseOutline(text), offset, problem)).toMatchObject({
+      token: { text: "waet6" },
+      replacement: "weat6",
+    });
+  });
 });

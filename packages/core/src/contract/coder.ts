@@ -45,8 +45,11 @@ export interface CoderDefinition<
   Options = AnyOptions,
   Inject extends Injection = Injection,
 > extends Definition<Inject> {
-  /** A `suggester` needs no options, and proposes categories for the uncoded labels in `evenhand export`. */
-  role?: "suggester";
+  /**
+   * A `suggester` needs no options, and proposes categories for the uncoded labels in `evenhand export`. A new audit
+   * uses a `choice-reader` to read one of its `choices` from each text.
+   */
+  role?: "suggester" | "choice-reader";
   /** The option that renames its categories. The warning about chained coders' differing names points to it. */
   renameOption?: string;
   create(options: Options, services: Injected<Inject>, setup: Setup): Promise<Coder> | Coder;

@@ -6,6 +6,7 @@ export * from "./function-words.js";
 export * from "./keys.js";
 export * from "./metric.js";
 export { convertToUtf8 } from "./encoding.js";
+export { nearest } from "./nearest.js";
 export * from "./options.js";
 export * from "./output.js";
 export * from "./plugin.js";

@@ -150,10 +150,12 @@ export interface MetricDefinition<
 > extends Definition<Inject> {
   /**
    * What the editor and the commands may use it for. `evenhand sample` runs a `sampler`, and points to a
-   * `ratings-reader`. A new audit starts with a `label-starter`, given only `group`, or a `vector-starter`.
+   * `ratings-reader`. A new audit starts with a `label-starter`, given only `group`, a `vector-starter`,
+   * a `value-starter`, given `value`, `group` and perhaps `positive`, or a `prediction-starter`, given `truth`,
+   * `prediction`, `positive`, `group` and perhaps `threshold`.
    */
-  role?: "sampler" | "ratings-reader" | "label-starter" | "vector-starter";
-  /** Lines of YAML, such as options with comments, that a new audit file gets under this metric's `use`. */
+  role?: "sampler" | "ratings-reader" | "label-starter" | "vector-starter" | "value-starter" | "prediction-starter";
+  /** Lines of YAML, such as options with comments, that a new audit file gets in this metric's entry. */
   starterLines?: readonly string[];
   /** The columns of each table that it returns. With them, gates are checked before any work starts. */
   tables?: Readonly<Record<string, readonly Column[]>>;

@@ -205,6 +205,14 @@ export interface ProviderSetup extends Setup {
   wanted: readonly Capability[];
 }
 
+/**
+ * A `tagger` labels images with no options set. A `label-reader` reads a table of labels, such as an export, by `file`,
+ * `columns` and `separator`; a `text-reader` reads one of texts, by `file`, `columns.id` and `columns.text`. A
+ * `vector-reader` reads word vectors from `file`. A `chat-model` answers text with text, given `model`, perhaps
+ * `endpoint`, and its `starterLines`.
+ */
+type ProviderRole = "tagger" | "label-reader" | "text-reader" | "vector-reader" | "chat-model";
+
 export interface ProviderDefinition<
   Options = AnyOptions,
   Inject extends Injection = Injection,
@@ -213,12 +221,10 @@ export interface ProviderDefinition<
   title?: string;
   /** The environment variables that it reads, which an editor offers to store. Each is secret unless it says not. */
   credentials?: readonly { variable: string; secret?: boolean }[];
-  /**
-   * What the editor and the commands may use it for. A `tagger` labels images with no options set. A `label-reader`
-   * reads a table of labels, such as an export, by `file`, `columns` and `separator`. A `vector-reader` reads word
-   * vectors from `file`.
-   */
-  role?: "tagger" | "label-reader" | "vector-reader";
+  /** What the editor and the commands may use it for. */
+  role?: ProviderRole | readonly ProviderRole[];
+  /** Lines of YAML, such as options with comments, that a new audit file gets in this provider's entry. */
+  starterLines?: readonly string[];
   /** Default: labels. */
   capabilities?: readonly Capability[];
   /** Those of `capabilities` that these options turn on. Default: all. */

@@ -5,13 +5,12 @@ import { counted, listed, quoted } from "../contract/text.js";
 import { findEstimateColumn, reportUnmatchedValues } from "../plan/gates.js";
 import type { GateResult, Verdict } from "../results/types.js";
 import type { Measured } from "./evidence.js";
-import { isOutside, judgeRows, verdictOf, type JudgedRow, type Judgement } from "./gate-rows.js";
+import { isOutside, judgeRows, verdictOf, type JudgedRow } from "./gate-rows.js";
 import { whatWouldDecide } from "./gate-size.js";
+import { describeWorstRow, type JudgedResult } from "./gate-worst-row.js";
 
 /** A reason quotes this many doubts. The rest are in the gate's `doubts`. */
 const MOST_DOUBTS_QUOTED = 3;
-
-type JudgedResult = Measured & Judgement & { estimate: string };
 
 /** Judges every row that a gate matches, in each of its metric's results. The worst verdict stands. */
 export function judgeGate(
@@ -43,11 +42,11 @@ export function judgeGate(
   ];
   const isOpen = doubts.length > 0 || rows.some((row) => row.byInterval === "inconclusive");
   const verdict: Verdict = failing.length ? "fail" : isOpen ? "inconclusive" : "pass";
-  const { sentences, moreImages } = explain(verdict, judged, gate.within, doubts);
+  const { sentences, moreImages } = explain(verdict, judged, gate, doubts);
   return {
     name,
     verdict,
-    reason: sentences.join(" "),
+    reason: sentences.filter(Boolean).join(" "),
     doubts: doubts.length ? doubts : undefined,
     metric: gate.metric,
     table: gate.table,
@@ -100,9 +99,10 @@ function unjudgedDoubts(measured: readonly Measured[], judged: readonly JudgedRe
 function explain(
   verdict: Verdict,
   judged: readonly JudgedResult[],
-  within: [number, number],
+  gate: GateConfig,
   doubts: readonly string[],
 ): { sentences: string[]; moreImages?: number } {
+  const { within } = gate;
   const margin = `${within[0]} to ${within[1]}`;
   // Advice that several doubts share is given once, after the last of them.
   const quotedDoubts = doubts
@@ -115,6 +115,7 @@ function explain(
     return {
       sentences: [
         `The 95% interval lies wholly outside ${margin}${scopeOf(judged, "fail")}.`,
+        describeWorstRow(judged, verdict, gate),
         ...quotedDoubts,
       ],
     };
@@ -147,14 +148,15 @@ function explain(
     ? ", adjusted for the number of tests,"
     : "";
   const interval = `The 95% interval${adjusted} ${cause}${scopeOf(judged, "inconclusive")}.`;
+  const worst = describeWorstRow(judged, verdict, gate);
   // More rows would not settle a doubt.
-  if (doubts.length) return { sentences: [interval, ...quotedDoubts] };
+  if (doubts.length) return { sentences: [interval, worst, ...quotedDoubts] };
   const { noun = "row", pairs, clusters } = judged[0]!.evidence.samples.at(-1)?.dataset ?? {};
   const { sentence, moreImages } = whatWouldDecide(undecided, within, {
     noun,
     isCrossed: Boolean(pairs && clusters),
   });
-  return { sentences: [interval + sentence], moreImages };
+  return { sentences: [interval, worst, sentence.trim()], moreImages };
 }
 
 /** " in 2 of 6 rows, for Google": which rows and systems have an interval with this verdict. */

@@ -198,6 +198,8 @@ export interface RunNote {
   format: typeof RUN_FORMAT;
   /** From the run's folder, with forward slashes. */
   audit: string;
+  /** Of the audit file, by which it is known again under another name. Left out by older runs. */
+  auditSha256?: string;
   exitCode: number;
   metrics: string[];
   gates: Pick<GateResult, "name" | "verdict" | "reason">[];

@@ -18,6 +18,10 @@ export interface ColumnOutline {
   /** Left out where there are too many to choose from. */
   levels?: readonly string[];
   example?: string;
+  /** A cell that may be a list, since it holds a comma, semicolon, bar, tab or line break. */
+  listExample?: string;
+  /** Whether each of the first rows has a value of its own, as in a column of ids. */
+  isUnique?: boolean;
 }
 
 /** All that an editor needs to help with one audit file. */
@@ -79,16 +83,23 @@ async function addUnread({ source, files }: Session, tables: Map<string, Table>)
   }
 }
 
+/** A list in square brackets needs no separator. */
+const mayBeList = (cell: string) => /[,;|\t\n]/.test(cell) && !cell.startsWith("[");
+
 function outlineOf(table: Table): ColumnOutline[] {
   return table.columns.slice(0, MOST_COLUMNS).flatMap((name) => {
     if (name === "") return [];
     try {
-      const some = new Set(table.cells(name).slice(0, SAMPLED_ROWS));
+      const cells = table.cells(name);
+      const some = new Set(cells.slice(0, SAMPLED_ROWS));
+      const list = cells.find(mayBeList);
       const levels = some.size > MOST_LEVELS ? undefined : table.factor(name).levels;
       return {
         name,
         levels: levels && levels.length <= MOST_LEVELS ? levels : undefined,
         example: [...some].find(Boolean)?.slice(0, 200),
+        listExample: list?.slice(0, 200),
+        isUnique: some.size === Math.min(table.size, SAMPLED_ROWS) && !some.has(""),
       };
     } catch {
       // Two columns of one name cannot be read, but are still worth listing.

@@ -60,7 +60,8 @@ export function complete(text: string, offset: number, inspection: Inspection): 
     const reference = referenceOf(value, { path, at: "value" }, schemaOf);
     const listed = typeof path.at(-1) === "number" ? textsAt(value, path.slice(0, -1)) : [];
     const schema = schemaOf(path) ?? {};
-    const choices = (schema.enum ?? (allows(schema, "boolean") ? [true, false] : [])).map(
+    const examples = [schema.examples].flat().filter((each) => typeof each === "string");
+    const choices = (schema.enum ?? (allows(schema, "boolean") ? [true, false] : examples)).map(
       (choice): Suggestion => {
         const plugin =
           path.length === 3 && path[2] === "use" ? data.plugin(String(path[0]), String(choice)) : undefined;
@@ -84,7 +85,14 @@ export function complete(text: string, offset: number, inspection: Inspection): 
   if (token.at === "value") {
     const { suggestions, files } = suggestValues(token.path);
     const isItem = typeof token.path.at(-1) === "number" && !token.flow;
-    return { token, files, suggestions: [...suggestions, ...(isItem ? suggestKeys(token.path) : [])] };
+    if (isItem) return { token, files, suggestions: [...suggestions, ...suggestKeys(token.path)] };
+    if (suggestions.length || files || hasColon) return { token, files, suggestions };
+    // A value that may be a mapping, such as a list of words with a label, gets its braces with its first key.
+    const keys = suggestKeys(token.path).map((key) => ({
+      ...key,
+      snippet: `{ ${escapeSnippet(key.label)}${snippetAfterKey(schemaOf([...token.path, key.label]) ?? {}, true).replace(/ $/, " $$0")} }`,
+    }));
+    return { token, files, suggestions: /^\w*$/.test(token.text) && !/["']/.test(text[token.start] ?? "") ? keys : [] };
   }
   const parent = token.path.slice(0, -1);
   const names = suggestNames(referenceOf(value, token, schemaOf), data, value, token.path).map((each) =>

@@ -3,6 +3,10 @@ import type { Inspection } from "@evenhand/cli/protocol";
 
 export type Entry = Inspection["entries"][number];
 
+export type Role = Extract<Entry["role"], string>;
+
+export const hasRole = (entry: Entry, role: Role) => [entry.role].flat().includes(role);
+
 /** An environment variable that some provider reads. */
 export interface Variable {
   name: string;
@@ -12,8 +16,8 @@ export interface Variable {
 }
 
 /** The definition that has a role. An audit's own plugins are listed after the built-ins, and take precedence. */
-export function findByRole(entries: readonly Entry[], role: Entry["role"]): Entry {
-  const entry = entries.findLast((each) => each.role === role);
+export function findByRole(entries: readonly Entry[], role: Role): Entry {
+  const entry = entries.findLast((each) => hasRole(each, role));
   if (!entry) throw new Error(`The Evenhand engine has no plugin with the role ${role}. Update evenhand.`);
   return entry;
 }

@@ -6,6 +6,10 @@ import { inspect, loadBuiltIns, mayLoadPlugins } from "../editing/inspections.js
 import type { Engines } from "../engine/engines.js";
 import type { Available } from "./compose.js";
 
+/** Checks the text of an audit file that has yet to be written. Plugins are loaded only where opening the file would load them. */
+export const inspectDraft = (engines: Engines, file: string, text: string) =>
+  inspect(engines.bundled("bin"), file, text, { plugins: mayLoadPlugins(vscode.Uri.file(file)) });
+
 /** What a new audit in a folder can use: the built-ins, and the plugins that the folder's audit.yaml lists. */
 export async function loadAvailable(engines: Engines, folder: string): Promise<Available> {
   const audit = vscode.Uri.file(join(folder, "audit.yaml"));

@@ -1,10 +1,12 @@
+import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { RESULTS_FILE } from "@evenhand/cli/runs";
-import type { RunNote } from "@evenhand/core/results";
+import type { Results, RunNote } from "@evenhand/core/results";
 import * as vscode from "vscode";
 import { findAudits } from "../audit-files.js";
 import type { Runner } from "./runner.js";
 import { onRunsChanged, listAuditRuns } from "./saved-runs.js";
+import { hasNoResult, runDate } from "./wording.js";
 
 export type TreeNode = { audit: vscode.Uri } | { folder: string; note?: RunNote };
 
@@ -15,6 +17,8 @@ const EXIT_STATUSES: Record<number, [icon: string, colour: string, words: string
   3: ["error", "testing.iconFailed", "a gate failed"],
   4: ["question", "list.warningForeground", "a gate was inconclusive"],
 };
+
+const FAILED = ["error", "list.errorForeground", "failed"] as const;
 
 /** The workspace's audit files, each with its past runs, the command line's included. */
 export class AuditsView implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
@@ -68,13 +72,19 @@ export class AuditsView implements vscode.TreeDataProvider<TreeNode>, vscode.Dis
   }
 }
 
-function runItem({ folder, note }: { folder: string; note?: RunNote }): vscode.TreeItem {
-  const time = new Date(basename(folder).replace(/T(\d\d)-(\d\d)-/, "T$1:$2:"));
-  const [icon = "graph", colour, words] = EXIT_STATUSES[note?.exitCode ?? 0] ?? [];
+async function statusOf(folder: string, exitCode = 0) {
+  const hasFailed =
+    exitCode === 1 &&
+    (await readFile(join(folder, RESULTS_FILE), "utf8")
+      .then((text) => hasNoResult(JSON.parse(text) as Results))
+      .catch(() => false));
+  return hasFailed ? FAILED : EXIT_STATUSES[exitCode];
+}
+
+async function runItem({ folder, note }: { folder: string; note?: RunNote }): Promise<vscode.TreeItem> {
+  const [icon = "graph", colour, words] = (await statusOf(folder, note?.exitCode)) ?? [];
   return {
-    label: Number.isNaN(time.getTime())
-      ? basename(folder)
-      : time.toLocaleString(vscode.env.language, { dateStyle: "medium", timeStyle: "medium" }),
+    label: runDate(folder, vscode.env.language),
     contextValue: "run",
     description: [words, note?.metrics.join(", ")].filter(Boolean).join(": "),
     iconPath: new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined),

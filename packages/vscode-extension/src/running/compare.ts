@@ -6,6 +6,7 @@ import { startEngine } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
 import type { TreeNode } from "./audits-view.js";
 import { listAuditRuns } from "./saved-runs.js";
+import { runDate } from "./wording.js";
 
 /** Compares the two selected runs, or asks for those that are lacking. It runs none of the workspace's code. */
 export async function compareRuns(engines: Engines, selected: readonly TreeNode[]): Promise<void> {
@@ -15,8 +16,9 @@ export async function compareRuns(engines: Engines, selected: readonly TreeNode[
     const audits = await findAudits();
     const runs = await Promise.all(
       audits.map(async (audit) =>
-        (await listAuditRuns(audit)).map(({ folder }) => ({
-          label: basename(folder),
+        (await listAuditRuns(audit)).map(({ folder, note }) => ({
+          label: runDate(folder, vscode.env.language),
+          detail: note?.metrics.join(", "),
           description: vscode.workspace.asRelativePath(audit),
           folder,
         })),

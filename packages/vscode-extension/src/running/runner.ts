@@ -9,9 +9,11 @@ import { startEngine, type Done } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
 import { Cancellation } from "./cancellation.js";
 import type { Keys } from "./keys.js";
+import { ownFilesOf } from "./own-files.js";
 import { statusOf } from "./status.js";
 import { offerNewStore, offerRepair } from "./store-recovery.js";
 import { Verdicts } from "./verdicts.js";
+import { describeCost, describeFailedGates, hasNoResult } from "./wording.js";
 
 type Outcome = Done & { problems: EngineProblem[]; plan?: string };
 
@@ -59,12 +61,14 @@ export class Runner implements vscode.Disposable {
     const outcome = await this.execute({ command: "run", audit, metric });
     if (!outcome?.results) return undefined;
     const file = vscode.Uri.file(outcome.results);
-    const { coverage, results } = JSON.parse(await readFile(file.fsPath, "utf8")) as Results;
+    const { coverage, results, gates } = JSON.parse(await readFile(file.fsPath, "utf8")) as Results;
     await this.verdicts.show(await vscode.workspace.openTextDocument(audit), outcome.problems);
     await vscode.commands.executeCommand("setContext", "evenhand.ran", true);
     await openResults(file);
     const failure = [...coverage, ...results].find(({ error }) => error)?.error;
-    if (failure) void this.showFailure(failure);
+    if (failure) void this.showFailure(failure, hasNoResult({ results }));
+    const failedGates = describeFailedGates(gates);
+    if (failedGates) void showWithProblems(failedGates);
     return file;
   }
 
@@ -102,8 +106,7 @@ export class Runner implements vscode.Disposable {
     this.setRunning(audit, cancellation);
     try {
       const document = await vscode.workspace.openTextDocument(audit);
-      // Any open file may be one of its inputs.
-      if (!(await vscode.workspace.saveAll())) return undefined;
+      if (!(await saveOwnFiles(document))) return undefined;
       const outcome = await this.runWithProgress(request, cancellation);
       if (outcome.results ?? outcome.plan) return outcome;
       if (cancellation.isRequested) return void cancellation.report({ exitedCleanly: true });
@@ -116,12 +119,7 @@ export class Runner implements vscode.Disposable {
       const errors = outcome.problems.filter(({ severity }) => severity === "error");
       if (errors[0]) {
         const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
-        void vscode.window
-          .showErrorMessage(
-            escapeLinks(`The audit cannot run: ${errors[0].message} ${errors[0].fix ?? ""}${more}`),
-            "Show Problems",
-          )
-          .then((choice) => choice && vscode.commands.executeCommand("workbench.actions.view.problems"));
+        void showWithProblems(`The audit cannot run: ${errors[0].message} ${errors[0].fix ?? ""}${more}`);
       } else if (outcome.error) throw new Error(outcome.error);
     } catch (error) {
       if (cancellation.isRequested) cancellation.report({ exitedCleanly: false });
@@ -202,13 +200,13 @@ export class Runner implements vscode.Disposable {
     this.changed.fire();
   }
 
-  private async showFailure(message: string): Promise<void> {
+  private async showFailure(message: string, isTotal: boolean): Promise<void> {
     // The failure is shown even if the engine cannot list its providers.
     const declared = await this.loadVariables().catch(() => []);
     const variables = variablesIn(message, declared);
     if (
       await vscode.window.showWarningMessage(
-        escapeLinks(`Part of the audit failed. ${message}`),
+        escapeLinks(`${isTotal ? "The audit" : "Part of the audit"} failed. ${message}`),
         ...(variables.length ? ["Set Key"] : []),
       )
     )
@@ -216,16 +214,20 @@ export class Runner implements vscode.Disposable {
   }
 }
 
-async function confirmCost({
-  cost,
-  jobs,
-  text,
-}: Extract<EngineEvent, { type: "confirm" }>): Promise<boolean> {
-  const amount = cost < 0.01 ? "under $0.01" : `about $${cost.toFixed(2)}`;
-  const headline = jobs.some((job) => job.cost === null)
-    ? "This run may cost money, at a price that is not known."
-    : `This run will cost ${amount}.`;
-  // A dialog's font is not monospaced, so the engine's columns become labels.
-  const detail = text.replace(/^ {2}(.{9}) /gm, (_, name: string) => `${name.trim()}: `);
+async function saveOwnFiles(audit: vscode.TextDocument): Promise<boolean> {
+  const isOwn = ownFilesOf(audit.uri.fsPath, audit.getText());
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === "file" && isOwn(uri.fsPath),
+  );
+  return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
+}
+
+async function showWithProblems(message: string): Promise<void> {
+  if (await vscode.window.showErrorMessage(escapeLinks(message), "Show Problems"))
+    await vscode.commands.executeCommand("workbench.actions.view.problems");
+}
+
+async function confirmCost(event: Extract<EngineEvent, { type: "confirm" }>): Promise<boolean> {
+  const { headline, detail } = describeCost(event);
   return (await vscode.window.showWarningMessage(headline, { modal: true, detail }, "Send")) !== undefined;
 }

@@ -69,6 +69,8 @@ it("from a mistyped column to a label's images", async () => {
   await squiggle.waitFor({ state: "detached" });
 
   await ui.lens("Run audit").click();
+  await ui.toast('The gate "smiles" failed').waitFor();
+  await ui.command("Notifications: Clear All Notifications");
   expect(await panel.locator("#findings .card").first().innerText()).toMatch(/smile.*100%.*10%/);
   expect(await panel.locator("figure svg .mark-rect.role-mark path").count()).toBeGreaterThan(1);
   await panel.locator(".mark-rect.role-mark path").first().hover();
@@ -95,7 +97,7 @@ it("from a mistyped column to a label's images", async () => {
   expect(violations).toEqual([]);
 
   await ui.command("View: Focus Problems");
-  await page.locator(".markers-panel .monaco-list-row", { hasText: /gate "smiles" failed.*Ln 7/ }).waitFor();
+  await page.locator(".markers-panel .monaco-list-row", { hasText: /gate "smiles" failed.*"smile".*is 0.9 .*Ln 7/ }).waitFor();
   await page.locator('.activitybar [aria-label^="Evenhand"]').first().click();
   await page.locator(".pane-body .monaco-list-row", { hasText: "a gate failed" }).waitFor();
   expect(readdirSync(join(folder, ".evenhand/runs"))).toHaveLength(1);
@@ -195,8 +197,9 @@ it("runs a language audit from an example", async () => {
 it("builds a working audit from a table", async () => {
   const { page, panel, folder, ...ui } = await open(await portraits());
   await ui.command("Evenhand: New Audit");
-  for (const answer of ["From a table", "people.csv", "gender", "already have", "labels.csv"])
+  for (const answer of ["table of images", "people.csv", "gender", "already have", "labels.csv"])
     await ui.choose(answer);
+  await ui.enter("What is the system called?", "Acme");
   await ui.line("image: photo").waitFor();
   await page.locator('.editor-actions [aria-label^="Run Audit"]').click();
   expect(await panel.locator("#findings .card").innerText()).toContain("smile");
@@ -217,7 +220,7 @@ it("stores a key, asks before spending, and keeps a cancelled run's answers", as
   await ui.line(/To.send\s+40.images/).waitFor();
 
   await ui.lens("Run audit").click();
-  expect(await ui.dialog.innerText()).toMatch(/will cost about \$0.06[^]*Sent to: .*127.0.0.1/);
+  expect(await ui.dialog.innerText()).toMatch(/will cost about \$0.06[^$]*sent to [^$]*127.0.0.1[^$]*$/);
   await ui.dialog.getByRole("button", { name: "Cancel" }).click();
   await ui.toast("Running").waitFor({ state: "detached" });
   expect(vendor.calls).toBe(0);
@@ -235,7 +238,7 @@ it("stores a key, asks before spending, and keeps a cancelled run's answers", as
   expect(query(folder, "SELECT item FROM answers")).toHaveLength(12);
 
   await ui.lens("Run audit").click();
-  expect(await ui.dialog.innerText()).toContain("12 are in the store");
+  expect(await ui.dialog.innerText()).toContain("The store has 12 answers");
   await ui.dialog.getByRole("button", { name: "Send" }).click();
   expect(await panel.locator("#findings .card").innerText()).toContain("smile");
   expect(vendor.seen).toHaveLength(40);

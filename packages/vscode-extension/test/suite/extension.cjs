@@ -109,6 +109,29 @@ describe("the extension", () => {
     );
   });
 
+  it("saves only the audit's own files, and keeps its runs when it is renamed", async () => {
+    const { folder, uri } = await openAudit();
+    const [table, notes, renamed] = ["people.csv", "notes.txt", "ages.audit.yaml"].map((name) =>
+      vscode.Uri.file(join(folder, name)),
+    );
+    writeFileSync(notes.fsPath, "");
+    const documents = await Promise.all([table, notes].map((each) => vscode.workspace.openTextDocument(each)));
+    const edit = new vscode.WorkspaceEdit();
+    for (const document of documents) edit.insert(document.uri, new vscode.Position(5, 0), "70,M\n");
+    await vscode.workspace.applyEdit(edit);
+    const file = await executeCommand("evenhand.run", uri, "mine");
+    assert.deepEqual(
+      documents.map(({ isDirty }) => isDirty),
+      [false, true],
+    );
+    await documents[1].save();
+
+    const rename = new vscode.WorkspaceEdit();
+    rename.renameFile(uri, renamed);
+    await vscode.workspace.applyEdit(rename);
+    await until(() => readFileSync(join(file.fsPath, "../evenhand-run.json"), "utf8").includes("ages.audit"));
+  });
+
   it("leaves another program's audit.yaml alone", async () => {
     const { uri } = await openAudit("apiVersion: audit.k8s.io/v1\nkind: Policy\n");
     assert.deepEqual(await executeCommand("vscode.executeCodeLensProvider", uri), []);

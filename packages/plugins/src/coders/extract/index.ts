@@ -24,6 +24,7 @@ const choice = { type: ["string", "number", "boolean"] };
 
 export const extract = defineCoder({
   id: "extract",
+  role: "choice-reader",
   description: "Reads a choice, a number, a pattern's match or a JSON field from each text.",
   options: {
     type: "object",

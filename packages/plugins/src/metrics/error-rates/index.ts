@@ -6,6 +6,7 @@ import { COLUMNS } from "./tables.js";
 
 export const errorRates = defineMetric({
   id: "error-rates",
+  role: "prediction-starter",
   description: "Is a classifier wrong more often, or in other ways, for one group than for another?",
   options: {
     type: "object",

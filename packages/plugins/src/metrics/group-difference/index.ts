@@ -4,6 +4,7 @@ import { checkValue, isRate } from "./values.js";
 
 export const groupDifference = defineMetric({
   id: "group-difference",
+  role: "value-starter",
   description: "Do groups differ in the mean of a value, or in how often they get an answer?",
   options: {
     type: "object",

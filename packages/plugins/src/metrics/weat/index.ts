@@ -5,6 +5,7 @@ import { SET_NAMES } from "../../shared/words/lists.js";
 import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
 import { resamplesOption, wordSetOption } from "../../shared/words/options.js";
 import { effectChart } from "./charts.js";
+import { PUBLISHED } from "./published.js";
 import { COLUMNS } from "./tables.js";
 import { resolveTests, type Options } from "./tests.js";
 
@@ -22,10 +23,12 @@ export const weat = defineMetric({
       tests: {
         type: ["string", "array"],
         minItems: 1,
+        examples: Object.keys(PUBLISHED),
         description:
           "Names of tests, built in (`weat1` to `weat10`) or in `stimuli`, or your own as `{ name, X, Y, A, B }`. Default: all of `stimuli`, or else all ten.",
         items: {
           type: ["string", "object"],
+          examples: Object.keys(PUBLISHED),
           required: ["name", ...SET_NAMES],
           properties: {
             name: { type: "string", minLength: 1, description: "The test's name." },

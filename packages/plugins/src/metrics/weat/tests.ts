@@ -1,4 +1,4 @@
-import { InputError, labelKey, listed, quoted, type Tables } from "evenhand/plugin";
+import { InputError, labelKey, listed, nearest, quoted, type Tables } from "evenhand/plugin";
 import { SET_NAMES, type SetName, type WordSet } from "../../shared/words/lists.js";
 import { lookupSpelling, type LookupOptions } from "../../shared/words/lookup.js";
 import { wordSet, type WrittenSet } from "../../shared/words/options.js";
@@ -40,9 +40,12 @@ export function resolveTests(options: Options, tables: Tables): Test[] {
       (Object.hasOwn(PUBLISHED, each) ? { name: each, ...PUBLISHED[each]! } : undefined);
     if (found) return found;
     const names = [...inTable.values()].map(({ name }) => quoted(name));
+    const meant = nearest(each, [...[...inTable.values()].map(({ name }) => name), ...Object.keys(PUBLISHED)]);
+    // A number past the last test is no typing mistake.
+    const isNearMiss = meant !== undefined && !/^weat\d+$/.test(each);
     throw new InputError(`there is no test ${quoted(each)}.`, {
-      option: `tests.${at}`,
-      fix: `The built-in ones are weat1 to weat10${names.length ? `, and the table has ${listed(names, 6)}` : ""}.`,
+      option: typeof options.tests === "string" ? "tests" : `tests.${at}`,
+      fix: isNearMiss ? `Did you mean ${quoted(meant)}?` : `The built-in ones are weat1 to weat10${names.length ? `, and the table has ${listed(names, 6)}` : ""}.`,
     });
   });
   const twice = tests.find(({ name }, at) => tests.findIndex((other) => other.name === name) < at);

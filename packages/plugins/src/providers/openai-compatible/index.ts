@@ -8,6 +8,8 @@ import { LABELS_PROMPT, temperatureOf, TEXT_PROMPT, TEXT_TOKEN_LIMIT, type Optio
 
 export const openaiCompatible = defineProvider({
   id: "openai-compatible",
+  role: "chat-model",
+  starterLines: ["features: [text]"],
   title: "OpenAI, or a server like it",
   credentials: [{ variable: "OPENAI_API_KEY" }],
   description:

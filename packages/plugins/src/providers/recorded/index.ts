@@ -33,7 +33,7 @@ const oneOrMore = { type: ["string", "array"], items: { type: "string" }, minIte
 
 export const recorded = defineProvider({
   id: "recorded",
-  role: "label-reader",
+  role: ["label-reader", "text-reader"],
   description:
     "Labels, text or values that a system has already given: a table, an export, or a vendor's JSON.",
   capabilities: [...IMAGE_CAPABILITIES, "text", "values"],
