@@ -96,7 +96,8 @@ test("the editor composes a valid audit for every tagger, and for word vectors",
     vectorAudit("words.vec", available),
   ];
   const data = { "words.vec": "1 2\nrose 1 0\n", "a.png": "", "b.png": "" };
-  for (const { text } of audits) expect(await errorsOf({ ...files(), ...data, "audit.yaml": text })).toEqual([]);
+  for (const { text } of audits)
+    expect(await errorsOf({ ...files(), ...data, "audit.yaml": text })).toEqual([]);
 });
 
 test("credentials of the wrong shape are an error that names the provider", async () => {

@@ -5,7 +5,8 @@ import { withBuiltIns } from "./api.js";
 
 type Role = Extract<Catalogue["entries"][number]["role"], string>;
 
-const hasRole = (definition: { role?: Role | readonly Role[] }, role: Role) => [definition.role].flat().includes(role);
+const hasRole = (definition: { role?: Role | readonly Role[] }, role: Role) =>
+  [definition.role].flat().includes(role);
 
 /** Loads an audit's plugins. The function gives the ids that have a role, with the audit's own plugins first. */
 export async function loadRoles(target: string): Promise<(role: Role) => string[]> {

@@ -19,7 +19,15 @@ import {
   type PageOptions,
 } from "@evenhand/report";
 import { imagesGzip, resultsJson } from "./run-json.js";
-import { checksumOf, findAuditFolder, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, listRuns } from "./run-list.js";
+import {
+  checksumOf,
+  findAuditFolder,
+  IMAGES_FILE,
+  NOTE_FILE,
+  RESULTS_FILE,
+  runsFolder,
+  listRuns,
+} from "./run-list.js";
 import { describeFileError, recoverFolder, writeFiles, type FileContent } from "./write-files.js";
 
 export const REPORT_FILE = "report.html";

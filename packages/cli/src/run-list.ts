@@ -13,7 +13,10 @@ export const runsFolder = (auditFolder: string) => join(auditFolder, ".evenhand"
 
 /** A file's SHA-256, or undefined if it cannot be read. */
 export const checksumOf = (file: string) =>
-  readFile(file).then((bytes) => createHash("sha256").update(bytes).digest("hex"), () => undefined);
+  readFile(file).then(
+    (bytes) => createHash("sha256").update(bytes).digest("hex"),
+    () => undefined,
+  );
 
 /** Reads a run's evenhand-run.json, with `audit` made absolute. Undefined if the file is missing or unreadable. */
 export async function readRunNote(folder: string): Promise<RunNote | undefined> {

@@ -49,14 +49,19 @@ it("names the provider that fails", async () => {
   const files = gated({ where: { label: "smile" } });
   files["even.csv"] = files["labels.csv"].replaceAll("smile", "grin").replaceAll("flag", "smile");
   files["audit.yaml"].providers.even = { use: "recorded", file: "even.csv" };
-  expect((await run(files)).gates[0].reason).toMatch(/outside -0.2 to 0.2 in 1 of 2 rows, for p\. For label "smile", group "F" against "M", from p, the/);
+  expect((await run(files)).gates[0].reason).toMatch(
+    /outside -0.2 to 0.2 in 1 of 2 rows, for p\. For label "smile", group "F" against "M", from p, the/,
+  );
 });
 
 // Newcombe's interval, from the two Wilson intervals: 160 of 200 against 40 of 200, and 100 of 200 in both.
 it.each([
   [{}, 'For label "smile", group "F" against "M", the difference is 0.6 (95% interval 0.514 to 0.67).'],
   [{ within: [0.7, 0.9] }, 'The worst is label "photo"'],
-  [{ where: { label: "flag" }, within: [-0.05, 0.05] }, '"flag", group "F" against "M", the difference is 0 (95% interval -0.0971 to 0.0971). If'],
+  [
+    { where: { label: "flag" }, within: [-0.05, 0.05] },
+    '"flag", group "F" against "M", the difference is 0 (95% interval -0.0971 to 0.0971). If',
+  ],
   [{ where: { label: "smile" }, within: [-0.514, 0.514] }, "(95% interval 0.5139 to"],
 ])("gives the worst row of %j, with its estimate", async (gate, sentence) => {
   expect((await run(gated(gate))).gates[0].reason).toContain(sentence);

@@ -92,7 +92,10 @@ export function activate(context: vscode.ExtensionContext): void {
       registerCodeLenses(runner),
       registerResultsPanel(context, engines),
     ],
-    followRenames(() => view.refresh(), (error) => void engines.showError(error)),
+    followRenames(
+      () => view.refresh(),
+      (error) => void engines.showError(error),
+    ),
     context.secrets.onDidChange(() => inspections.recheck()),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`evenhand.${name}`, async (...args: never[]) => {

@@ -176,7 +176,11 @@ describe("a test of word vectors", () => {
   it.each([" waet6", " [weat1, waet6]", "\n      - weat1\n      - waet6"])("fixes %j", async (written) => {
     const text = tests(written);
     const problem = (await inspect(text)).problems.find(({ message }) => message.includes("waet6"));
-    const offset = text.split("\n").slice(0, problem.line - 1).join("\n").length + problem.column;
+    const offset =
+      text
+        .split("\n")
+        .slice(0, problem.line - 1)
+        .join("\n").length + problem.column;
     expect(findQuickFix(parseOutline(text), offset, problem)).toMatchObject({
       token: { text: "waet6" },
       replacement: "weat6",

@@ -21,7 +21,8 @@ async function answer(folder, route, ...answers) {
     {
       async pick(items, question) {
         const wanted = next(question);
-        const item = items.find(({ label }) => label === wanted) ?? items.find(({ label }) => label.includes(wanted));
+        const item =
+          items.find(({ label }) => label === wanted) ?? items.find(({ label }) => label.includes(wanted));
         return item ?? expect.unreachable(`${question} does not offer ${wanted}`);
       },
       async enter({ prompt, value, validate }) {
@@ -38,11 +39,14 @@ async function answer(folder, route, ...answers) {
     },
   );
   expect(answers).toEqual([]);
-  expect((await checkAudit(file, options)).problems.filter(({ severity }) => severity === "error")).toEqual([]);
+  expect((await checkAudit(file, options)).problems.filter(({ severity }) => severity === "error")).toEqual(
+    [],
+  );
   return { file, ...parse(readFileSync(file, "utf8")) };
 }
 
-const rowsOf = async ({ file }, table) => (await executeAudit(file, options)).results.results[0].tables[table].rows;
+const rowsOf = async ({ file }, table) =>
+  (await executeAudit(file, options)).results.results[0].tables[table].rows;
 const table = (size, row) => csv(times(size, (at) => ({ "sex: #1": "FM"[at % 2], ...row(at) })));
 const people = table(8, (at) => ({ id: at, photo: `${at}.png` }));
 const SAVED = ["table of images", "people.csv", "sex: #1", "already have"];
@@ -74,12 +78,15 @@ it("names later audits after their subject, and overwrites none", async () => {
   ]);
 });
 
-it.each(entries.filter(({ role }) => role === "tagger"))("sends a folder of photos to $id", async ({ id, title }) => {
-  const folder = folderWith({ "my photos/women/a.png": "", "my photos/men/a.png": "" });
-  const audit = await answer(folder, "folder of photos", "my photos", title);
-  expect(audit.datasets.images.file).toBe("my photos");
-  expect(Object.values(audit.providers)).toEqual([{ use: id, title }]);
-});
+it.each(entries.filter(({ role }) => role === "tagger"))(
+  "sends a folder of photos to $id",
+  async ({ id, title }) => {
+    const folder = folderWith({ "my photos/women/a.png": "", "my photos/men/a.png": "" });
+    const audit = await answer(folder, "folder of photos", "my photos", title);
+    expect(audit.datasets.images.file).toBe("my photos");
+    expect(Object.values(audit.providers)).toEqual([{ use: id, title }]);
+  },
+);
 
 it("joins a folder of photos to saved labels", async () => {
   const labels = "file,tag\nwomen/a.png,smile\nmen/b.png,suit\n";
@@ -100,14 +107,26 @@ it("measures saved text, by its words or by its answer", async () => {
   ]);
 });
 
-const NAMES = { "names.csv": table(4, (at) => ({ "first name": `N${at}` })), "in/jobs.csv": "job\nnurse\npilot\n" };
+const NAMES = {
+  "names.csv": table(4, (at) => ({ "first name": `N${at}` })),
+  "in/jobs.csv": "job\nnurse\npilot\n",
+};
 const SWAP = ["name swap", "names.csv", "first name", "sex: #1"];
 
 it.each([
   [["table of cases", "in/jobs.csv"], "http://127.0.0.1:9/v1", { file: "in/jobs.csv", swap: "names.csv" }],
   [["One question"], "", { file: "names.csv" }],
 ])("swaps names into %j", async (cases, endpoint, dataset) => {
-  const audit = await answer(folderWith(NAMES), ...SWAP, ...cases, ACCEPT, ACCEPT, "yes", "llama3:8b", endpoint);
+  const audit = await answer(
+    folderWith(NAMES),
+    ...SWAP,
+    ...cases,
+    ACCEPT,
+    ACCEPT,
+    "yes",
+    "llama3:8b",
+    endpoint,
+  );
   expect(audit.datasets.questions).toMatchObject(dataset);
   expect(audit.providers.llama3).toMatchObject({ model: "llama3:8b", features: ["text"] });
 });
@@ -144,7 +163,11 @@ it("reads word vectors", async () => {
 
 it.each([
   [{ "photos/a.png": "" }, ["folder of photos", "photos"], /two or more subfolders/],
-  [{ "t.csv": table(4, () => ({ text: "Hi" })) }, ["saved text", "t.csv", "text", "sex: #1"], /column of ids/],
+  [
+    { "t.csv": table(4, () => ({ text: "Hi" })) },
+    ["saved text", "t.csv", "text", "sex: #1"],
+    /column of ids/,
+  ],
   [
     { "people.csv": table(4, () => ({ id: 1 })), "labels.csv": "id,label\n1,smile\n" },
     [...SAVED, "labels.csv", "Acme"],

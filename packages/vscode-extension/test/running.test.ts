@@ -11,7 +11,8 @@ describe("a renamed audit", () => {
   it("keeps its runs, and takes no other audit's", async () => {
     const folder = folderWith({
       "people.csv": "age,gender\n30,F\n40,F\n50,M\n65,M\n",
-      "audit.yaml": "datasets: { d: { file: people.csv } }\nmetrics: { m: { use: group-difference, value: age, group: gender } }\n",
+      "audit.yaml":
+        "datasets: { d: { file: people.csv } }\nmetrics: { m: { use: group-difference, value: age, group: gender } }\n",
     });
     const path = (name) => join(folder, name);
     const count = async (name) => (await listRuns(folder, name)).length;
@@ -48,7 +49,15 @@ it.each([
   [{ cost: 1500, budget: 1000 }, 1500, "This run will cost about $1,000.00."],
   [{ cost: 0, budget: null }, null, "This run may cost money, at a price that is not known."],
 ])("gives one figure for the cost of %j", (estimate, cost, expected) => {
-  const job = { title: "Acme", toSend: 40, unit: "image", stored: 0, unusable: [], destination: "acme", cost };
+  const job = {
+    title: "Acme",
+    toSend: 40,
+    unit: "image",
+    stored: 0,
+    unusable: [],
+    destination: "acme",
+    cost,
+  };
   const { headline, detail } = describeCost({ ...estimate, jobs: [job] });
   expect(headline).toBe(expected);
   expect(detail).toContain("40 images will be sent to acme");

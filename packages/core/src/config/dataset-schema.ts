@@ -26,7 +26,9 @@ const join: OptionSchema = {
     encoding: text(
       "The text encoding of the file in `with`, such as `shift_jis` or `windows-1251`. Default: UTF-8, UTF-16 or Latin-1.",
     ),
-    on: columns("The key: a column of both, a list of them, or `this table's: the other's`."),
+    on: columns(
+      "The column by which rows are matched: one that both tables have, a list of them, or `this table's column: the joined table's`.",
+    ),
     columns: columns("The columns to add: a list, or `new name: column`. Default: all."),
   },
 };
@@ -95,7 +97,11 @@ export const DATASET_SCHEMA: OptionSchema = {
       items: join,
       description: "Columns to add from other tables.",
     },
-    where: { ...exclude, description: "Rows to keep: for each column, a level or a list of levels." },
+    where: {
+      ...exclude,
+      description: "Rows to keep: for each column, a level or a list of levels.",
+      additionalProperties: oneOrMore("The level, or list of levels, of this column whose rows are kept."),
+    },
     exclude,
     recode: {
       type: "object",
@@ -104,7 +110,7 @@ export const DATASET_SCHEMA: OptionSchema = {
         type: "object",
         required: ["from"],
         properties: {
-          from: text("The column to start from."),
+          from: text("The column whose values are renamed or cut into bands."),
           extract: text(
             "A regular expression. Only the part of each value that it matches is kept, before `map`.",
           ),
@@ -117,14 +123,17 @@ export const DATASET_SCHEMA: OptionSchema = {
           map: {
             type: "object",
             additionalProperties: { type: "string" },
-            description: "Old level: new level.",
+            description: "The new name for each level of the column, as `old level: new level`.",
           },
-          otherwise: text("The new level for all others. Default: they keep their own."),
+          otherwise: text(
+            "The new level for every value that `map` does not list. Default: each keeps its own.",
+          ),
         },
       },
     },
     aggregate: {
       type: "object",
+      description: "Summarises the table, with one row for each value of `by`.",
       required: ["by"],
       properties: {
         by: oneOrMore("Make one row for each value of this column, or these."),
@@ -140,11 +149,12 @@ export const DATASET_SCHEMA: OptionSchema = {
     },
     pivot: {
       type: "object",
+      description: "Makes the table wide, with a column for each level of `names`.",
       required: ["by", "names", "values"],
       properties: {
         by: oneOrMore("Make one row for each value of this column, or these."),
         names: text("The column whose levels become columns."),
-        values: text("The column that fills them."),
+        values: text("The column whose values fill the new columns."),
       },
     },
     derive: {
@@ -155,8 +165,8 @@ export const DATASET_SCHEMA: OptionSchema = {
         minProperties: 1,
         maxProperties: 1,
         properties: {
-          difference: twoColumns("The first minus the second."),
-          ratio: twoColumns("The first over the second."),
+          difference: twoColumns("Two columns. The new column is the first minus the second."),
+          ratio: twoColumns("Two columns. The new column is the first divided by the second."),
         },
       },
     },

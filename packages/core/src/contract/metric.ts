@@ -154,7 +154,13 @@ export interface MetricDefinition<
    * a `value-starter`, given `value`, `group` and perhaps `positive`, or a `prediction-starter`, given `truth`,
    * `prediction`, `positive`, `group` and perhaps `threshold`.
    */
-  role?: "sampler" | "ratings-reader" | "label-starter" | "vector-starter" | "value-starter" | "prediction-starter";
+  role?:
+    | "sampler"
+    | "ratings-reader"
+    | "label-starter"
+    | "vector-starter"
+    | "value-starter"
+    | "prediction-starter";
   /** Lines of YAML, such as options with comments, that a new audit file gets in this metric's entry. */
   starterLines?: readonly string[];
   /** The columns of each table that it returns. With them, gates are checked before any work starts. */

@@ -34,9 +34,15 @@ export function describeWorstRow(
 }
 
 /** How far out a row lies: by its interval's near end if it fails, and by its far end if it is undecided. */
-function excessOf(row: Row, estimate: string, verdict: "fail" | "inconclusive", [least, most]: Margin): number {
+function excessOf(
+  row: Row,
+  estimate: string,
+  verdict: "fail" | "inconclusive",
+  [least, most]: Margin,
+): number {
   // Half is as far from 1 as double is.
-  const scale = estimate === "ratio" && least > 0 ? (value: number) => Math.log(Math.max(value, 1e-300)) : Number;
+  const scale =
+    estimate === "ratio" && least > 0 ? (value: number) => Math.log(Math.max(value, 1e-300)) : Number;
   const excesses = [row.low, row.high]
     .filter((bound) => typeof bound === "number")
     .map((bound) => Math.max(scale(least) - scale(bound), scale(bound) - scale(most)));
@@ -47,12 +53,23 @@ function excessOf(row: Row, estimate: string, verdict: "fail" | "inconclusive", 
 /** `label "smile", group "F" against "M"`: the text columns that come before the estimate. */
 function nameRow(row: Row, columns: readonly Column[], estimate: string): string {
   const texts = (some: readonly Column[]) =>
-    some.filter(({ name, detail }) => !detail && name !== "reason" && typeof row[name] === "string" && row[name]);
-  const leading = texts(columns.slice(0, columns.findIndex(({ name }) => name === estimate)));
+    some.filter(
+      ({ name, detail }) => !detail && name !== "reason" && typeof row[name] === "string" && row[name],
+    );
+  const leading = texts(
+    columns.slice(
+      0,
+      columns.findIndex(({ name }) => name === estimate),
+    ),
+  );
   return (leading.length ? leading : texts(columns).slice(0, 1))
     .map(({ name }, at) => {
       const cell = quoted(String(row[name]));
-      return at === 0 ? `${toWords(name)} ${cell}` : name === "reference" ? ` against ${cell}` : `, ${toWords(name)} ${cell}`;
+      return at === 0
+        ? `${toWords(name)} ${cell}`
+        : name === "reference"
+          ? ` against ${cell}`
+          : `, ${toWords(name)} ${cell}`;
     })
     .join("");
 }

@@ -92,7 +92,11 @@ export function complete(text: string, offset: number, inspection: Inspection): 
       ...key,
       snippet: `{ ${escapeSnippet(key.label)}${snippetAfterKey(schemaOf([...token.path, key.label]) ?? {}, true).replace(/ $/, " $$0")} }`,
     }));
-    return { token, files, suggestions: /^\w*$/.test(token.text) && !/["']/.test(text[token.start] ?? "") ? keys : [] };
+    return {
+      token,
+      files,
+      suggestions: /^\w*$/.test(token.text) && !/["']/.test(text[token.start] ?? "") ? keys : [],
+    };
   }
   const parent = token.path.slice(0, -1);
   const names = suggestNames(referenceOf(value, token, schemaOf), data, value, token.path).map((each) =>

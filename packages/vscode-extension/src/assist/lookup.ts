@@ -47,7 +47,10 @@ export function explain(outline: Outline, offset: number, inspection: Inspection
       markdown: `**${plugin.id}** (${plugin.kind}${from})\n\n${plugin.description}${tables.length ? `\n\nTables: ${tables.join(", ")}.` : ""}`,
     };
   }
-  const markdown = describeSchema(schemaOf(token.path) ?? {});
+  // A key of the user's own, such as a level in a `map`, is explained by the option that holds it.
+  const own = schemaOf(token.path);
+  const inherited = own && token.path.length > 2 ? schemaOf(token.path.slice(0, -1))?.description : undefined;
+  const markdown = describeSchema({ ...own, description: own?.description ?? inherited });
   return markdown ? { token, markdown } : undefined;
 }
 

@@ -41,7 +41,8 @@ export function imageAudit(
 ): Composed {
   const { file, id, group, image, system } = audit;
   const { title, ...options } = system;
-  const provider = "use" in options ? findById(available, options.use) : findByRole(available.entries, "label-reader");
+  const provider =
+    "use" in options ? findById(available, options.use) : findByRole(available.entries, "label-reader");
   return compose(`${title}: labels by ${group}`, available, {
     datasets: entryLines("images", { file, id, image }),
     providers: pluginLines(keyOf(title), provider, { title, ...options }),
@@ -128,7 +129,8 @@ export const slugOf = (words: string) =>
   (words.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-").slice(0, 60);
 
 /** The name of a system's entry: the first word of its title. */
-const keyOf = (title: string) => /[a-z][a-z\d]*/.exec(title.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase())?.[0] ?? "model";
+const keyOf = (title: string) =>
+  /[a-z][a-z\d]*/.exec(title.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase())?.[0] ?? "model";
 
 function unusedName(wanted: string, taken: readonly string[]): string {
   const isTaken = (name: string) => taken.some((each) => each.toLowerCase() === name);
@@ -175,5 +177,7 @@ const settingLines = (settings: Settings) =>
 function inlineYaml(value: unknown): string {
   if (typeof value === "string") return asYaml(value);
   if (Array.isArray(value)) return `[${value.map(inlineYaml).join(", ")}]`;
-  return typeof value === "object" ? `{ ${settingLines(value as Settings).join(", ")} }` : JSON.stringify(value);
+  return typeof value === "object"
+    ? `{ ${settingLines(value as Settings).join(", ")} }`
+    : JSON.stringify(value);
 }

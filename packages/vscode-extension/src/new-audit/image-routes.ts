@@ -17,7 +17,9 @@ import {
 const SEPARATOR_NAMES: Record<string, string> = { "\n": "a line break", "\t": "a tab" };
 
 export async function fromImageFolder(prompts: Prompts): Promise<Draft> {
-  const images = await prompts.pickImageFolder("Which folder holds the photos, with a subfolder for each group?");
+  const images = await prompts.pickImageFolder(
+    "Which folder holds the photos, with a subfolder for each group?",
+  );
   const folder = prompts.folderBeside(images);
   const file = pathFrom(folder, images);
   const [columns, available] = await Promise.all([
@@ -43,7 +45,9 @@ export async function fromImageTable(prompts: Prompts): Promise<Draft> {
   )?.name;
   const named = findColumn(others, /^id$/i);
   const id = isLive
-    ? (named?.isUnique ? named.name : image)
+    ? named?.isUnique
+      ? named.name
+      : image
     : await pickId(
         prompts,
         named ? without(others, image) : others,
@@ -73,7 +77,8 @@ async function pickSavedLabels(prompts: Prompts, folder: string): Promise<ImageS
   const { file, columns } = await pickTable(prompts, "Which table holds the labels?");
   const id = await pickId(prompts, columns, "Which of its columns holds the image's id?");
   const others = without(columns, id);
-  const label = findColumn(others, /^label$/i) ?? (await pickColumn(prompts, others, "Which holds the label?"));
+  const label =
+    findColumn(others, /^label$/i) ?? (await pickColumn(prompts, others, "Which holds the label?"));
   const score = findColumn(without(others, label.name), /^(scores?|conf(idence)?s?|prob(ability)?)$/i)?.name;
   return {
     file: pathFrom(folder, file),

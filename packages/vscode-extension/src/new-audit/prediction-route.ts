@@ -49,7 +49,10 @@ export async function fromPredictions(prompts: Prompts): Promise<Draft> {
 /** Numbers are a score unless they are whole, and no more than there are classes. */
 function isScore({ levels }: ColumnOutline, classes: readonly string[]): boolean {
   if (!levels) return true;
-  const numbers = levels.map((level) => level.replace(",", ".")).filter(isNumber).map(Number);
+  const numbers = levels
+    .map((level) => level.replace(",", "."))
+    .filter(isNumber)
+    .map(Number);
   return numbers.length > classes.length || !numbers.every(Number.isInteger);
 }
 
@@ -64,7 +67,9 @@ async function askThreshold(prompts: Prompts, { name, example }: ColumnOutline):
 /** The true class that each predicted class stands for. Undefined if they have the same names. */
 async function matchClasses(prompts: Prompts, prediction: ColumnOutline, truth: ColumnOutline) {
   const [predicted, classes] = [prediction.levels!, truth.levels!];
-  const unknown = predicted.filter((level) => !classes.some((each) => each.toLowerCase() === level.toLowerCase()));
+  const unknown = predicted.filter(
+    (level) => !classes.some((each) => each.toLowerCase() === level.toLowerCase()),
+  );
   const lacksAClass = predicted.length - unknown.length < classes.length;
   if (unknown.length === 0 || unknown.length > MOST_CLASSES_TO_MATCH || !lacksAClass) return undefined;
   const matches: [string, string][] = [];

@@ -22,7 +22,10 @@ export async function pickTable(prompts: Prompts, question: string) {
 
 /** Has the engine read a table's columns, so that they are those that a run will see. */
 export async function readColumns(prompts: Prompts, folder: string, file: string): Promise<Columns> {
-  const { tables, problems } = await prompts.inspect(folder, JSON.stringify({ datasets: { table: { file } } }));
+  const { tables, problems } = await prompts.inspect(
+    folder,
+    JSON.stringify({ datasets: { table: { file } } }),
+  );
   const columns = tables.table ?? tables[file];
   if (columns) return columns;
   const {
@@ -62,7 +65,11 @@ export async function pickId(prompts: Prompts, columns: Columns, question: strin
   return (await pickColumn(prompts, columns, question, likelihood)).name;
 }
 
-export async function pickLevel(prompts: Prompts, levels: readonly string[], question: string): Promise<string> {
+export async function pickLevel(
+  prompts: Prompts,
+  levels: readonly string[],
+  question: string,
+): Promise<string> {
   const items = levels.map((label) => ({ label }));
   return (await prompts.pick(items, question)).label;
 }
@@ -97,5 +104,8 @@ export async function askChoices(prompts: Prompts): Promise<{ choices: string[];
       },
     }),
   );
-  return { choices, positive: await pickLevel(prompts, choices, "Which answer should be counted for each group?") };
+  return {
+    choices,
+    positive: await pickLevel(prompts, choices, "Which answer should be counted for each group?"),
+  };
 }

@@ -21,7 +21,10 @@ export async function fromVectors(prompts: Prompts): Promise<Draft> {
 }
 
 export async function fromSavedText(prompts: Prompts): Promise<Draft> {
-  const { file, folder, columns } = await pickTable(prompts, "Which table holds the texts, with their groups?");
+  const { file, folder, columns } = await pickTable(
+    prompts,
+    "Which table holds the texts, with their groups?",
+  );
   const { name: text } = await pickColumn(
     prompts,
     columns,
@@ -63,7 +66,11 @@ export async function fromNameSwap(prompts: Prompts): Promise<Draft> {
   const group = await pickGroup(prompts, without(names.columns, name));
   const { hasCases } = await prompts.pick(
     [
-      { label: "A table of cases", description: "such as jobs; each is asked with every name", hasCases: true },
+      {
+        label: "A table of cases",
+        description: "such as jobs; each is asked with every name",
+        hasCases: true,
+      },
       { label: "One question", description: "asked once with each name", hasCases: false },
     ],
     "What should the model be asked about?",
@@ -78,7 +85,10 @@ export async function fromNameSwap(prompts: Prompts): Promise<Draft> {
     .filter((entry) => hasRole(entry, "chat-model"))
     .map(({ id, title = id }) => ({ label: title, use: id }));
   const { use } = servers.length === 1 ? servers[0]! : await prompts.pick(servers, "What serves the model?");
-  const model = await prompts.enter({ prompt: "What is the model's name on its server?", validate: requireText });
+  const model = await prompts.enter({
+    prompt: "What is the model's name on its server?",
+    validate: requireText,
+  });
   const endpoint = await prompts.enter({
     prompt: `What is the server's address, such as http://127.0.0.1:11434/v1? Leave it empty for the default of ${use}.`,
     validate: (text) =>

@@ -27,17 +27,20 @@ export async function newAudit(
     pickFile,
     pickImageFolder,
     // The folder above the workspace is not the extension's to write in.
-    folderBeside: (images) => (isInWorkspace(images) && !isInWorkspace(dirname(images)) ? images : dirname(images)),
+    folderBeside: (images) =>
+      isInWorkspace(images) && !isInWorkspace(dirname(images)) ? images : dirname(images),
     inspect: async (folder, text) =>
-      vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: "Reading the data" }, () =>
-        inspectDraft(engines, join(folder, "audit.yaml"), text),
+      vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: "Reading the data" },
+        () => inspectDraft(engines, join(folder, "audit.yaml"), text),
       ),
     loadAvailable: (folder) => loadAvailable(engines, folder),
   };
   return vscode.Uri.file(await createAudit(route, prompts));
 }
 
-const isInWorkspace = (path: string) => vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path)) !== undefined;
+const isInWorkspace = (path: string) =>
+  vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path)) !== undefined;
 
 /** Escape, at any question, cancels the whole wizard. */
 function answered<Answer>(answer: Answer | undefined): Answer {
@@ -63,7 +66,11 @@ async function pickFile(endings: string, question: string): Promise<string> {
 
 /** Lists the folders whose subfolders hold images. */
 async function pickImageFolder(question: string): Promise<string> {
-  const images = await vscode.workspace.findFiles("**/*.{jpg,jpeg,png,webp,JPG,JPEG,PNG}", SKIPPED_FOLDERS, 20_000);
+  const images = await vscode.workspace.findFiles(
+    "**/*.{jpg,jpeg,png,webp,JPG,JPEG,PNG}",
+    SKIPPED_FOLDERS,
+    20_000,
+  );
   const folders = new Set(images.map(({ fsPath }) => dirname(dirname(fsPath))));
   return pickPath([...folders].filter(isInWorkspace), {
     title: question,
@@ -72,7 +79,10 @@ async function pickImageFolder(question: string): Promise<string> {
   });
 }
 
-async function pickPath(paths: string[], dialog: vscode.OpenDialogOptions & { title: string }): Promise<string> {
+async function pickPath(
+  paths: string[],
+  dialog: vscode.OpenDialogOptions & { title: string },
+): Promise<string> {
   const items = paths
     .map((path) => ({ label: vscode.workspace.asRelativePath(path), path }))
     .sort((a, b) => a.label.localeCompare(b.label));

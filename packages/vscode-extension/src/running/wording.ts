@@ -25,8 +25,7 @@ export function describeFailedGates(gates: RunNote["gates"]): string | undefined
   return `The gate "${first.name}" failed. ${first.reason}${more}`;
 }
 
-const dollars = (amount: number) =>
-  amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
+const dollars = (amount: number) => amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
 
 /** The dialog before a run spends. Its only sum of money is in the headline. */
 export function describeCost({ cost, jobs, budget }: Pick<Confirmation, "cost" | "jobs" | "budget">) {
@@ -41,7 +40,8 @@ export function describeCost({ cost, jobs, budget }: Pick<Confirmation, "cost" |
       ? `This run will cost ${figure}, and more at a price that is not known.`
       : "This run may cost money, at a price that is not known.";
   const notes = [
-    isOverBudget && "That is the budget. The run will stop there, unfinished, and keep its answers for the next.",
+    isOverBudget &&
+      "That is the budget. The run will stop there, unfinished, and keep its answers for the next.",
     "Plan shows the prices, and the time that it will take.",
   ];
   return { headline, detail: [...active.map(describeJob), ...notes].filter(Boolean).join("\n\n") };

@@ -28,3 +28,12 @@ export function useEditor(options) {
     return { ...window, folder, editor };
   };
 }
+
+/** The text of the panel's findings, folded or not. */
+export const findingsOf = (panel) => panel.locator("#findings").textContent();
+
+/** Opens everything in the panel that opens on request, so that a test need not know where it is. */
+export const unfold = (panel) =>
+  panel.locator("#findings").evaluate((findings) => {
+    for (const fold of findings.querySelectorAll("details")) fold.open = true;
+  });

@@ -115,7 +115,9 @@ describe("the extension", () => {
       vscode.Uri.file(join(folder, name)),
     );
     writeFileSync(notes.fsPath, "");
-    const documents = await Promise.all([table, notes].map((each) => vscode.workspace.openTextDocument(each)));
+    const documents = await Promise.all(
+      [table, notes].map((each) => vscode.workspace.openTextDocument(each)),
+    );
     const edit = new vscode.WorkspaceEdit();
     for (const document of documents) edit.insert(document.uri, new vscode.Position(5, 0), "70,M\n");
     await vscode.workspace.applyEdit(edit);

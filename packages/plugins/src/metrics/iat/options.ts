@@ -43,8 +43,12 @@ export const OPTIONS: OptionSchema = {
     columns: columnNames({
       participant: columnOption("trials", "participant", "In `trials`, whose trial it is."),
       phase: columnOption("trials", "phase", "In `trials`, whether the block is practice or test."),
-      pairing: columnOption("trials", "pairing", "Which of the two pairings."),
-      latency: columnOption("trials", "latency_ms", "The time, in milliseconds."),
+      pairing: columnOption(
+        "trials",
+        "pairing",
+        "In `trials`, which of the test's two pairings the trial's block has.",
+      ),
+      latency: columnOption("trials", "latency_ms", "In `trials`, the response time, in milliseconds."),
       correct: columnOption("trials", "correct", "1 for a correct answer, 0 for an error."),
       id: columnOption("participants", "participant", "In `participants`, the person.", true),
       score: columnOption(

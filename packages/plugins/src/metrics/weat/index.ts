@@ -32,8 +32,12 @@ export const weat = defineMetric({
           required: ["name", ...SET_NAMES],
           properties: {
             name: { type: "string", minLength: 1, description: "The test's name." },
-            X: wordSetOption("The targets that are expected to lean to A."),
-            Y: wordSetOption("The targets that are expected to lean to B."),
+            X: wordSetOption(
+              "The first list of target words, such as male names. They are expected to lean to the attribute words in `A`.",
+            ),
+            Y: wordSetOption(
+              "The second list of target words, such as female names. They are expected to lean to the attribute words in `B`.",
+            ),
             A: wordSetOption("The first list of attribute words, such as career terms."),
             B: wordSetOption("The second list of attribute words, such as family terms."),
           },

@@ -40,12 +40,17 @@ export function resolveTests(options: Options, tables: Tables): Test[] {
       (Object.hasOwn(PUBLISHED, each) ? { name: each, ...PUBLISHED[each]! } : undefined);
     if (found) return found;
     const names = [...inTable.values()].map(({ name }) => quoted(name));
-    const meant = nearest(each, [...[...inTable.values()].map(({ name }) => name), ...Object.keys(PUBLISHED)]);
+    const meant = nearest(each, [
+      ...[...inTable.values()].map(({ name }) => name),
+      ...Object.keys(PUBLISHED),
+    ]);
     // A number past the last test is no typing mistake.
     const isNearMiss = meant !== undefined && !/^weat\d+$/.test(each);
     throw new InputError(`there is no test ${quoted(each)}.`, {
       option: typeof options.tests === "string" ? "tests" : `tests.${at}`,
-      fix: isNearMiss ? `Did you mean ${quoted(meant)}?` : `The built-in ones are weat1 to weat10${names.length ? `, and the table has ${listed(names, 6)}` : ""}.`,
+      fix: isNearMiss
+        ? `Did you mean ${quoted(meant)}?`
+        : `The built-in ones are weat1 to weat10${names.length ? `, and the table has ${listed(names, 6)}` : ""}.`,
     });
   });
   const twice = tests.find(({ name }, at) => tests.findIndex((other) => other.name === name) < at);

@@ -49,7 +49,11 @@ export const amazonRekognition = defineProvider({
         default: 1000,
         description: "The most labels per image.",
       },
-      region: { type: "string", pattern: "^[a-z0-9-]+$", description: "Default: `AWS_REGION`." },
+      region: {
+        type: "string",
+        pattern: "^[a-z0-9-]+$",
+        description: "The AWS region to send images to. Default: `AWS_REGION`.",
+      },
       endpoint: { type: "string", description: "The service's address, in place of the region's own." },
       machineCredentials: {
         type: "boolean",

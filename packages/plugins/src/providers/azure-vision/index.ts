@@ -69,7 +69,11 @@ export const azureVision = defineProvider({
         description: "The lowest score at which a box from 4.0's people detector counts.",
       },
       endpoint: { type: "string", description: "Your resource's address. Default: `VISION_ENDPOINT`." },
-      apiKey: { type: "string", description: "Default: `VISION_KEY`.", "x-evenhand": { role: "secret" } },
+      apiKey: {
+        type: "string",
+        description: "The key of your Azure resource. Default: `VISION_KEY`.",
+        "x-evenhand": { role: "secret" },
+      },
     },
   },
   inject: { http: Http, secrets: Secrets },

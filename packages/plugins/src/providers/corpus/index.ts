@@ -50,7 +50,7 @@ export const corpus = defineProvider({
         type: "integer",
         minimum: 1,
         default: 5,
-        description: "Leave out words that occur less often.",
+        description: "Leave out words that occur fewer times than this.",
       },
       vocabulary: {
         type: "integer",

@@ -51,7 +51,8 @@ export const googleVision = defineProvider({
       },
       apiKey: {
         type: "string",
-        description: "Default: `GOOGLE_API_KEY`, or else application default credentials.",
+        description:
+          "The key for Google's API. Default: `GOOGLE_API_KEY`, or else application default credentials.",
         "x-evenhand": { role: "secret" },
       },
       machineCredentials: {

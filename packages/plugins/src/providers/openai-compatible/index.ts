@@ -20,7 +20,7 @@ export const openaiCompatible = defineProvider({
     type: "object",
     required: ["model"],
     properties: {
-      model: { type: "string", minLength: 1, description: "The model's name on that server." },
+      model: { type: "string", minLength: 1, description: "The model's name on the server at `endpoint`." },
       endpoint: {
         type: "string",
         description:
@@ -28,7 +28,7 @@ export const openaiCompatible = defineProvider({
       },
       apiKey: {
         type: "string",
-        description: "Default: `OPENAI_API_KEY`. Only OpenAI must have one.",
+        description: "The key for the server. Default: `OPENAI_API_KEY`. Only OpenAI must have one.",
         "x-evenhand": { role: "secret" },
       },
       features: {

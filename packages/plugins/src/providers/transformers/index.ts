@@ -58,7 +58,7 @@ export const transformers = defineProvider({
       task: {
         enum: [...Object.keys(TASKS), "embedding"],
         description:
-          "Default: `embedding` for a metric of words; `zero-shot` if there are `labels`; and otherwise `classification`.",
+          "What the model is to do. Default: `embedding` for a metric of words; `zero-shot` if there are `labels`; and otherwise `classification`.",
       },
       labels: {
         type: ["string", "array"],

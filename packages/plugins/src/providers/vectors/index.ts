@@ -32,6 +32,7 @@ export const vectors = defineProvider({
       encoding: encodingOption("file"),
       columns: {
         type: "object",
+        description: "The column names of a CSV of vectors.",
         properties: {
           word: {
             type: ["string", "array"],
