@@ -297,12 +297,13 @@ it("says so when the workspace's engine is too new, or crashes", async () => {
   await ui.open("audit.yaml");
   await ui.toast("evenhand 9.0.0 is too new").waitFor();
   writeFileSync(join(folder, "node_modules/evenhand/package.json"), manifest(1));
+  await ui.command("Notifications: Clear All Notifications");
   await ui.lens("Run audit").click();
-  await ui
-    .toast("stopped unexpectedly (exit code 7)")
-    .first()
-    .getByRole("button", { name: "Show Log" })
-    .click();
+  const crash = ui.toast("stopped unexpectedly (exit code 7)").first();
+  await crash.waitFor();
+  // Notifications move while the one for progress is closing, and a click could then miss.
+  await ui.toast("Running").waitFor({ state: "detached" });
+  await crash.getByRole("button", { name: "Show Log" }).press("Enter");
   await ui.page
     .locator(".output-view .view-line, .panel .view-line", { hasText: /Planted.crash/ })
     .first()
