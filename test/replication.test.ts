@@ -13,6 +13,7 @@ import {
   run,
   shared,
 } from "#support";
+import { keepFewPortraits } from "#support/congress";
 
 const paper = (name) => shared("data/vision/schwemmer-2020", name);
 const rerun = (name) => shared("data/vision/gcv-2021-rerun", name);
@@ -201,6 +202,7 @@ describeShared("Schwemmer et al. (2020), against R", () => {
     const folder = folderWith();
     for (const name of ["audit.yaml", "downloads.tsv"])
       cpSync(join(ROOT, "examples/congress-portraits", name), join(folder, name));
+    keepFewPortraits(folder);
     const { code, stdout } = await cli([
       "run",
       folder,

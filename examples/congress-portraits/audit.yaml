@@ -8,6 +8,7 @@ datasets:
   congress:
     file: data/mc_data.tsv
     id: wikipedia_id
+    image: wiki_img_url
     recode:
       race: { from: ethnicity, map: { white: White }, otherwise: Non-white }
 

@@ -15,6 +15,7 @@ import { transform } from "esbuild";
 import { runAudit } from "evenhand";
 import { expect } from "vitest";
 import { cli, folderWith, ROOT, shared } from "#support";
+import { keepFewPortraits } from "#support/congress";
 import { photos, TABLES } from "./fixtures.js";
 import { read } from "./pages.js";
 import { argumentsOf, auditIn, commandsIn } from "./reader.js";
@@ -39,6 +40,7 @@ function clone(examples, files) {
       filter: (path) =>
         !/[\\/](data|books|photos|validation|\.evenhand|(mine|look|vendors)\.yaml)$/.test(path),
     });
+  if (examples.includes("congress-portraits")) keepFewPortraits(join(folder, "examples/congress-portraits"));
   return folder;
 }
 

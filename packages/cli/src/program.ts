@@ -130,6 +130,8 @@ export async function main(argv: readonly string[]): Promise<number> {
     .description("write the report and tables again from saved results")
     .argument("[run]", "a results.json, its folder, or an audit for its latest run", ".")
     .option("--out <dir>", "where to write (default: beside the results)")
+    .option("--paper <dir>", "write figures, LaTeX tables, a workbook, methods and references there")
+    .option("--single-file <file>", "write the report as one HTML file, with its previews and answers")
     .action(action(report));
   program
     .command("diff")

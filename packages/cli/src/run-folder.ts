@@ -7,17 +7,21 @@ import { RUN_FORMAT, type ImageData, type Results, type RunNote } from "@evenhan
 import {
   csvFileNames,
   csvFilesNamedIn,
+  embedImages,
   failuresCsv,
   markImageDetails,
   IMAGES_SCRIPT,
   imagesScript,
   parseResults,
+  previewsIn,
   renderHtml,
   renderJunit,
   renderMarkdown,
   toCsv,
   type PageOptions,
+  type Previews,
 } from "@evenhand/report";
+import { createPreviews } from "./previews.js";
 import { imagesGzip, resultsJson } from "./run-json.js";
 import { findAuditFolder, IMAGES_FILE, NOTE_FILE, RESULTS_FILE, runsFolder, listRuns } from "./run-list.js";
 import { describeFileError, recoverFolder, writeFiles, type FileContent } from "./write-files.js";
@@ -33,10 +37,10 @@ export const fileError = (file: string, message: string, fix?: string) =>
   new AuditError([{ severity: "error", file, message, fix }]);
 
 /** Throws if the output folder cannot be written to, so that a run fails before it does any work. */
-export async function checkOutFolder(out: string): Promise<void> {
+export async function checkOutFolder(out: string, flag = "--out"): Promise<void> {
   let existing = resolve(out);
   while (!existsSync(existing)) existing = dirname(existing);
-  const fix = "Choose another folder with --out.";
+  const fix = `Choose another folder with ${flag}.`;
   if (!(await stat(existing)).isDirectory())
     throw fileError(existing, "this is a file, so results cannot go into it.", fix);
   await access(existing, constants.W_OK).catch(() =>
@@ -49,9 +53,10 @@ export async function saveRun(
   { file, results, images, inputs, exitCode }: Run,
   out: string | undefined,
 ): Promise<string> {
-  // The images are compressed on another thread while the report is drawn.
-  const [gzip, files] = await Promise.all([
+  // The images are compressed, and their previews made, on other threads while the report is drawn.
+  const [gzip, previews, files] = await Promise.all([
     imagesGzip(images),
+    createPreviews(images, dirname(file)),
     renderReportFiles(results, results.coverage.length > 0 && images),
   ]);
   const folder = out === undefined ? await createTimestampFolder(runsFolder(dirname(file))) : resolve(out);
@@ -65,7 +70,7 @@ export async function saveRun(
   const failures = failuresCsv(images);
   if (failures) files.set(FAILURES_FILE, failures);
   if (results.coverage.length)
-    files.set(IMAGES_SCRIPT, imagesScript(gzip, relativeLink(folder, dirname(file))));
+    files.set(IMAGES_SCRIPT, imagesScript(gzip, relativeLink(folder, dirname(file)), previews));
   files.set(IMAGES_FILE, gzip);
   files.set(NOTE_FILE, `${JSON.stringify(note, null, 2)}\n`);
   files.set(RESULTS_FILE, resultsJson(results));
@@ -99,23 +104,55 @@ export async function saveReport(results: Results, source: string, folder: strin
       "this folder holds another run, whose report would be overwritten.",
       "Choose another with --out.",
     );
-  const images = results.coverage.length
-    ? await readFile(join(source, IMAGES_FILE)).catch(() => undefined)
-    : undefined;
-  const files = await (images ? renderSavedRun(results, images) : renderReportFiles(results, false));
-  if (images)
-    files.set(IMAGES_SCRIPT, imagesScript(images, relativeLink(folder, await findAuditFolder(source))));
+  const { marked, images, gzip, previews } = await openImages(results, source);
+  const files = await renderReportFiles(marked, images);
+  if (gzip)
+    files.set(IMAGES_SCRIPT, imagesScript(gzip, relativeLink(folder, await findAuditFolder(source)), previews));
   await writeFiles(folder, files, { obsolete: existingResults ? [] : await findObsoleteFiles(folder) });
 }
 
-/** Renders a saved run. Its ids and paths are marked first, since older results lack those marks. */
-function renderSavedRun(results: Results, gzip: Buffer): Promise<Map<string, FileContent>> {
+/** The report of the run that is saved in `source`, with its per-image data and previews inside it. */
+export async function renderSingleFile(results: Results, source: string): Promise<string> {
+  const { marked, images, gzip, previews } = await openImages(results, source);
+  if (results.coverage.length && typeof images !== "object")
+    throw fileError(
+      join(source, IMAGES_FILE),
+      `this file ${gzip ? "is damaged or too large" : "is missing"}, so the report cannot include the images and answers.`,
+      `Run the audit again, or send ${REPORT_FILE} alone.`,
+    );
+  const html = await renderHtml(marked, { images });
+  return gzip ? embedImages(html, gzip, previews) : html;
+}
+
+interface SavedImages {
+  /** The results with their ids and paths marked, since older results lack those marks. */
+  marked: Results;
+  images: PageOptions["images"];
+  gzip?: Buffer;
+  previews?: Previews;
+}
+
+async function openImages(results: Results, source: string): Promise<SavedImages> {
+  const { marked, images, gzip } = await markSavedRun(results, source);
+  if (typeof images !== "object") return { marked, images, gzip };
+  const saved = await readFile(join(source, IMAGES_SCRIPT), "utf8")
+    .then(previewsIn)
+    .catch(() => undefined);
+  return { marked, images, gzip, previews: await createPreviews(images, await findAuditFolder(source), saved) };
+}
+
+/** Reads a saved run's per-image data, and marks where its results name their images. */
+export async function markSavedRun(results: Results, source: string): Promise<SavedImages> {
+  const gzip = results.coverage.length
+    ? await readFile(join(source, IMAGES_FILE)).catch(() => undefined)
+    : undefined;
+  if (!gzip) return { marked: results, images: false };
   try {
-    const data = JSON.parse(gunzipSync(gzip).toString()) as ImageData;
-    return renderReportFiles(markImageDetails(results, data), data);
+    const images = JSON.parse(gunzipSync(gzip).toString()) as ImageData;
+    return { marked: markImageDetails(results, images), images, gzip };
   } catch {
     // The images are damaged, or too many for one string. The report goes by what the results record.
-    return renderReportFiles(results, true);
+    return { marked: results, images: true, gzip };
   }
 }
 

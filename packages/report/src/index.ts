@@ -1,7 +1,7 @@
 export { csvFileNames, csvPieces, failuresCsv, safeFileName, toCsv } from "./csv.js";
 export type { Host } from "./browser/host.js";
 export { csvFilesNamedIn, renderHtml, type Frame, type PageOptions } from "./html/page.js";
-export { IMAGES_SCRIPT, imagesScript } from "./images-script.js";
+export { embedImages, IMAGES_SCRIPT, imagesScript, previewsIn, type Previews } from "./images-script.js";
 export { renderJunit } from "./junit.js";
 export { renderMarkdown } from "./markdown.js";
 export { parseResults } from "./parse.js";

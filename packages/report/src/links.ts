@@ -12,6 +12,8 @@ export interface Links {
   neverGiven: string[];
   /** The groups that have text to show. */
   groups: string[];
+  /** The dataset names no image files, so a label opens only a list of ids. */
+  idsOnly?: boolean;
 }
 
 /** `data` is true if the page can load it but it could not be read here, and false if there is none. */
@@ -33,6 +35,7 @@ export function findLinks(data: RowData | boolean, result: ResultKey, tables: re
     labels: selections.length > 0,
     neverGiven: findNeverGiven(selections, tables),
     groups: [...new Set(groups)],
+    idsOnly: selections.every(({ dataset }) => !dataset.paths),
   };
 }
 
@@ -70,7 +73,7 @@ export function describeLinks(links: Links, tables: readonly ResultTable[]): str
     ),
   );
   if (linked.length === 0) return undefined;
-  if (links.shows === "images") return "Click a label to see the images that got it.";
+  if (links.shows === "images") return `Click a label to ${links.idsOnly ? "list the ids of" : "see"} the images that got it.`;
   const targets = [
     linked.some(labelKindOf) && "a word",
     linked.some(({ values }) => values === "groups") && "a group",

@@ -9,14 +9,25 @@ export interface Methods {
 
 /** The whole run's methods, with each paragraph and reference once. */
 export function runMethods(run: Results): Methods {
+  const paths = run.provenance.inputs.map(({ path }) => path);
   return {
     paragraphs: [
       overview(run),
       ...run.provenance.providers.flatMap(collectionOf),
       ...new Set(run.results.flatMap(({ methods }) => methods || [])),
-    ],
+    ].map((text) => withoutPaths(text, paths)),
     references: [...new Set(run.results.flatMap((result) => result.references ?? []))].sort(),
   };
+}
+
+/** Older runs and other people's plugins name their files, whose paths mean nothing to a paper's reader. */
+function withoutPaths(text: string, paths: readonly string[]): string {
+  // A folder's bare name, such as "photos", may also be an ordinary word.
+  const named = paths.filter((path) => /[./]/.test(path) && /\p{L}/u.test(path) && text.includes(path));
+  return named
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, path) => rest.replaceAll(`"${path}"`, path).replaceAll(`the file ${path}`, path).replaceAll(path, "a file"), text)
+    .replace(/[^\s"(]*\{language\}(?:[^\s")]*\w)?/g, (token) => (/[./]/.test(token) ? "a file for each language" : token));
 }
 
 /** Methods that stand alone for some of a run's results. They name no provider that those results did not use. */

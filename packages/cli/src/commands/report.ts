@@ -1,13 +1,61 @@
-import { join, resolve } from "node:path";
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import { EXIT } from "@evenhand/core";
-import { print, displayPath } from "../console.js";
-import { checkOutFolder, openRun, REPORT_FILE, saveReport } from "../run-folder.js";
+import { counted, type Results } from "@evenhand/core/results";
+import { print, printError, displayPath } from "../console.js";
+import { checkOutFolder, fileError, markSavedRun, openRun, renderSingleFile, REPORT_FILE, saveReport, writeFileAtomically } from "../run-folder.js";
+import { recoverFolder, writeFiles } from "../write-files.js";
 
-export async function report(target: string, { out }: { out?: string }): Promise<number> {
-  const saved = await openRun(target);
-  const folder = resolve(out ?? saved.folder);
-  await checkOutFolder(folder);
-  await saveReport(saved.results, saved.folder, folder);
-  print(`Report: ${displayPath(join(folder, REPORT_FILE))}`);
+interface Flags {
+  out?: string;
+  paper?: string;
+  singleFile?: string;
+}
+
+/** Lists the files that `--paper` wrote, so that the next write removes those and no others. */
+const PAPER_LIST = ".evenhand-paper";
+
+export async function report(target: string, { out, paper, singleFile }: Flags): Promise<number> {
+  const { results, folder: source } = await openRun(target);
+  const isPlain = out !== undefined || (paper === undefined && singleFile === undefined);
+  const folder = resolve(out ?? source);
+  if (isPlain) await checkOutFolder(folder);
+  if (paper !== undefined) await checkOutFolder(paper, "--paper");
+  if (singleFile !== undefined) await checkSingleFile(resolve(singleFile), [source, folder]);
+
+  if (isPlain) {
+    await saveReport(results, source, folder);
+    print(`Report: ${displayPath(join(folder, REPORT_FILE))}`);
+  }
+  if (paper !== undefined) await savePaper((await markSavedRun(results, source)).marked, resolve(paper));
+  if (singleFile !== undefined) await saveSingleFile(results, source, resolve(singleFile));
   return EXIT.ok;
+}
+
+async function savePaper(results: Results, folder: string): Promise<void> {
+  const { renderPaper } = await import("@evenhand/report/paper");
+  const { files, figures, tables, omissions } = await renderPaper(results);
+  await recoverFolder(folder);
+  const earlier = await readFile(join(folder, PAPER_LIST), "utf8").catch(() => "");
+  const obsolete = earlier.split("\n").filter((name) => /^(figure|table)[\w-]*\.\w+$/.test(name) && !files.has(name));
+  files.set(PAPER_LIST, `${[...files.keys()].join("\n")}\n`);
+  await writeFiles(folder, files, { obsolete });
+  for (const omission of omissions) printError(omission);
+  print(`${counted(figures, "figure")}, ${counted(tables, "table")}, methods and references: ${displayPath(folder)}`);
+}
+
+async function checkSingleFile(file: string, runFolders: readonly string[]): Promise<void> {
+  const fix = "Give --single-file a name such as audit.html.";
+  if (!/\.html?$/i.test(file)) throw fileError(file, "the name must end in .html, for a browser to open it.", fix);
+  if (basename(file).toLowerCase() === REPORT_FILE && runFolders.includes(dirname(file)))
+    throw fileError(file, "this is the run's own report, which must hold nothing about single images.", fix);
+  await checkOutFolder(dirname(file), "--single-file");
+}
+
+async function saveSingleFile(results: Results, source: string, file: string): Promise<void> {
+  const html = await renderSingleFile(results, source);
+  await writeFileAtomically(file, html);
+  print(`Report: ${displayPath(file)} (${Math.max(0.1, Buffer.byteLength(html) / 1e6).toFixed(1)} MB)`);
+  if (results.coverage.length)
+    print("It holds each row's id, groups and answers, and any previews. Send it only to people who may see them.");
 }

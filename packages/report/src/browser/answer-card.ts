@@ -2,7 +2,7 @@ import type { Cell } from "@evenhand/core/results";
 import { excerptOf, type Finder, type Span } from "../answers/marks.js";
 import { markup, type Markup } from "../html/markup.js";
 import { findLabel, STATUS, type Selection } from "../result-rows.js";
-import { createElement } from "./dialog.js";
+import { createElement, type Loaded } from "./dialog.js";
 import { createImageItem } from "./images.js";
 
 const ANSWER_SIZE = 420;
@@ -19,7 +19,7 @@ export function formatValue(cell: Cell | undefined): string {
 /** Makes the function that draws one row: its image, question, answer and values, with what `find` finds marked. */
 export function prepareCards(
   selection: Selection,
-  base: string,
+  loaded: Loaded,
   find: Finder | undefined,
 ): (row: number) => HTMLElement {
   const { dataset, answers, values } = selection;
@@ -49,7 +49,7 @@ export function prepareCards(
     );
     if (path) {
       card.prepend(createElement(markup`<ul class="gallery"></ul>`));
-      card.firstElementChild!.append(createImageItem({ id, path, score: null }, base));
+      card.firstElementChild!.append(createImageItem({ id, path, score: null }, loaded));
     }
     return card;
   };

@@ -53,7 +53,7 @@ export function createAnswerViews(loaded: Loaded, subject: Subject, choice: Choi
       matching: label === undefined ? undefined : rowsWithLabel(selection, label, phrases),
       createCard: prepareCards(
         selection,
-        loaded.base,
+        loaded,
         label === undefined ? undefined : createFinder(label, phrases),
       ),
     };

@@ -2,12 +2,11 @@
 import { grouped, type ImageData } from "@evenhand/core/results";
 import type { Subject } from "../html/cells.js";
 import { markup, type Markup } from "../html/markup.js";
+import type { ImagesPayload } from "../images-script.js";
 import { host } from "./host.js";
 
-export interface Loaded {
+export interface Loaded extends Omit<ImagesPayload, "gzip"> {
   data: ImageData;
-  /** The address of the folder that the images' paths start from. */
-  base: string;
 }
 
 export const MISMATCH = "The saved answers do not belong to these results.";
@@ -15,7 +14,7 @@ export const MISMATCH = "The saved answers do not belong to these results.";
 let loading: Promise<Loaded> | undefined;
 
 async function loadImageData(): Promise<Loaded> {
-  const { gzip, base } = await host.loadImages();
+  const { gzip, base, previews } = await host.loadImages();
   const text = atob(gzip);
   const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
   const unpacked = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
@@ -24,7 +23,7 @@ async function loadImageData(): Promise<Loaded> {
     .catch(() =>
       Promise.reject(new Error("The saved answers are damaged. Run the audit again.")),
     )) as ImageData;
-  return { data, base };
+  return { data, base, previews };
 }
 
 /** Opens the dialog at once, and fills it when the per-row data has loaded. */

@@ -3,8 +3,9 @@ import type { Subject } from "../html/cells.js";
 import { linkKindOf, type LinkKind } from "../links.js";
 import { createAnswerViews } from "./answers.js";
 import { showDialog } from "./dialog.js";
+import { host, NO_IMAGES } from "./host.js";
 import { createGallery } from "./images.js";
-import { readTableData } from "./tables.js";
+import { readTableData, removeLinks } from "./tables.js";
 
 /** Lets a label or a group, in a result's tables or on its charts' axes, open the images or answers behind it. */
 export function enableLinks(article: HTMLElement): void {
@@ -19,6 +20,20 @@ export function enableLinks(article: HTMLElement): void {
       if (kinds.has(text.textContent)) text.dataset.kind = kinds.get(text.textContent);
   };
   article.querySelector(".figures")?.addEventListener("pointerover", markAxes, { once: true });
+  // The data can be large, so it is not sought until the reader gets this far.
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+    observer.disconnect();
+    void host.hasImages?.().then((found) => found || disableLinks(article));
+  });
+  observer.observe(article);
+}
+
+/** Takes back every invitation to click, in a report that was sent on without its data. */
+function disableLinks(article: HTMLElement): void {
+  article.querySelectorAll<HTMLElement>(".table").forEach(removeLinks);
+  for (const text of article.querySelectorAll("[data-kind]")) text.removeAttribute("data-kind");
+  for (const hint of article.querySelectorAll("[data-hint]")) hint.textContent = NO_IMAGES;
 }
 
 /** The labels and groups in a result's tables that open something. */

@@ -1,23 +1,16 @@
-import type { Cell } from "@evenhand/core/results";
 import { toCsv } from "../csv.js";
 import { PAGE_SIZE, rangeText, rowsMarkup, type TableData } from "../html/cells.js";
+import { findRows, type Order } from "../table-search.js";
 import { host } from "./host.js";
 
 const PRINTED_ROWS = 100;
-
-const searchKey = (text: string) =>
-  text
-    .normalize("NFD")
-    .replace(/\p{M}/gu, "")
-    .replace(/[\s_-]+/g, " ")
-    .toLowerCase();
 
 /** A table's sorting, search and page, as the reader set them. */
 interface TableState {
   open: boolean;
   query: string;
   allColumns: boolean;
-  order?: { column: number; direction: number };
+  order?: Order;
   start: number;
 }
 
@@ -26,6 +19,14 @@ const parsed = new WeakMap<HTMLElement, TableData>();
 export function readTableData(root: HTMLElement): TableData {
   if (!parsed.has(root)) parsed.set(root, JSON.parse(root.querySelector("script")!.textContent) as TableData);
   return parsed.get(root)!;
+}
+
+const redraw = new WeakMap<HTMLElement, () => void>();
+
+/** Turns a table's labels and groups into plain text. */
+export function removeLinks(root: HTMLElement): void {
+  Object.assign(readTableData(root).links, { labels: false, groups: [] });
+  redraw.get(root)?.();
 }
 
 /** Adds sorting, searching, paging and saving to a table that `tableMarkup` wrote. */
@@ -39,13 +40,9 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
 
   function draw(size = PAGE_SIZE, from = view.start) {
     const { columns, rows, links } = readTableData(root);
-    const query = searchKey(view.query.trim());
-    const matching = rows.filter(
-      (row) => !query || row.some((cell) => typeof cell === "string" && searchKey(cell).includes(query)),
-    );
+    const matching = findRows({ columns, rows }, view.query, view.order);
     if (view.order) {
       const { column, direction } = view.order;
-      matching.sort((a, b) => compareCells(a[column] ?? null, b[column] ?? null, direction));
       for (const head of heads) head.removeAttribute("aria-sort");
       heads[column]?.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
     }
@@ -56,6 +53,8 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
     for (const button of steps)
       button.disabled = button.dataset.step === "1" ? from + size >= matching.length : from === 0;
   }
+
+  redraw.set(root, draw);
 
   function change(changes: Partial<TableState>) {
     Object.assign(view, changes);
@@ -82,10 +81,11 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
   );
   find("[data-csv]")!.addEventListener("click", () => {
     const { columns, rows } = readTableData(root);
-    const records = rows.map((row) =>
+    const records = findRows({ columns, rows }, view.query, view.order).map((row) =>
       Object.fromEntries(columns.map(({ name }, at) => [name, row[at] ?? null])),
     );
-    host.save(find("[data-csv]")!.dataset.csv!, toCsv({ columns, rows: records }));
+    const shown = columns.filter(({ detail }) => view.allColumns || !detail);
+    host.save(find("[data-csv]")!.dataset.csv!, toCsv({ columns: shown, rows: records }));
   });
   addEventListener("beforeprint", () => draw(PRINTED_ROWS, 0));
   addEventListener("afterprint", () => draw());
@@ -96,10 +96,4 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
   search.value = earlier.query;
   if (allColumns) allColumns.checked = earlier.allColumns;
   change({ ...earlier, start: earlier.start < readTableData(root).rows.length ? earlier.start : 0 });
-}
-
-/** Orders two cells. Empty cells come last in either direction. */
-function compareCells(a: Cell, b: Cell, direction: number): number {
-  if (a === null || b === null) return Number(a === null) - Number(b === null);
-  return direction * (typeof a === "string" ? a.localeCompare(String(b)) : Number(a) - Number(b));
 }

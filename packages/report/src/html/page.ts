@@ -65,7 +65,7 @@ export async function renderHtml(
 
   const policy =
     frame?.policy ??
-    `default-src 'none'; script-src 'sha256-${scriptHash}' 'strict-dynamic'; style-src 'unsafe-inline'; img-src 'self' file:; base-uri 'none'; form-action 'none'`;
+    `default-src 'none'; script-src 'sha256-${scriptHash}' 'strict-dynamic'; style-src 'unsafe-inline'; img-src 'self' file: data:; base-uri 'none'; form-action 'none'`;
   const nonce = frame && markup` nonce="${frame.nonce}"`;
   const actions = Object.entries(frame?.actions ?? {}).map(
     ([key, text]) => markup`<button type="button" data-action="${key}">${text}</button>`,
@@ -165,7 +165,7 @@ async function detailsMarkup(run: Results, result: Result, images: RowData | boo
   };
   const files = csvFileNames({ results: [result] });
   return markup`<article id="${anchorOf(run, result)}"${about(run, providers)}${hint && markup` data-subject="${JSON.stringify(subject)}"`}><h3>${heading}</h3>
-${hint && markup`<p class="tools muted">${hint}</p>`}
+${hint && markup`<p class="tools muted" data-hint>${hint}</p>`}
 <div class="figures">${figures}</div>
 ${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file }) : omittedTableMarkup(name, table, files[at]!.file)))}
 </article>`;
