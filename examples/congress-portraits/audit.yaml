@@ -16,6 +16,7 @@ datasets:
     file: data/mc_data.tsv
     id: wikipedia_id
     description: The images were the official portraits of the members of the 115th US Congress, with the labels that Schwemmer et al. (2020) collected.
+    image: wiki_img_url
     recode:
       race: { from: ethnicity, map: { white: White }, otherwise: Non-white }
 

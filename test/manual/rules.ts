@@ -16,6 +16,7 @@ import { runAudit } from "evenhand";
 import { expect } from "vitest";
 import { cli, csv, folderWith, ROOT, shared, times } from "#support";
 import { chatServer } from "../support/vendors/openai.js";
+import { keepFewPortraits } from "#support/congress";
 import { photos, TABLES } from "./fixtures.js";
 import { read } from "./pages.js";
 import { argumentsOf, auditIn, commandsIn } from "./reader.js";
@@ -40,6 +41,7 @@ function clone(examples, files) {
       filter: (path) =>
         !/[\\/](data|books|photos|validation|\.evenhand|(mine|look|vendors)\.yaml)$/.test(path),
     });
+  if (examples.includes("congress-portraits")) keepFewPortraits(join(folder, "examples/congress-portraits"));
   return folder;
 }
 

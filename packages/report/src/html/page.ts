@@ -62,7 +62,7 @@ export async function renderHtml(
 
   const policy =
     frame?.policy ??
-    `default-src 'none'; script-src 'sha256-${scriptHash}' 'strict-dynamic'; style-src 'unsafe-inline'; img-src 'self' file:; base-uri 'none'; form-action 'none'`;
+    `default-src 'none'; script-src 'sha256-${scriptHash}' 'strict-dynamic'; style-src 'unsafe-inline'; img-src 'self' file: data:; base-uri 'none'; form-action 'none'`;
   const nonce = frame && markup` nonce="${frame.nonce}"`;
   const actions = Object.entries(frame?.actions ?? {}).map(
     ([key, text]) => markup`<button type="button" data-action="${key}">${text}</button>`,
