@@ -35,8 +35,9 @@ export async function exportAnswers(
   if (codebook !== undefined) checkCodebookPath(codebook, out);
   const oneFile = out !== undefined && /\.csv$/i.test(out);
   const idsWithRole = await loadRoles(target);
-  const { tables, uncoded, problems, file, inputs } = await exportAudit(target, {
+  const { tables, models, uncoded, problems, file, inputs } = await exportAudit(target, {
     ...flags,
+    models: !oneFile && codebook === undefined,
     uncoded: oneFile
       ? undefined
       : { suggester: idsWithRole("suggester")[0]!, always: codebook !== undefined },
@@ -51,18 +52,35 @@ export async function exportAnswers(
       "Choose one with --provider and --dataset, or give --out a folder.",
     );
   }
-  const folder = oneFile ? dirname(resolve(out)) : resolve(out ?? join(dirname(file), "export"));
+  const oneModel = out !== undefined && /\.(vec|txt)$/i.test(out) && models.length > 0;
+  if (oneModel && models.length + tables.length > 1)
+    throw fileError(
+      resolve(out),
+      `there are ${models.length + tables.length} files to write.`,
+      "Choose one with --provider, or give --out a folder.",
+    );
+  const folder = oneFile || oneModel ? dirname(resolve(out)) : resolve(out ?? join(dirname(file), "export"));
   const taken = new Set<string>();
   const files = chooseFileNames(tables, taken).map((name) => (oneFile ? resolve(out) : join(folder, name)));
-  const clash = files.find((path) => inputs.includes(path));
+  const modelFiles = models.map(({ provider }) =>
+    oneModel ? resolve(out) : join(folder, safeFileName([provider], taken).replace(/csv$/, "vec")),
+  );
+  const clash = [...files, ...modelFiles].find((path) => inputs.includes(path));
   if (clash)
     throw fileError(clash, "the export would overwrite this input.", "Choose another place with --out.");
 
   await recoverFolder(folder);
   const contents = new Map<string, FileContent>();
   const summaries: string[] = [];
-  let exitCode: number = tables.length ? EXIT.ok : EXIT.failed;
-  if (tables.length === 0) printError("There are no answers to export.");
+  let exitCode: number = tables.length || models.length ? EXIT.ok : EXIT.failed;
+  if (exitCode !== EXIT.ok)
+    printError(
+      `There are no answers to export.${oneFile ? " For a trained model, give --out a folder or a .vec file." : ""}`,
+    );
+  models.forEach(({ words, lines }, at) => {
+    contents.set(basename(modelFiles[at]!), lines);
+    summaries.push(`${displayPath(modelFiles[at]!)}: ${counted(words, "word")}`);
+  });
   for (const [
     at,
     { provider, dataset, columns, rows, unit, items, failed, uncollected, minScore },

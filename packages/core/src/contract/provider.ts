@@ -182,6 +182,8 @@ export interface Provider {
   takesText?: boolean;
   /** How many further models it can train on resampled data, to show how much a result owes to chance. */
   replicates?: number;
+  /** For a `saved` provider that trains word vectors: every word's vector, for `export` to write. No word holds a space. */
+  trainedModel?(context: CallContext): Promise<ReadonlyMap<string, ArrayLike<number>>>;
   /** Identifies a model or script that can change while the options stay the same. */
   fingerprint?(): Promise<string> | string;
   /** For saved results: every image id they hold, so that the host can report those in no dataset. */

@@ -1,137 +1,105 @@
 import { existsSync } from "node:fs";
-import { counted, defineProvider, Files, InputError, Logger, Random } from "evenhand/plugin";
-import { encodingOption } from "../../shared/table-options.js";
-import type { Corpus } from "./tokens.js";
-import type { Training } from "./train.js";
-
-interface Options extends Training {
-  files: string | string[];
-  encoding?: string;
-  minCount: number;
-  vocabulary: number;
-  lowercase: boolean;
-  runs: number;
-  resample: "passages" | "files";
-}
-
-const SMALL_CORPUS = 200_000;
+import {
+  counted,
+  defineProvider,
+  Files,
+  InputError,
+  listed,
+  Logger,
+  quoted,
+  Random,
+  type Table,
+} from "evenhand/plugin";
+import type { Models } from "./models.js";
+import { documentNoun, optionSchema, type Options } from "./options.js";
 
 export const corpus = defineProvider({
   id: "corpus",
-  description: "Word vectors trained on your own text files.",
+  description: "Word vectors trained on your own text, from files or a table.",
   capabilities: ["vectors"],
   saved: true,
-  options: {
-    type: "object",
-    required: ["files"],
-    properties: {
-      files: {
-        type: ["string", "array"],
-        items: { type: "string" },
-        minItems: 1,
-        description: "A text file, a folder of .txt and .md files, or a glob; or a list of those.",
-      },
-      encoding: encodingOption("files"),
-      window: {
-        type: "integer",
-        minimum: 1,
-        maximum: 200,
-        default: 20,
-        description: "How many words to each side count as context, the nearer ones for more.",
-      },
-      dimensions: {
-        type: "integer",
-        minimum: 2,
-        maximum: 1000,
-        default: 100,
-        description: "The length of the vectors.",
-      },
-      minCount: {
-        type: "integer",
-        minimum: 1,
-        default: 5,
-        description: "Leave out words that occur less often.",
-      },
-      vocabulary: {
-        type: "integer",
-        minimum: 10,
-        default: 30_000,
-        description: "Keep at most this many of the commonest words.",
-      },
-      lowercase: {
-        type: "boolean",
-        default: true,
-        description: "Ignore case, in the text and in the words looked up.",
-      },
-      runs: {
-        type: "integer",
-        anyOf: [{ const: 0 }, { minimum: 3 }],
-        maximum: 1000,
-        default: 10,
-        description: "How many more models to train on resampled text, for intervals. 0 trains none.",
-      },
-      resample: {
-        enum: ["passages", "files"],
-        default: "passages",
-        description: "What is drawn again for each run: passages of 1,000 words, or whole files.",
-      },
-    },
-  },
+  filteredTable: "table",
+  options: optionSchema,
   inject: { files: Files, logger: Logger, random: Random },
-  create(options: Options, { files, logger, random }, { name, warn }) {
-    const patterns = [options.files].flat();
-    const absent = patterns.find((pattern) => !/[*?{]/.test(pattern) && !existsSync(files.resolve(pattern)));
-    if (absent)
-      throw new InputError(`${absent} does not exist.`, {
-        option: "files",
-        fix: "Paths are relative to the audit file.",
-      });
-    const { window, dimensions, minCount, runs, resample } = options;
-    let text: Corpus | undefined;
+  async create(options: Options, services, setup) {
+    if (setup.tables.table) checkTable(options, setup.tables.table);
+    else await checkFiles(options, services.files);
+    let models: Models | undefined;
+    const open = async () =>
+      (models ??= await (await import("./models.js")).openModels(options, services, setup));
     return {
-      replicates: runs,
+      replicates: options.runs,
       modelFor: () => "",
       get methods() {
-        return (
-          text &&
-          `We trained ${dimensions}-dimensional vectors on ${counted(text.words.length, "word")} in ${counted(text.fileEnds.length, "file")} (${name}), from ` +
-            `co-occurrence within ${window} words, weighted by nearness, with positive pointwise mutual information (context smoothing 0.75) and a truncated ` +
-            `singular value decomposition. Words that occurred under ${minCount} times were left out.` +
-            (runs
-              ? ` Any further runs (${runs}) drew ${resample === "files" ? "files" : "passages of 1,000 words"} with replacement.`
-              : "")
-        );
+        return models && describeTraining(options, models, setup.name);
       },
       async embed(words, { replicate, signal }) {
-        const [{ readCorpus, normalizeSpelling }, { train }] = await Promise.all([
-          import("./tokens.js"),
-          import("./train.js"),
-        ]);
-        if (!text) {
-          text = await readCorpus(patterns, files, options, warn);
-          if (text.words.length < SMALL_CORPUS)
-            warn(
-              `The corpus ${name} has only ${counted(text.words.length, "word")}. Vectors from so little text are mostly noise.`,
-            );
-          if (runs && resample === "files" && text.fileEnds.length < 10)
-            warn(
-              `The corpus ${name} has only ${counted(text.fileEnds.length, "file")}, too few to resample well.`,
-            );
-        }
-        logger.info(
-          replicate
-            ? `Training run ${replicate} of ${runs}`
-            : `Training on ${counted(text.words.length, "word")}`,
-        );
-        const asked = words.map((word) => normalizeSpelling(word, options.lowercase));
-        return train(
-          text,
-          asked,
-          { ...options, resample: replicate ? resample : undefined },
-          random.fork(`run ${replicate}`),
-          signal,
-        );
+        const vectorOf = await (await open()).load(replicate, signal);
+        return words.map(vectorOf);
+      },
+      async trainedModel({ signal }) {
+        const opened = await open();
+        const vectorOf = await opened.load(0, signal);
+        return new Map(opened.words.map((word) => [word, vectorOf(word)!]));
       },
     };
   },
 });
+
+function checkTable({ files, text }: Options, table: Table): void {
+  if (files !== undefined)
+    throw new InputError("it has both `files` and `table`.", { option: "files", fix: "Keep one of them." });
+  if (text === undefined)
+    throw new InputError(`which column of ${table.source} holds the text?`, {
+      option: "table",
+      fix: `Name it with \`text\`. It has ${listed(table.columns.map(quoted), 12)}.`,
+    });
+}
+
+async function checkFiles(options: Options, files: Files): Promise<void> {
+  if (options.files === undefined)
+    throw new InputError("it has no text to train on.", { fix: "Set `files`, or `table` and `text`." });
+  const stray = (["text", "where"] as const).find((option) => options[option] !== undefined);
+  if (stray)
+    throw new InputError(`\`${stray}\` needs a \`table\`.`, {
+      option: stray,
+      fix: "If `files` names a table, write `table` in its place.",
+    });
+  const { hasTableName, readProse } = await import("./prose.js");
+  for (const path of [options.files].flat().filter((pattern) => !/[*?{]/.test(pattern))) {
+    if (!existsSync(files.resolve(path)))
+      throw new InputError(`${path} does not exist.`, {
+        option: "files",
+        fix: "Paths are relative to the audit file.",
+      });
+    // Refusing a table here lets `check` report it, before any text is read.
+    if (hasTableName(path))
+      await readProse({ path, text: (encoding) => files.text(path, encoding) }, options.encoding);
+  }
+}
+
+function describeTraining(
+  options: Options,
+  { corpus: { words, documentEnds } }: Models,
+  name: string,
+): string {
+  const { window, dimensions, minCount, runs, resample, tokenize, phrases } = options;
+  const noun = documentNoun(options);
+  const splitting = {
+    terms: `Terms with hyphens, digits or a hash were kept whole if they occurred ${minCount} times or more.`,
+    letters: "Words were runs of letters.",
+    whitespace: "The text was already tokenised.",
+  }[tokenize];
+  const passages =
+    noun === "row" ? "rows, or a long row's passages of 1,000 words," : "passages of 1,000 words";
+  return (
+    `We trained ${dimensions}-dimensional vectors on ${counted(words.length, "word")} in ${counted(documentEnds.length, noun)} (${name}), from ` +
+    `co-occurrence within ${window} words, weighted by nearness, with positive pointwise mutual information (context smoothing 0.75) and a truncated ` +
+    `singular value decomposition. ${splitting} ` +
+    (phrases?.length ? `We counted ${counted(phrases.length, "listed phrase")} as one word each. ` : "") +
+    `Words that occurred under ${minCount} times were left out.` +
+    (runs
+      ? ` Any further runs (${runs}) drew ${resample === "passages" ? passages : `${noun}s`} with replacement.`
+      : "")
+  );
+}

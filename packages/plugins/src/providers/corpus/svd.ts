@@ -8,15 +8,15 @@ const SPARE = 12;
 const ITERATIONS = 3;
 
 /**
- * Randomised truncated SVD. Gives a function from a row's index to that row of U times the singular
- * values: the row's projection on the leading right singular vectors.
+ * Randomised truncated SVD. Gives U times the singular values, by rows: each row's projection on the leading
+ * right singular vectors.
  */
 export async function truncatedSvd(
   [matrix, transposed]: [Sparse, Sparse],
   dimensions: number,
   random: Random,
   signal: AbortSignal,
-) {
+): Promise<Float32Array> {
   const width = Math.min(matrix.size, dimensions + SPARE);
   let basis: Float32Array = Float32Array.from({ length: matrix.size * width }, () => random.next() - 0.5);
   for (let round = 0; round < ITERATIONS; round++) {
@@ -29,12 +29,11 @@ export async function truncatedSvd(
   }
   const projected = multiply(matrix, basis, width);
   const { vectors } = eigenOfGram(projected, width);
-  return (row: number) =>
-    Float64Array.from({ length: Math.min(dimensions, width) }, (_, axis) => {
-      let sum = 0;
-      for (let at = 0; at < width; at++) sum += projected[row * width + at]! * vectors[at * width + axis]!;
-      return sum;
-    });
+  const rotated = multiply(asSparse(projected, width), vectors, width);
+  const kept = Math.min(dimensions, width);
+  return new Float32Array(matrix.size * kept).map(
+    (_, at) => rotated[Math.floor(at / kept) * width + (at % kept)]!,
+  );
 }
 
 /** A sparse matrix times a dense one of this width, both by rows. Training spends most of its time here. */

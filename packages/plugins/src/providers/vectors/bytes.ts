@@ -33,23 +33,24 @@ export class ByteReader {
     return this.buffer.subarray(this.start, this.end);
   }
 
-  /** Reads more bytes, keeping those not yet used. False at the end of the file. */
-  async more(): Promise<boolean> {
+  /** Reads more bytes, up to `most`, keeping those not yet used. False at the end of the file. */
+  async more(most = WINDOW): Promise<boolean> {
     this.signal.throwIfAborted();
     this.buffer.copyWithin(0, this.start, this.end);
     [this.start, this.end] = [0, this.end - this.start];
     if (this.end === WINDOW)
       throw this.fault("it has a row of over 4 MB, so it is not a file of word vectors.");
-    const count = await this.source.read(this.buffer, this.end).catch((error: Error) => {
+    const target = this.buffer.subarray(0, this.end + most);
+    const count = await this.source.read(target, this.end).catch((error: Error) => {
       throw this.fault(`it could not be read to its end: ${error.message}.`, undefined, DOWNLOAD_AGAIN);
     });
     this.end += count;
     return count > 0;
   }
 
-  /** Reads until so many bytes are at hand. False if the file ends first. */
-  async need(count: number): Promise<boolean> {
-    while (this.end - this.start < count) if (!(await this.more())) return false;
+  /** Reads until so many bytes are at hand, `step` at a time. False if the file ends first. */
+  async need(count: number, step?: number): Promise<boolean> {
+    while (this.end - this.start < count) if (!(await this.more(step))) return false;
     return true;
   }
 

@@ -6,6 +6,7 @@ import type { ReadOptions } from "./read.js";
 
 interface Options extends ReadOptions {
   file: string;
+  wordList?: string;
 }
 
 const PLACEHOLDER = "{language}";
@@ -13,7 +14,7 @@ const PLACEHOLDER = "{language}";
 export const vectors = defineProvider({
   id: "vectors",
   role: "vector-reader",
-  description: "A file of word vectors: word2vec, GloVe, fastText or CSV.",
+  description: "A file of word vectors: word2vec, GloVe, fastText, CSV, JSON Lines or NumPy.",
   capabilities: ["vectors"],
   saved: true,
   options: {
@@ -29,6 +30,16 @@ export const vectors = defineProvider({
         type: "string",
         description: "Which file to read, if a zip archive holds several. It may have `{language}` too.",
       },
+      wordList: {
+        type: "string",
+        description:
+          "For a `.npy` matrix, a text file with each row's word on a line. Default: the one beside it, such as `1950-vocab.txt` for `1950-w.npy`.",
+        "x-evenhand": { role: "path" },
+      },
+      prefix: {
+        type: "string",
+        description: "What stands before every word in the file, such as `/c/en/`. It may have `{language}`.",
+      },
       encoding: encodingOption("file"),
       columns: {
         type: "object",
@@ -37,7 +48,12 @@ export const vectors = defineProvider({
             type: ["string", "array"],
             items: { type: "string" },
             description:
-              "For a CSV, the column of words. Several are joined by `|`. Default: the only column that is not numbers.",
+              "For a CSV or JSON Lines, the column of words. Several are joined by `|`. Default: the only column that is not numbers.",
+          },
+          vector: {
+            type: "string",
+            description:
+              "For JSON Lines, the field that holds the vector. Default: the only list of numbers.",
           },
         },
       },
@@ -65,7 +81,8 @@ export const vectors = defineProvider({
         fix: "Paths are relative to the audit file.",
       });
     }
-    const perLanguage = rest.length > 0 || options.entry?.includes(PLACEHOLDER);
+    const perLanguage =
+      rest.length > 0 || [options.entry, options.prefix].some((text) => text?.includes(PLACEHOLDER));
     const fileOf = (language: string) => options.file.replaceAll(PLACEHOLDER, () => language);
     const sizes = new Set<string>();
     return {
@@ -78,14 +95,24 @@ export const vectors = defineProvider({
       modelFor: (language) =>
         !perLanguage ? "" : /^\w[\w.-]*$/.test(language) && existsSync(fileOf(language)) ? language : null,
       async embed(words, { language, signal }) {
-        const { readVectors } = await import("./read.js");
+        const [{ readVectors }, { readWordList }] = await Promise.all([
+          import("./read.js"),
+          import("./word-list.js"),
+        ]);
         const file = await files.register(fileOf(language));
-        const entry = options.entry?.replaceAll(PLACEHOLDER, () => language);
+        const [entry, prefix, wordList] = [options.entry, options.prefix, options.wordList].map((text) =>
+          text?.replaceAll(PLACEHOLDER, () => language),
+        );
         const { found, composed = [] } = await readVectors(
           file,
           nameOf(file),
           words,
-          { ...options, entry },
+          {
+            ...options,
+            entry,
+            prefix,
+            readWordList: () => readWordList(files, nameOf(file), wordList && nameOf(wordList)),
+          },
           signal,
         );
         for (const { length } of found.values()) sizes.add(String(length));

@@ -3,15 +3,26 @@ import { readBinary } from "./binary.js";
 import { openByteReader, type ByteReader } from "./bytes.js";
 import { readDelimited } from "./delimited.js";
 import { FASTTEXT_MAGIC, readFastText } from "./fasttext.js";
+import { readJsonLines } from "./json-lines.js";
 import { detectLayout } from "./layout.js";
 import { isNumber } from "./lines.js";
+import { readNpy } from "./npy.js";
+import { findPrefix } from "./prefix.js";
 import { splitFields, readText } from "./text.js";
+import { NPY_MAGIC, type WordList } from "./word-list.js";
 
 export interface ReadOptions {
   entry?: string;
   encoding?: string;
-  columns?: { word?: string | string[] };
+  columns?: { word?: string | string[]; vector?: string };
+  /** What stands before every word in the file. */
+  prefix?: string;
   subwords: boolean;
+}
+
+interface Reading extends ReadOptions {
+  /** The word of each row of a matrix that holds none itself. */
+  readWordList: () => Promise<WordList>;
 }
 
 export interface Read {
@@ -26,7 +37,6 @@ const OTHER_FORMATS: [RegExp, string][] = [
   [/^\s*<(!doctype|html)/i, "a web page"],
   [/^version https:\/\/git-lfs/, "a Git LFS pointer"],
   [/^\x80\p{Cc}/u, "a Python pickle, such as gensim's own format; write it out with save_word2vec_format"],
-  [/^\x93NUMPY/, "a NumPy array, which holds no words"],
   [/^.{257}ustar/s, "a tar archive; unpack it"],
   [
     /^(BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd)/,
@@ -39,17 +49,35 @@ export async function readVectors(
   file: string,
   name: string,
   words: readonly string[],
-  options: ReadOptions,
+  options: Reading,
   signal: AbortSignal,
 ): Promise<Read> {
   const bytes = await openByteReader(file, name, options, signal);
   try {
-    const read = await readFormat(bytes, words, options);
+    const { prefix = "" } = options;
+    await bytes.need(HEAD_BYTES, HEAD_BYTES);
+    const head = bytes.unread.toString("latin1", 0, HEAD_BYTES);
+    const read = await readFormat(
+      bytes,
+      words.map((word) => prefix + word),
+      options,
+    );
+    const usual = read.found.size === 0 ? findPrefix(head) : undefined;
+    if (usual !== undefined && usual !== prefix)
+      throw bytes.fault(
+        `none of the words was found, and the file's tokens start with ${quoted(usual)}.`,
+        undefined,
+        `Set \`prefix: ${quoted(usual)}\`, or the like for your language.`,
+      );
     for (const [word, vector] of read.found) {
       if (!vector.every(Number.isFinite))
         throw bytes.fault(`the vector of ${quoted(word)} holds something that is not a number.`);
     }
-    return read;
+    const bare = (token: string) => token.slice(prefix.length);
+    return {
+      found: new Map(Array.from(read.found, ([token, vector]) => [bare(token), vector])),
+      composed: read.composed?.map(bare),
+    };
   } finally {
     await bytes.close();
   }
@@ -58,7 +86,7 @@ export async function readVectors(
 async function readFormat(
   bytes: ByteReader,
   words: readonly string[],
-  { columns, subwords, encoding }: ReadOptions,
+  { columns, subwords, encoding, readWordList }: Reading,
 ): Promise<Read> {
   const partial = await bytes.need(HEAD_BYTES);
   const start = bytes.unread.subarray(0, HEAD_BYTES);
@@ -67,6 +95,8 @@ async function readFormat(
     return readFastText(bytes, words, (word) => subwords && !/[\s_|]/.test(word));
   }
   const raw = start.toString("latin1");
+  if (raw.startsWith(NPY_MAGIC)) return { found: await readNpy(bytes, words, readWordList) };
+  if (/^\s*\{\s*"/.test(raw)) return { found: await readJsonLines(bytes, words, columns) };
   const other = OTHER_FORMATS.find(([signature]) => signature.test(raw));
   if (other) throw bytes.fault(`the file is ${other[1]}.`);
   const lines = start
@@ -114,6 +144,6 @@ async function readFormat(
   throw bytes.fault(
     "this is not a file of word vectors.",
     undefined,
-    "It can be word2vec, GloVe or fastText, or a CSV with a column of words.",
+    "It can be word2vec, GloVe or fastText, JSON Lines, a NumPy matrix, or a CSV with a column of words.",
   );
 }
