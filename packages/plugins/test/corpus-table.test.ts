@@ -107,7 +107,7 @@ describe("a corpus from a table", () => {
     [{ table: undefined, text: undefined }, /no text to train on/],
     [{ table: undefined, files: "articles.csv" }, /`text` needs a `table`/],
     [{ table: undefined, text: undefined, files: "articles.csv" }, /Which column holds the text.*"body"/],
-  ])("refuses %j", async (options, message) => {
+  ])("refuses faulty options (%#)", async (options, message) => {
     expect(await errorsOf(files(association(options)))).toEqual([expect.stringMatching(message)]);
   });
 

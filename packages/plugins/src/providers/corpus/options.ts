@@ -43,8 +43,8 @@ export const optionSchema: OptionSchema = {
       type: "object",
       description: "The rows of `table` to train on: for each column, a value or a list of values.",
       additionalProperties: {
-        type: ["string", "number", "array"],
-        items: { type: ["string", "number"] },
+        type: ["string", "array"],
+        items: { type: "string" },
         minItems: 1,
         description: "The values to keep.",
       },
