@@ -7,7 +7,9 @@ import type { PlannedProvider } from "../plan/providers.js";
 
 /** The answer about one word. Its vector is null if the model lacks the word. */
 export type WordAnswer =
-  { vector: Float64Array | null; model?: string; collected?: string } | { error: string };
+  { vector: Float64Array | null; model?: string; collected?: string;
+/** Other words of about its frequency, if a metric asked for them. */
+matches?: ReadonlyMap<string, Float64Array> } | { error: string };
 
 /** A provider, with all that it has answered so far. */
 export interface AnsweredProvider extends PlannedProvider {

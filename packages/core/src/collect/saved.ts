@@ -7,6 +7,7 @@ import type { Job } from "../plan/plan.js";
 import type { ProviderPool } from "../plan/provider-pool.js";
 import type { PlannedProvider } from "../plan/providers.js";
 import { addAnswers, toWordAnswer, wordProviders, type Collected, type WordAnswer } from "./collected.js";
+import { collectFrequencyMatches } from "./frequency-matches.js";
 import { pooledWordQuestions, splitByModel, toLoaded } from "./questions.js";
 import { respond } from "./respond.js";
 
@@ -109,6 +110,33 @@ export async function collectSavedWords(
       }
     }
     collected = addAnswers(collected, { provider, opened, words, error });
+    if (error === undefined) collected = await addFrequencyMatches(tools, provider, own, collected);
   }
   return collected;
+}
+
+async function addFrequencyMatches(
+  tools: SavedTools,
+  provider: PlannedProvider,
+  metrics: readonly PlannedMetric[],
+  collected: Collected,
+): Promise<Collected> {
+  const { opened, words: answers } = collected.get(provider.name)!;
+  const { instance } = opened!;
+  const findVectors = async (words: string[], language: string) => {
+    const vectors = new Map<string, Float64Array>();
+    const questions = words.map((id) => ({ id, text: id, repeat: 0, language, replicate: 0 }));
+    await askSaved(tools, provider, instance, questions, (at, given) => {
+      const answer = toWordAnswer(given);
+      if ("vector" in answer && answer.vector) vectors.set(words[at]!, answer.vector);
+    });
+    return vectors;
+  };
+  try {
+    const words = await collectFrequencyMatches(metrics, instance, answers, findVectors, tools.signal);
+    return addAnswers(collected, { provider, words });
+  } catch (thrown) {
+    tools.signal.throwIfAborted();
+    return addAnswers(collected, { provider, words: [], error: messageOf(thrown) });
+  }
 }

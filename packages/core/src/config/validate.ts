@@ -54,14 +54,18 @@ export class Validator {
     return errors.every(isUnknownKey) ? "unknown-keys" : "invalid";
   }
 
-  /** Where text is wanted, `2020` and `007` are text as typed, not YAML's numbers. */
+  /** Where text is wanted, `2020`, `007`, `true` and a list's `null` are text as typed, not YAML's values. */
   private restoreText(errors: ErrorObject[], value: unknown, base: Path): boolean {
+    const isNullWord = (error: ErrorObject) =>
+      error.data === null &&
+      /\/\d+$/.test(error.instancePath) &&
+      /^null$/i.test(this.source.typed([...base, ...pathOf(error)]) ?? "");
     const scalars = errors.filter(
-      ({ keyword, params, data, instancePath }) =>
-        keyword === "type" &&
-        instancePath !== "" &&
-        toList<unknown>(params.type).includes("string") &&
-        (typeof data === "number" || typeof data === "boolean"),
+      (error) =>
+        error.keyword === "type" &&
+        error.instancePath !== "" &&
+        toList<unknown>(error.params.type).includes("string") &&
+        (typeof error.data === "number" || typeof error.data === "boolean" || isNullWord(error)),
     );
     for (const error of scalars) {
       replaceAt(value, pathOf(error), this.source.typed([...base, ...pathOf(error)]) ?? String(error.data));

@@ -2,7 +2,7 @@ import type { Coding } from "./coder.js";
 import type { AnyOptions, Definition } from "./definition.js";
 import type { Outcome } from "./outcome.js";
 import type { Chart, Column, MetricOutput } from "./output.js";
-import type { Capability, ImageCapability, Value } from "./provider.js";
+import type { Capability, Frequency, ImageCapability, Value } from "./provider.js";
 import type { Injected, Injection } from "./services.js";
 import type { Factor, Table, Tables } from "./table.js";
 
@@ -18,6 +18,8 @@ export interface Needs {
   texts?: Readonly<Record<string, readonly string[]>>;
   /** Also get the words' vectors from each of a provider's replicates, if it has any. */
   replicates?: boolean;
+  /** By language code, those of `words` for which other words of about the same frequency are wanted. */
+  matched?: Readonly<Record<string, readonly string[]>>;
   /**
    * `true` for the one that the entry's `dataset` key names, which is the default with any
    * capability but `vectors`; or names, from options marked as datasets.
@@ -105,6 +107,12 @@ export interface Vectors {
   readonly replicates: readonly ReadonlyMap<string, Float64Array>[];
   /** It was asked for `needs.texts`. */
   readonly takesText: boolean;
+  /** How common each word is, where the provider says. */
+  readonly frequencies?: ReadonlyMap<string, Frequency>;
+  /** For each of `needs.matched` that has a frequency, up to 100 other words of about its rank, with their vectors. */
+  readonly matches?: ReadonlyMap<string, ReadonlyMap<string, Float64Array>>;
+  /** The model's first few words, where the provider says. They show how it spells words. */
+  readonly firstWords?: readonly string[];
 }
 
 export interface ProviderInput {
@@ -171,6 +179,15 @@ export interface MetricDefinition<
    * carry their data as `values`.
    */
   compare?(options: Options, results: readonly { title: string; tables: MetricOutput["tables"] }[]): Chart[];
+  /**
+   * Tests of several providers against each other, given those whose own results did not fail. The output is added
+   * to the first of those results. Its tables name each row's two providers in the columns `provider` and `other`.
+   */
+  differences?(
+    options: Options,
+    input: Pick<MetricInput, "tables" | "providers">,
+    services: Injected<Inject>,
+  ): Promise<MetricOutput> | MetricOutput;
   /** Called once per result. */
   create(options: Options, services: Injected<Inject>): Promise<Metric> | Metric;
 }

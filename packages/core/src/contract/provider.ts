@@ -113,6 +113,24 @@ export interface EmbedContext extends CallContext {
   answeredBy: (model: string) => void;
 }
 
+/** How common a word is in the text that a model was trained on. */
+export interface Frequency {
+  /** 1 for the commonest word. For a file of vectors, the word's place in it. */
+  rank: number;
+  /** How often it occurs, if that is known. */
+  count?: number;
+}
+
+/** All the words that a model has, from the commonest down. */
+export interface Vocabulary {
+  /** Of a word that has been asked for. Undefined if the model lacks it. */
+  frequencyOf(word: string): Frequency | undefined;
+  /** Its first few words, which show how it spells them. */
+  firstWords: readonly string[];
+  /** The word at each rank; null past the last. */
+  wordsAt(ranks: readonly number[], context: CallContext): Promise<(string | null)[]> | (string | null)[];
+}
+
 export interface Limits {
   /** The most questions in one call. Default: 1, or all the words whose vectors are wanted. */
   batch?: number;
@@ -178,6 +196,8 @@ export interface Provider {
    * together. Default: each language has its own.
    */
   modelFor?(language: string): string | null;
+  /** For a `saved` provider with a fixed list of words. It is called after vectors in this language were asked for. */
+  vocabulary?(language: string): Vocabulary | undefined;
   /** It encodes any text, so a phrase is asked for as it is written, and not by its words. */
   takesText?: boolean;
   /** How many further models it can train on resampled data, to show how much a result owes to chance. */

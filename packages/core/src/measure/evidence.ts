@@ -34,6 +34,8 @@ export interface Measured {
   evidence: Evidence;
   /** The values that it read from the answers. */
   values?: readonly ValueColumn[];
+  /** Those of its tables that test providers against each other, and the evidence of all those providers. */
+  acrossProviders?: { tables: readonly string[]; evidence: Evidence };
 }
 
 export const NO_EVIDENCE: Evidence = { samples: [], lostRows: [], doubts: [], restsOn: [] };

@@ -21,15 +21,24 @@ export function judgeGate(
   problems: Problems,
 ): GateResult {
   const named = toList(gate.provider);
-  const measured = all.filter(
-    ({ result: { metric, providers } }) =>
-      metric === gate.metric && (!named.length || providers.some((each) => named.includes(each))),
-  );
+  const isNamed = (providers: readonly unknown[]) => !named.length || named.some((each) => providers.includes(each));
+  const own = all.filter(({ result }) => result.metric === gate.metric);
+  // A table that tests providers against each other stands in one result, for all of them.
+  const holder = own.find(({ acrossProviders }) => acrossProviders?.tables.includes(gate.table));
+  const measured = holder
+    ? [
+        { ...holder, evidence: holder.acrossProviders!.evidence },
+        ...own.filter(({ result }) => result.status === "failed"),
+      ]
+    : own.filter(({ result }) => isNamed(result.providers));
   const judged = measured.flatMap((each): JudgedResult[] => {
     const tables = Object.entries(each.result.tables).map(([key, { columns }]) => [key, columns] as const);
     const estimate =
       each.result.status === "ok" && findEstimateColumn(name, gate, Object.fromEntries(tables), problems);
-    return estimate ? [{ ...each, estimate, ...judgeRows(gate, each, estimate) }] : [];
+    if (!estimate) return [];
+    const judgement = judgeRows(gate, each, estimate);
+    const rows = judgement.rows.filter(({ row }) => !holder || isNamed([row.provider, row.other]));
+    return [{ ...each, estimate, ...judgement, rows }];
   });
   if (judged.length === measured.length) reportUnmatched(name, gate, judged, problems);
 

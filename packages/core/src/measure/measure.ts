@@ -7,8 +7,9 @@ import { inject } from "../host/container.js";
 import type { Session } from "../host/session.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 import type { Result } from "../results/types.js";
-import { checkChart, checkOutput } from "./check-output.js";
+import { checkOutput } from "./check-output.js";
 import { describeCoders } from "./code.js";
+import { compareProviders, type MeasuredProvider } from "./compare-providers.js";
 import { gatherEvidence, NO_EVIDENCE, type Measured } from "./evidence.js";
 import { hostMethods, hostWarnings } from "./host-notes.js";
 import { buildInput } from "./input.js";
@@ -26,7 +27,7 @@ export async function measure(
 ): Promise<Measured[]> {
   const answered = metric.providers.map((provider) => answersFrom(collected, provider));
   const apart = answered.length > 0 && metric.needs.providers !== "together";
-  const measured: Measured[] = [];
+  const measured: MeasuredProvider[] = [];
   for (const providers of apart ? answered.map((provider) => [provider]) : [answered]) {
     session.signal.throwIfAborted();
     const id = apart ? `${metric.name}/${providers[0]!.name}` : metric.name;
@@ -34,28 +35,7 @@ export async function measure(
     session.emit({ type: "result", id, status: one.result.status });
     measured.push(one);
   }
-  addComparison(
-    metric,
-    measured.map(({ result }) => result),
-  );
-  return measured;
-}
-
-function addComparison({ definition, options, providers }: PlannedMetric, results: Result[]): void {
-  const whole = results.flatMap((result, at) =>
-    result.status === "ok" ? [{ result, title: providers[at]?.title ?? "" }] : [],
-  );
-  if (whole.length < 2 || !definition.compare) return;
-  const { result: first } = whole[0]!;
-  try {
-    const charts = definition.compare(
-      options,
-      whole.map(({ title, result }) => ({ title, tables: structuredClone(result.tables) })),
-    );
-    first.charts.unshift(...charts.map((chart) => checkChart(chart, first.tables)));
-  } catch (error) {
-    first.warnings.push(`The chart that compares the providers could not be made: ${messageOf(error)}`);
-  }
+  return compareProviders(session, metric, measured);
 }
 
 export function emptyResult({ name, definition, settings }: Entry<"metric">): Result {
@@ -76,7 +56,7 @@ async function measureOne(
   planned: PlannedMetric,
   providers: AnsweredProvider[],
   gated: MetricInput["gated"],
-): Promise<Measured> {
+): Promise<MeasuredProvider> {
   const { definition, selections } = planned;
   let [metric, values]: [PlannedMetric, ValueColumn[]] = [planned, []];
   const result: Result = {
@@ -87,10 +67,12 @@ async function measureOne(
   };
   let culprit = "";
   let evidence = NO_EVIDENCE;
+  let given: MeasuredProvider["input"];
   try {
     ({ metric, values } = await bindAnswers(planned, providers));
     const { input, samples } = await buildInput(metric, providers, gated?.label);
     result.samples = samples;
+    given = input.providers[0];
     culprit = `The metric ${definition.id} of the plugin ${quoted(session.registry.pluginOf(definition))} failed: `;
     // Seeded by the metric alone, so that every provider meets the same random numbers.
     const services = inject(session.container, definition.inject, `metric ${metric.name}`);
@@ -113,5 +95,5 @@ async function measureOne(
     result.error = culprit + messageOf(error);
   }
   result.warnings = [...new Set([...hostWarnings(metric, providers), ...result.warnings])];
-  return { result, evidence, values };
+  return { result, evidence, values, input: given };
 }

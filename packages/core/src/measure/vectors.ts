@@ -25,7 +25,26 @@ export function selectVectors(
     const sizes = new Set([...own!.values()].map(({ length }) => length));
     if (sizes.size > 1)
       throw new Error(`${title} gave vectors of different sizes: ${listed([...sizes].map(String))}.`);
-    return [language, { words: own!, replicates, takesText: opened.instance.takesText === true }] as const;
+    const vocabulary = opened.instance.vocabulary?.(language);
+    const matches = runs[0]!.flatMap(({ id, item }) => {
+      const answer = words.get(item);
+      return answer && "matches" in answer && answer.matches ? [[id, answer.matches] as const] : [];
+    });
+    if (metric.needs.matched && wordError && matches.length === 0)
+      throw new Error(`${title} could not give words of matching frequency. ${wordError}`);
+    const frequencies = [...own!.keys()].flatMap((word) => {
+      const frequency = vocabulary?.frequencyOf(word);
+      return frequency ? [[word, frequency] as const] : [];
+    });
+    const vectors: Vectors = {
+      words: own!,
+      replicates,
+      takesText: opened.instance.takesText === true,
+      frequencies: new Map(frequencies),
+      matches: new Map(matches),
+      firstWords: vocabulary?.firstWords,
+    };
+    return [language, vectors] as const;
   });
   const languages = Object.keys(metric.needs.words ?? {});
   if (languages.length && !entries.length)

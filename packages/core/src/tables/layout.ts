@@ -95,14 +95,28 @@ function firstFullRow(rows: readonly string[][], start: number): number {
   return start + counts.findIndex((count) => count >= enough);
 }
 
+const USUAL_HEADER = /^(tag|term|word|name|type|class|code|kind|group)s?$/;
+
+/** Whether a file is one item a line. The column's name is a header only if nothing but titles stands above it. */
+function isPlainList(rows: readonly string[][], top: number, name: string): boolean {
+  const { row: named } = bestHeaderMatch(rows, [name]);
+  const isTitle = (row: readonly string[]) => filledCells(row) === 0 || /\s/.test(row[0]!.trim());
+  return (
+    filledCells(rows[top]!) === 1 &&
+    !USUAL_HEADER.test(levelKey(rows[top]![0]!)) &&
+    !(named >= 0 && rows.slice(top, named).every(isTitle))
+  );
+}
+
 function hasNoHeader(grid: Grid, rows: readonly string[][], top: number, wanted: readonly string[]): boolean {
+  if (wanted.length === 1) return isPlainList(rows, top, wanted[0]!);
   if (bestHeaderMatch(rows, wanted).matches === wanted.length) return false;
   const keys = rows[top]!.filter((cell) => !isBlank(cell)).map(levelKey);
   // A column's name does not come up again among its values.
   const last = rows[top]!.findLastIndex((cell) => !isBlank(cell));
   for (let row = top + 1; row < grid.size; row++)
     if (levelKey(grid.cell(row, last)) === keys.at(-1)) return true;
-  if (keys.every((key) => /^(tag|term|word|name|type|class|code|kind|group)s?$/.test(key))) return false;
+  if (keys.every((key) => USUAL_HEADER.test(key))) return false;
   const names = wanted.map(levelKey);
   return !keys.some(
     (key, at) => names.includes(key) || names[at]?.startsWith(key) || key.startsWith(names[at] ?? "\0"),

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { counted, defineProvider, Files, InputError, Logger, Random } from "evenhand/plugin";
+import { counted, defineProvider, Files, InputError, Logger, Random, type Vocabulary } from "evenhand/plugin";
 import { encodingOption } from "../../shared/table-options.js";
 import type { Corpus } from "./tokens.js";
 import type { Training } from "./train.js";
+import { rankWords } from "./vocabulary.js";
 
 interface Options extends Training {
   files: string | string[];
@@ -88,9 +89,11 @@ export const corpus = defineProvider({
       });
     const { window, dimensions, minCount, runs, resample } = options;
     let text: Corpus | undefined;
+    let vocabulary: Vocabulary | undefined;
     return {
       replicates: runs,
       modelFor: () => "",
+      vocabulary: () => vocabulary,
       get methods() {
         return (
           text &&
@@ -109,6 +112,11 @@ export const corpus = defineProvider({
         ]);
         if (!text) {
           text = await readCorpus(patterns, files, options, warn);
+          const { ids, counts } = text;
+          vocabulary = rankWords(
+            Array.from(ids, ([word, id]) => [word, counts[id]!] as const),
+            (word) => normalizeSpelling(word, options.lowercase),
+          );
           if (text.words.length < SMALL_CORPUS)
             warn(
               `The corpus ${name} has only ${counted(text.words.length, "word")}. Vectors from so little text are mostly noise.`,

@@ -14,7 +14,7 @@ export async function readBinary(
   declared: number,
 ): Promise<Map<string, Float64Array>> {
   const { buffer } = bytes;
-  const wanted = new WordFilter<Float64Array>(words);
+  const wanted = new WordFilter<Float64Array>(words, bytes.counter);
   for (let row = 0; row < declared;) {
     let start = bytes.start;
     while (start < bytes.end && buffer[start] === 0x0a) start++;
@@ -27,6 +27,7 @@ export async function readBinary(
         DOWNLOAD_AGAIN,
       );
     }
+    if (bytes.counter.next()) bytes.counter.keep(decodeToken(buffer, start, gap));
     if (wanted.mayStart(buffer, start, gap))
       wanted.offer(decodeToken(buffer, start, gap), () => floatsAt(buffer, gap + 1, dimensions));
     bytes.start = gap + 1 + 4 * dimensions;

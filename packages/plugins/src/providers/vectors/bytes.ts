@@ -4,6 +4,7 @@ import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { convertToUtf8, InputError, listed, quoted } from "evenhand/plugin";
 import type { Entry } from "yauzl";
+import { RankCounter } from "./vocabulary.js";
 
 const WINDOW = 4 * 1024 * 1024;
 
@@ -17,6 +18,8 @@ interface ByteSource {
 
 /** A window that slides over a file, so that memory stays flat however large the file is. */
 export class ByteReader {
+  /** Counts the words that have been read. */
+  counter = new RankCounter();
   readonly buffer = Buffer.allocUnsafe(WINDOW);
   /** The bytes from `start` up to `end` have been read and not yet used. */
   start = 0;

@@ -14,7 +14,7 @@ export async function readDelimited(
   { delimiter, skip, width, keys, numbers, packed }: Layout,
 ): Promise<Map<string, Float64Array>> {
   const { buffer } = bytes;
-  const wanted = new WordFilter<Float64Array>(words);
+  const wanted = new WordFilter<Float64Array>(words, bytes.counter);
   const format = dsvFormat(delimiter);
   const mark = delimiter.charCodeAt(0);
   const lastKey = Math.max(...keys);
@@ -48,6 +48,7 @@ export async function readDelimited(
       const token = keys
         .map((column) => front[column]?.replace(/^[ \t]+|[ \t]+$/g, "").replace(/^'(?=[=+\-@])/, ""))
         .join("|");
+      if (bytes.counter.next()) bytes.counter.keep(token);
       if (!wanted.has(token)) return;
       const row = cellsOf(decodeToken(buffer, start, end));
       const cells = packed

@@ -47,7 +47,7 @@ export async function readFastText(
     );
   bytes.start += HEADER_BYTES;
 
-  const known = new WordFilter<{ row: number; spelling: Buffer }>(words);
+  const known = new WordFilter<{ row: number; spelling: Buffer }>(words, bytes.counter);
   for (let row = 0; row < entries;) {
     const end = buffer.indexOf(0, bytes.start);
     // After the word come its count and its kind.
@@ -55,6 +55,7 @@ export async function readFastText(
       if (await bytes.more()) continue;
       throw cutShort("vocabulary");
     }
+    if (row < vocabulary && bytes.counter.next()) bytes.counter.keep(decodeToken(buffer, bytes.start, end));
     if (row < vocabulary && known.mayStart(buffer, bytes.start, end)) {
       known.offer(decodeToken(buffer, bytes.start, end), () => ({
         row,

@@ -3,9 +3,11 @@ import { dirname, relative, sep } from "node:path";
 import { counted, defineProvider, Files, InputError, listed, quoted } from "evenhand/plugin";
 import { encodingOption } from "../../shared/table-options.js";
 import type { ReadOptions } from "./read.js";
+import { describeVocabulary, RankCounter } from "./vocabulary.js";
 
 interface Options extends ReadOptions {
   file: string;
+  prefix?: string;
 }
 
 const PLACEHOLDER = "{language}";
@@ -41,6 +43,10 @@ export const vectors = defineProvider({
           },
         },
       },
+      prefix: {
+        type: "string",
+        description: "What the file puts before every word, such as `/c/en/`. It may have `{language}` too.",
+      },
       subwords: {
         type: "boolean",
         default: true,
@@ -65,9 +71,22 @@ export const vectors = defineProvider({
         fix: "Paths are relative to the audit file.",
       });
     }
-    const perLanguage = rest.length > 0 || options.entry?.includes(PLACEHOLDER);
+    const perLanguage = rest.length > 0 || [options.entry, options.prefix].some((text) => text?.includes(PLACEHOLDER));
     const fileOf = (language: string) => options.file.replaceAll(PLACEHOLDER, () => language);
     const sizes = new Set<string>();
+    const prefixOf = (language: string) => options.prefix?.replaceAll(PLACEHOLDER, () => language) ?? "";
+    const read = async (words: string[], language: string, signal: AbortSignal, counter: RankCounter) => {
+      const { readVectors } = await import("./read.js");
+      const file = await files.register(fileOf(language));
+      const entry = options.entry?.replaceAll(PLACEHOLDER, () => language);
+      return { file, ...(await readVectors(file, nameOf(file), words, { ...options, entry }, signal, counter)) };
+    };
+    /** By model, what each pass over its file counted. */
+    const passes = new Map<string, RankCounter[]>();
+    const passesOf = (language: string) => {
+      const model = perLanguage ? language : "";
+      return passes.get(model) ?? passes.set(model, []).get(model)!;
+    };
     return {
       get methods() {
         return sizes.size
@@ -77,17 +96,15 @@ export const vectors = defineProvider({
       // A code comes from the user's table, so it must not lead out of the folder.
       modelFor: (language) =>
         !perLanguage ? "" : /^\w[\w.-]*$/.test(language) && existsSync(fileOf(language)) ? language : null,
-      async embed(words, { language, signal }) {
-        const { readVectors } = await import("./read.js");
-        const file = await files.register(fileOf(language));
-        const entry = options.entry?.replaceAll(PLACEHOLDER, () => language);
-        const { found, composed = [] } = await readVectors(
-          file,
-          nameOf(file),
-          words,
-          { ...options, entry },
-          signal,
-        );
+      vocabulary: (language) =>
+        describeVocabulary(passesOf(language), prefixOf(language), (counter, signal) =>
+          read([], language, signal, counter),
+        ),
+      async embed(asked, { language, signal }) {
+        const words = asked.map((word) => prefixOf(language) + word);
+        const counter = new RankCounter();
+        const { file, found, composed = [] } = await read(words, language, signal, counter);
+        passesOf(language).push(counter);
         for (const { length } of found.values()) sizes.add(String(length));
         if (composed.length) {
           warn(

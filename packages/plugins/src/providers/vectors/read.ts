@@ -6,6 +6,7 @@ import { FASTTEXT_MAGIC, readFastText } from "./fasttext.js";
 import { detectLayout } from "./layout.js";
 import { isNumber } from "./lines.js";
 import { splitFields, readText } from "./text.js";
+import type { RankCounter } from "./vocabulary.js";
 
 export interface ReadOptions {
   entry?: string;
@@ -41,8 +42,10 @@ export async function readVectors(
   words: readonly string[],
   options: ReadOptions,
   signal: AbortSignal,
+  counter?: RankCounter,
 ): Promise<Read> {
   const bytes = await openByteReader(file, name, options, signal);
+  if (counter) bytes.counter = counter;
   try {
     const read = await readFormat(bytes, words, options);
     for (const [word, vector] of read.found) {

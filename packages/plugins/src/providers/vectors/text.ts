@@ -15,7 +15,7 @@ export async function readText(
   declared?: number,
 ): Promise<Map<string, Float64Array>> {
   const { buffer } = bytes;
-  const wanted = new WordFilter<Float64Array>(words);
+  const wanted = new WordFilter<Float64Array>(words, bytes.counter);
   /** A wanted word's rows that have one number too many. They are errors unless the word has another row. */
   const overlong = new Map<string, InputError>();
   let rows = declared === undefined ? 0 : -1;
@@ -53,6 +53,8 @@ export async function readText(
 
   await eachLine(bytes, (start, end, line) => {
     if (++rows === 0) return;
+    if (bytes.counter.next())
+ bytes.counter.keep(splitFields(decodeToken(buffer, start, end)).slice(0, -dimensions).join(" "));
     if (wanted.mayStart(buffer, start, end)) take(decodeToken(buffer, start, end), line);
     // Only a row near the end of the window can be the file's last.
     if (bytes.end - end < 1024) Object.assign(last, { line, text: buffer.toString("latin1", start, end) });

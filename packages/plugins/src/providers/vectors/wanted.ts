@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { RankCounter } from "./vocabulary.js";
 
 const FILTER_BITS = 20;
 
@@ -27,7 +28,7 @@ export class WordFilter<Value> {
   private readonly beyondAscii: boolean;
   private readonly firstPieces = new Set<string>();
 
-  constructor(words: readonly string[]) {
+  constructor(words: readonly string[], private readonly counter?: RankCounter) {
     for (const word of words) {
       const key = word.normalize();
       this.words.set(key, [...(this.words.get(key) ?? []), word]);
@@ -57,6 +58,7 @@ export class WordFilter<Value> {
     for (const word of this.words.get(token.normalize()) ?? []) {
       if (this.found.has(word) && !(token === word && this.loose.has(word))) continue;
       this.found.set(word, read());
+      this.counter?.noteRank(word);
       if (token === word) this.loose.delete(word);
       else this.loose.add(word);
     }
