@@ -1,9 +1,10 @@
-import { counted, listed } from "evenhand/plugin";
+import { counted, listed, type Headline } from "evenhand/plugin";
 import { median } from "simple-statistics";
-import { excludesZero, figure, interval } from "../../shared/results/wording.js";
+import { capitalised, excludesZero, figure, interval } from "../../shared/results/wording.js";
 import { isClearEffect, type Adjusted } from "../../shared/words/adjusted.js";
 import type { Intervals } from "../../shared/words/intervals.js";
 import { rankingSentences } from "../../shared/words/ranking.js";
+import { fitSummary } from "../../shared/words/summary.js";
 
 interface Language {
   row: { name: string } & Adjusted & Record<"effectSize" | "low" | "high", number | null>;
@@ -11,6 +12,7 @@ interface Language {
 }
 
 const MOST_NAMED = 8;
+const MOST_HEADLINES = 3;
 
 const describe = ({ row }: Language) => `${row.name} (${figure(row.effectSize!)}, ${interval(row)})`;
 
@@ -55,4 +57,33 @@ export function writeFindings(system: string, pattern: string, kept: readonly La
       "languages",
     ),
   ];
+}
+
+/**
+ * The languages whose effects are surest. Each summary says in how many the effect is clear, so that none reads as a ranking.
+ * @param all Every row of the table `effects`, in order.
+ */
+export function markHeadlines(system: string, link: string, all: readonly Language[]): Headline[] {
+  const tested = all.filter(({ intervals }) => intervals);
+  const share = `clear in ${tested.filter(({ row }) => isClearEffect(row)).length} of ${counted(tested.length, "language")}`;
+  return tested
+    .toSorted((a, b) => a.intervals!.p - b.intervals!.p)
+    .slice(0, MOST_HEADLINES)
+    .map((language) => {
+      const { name, effectSize } = language.row;
+      const clear = isClearEffect(language.row);
+      const kind = clear ? (effectSize! > 0 ? "a link" : "a reversed link") : "no clear link";
+      const size = `(effect size ${figure(effectSize!)}${tested.length > 1 ? `; ${share}` : ""}).`;
+      return {
+        title: `${capitalised(link)}, in ${name}`,
+        table: "effects",
+        row: all.indexOf(language),
+        clear,
+        summary: fitSummary(
+          `In ${name}, ${system} shows ${kind} of ${link} ${size}`,
+          `In ${name}, ${system} shows ${kind} ${size}`,
+        ),
+        unit: "effect size",
+      };
+    });
 }

@@ -22,9 +22,10 @@ import {
 } from "../../shared/words/intervals.js";
 import { languageName, omitted } from "../../shared/words/languages.js";
 import type { SetName } from "../../shared/words/lists.js";
+import { nothingScored } from "../../shared/words/nothing-scored.js";
 import { separatorWarning } from "../../shared/words/translations.js";
 import { readDesign, type Options } from "./design.js";
-import { writeFindings } from "./findings.js";
+import { markHeadlines, writeFindings } from "./findings.js";
 import { measureCode, NO_MODEL } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 
@@ -62,6 +63,11 @@ export function run(
         return [code, measured];
       }),
   );
+  if ([...codes.values()].every(({ row }) => row.effectSize === null)) {
+    const [code, { row }] = [...codes].find(([each]) => Object.hasOwn(vectors, each))!;
+    const what = `No language could be tested with ${title}. In ${languageName(code, [])}, the words give no effect size.`;
+    throw nothingScored(what, vectors[code]!, row.unknown.split(" ").filter(Boolean), options.lowercase);
+  }
   const pooled = languages.map(([language, own]) => {
     const rows = own.map((code) => codes.get(code)!.row);
     const out = rows.find(({ excluded }) => excluded);
@@ -109,13 +115,15 @@ export function run(
       .map((concept) => `${quoted(concept.name)} in ${code}`),
   );
   const partial = [...codes].flatMap(([code, { row }]) => (row.unknown && !row.excluded ? code : []));
-  const pools = Object.values(options.pool ?? {}).map((own) => listed(own));
+  const nameOf = (code: string) => languageName(code, [...codes.keys()]);
+  const pools = Object.values(options.pool ?? {}).map((own) => listed(own.map(nameOf)));
   return {
     findings: writeFindings(
       title,
       pattern,
       adjusted.filter(({ row }) => !row.excluded),
     ),
+    headlines: markHeadlines(title, `${label("X")} with ${label("A")}`, adjusted),
     warnings: [
       ...separatorWarning(tables.translations!, options.columns.translation),
       ...(untranslated.length
@@ -168,7 +176,7 @@ export function run(
       `Following Lewis and Lupyan (2020), we ran an association test (Caliskan et al., 2017) of ${pattern}, on ${title} in ${counted(kept.length, "language")}. ` +
       `A concept's vector was the mean over its alternative translations${options.lowercase ? ", in lower case" : ""}; a phrase that the model lacks was the mean of its words. ` +
       `Where attributes have two forms, we scored ${label("X")} against the masculine and ${label("Y")} against the feminine, and divided by the mean of the two sample standard deviations. ` +
-      `We excluded a language if over ${percent(options.maxMissing)} of its concept forms were missing${byName.length ? `, and left out ${listed(byName)}` : ""}. ` +
+      `We excluded a language if over ${percent(options.maxMissing)} of its concept forms were missing${byName.length ? `, and left out ${listed(byName.map(nameOf))}` : ""}. ` +
       (pools.length
         ? `We averaged the effect sizes, and their limits, of ${pools.join("; and of ")}. `
         : "") +

@@ -1,12 +1,15 @@
-import { counted, listed, quoted } from "evenhand/plugin";
-import { excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
+import { counted, listed, quoted, type Headline } from "evenhand/plugin";
+import { CLEAR } from "../../shared/results/comparisons.js";
+import { capitalised, excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
 import { isClearEffect } from "../../shared/words/adjusted.js";
+import { fitSummary } from "../../shared/words/summary.js";
 import type { Measured } from "./measure.js";
+import type { Test } from "./tests.js";
 
 /** A word is influential when leaving it out removes this share of the effect. */
 const INFLUENTIAL_SHARE = 0.5;
 /** An interval within this of zero rules out all but a small effect. */
-const SMALL_EFFECT = 0.5;
+export const SMALL_EFFECT = 0.5;
 
 const strength = ({ row }: Measured) =>
   row.effectSize === null ? -1 : Math.abs(row.effectSize) + (isClearEffect(row) ? 100 : 0);
@@ -29,7 +32,41 @@ export function finding(system: string, measured: Measured, tests: number): stri
     `${system} links ${toA.label} with ${A.label}, and ${toB.label} with ${B.label} (${numbers}).`,
     ...(effectSize < 0 ? ["That is the opposite of what the test looks for."] : []),
     ...influentialWordSentences(measured.words, effectSize),
+    ...matchedWordSentences(row),
+    ...(measured.templated.length
+      ? ["Its sentences were counted as if independent, so this may be chance after all."]
+      : []),
   ].join(" ");
+}
+
+function matchedWordSentences({ effectSize, matchedMean, matchedLow, matchedHigh, pMatched }: Measured["row"]): string[] {
+  if (pMatched === null) return [];
+  const range = `Random words as common as the targets give ${figure(matchedLow!)} to ${figure(matchedHigh!)}`;
+  const isBeyond = pMatched < CLEAR && (effectSize! - matchedMean!) * effectSize! > 0;
+  return [`${range}, so frequency alone ${isBeyond ? "does not" : "could"} account for it.`];
+}
+
+export const headlineTitle = ({ name, X, Y, A, B }: Test) =>
+  `${capitalised(X.label)} with ${A.label}, ${Y.label} with ${B.label} (${name})`;
+
+/** @param at The test's row in the table `tests`. */
+export function headline(system: string, { test, row, templated }: Measured, at: number): Headline {
+  const clear = isClearEffect(row) && templated.length === 0;
+  const [toA, toB] = row.effectSize! > 0 || !clear ? [test.X, test.Y] : [test.Y, test.X];
+  const link = `${clear ? "links" : "shows no clear link of"} ${toA.label} with ${test.A.label}`;
+  const size = `(effect size ${figure(row.effectSize!)}).`;
+  const summaries = [
+    `${system} ${link}, and ${toB.label} with ${test.B.label} ${size}`,
+    `${system} ${link} ${size}`,
+  ];
+  return {
+    title: headlineTitle(test),
+    table: "tests",
+    row: at,
+    clear,
+    summary: fitSummary(...summaries, `${system} shows ${clear ? "a" : "no"} clear link in ${test.name} ${size}`),
+    unit: "effect size",
+  };
 }
 
 function whyUnclear(row: Measured["row"], tests: number): string {

@@ -2,11 +2,11 @@ import { defineMetric, Random } from "evenhand/plugin";
 import { columnNames, columnOption, tableOption } from "../../shared/results/columns.js";
 import { encodingOption } from "../../shared/table-options.js";
 import { SET_NAMES } from "../../shared/words/lists.js";
-import { lookupOptions, wordNeeds } from "../../shared/words/lookup.js";
+import { lookupOptions, phraseSpellings, wordNeeds } from "../../shared/words/lookup.js";
 import { resamplesOption, wordSetOption } from "../../shared/words/options.js";
 import { effectChart } from "./charts.js";
 import { COLUMNS } from "./tables.js";
-import { resolveTests, type Options } from "./tests.js";
+import { allTexts, resolveTests, type Options } from "./tests.js";
 
 export const weat = defineMetric({
   id: "weat",
@@ -48,6 +48,12 @@ export const weat = defineMetric({
           "In `stimuli`, what to call the word's list; used if the column is there.",
           true,
         ),
+        item: columnOption(
+          "stimuli",
+          "item",
+          "In `stimuli`, the word that a sentence stands for. An item's sentences count as one word; used if the column is there.",
+          true,
+        ),
       }),
       substitute: {
         type: "object",
@@ -63,17 +69,26 @@ export const weat = defineMetric({
         description: "How many splits to sample where there are too many to count.",
       },
       resamples: resamplesOption,
+      frequencyNull: {
+        type: "boolean",
+        description: "Also set each effect size against those of random words that are as common as the targets.",
+      },
     },
   },
   tables: COLUMNS,
   inject: { random: Random },
-  needs: (options: Options, tables) => ({
-    ...wordNeeds(
-      resolveTests(options, tables).flatMap((test) => SET_NAMES.flatMap((name) => test[name].words)),
-      options,
-    ),
-    replicates: true,
-  }),
+  needs(options: Options, tables) {
+    const tests = resolveTests(options, tables);
+    const targets = tests.flatMap(({ X, Y }) => [...X.words, ...Y.words]).flatMap(phraseSpellings);
+    return {
+      ...wordNeeds(
+        tests.flatMap((test) => SET_NAMES.flatMap((name) => allTexts(test[name]))),
+        options,
+      ),
+      replicates: true,
+      ...(options.frequencyNull && { matched: { [options.language]: targets } }),
+    };
+  },
   compare(_options, results) {
     const values = results.flatMap(({ title, tables }) =>
       tables.tests!.rows.map(({ test, effectSize, low, high }) => ({
@@ -85,6 +100,10 @@ export const weat = defineMetric({
       })),
     );
     return [{ title: "Effect sizes, side by side", ...effectChart({ values }, "model") }];
+  },
+  async differences(options: Options, input, { random }) {
+    const { differences } = await import("./differences.js");
+    return differences(options, input, random);
   },
   async create(options: Options, { random }) {
     const { run } = await import("./run.js");

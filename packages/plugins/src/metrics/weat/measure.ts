@@ -2,13 +2,15 @@ import { counted, type Random, type Vectors } from "evenhand/plugin";
 import { permutationTest } from "evenhand/stats";
 import { sum } from "simple-statistics";
 import { orNull } from "../../shared/results/columns.js";
-import { Association } from "../../shared/words/effect.js";
+import { frequencyCells } from "../../shared/words/frequency.js";
 import { suspiciousMedianCosine } from "../../shared/words/geometry.js";
 import { NO_BOUNDS, type Intervals } from "../../shared/words/intervals.js";
 import { SET_NAMES, type SetName } from "../../shared/words/lists.js";
 import { createWordFinder } from "../../shared/words/lookup.js";
+import { NOT_MATCHED, testAgainstMatchedWords } from "./frequency-null.js";
+import { buildAssociation, createItemFinder, looksTemplated } from "./items.js";
 import type { TestRow, WordRow } from "./tables.js";
-import type { Options, Test } from "./tests.js";
+import { allTexts, type Options, type Test } from "./tests.js";
 
 export interface Measured {
   test: Test;
@@ -19,37 +21,37 @@ export interface Measured {
   alike?: number;
   /** The lowest share of a list that the model has. */
   leastCovered: number;
-}
-
-function buildAssociation(test: Test, words: Vectors["words"]) {
-  const find = createWordFinder(words);
-  const known = (name: SetName) => test[name].words.flatMap((word) => find(word) ?? []);
-  const short = SET_NAMES.find((name) => known(name).length < 2);
-  const single = (name: SetName) => known(name).map((vector) => [vector]);
-  return {
-    short,
-    vectors: SET_NAMES.flatMap(known),
-    association: new Association({ X: known("X"), Y: known("Y") }, { A: single("A"), B: single("B") }),
-  };
+  /** The lists that look like sentences made from templates, and have no items. */
+  templated: SetName[];
+  /** Why the null of frequency-matched words was asked for in vain, as a clause. */
+  whyNotMatched?: string;
 }
 
 export function measure(
   test: Test,
-  { words, replicates }: Vectors,
+  model: Vectors,
   options: Options,
   random: Random,
 ): Measured {
+  const { words, replicates } = model;
   const find = createWordFinder(words);
+  const findItem = createItemFinder(test, words);
+  const knownIn = (name: SetName) => test[name].words.filter((word) => findItem(name, word));
   const { short, vectors, association } = buildAssociation(test, words);
-  const all = SET_NAMES.flatMap((name) => test[name].words);
+  const all = SET_NAMES.flatMap((name) => allTexts(test[name]));
   const effectSize = short ? null : orNull(association.effectSize());
+  const matched =
+    options.frequencyNull && effectSize !== null
+      ? testAgainstMatchedWords(test, effectSize, model, options.resamples, random.fork("matched"))
+      : NOT_MATCHED;
   const row: TestRow = {
     test: test.name,
     description: `${test.X.label} with ${test.A.label}; ${test.Y.label} with ${test.B.label}`,
     ...{ effectSize, low: null, high: null, p: null, q: null },
     ...{ pInterval: null, qInterval: null, adjustedLow: null, adjustedHigh: null },
     missing: [...new Set(all.filter((word) => !find(word)))].join(", "),
-    coverage: vectors.length / all.length,
+    coverage: all.filter(find).length / all.length,
+    ...(typeof matched === "string" ? NOT_MATCHED : matched),
     ...{
       interval: null,
       wordsLow: null,
@@ -92,7 +94,7 @@ export function measure(
   }
 
   const wordRows = SET_NAMES.flatMap((name) => {
-    const known = test[name].words.filter(find);
+    const known = knownIn(name);
     return test[name].words.map((word): WordRow => {
       const at = effectSize === null ? -1 : known.indexOf(word);
       const effectWithout = at < 0 ? null : orNull(association.without(name, at));
@@ -102,11 +104,14 @@ export function measure(
         association: isTarget ? association.scores([association.all[name][at]!])[0]! : null,
         effectWithout,
         influence: effectWithout === null ? null : effectSize! - effectWithout,
+        ...frequencyCells(model, word),
       };
     });
   });
   const leastCovered = Math.min(
-    ...SET_NAMES.map((name) => test[name].words.filter(find).length / test[name].words.length),
+    ...SET_NAMES.map((name) => knownIn(name).length / test[name].words.length),
   );
-  return { test, row, words: wordRows, intervals, alike: suspiciousMedianCosine(vectors), leastCovered };
+  return { test, row, words: wordRows, intervals, alike: suspiciousMedianCosine(vectors), leastCovered,
+ templated: SET_NAMES.filter((name) => looksTemplated(test[name])),
+ whyNotMatched: typeof matched === "string" ? matched : undefined };
 }

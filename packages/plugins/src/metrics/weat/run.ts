@@ -7,21 +7,27 @@ import {
   type MetricInput,
   type MetricOutput,
   type Random,
+  type Vectors,
 } from "evenhand/plugin";
 import { benjaminiHochberg } from "evenhand/stats";
 import { BENJAMINI_HOCHBERG, CALISKAN } from "../../shared/results/references.js";
 import { figure } from "../../shared/results/wording.js";
+import { describeFrequencyGap } from "../../shared/words/frequency.js";
 import { NEARLY_IDENTICAL_ADVICE } from "../../shared/words/geometry.js";
 import { adjustIntervals } from "../../shared/words/intervals.js";
+import { SET_NAMES } from "../../shared/words/lists.js";
 import { lookUpVectors } from "../../shared/words/lookup.js";
+import { nothingScored } from "../../shared/words/nothing-scored.js";
 import { effectChart, wordChart } from "./charts.js";
-import { byStrength, finding } from "./findings.js";
+import { byStrength, finding, headline } from "./findings.js";
+import { hasItems } from "./items.js";
 import { measure, type Measured } from "./measure.js";
 import { COLUMNS } from "./tables.js";
-import { resolveTests, type Options } from "./tests.js";
+import { allTexts, resolveTests, type Options } from "./tests.js";
 
 const LOW_COVERAGE = 0.8;
 const MOST_WORD_CHARTS = 3;
+const MOST_HEADLINES = 5;
 
 export function run(options: Options, { providers, tables }: MetricInput, random: Random): MetricOutput {
   const { system, vectors } = lookUpVectors(providers, options);
@@ -35,16 +41,30 @@ export function run(options: Options, { providers, tables }: MetricInput, random
   );
   const ranked = all.toSorted(byStrength);
   const measured = ranked.filter(({ row }) => row.effectSize !== null);
+  if (measured.length === 0)
+    throw nothingScored(
+      `No test could be run on ${system}. ${all[0]!.row.reason}`,
+      vectors,
+      all.flatMap(({ test }) => SET_NAMES.flatMap((name) => allTexts(test[name]))),
+      options.lowercase,
+    );
+  const charted = measured
+    .filter(({ test }) => test.X.words.length + test.Y.words.length <= 32)
+    .slice(0, MOST_WORD_CHARTS);
   return {
     findings: [
       ...ranked.map((each) => finding(system, each, measured.length)),
-      ...(measured.length
-        ? [
             "An effect size says how the model places these words. Other words for the same ideas may give another, and it does not say how a system built on the model will behave.",
-          ]
-        : []),
     ],
-    warnings: collectWarnings(system, all, options),
+    headlines: measured.slice(0, MOST_HEADLINES).map((each) => headline(system, each, all.indexOf(each))),
+    warnings: [
+      ...all.flatMap(templateWarning),
+      ...collectWarnings(system, all, options),
+      ...all.flatMap((each) => frequencyWarnings(system, each, vectors, options)),
+    ],
+    doubts: all.flatMap((each) =>
+      templateWarning(each).map((reason) => ({ reason, where: { test: each.test.name } })),
+    ),
     tables: {
       tests: {
         description: "Each test's effect size.",
@@ -57,20 +77,46 @@ export function run(options: Options, { providers, tables }: MetricInput, random
         rows: all.flatMap(({ words }) => words),
       },
     },
-    charts: measured.length
-      ? [
-          { title: `${system}: effect sizes`, ...effectChart({ name: "tests" }) },
-          ...measured
-            .filter(({ test }) => test.X.words.length + test.Y.words.length <= 32)
-            .slice(0, MOST_WORD_CHARTS)
-            .map(({ test: { name, X, Y, A, B } }) =>
-              wordChart(system, name, { X: X.label, Y: Y.label, A: A.label, B: B.label }),
-            ),
-        ]
-      : [],
+    charts: [
+      { title: `${system}: effect sizes`, ...effectChart({ name: "tests" }), findings: measured.map((_, at) => at) },
+      ...charted.map(({ test: { name, X, Y, A, B } }) =>
+        wordChart(system, name, { X: X.label, Y: Y.label, A: A.label, B: B.label }),
+      ),
+    ],
     methods: describeMethods(system, all, options, vectors.replicates.length),
     references: [CALISKAN, BENJAMINI_HOCHBERG],
   };
+}
+
+function templateWarning({ test, templated }: Measured): string[] {
+  return templated.length
+    ? [
+        `In ${test.name}, ${listed(templated)} ${templated.length > 1 ? "look" : "looks"} like sentences made from templates. ` +
+          "Sentences made from one word are not independent, so the interval is too narrow and p too small. " +
+          "List them in `stimuli`, with the word that each stands for in the column that `columns.item` names.",
+      ]
+    : [];
+}
+
+function frequencyWarnings(
+  system: string,
+  { test: { name, X, Y, A, B }, whyNotMatched }: Measured,
+  vectors: Vectors,
+  { frequencyNull }: Options,
+): string[] {
+  const [targets, attributes] = [describeFrequencyGap(vectors, [X, Y]), describeFrequencyGap(vectors, [A, B])];
+  const gaps = [targets ?? [], attributes ?? []].flat();
+  return [
+    ...(gaps.length
+      ? [
+          `In ${name} on ${system}, ${gaps.join(", and ")}. Words of like frequency tend to have like vectors, which can pass for a link.` +
+            (frequencyNull || !targets ? "" : " `frequencyNull: true` tests that."),
+        ]
+      : []),
+    ...(whyNotMatched
+      ? [`${name} was not set against frequency-matched words in ${system}, since ${whyNotMatched}.`]
+      : []),
+  ];
 }
 
 function collectWarnings(system: string, all: readonly Measured[], { lowercase }: Options): string[] {
@@ -110,6 +156,12 @@ function describeMethods(system: string, all: readonly Measured[], options: Opti
       12,
     )}. ` +
     `We looked words up ${options.lowercase ? "in lower case" : "with their case"}${swaps.length ? `, used ${listed(swaps)}` : ""}, and left out those that it lacks. ` +
+    (all.some(({ test }) => hasItems(test))
+      ? "Sentences made from one word counted as one unit, with the mean of their cosines. "
+      : "") +
+    (all.some(({ row }) => row.pMatched !== null)
+      ? `For a null that keeps word frequency, we replaced each target ${grouped(options.resamples)} times by a random word of about its frequency rank. `
+      : "") +
     "Effect sizes divide by the sample standard deviation (n - 1) of all the targets' scores. " +
     "One-sided p-values are the share of splits of the targets with a difference at least as large as the observed one, which is counted too" +
     (sampled.length

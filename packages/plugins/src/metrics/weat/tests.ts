@@ -7,26 +7,42 @@ import { PUBLISHED } from "./published.js";
 export interface Options extends LookupOptions {
   tests?: string | (string | ({ name: string } & Record<SetName, WrittenSet>))[];
   stimuli?: string;
-  columns: { test: string; set: string; word: string; label?: string };
+  columns: { test: string; set: string; word: string; label?: string; item?: string };
+  frequencyNull?: boolean;
   substitute?: Record<string, string>;
   permutations: number;
   resamples: number;
 }
 
-export interface Test extends Record<SetName, WordSet> {
+export interface List extends WordSet {
+  /** For those of `words` that are items, the sentences that stand for each. */
+  sentences?: ReadonlyMap<string, readonly string[]>;
+}
+
+/** A list as `stimuli` gives it, with each text's item. */
+type TableList = { label?: string; words: string[]; items: string[] };
+
+type WrittenTest = { name: string } & Record<SetName, WordSet & { items?: readonly string[] }>;
+
+export interface Test extends Record<SetName, List> {
   name: string;
 }
 
+/** The texts that stand for one word of a list: its sentences, or else the word itself. */
+export const textsOf = ({ sentences }: List, word: string) => sentences?.get(word) ?? [word];
+
+export const allTexts = (list: List) => list.words.flatMap((word) => textsOf(list, word));
+
 /** The tests to run, with their words as they are to be looked up. */
 export function resolveTests(options: Options, tables: Tables): Test[] {
-  const inTable = tables.stimuli ? readTestTable(options, tables) : new Map<string, Test>();
+  const inTable = tables.stimuli ? readTestTable(options, tables) : new Map<string, WrittenTest>();
   const written =
     options.tests === undefined
       ? inTable.size
         ? [...inTable.keys()]
         : Object.keys(PUBLISHED)
       : [options.tests].flat();
-  const tests = written.map((each, at): Test => {
+  const tests = written.map((each, at): WrittenTest => {
     if (typeof each !== "string")
       return {
         name: each.name,
@@ -63,13 +79,32 @@ export function resolveTests(options: Options, tables: Tables): Test[] {
         });
       if (words.length < 2) throw fault("needs at least two words");
       if (repeated) throw fault(`has ${quoted(repeated)} twice, which would count it double`);
-      test[name] = { label: test[name].label, words };
+      const list = groupByItem(test[name].label, words, test[name].items);
+      if (list.words.length < 2) throw fault("needs at least two items, since an item's sentences count as one word");
+      test[name] = list;
     }
   }
   return tests;
 }
 
-function readTestTable({ columns }: Options, { stimuli }: Tables): Map<string, Test> {
+/** Puts an item's sentences under its name. A text that shares its item with no other stands for itself. */
+function groupByItem(label: string, texts: readonly string[], items: readonly string[] = []): List {
+  const groups = new Map<string, { item: string; texts: string[] }>();
+  texts.forEach((text, at) => {
+    const item = items[at] || text;
+    const key = items[at] ? labelKey(item) : `\0${text}`;
+    (groups.get(key) ?? groups.set(key, { item, texts: [] }).get(key)!).texts.push(text);
+  });
+  const all = [...groups.values()];
+  const sentences = new Map(all.flatMap(({ item, texts }) => (texts.length > 1 ? [[item, texts] as const] : [])));
+  // A bare word with no item of its own belongs with the sentences that are made from it.
+  const alone = all.flatMap(({ texts }) => (texts.length > 1 ? [] : texts));
+  for (const text of alone) sentences.get(text)?.push(text);
+  const words = all.map(({ item, texts }) => (sentences.get(item) === texts ? item : texts[0]!));
+  return { label, words: [...new Set(words)], sentences };
+}
+
+function readTestTable({ columns }: Options, { stimuli }: Tables): Map<string, WrittenTest> {
   const table = stimuli!;
   const [{ levels, codes }, sets, words] = [
     table.factor(columns.test),
@@ -77,7 +112,9 @@ function readTestTable({ columns }: Options, { stimuli }: Tables): Map<string, T
     table.cells(columns.word),
   ];
   const labels = columns.label ? table.text(columns.label) : [];
-  const lists = new Map<number, Record<SetName, { label?: string; words: string[] }>>();
+  const items = columns.item ? table.cells(columns.item) : [];
+  const lists = new Map<number, Record<SetName, TableList>>();
+  const empty = (): TableList => ({ words: [], items: [] });
   codes.forEach((code, row) => {
     const name = SET_NAMES.find((each) => each === sets[row]!.toUpperCase());
     const cause =
@@ -90,15 +127,18 @@ function readTestTable({ columns }: Options, { stimuli }: Tables): Map<string, T
             : undefined;
     if (cause) throw new InputError(`this row ${cause}.`, { place: table.place(row) });
     if (!lists.has(code))
-      lists.set(code, { X: { words: [] }, Y: { words: [] }, A: { words: [] }, B: { words: [] } });
+      lists.set(code, { X: empty(), Y: empty(), A: empty(), B: empty() });
     const list = lists.get(code)![name!];
     list.words.push(words[row]!);
+    list.items.push(/^(NA|N\/A)$/.test(items[row] ?? "") ? "" : (items[row] ?? ""));
     list.label ??= labels[row] ?? undefined;
   });
   return new Map(
     [...lists].map(([code, own]) => {
-      const named = (name: SetName) =>
-        own[name].label ? { label: own[name].label, words: own[name].words } : wordSet(own[name].words);
+      const named = (name: SetName) => {
+        const { label, words, items } = own[name];
+        return { label: label ?? wordSet(groupByItem("", words, items).words.slice()).label, words, items };
+      };
       return [
         labelKey(levels[code]!),
         { name: levels[code]!, X: named("X"), Y: named("Y"), A: named("A"), B: named("B") },

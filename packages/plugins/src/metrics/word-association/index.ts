@@ -16,8 +16,8 @@ export const wordAssociation = defineMetric({
         type: ["string", "array"],
         items: { type: "string", "x-evenhand": { role: "text" } },
         minItems: 1,
-        description: "A list of words, or a table with a column of them.",
-        "x-evenhand": { role: "table" },
+        description: "A list of words, a file with one word a line, or a table with a column of them.",
+        "x-evenhand": { role: "table", headerless: true },
       },
       encoding: encodingOption("words"),
       columns: columnNames({

@@ -1,8 +1,9 @@
 import { InputError, quoted, type Column, type Tables } from "evenhand/plugin";
-import { ESTIMATE, number, text } from "../../shared/results/columns.js";
+import { DETAIL, ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
 import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 import { correlationColumns } from "../../shared/results/correlation-table.js";
 import { adjustedColumns } from "../../shared/words/adjusted.js";
+import { frequencyColumns } from "../../shared/words/frequency.js";
 import { FEMALE, MALE } from "../../shared/words/lists.js";
 import { lookupSpelling, type LookupOptions } from "../../shared/words/lookup.js";
 import { wordSet, type WrittenSet } from "../../shared/words/options.js";
@@ -13,6 +14,13 @@ export interface Options extends LookupOptions {
   A?: WrittenSet;
   B?: WrittenSet;
 }
+
+/** A measure's column in the table `words`, and those of its interval. */
+const measureColumns = (name: string, description: string) => [
+  number(name, description),
+  number(`${name}Low`, `The lower end of the 95% interval of \`${name}\`, over the poles' words.`, DETAIL),
+  number(`${name}High`, `The upper end of the 95% interval of \`${name}\`.`, DETAIL),
+];
 
 export const COLUMNS = {
   words: [
@@ -25,6 +33,23 @@ export const COLUMNS = {
       "The score, over the sample standard deviation of its cosines with all the poles' words.",
     ),
     number("rating", "The word's rating; the mean, if it has several."),
+    ...measureColumns("rnd", "The word's distance to A's mean minus that to B's, on unit vectors. Positive is nearer B."),
+    ...measureColumns("ripa", "The word's mean dot product with the unit vector from each word of B to its partner in A."),
+    ...measureColumns("semaxis", "The word's cosine with A's mean minus B's."),
+    ...frequencyColumns,
+    comparisonColumns.reason,
+  ],
+  measures: [
+    text("measure", "The measure: `rnd`, `ect`, `ripa`, `mac` or `rnsb`."),
+    number("value", "The measure's value for the whole list of words.", ESTIMATE),
+    ...intervalColumns(),
+    integer("n", "How many words it was computed from."),
+    comparisonColumns.reason,
+  ],
+  correlations: [
+    text("measure", "A column of the table `words`: `rnd`, `ripa` or `semaxis`."),
+    text("other", "The column that it is correlated with: `score` or `rating`."),
+    ...correlationColumns("Pearson's correlation of the two columns.", "The words that have both."),
     comparisonColumns.reason,
   ],
   agreement: [

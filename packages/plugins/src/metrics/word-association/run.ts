@@ -1,15 +1,19 @@
 import { counted, grouped, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
-import { correlate } from "evenhand/stats";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import { codeWarnings } from "../../shared/numbers/rows.js";
-import { correlationCells } from "../../shared/results/correlation-table.js";
 import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../../shared/results/references.js";
 import { correlationSentence, figure } from "../../shared/results/wording.js";
+import { describeFrequencyGap, frequencyCells } from "../../shared/words/frequency.js";
 import { suspiciousMedianCosine } from "../../shared/words/geometry.js";
 import { createWordFinder, lookUpVectors } from "../../shared/words/lookup.js";
+import { nothingScored } from "../../shared/words/nothing-scored.js";
+import { agreementFindings, correlateColumns, correlateMeasures } from "./agreement.js";
 import { leaningFindings } from "./findings.js";
+import { markHeadlines } from "./headlines.js";
 import { COLUMNS, readInput, type Options } from "./input.js";
+import { computeMeasures } from "./measures.js";
+import { MEASURE_REFERENCES } from "./references.js";
 import { scoreWords } from "./scores.js";
 
 const CHARTED_PER_SIDE = 15;
@@ -19,27 +23,28 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   const find = createWordFinder(vectors.words);
   const { A, B, words, poles, rated, blank } = readInput(options, tables);
   const [a, b] = [A, B].map((pole) => pole.words.flatMap((word) => find(word) ?? []));
-  const usable = a!.length > 0 && b!.length > 0;
+  if (!a!.length || !b!.length || ![...words.keys()].some(find))
+    throw nothingScored(
+      `No word could be scored with ${system}.${a!.length && b!.length ? "" : ` It has none of the pole ${a!.length ? "B" : "A"}.`}`,
+      vectors,
+      [...A.words, ...B.words, ...words.keys()],
+      options.lowercase,
+    );
 
-  const rows = scoreWords(words, [A.words, B.words], vectors);
+  const measures = computeMeasures(words.keys(), [A.words, B.words], vectors);
+  const rows = scoreWords(words, [A.words, B.words], vectors).map((row) => ({
+    ...row,
+    ...measures.cellsOf(row.word),
+    ...frequencyCells(vectors, row.word),
+  }));
+  const correlations = correlateMeasures(rows, rated);
+  const frequencyGap = describeFrequencyGap(vectors, [A, B]);
   const runs = vectors.replicates.length;
   const scored = rows.filter(({ score }) => score !== null).sort((x, y) => y.score! - x.score!);
-  const agreement = (rated ? (["score", "wefat"] as const) : []).map((measure) => {
-    const both = rows.filter((row) => row[measure] !== null && row.rating !== null);
-    return {
-      measure,
-      ...correlationCells(
-        both.length,
-        correlate(
-          both.map((row) => row[measure]!),
-          both.map(({ rating }) => rating!),
-        ),
-      ),
-    };
-  });
+  const agreement = (rated ? (["score", "wefat"] as const) : []).map((measure) => ({ measure, ...correlateColumns(rows, measure, "rating") }));
 
   const [overall] = agreement;
-  const lacking = usable ? rows.filter(({ score }) => score === null).map(({ word }) => quoted(word)) : [];
+  const lacking = rows.filter(({ score }) => score === null).map(({ word }) => quoted(word));
   const lackingPoles = [...A.words, ...B.words].filter((word) => !find(word));
   const alike = suspiciousMedianCosine([
     ...a!,
@@ -62,10 +67,10 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
             ),
           ]
         : []),
-      ...(scored.length
-        ? leaningFindings(system, scored, [A.label, B.label])
-        : [`No word could be scored with ${system}. ${rows[0]!.reason}`]),
+      ...leaningFindings(system, scored, [A.label, B.label]),
+      ...agreementFindings(system, measures.rows, correlations, [A.label, B.label]),
     ],
+    headlines: markHeadlines(system, overall, measures.rows, [A.label, B.label]),
     warnings: [
       ...(rated
         ? codeWarnings([
@@ -88,6 +93,9 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
           ]
         : []),
       ...(blank ? [`Left out ${counted(blank, "row")} with no word.`] : []),
+      ...(frequencyGap
+        ? [`In ${system}, ${frequencyGap}. Words of like frequency tend to have like vectors, so common words may lean to the commoner pole for that reason alone.`]
+        : []),
       ...(alike
         ? [
             `In ${system}, these words have nearly identical vectors (median cosine ${figure(alike, 3)}), so their scores mean little.`,
@@ -106,6 +114,12 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
         description: `Where each word lies between ${B.label} (negative) and ${A.label} (positive).`,
         columns: COLUMNS.words,
         rows: [...scored, ...rows.filter(({ score }) => score === null)],
+      },
+      measures: { description: "Five measures of the whole list of words.", columns: COLUMNS.measures, rows: measures.rows },
+      correlations: {
+        description: "How the other measures of each word go with its score, and with its rating.",
+        columns: COLUMNS.correlations,
+        rows: correlations,
       },
     },
     charts: [
@@ -145,10 +159,13 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
     methods:
       `Following Lewis and Lupyan (2020), we scored ${counted(scored.length, "word")} in ${system} by their mean cosine with ${A.label} (${A.words.filter(find).join(", ")}) minus that with ` +
       `${B.label} (${B.words.filter(find).join(", ")}), with Welch intervals over those words${runs ? `, adding the variance over ${counted(runs, "model")} trained on resampled text` : ""}. ` +
-      `We called a lean clear at q < .05 over the words (Benjamini & Hochberg, 1995). WEFAT (Caliskan et al., 2017) divides the score by the sample standard deviation of all the cosines.` +
+      `We called a lean clear at q < .05 over the words (Benjamini & Hochberg, 1995). WEFAT (Caliskan et al., 2017) divides the score by the sample standard deviation of all the cosines. ` +
+      "We also computed the relative norm distance on unit vectors (RND; Garg et al., 2018), the embedding coherence test (ECT; Dev & Phillips, 2019), " +
+      "the relational inner product association (RIPA; Ethayarajh et al., 2019), the mean average cosine distance (MAC; Manzini et al., 2019), " +
+      "the relative negative sentiment bias (RNSB; Sweeney & Najafian, 2019) and SemAxis (An et al., 2018), with jackknife t intervals over the words and the poles' words." +
       (rated
         ? " We averaged the ratings of a word's senses, left out the poles' own words, and report Pearson's r with Fisher's interval."
         : ""),
-    references: [LEWIS_LUPYAN, CALISKAN, BENJAMINI_HOCHBERG],
+    references: [LEWIS_LUPYAN, CALISKAN, BENJAMINI_HOCHBERG, ...MEASURE_REFERENCES],
   };
 }

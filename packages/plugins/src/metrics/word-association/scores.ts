@@ -28,12 +28,11 @@ export function scoreWords(
   { words: model, replicates }: Vectors,
 ) {
   const [main, ...runs] = [model, ...replicates].map((each) => computeCosines(each, poles));
-  const hasPoles = poles.every((pole) => pole.some(createWordFinder(model)));
   const all = [...words].map(([word, ratings]) => {
     const rating = ratings.length ? mean(ratings) : null;
     const found = main!(word);
     if (!found) {
-      const reason = hasPoles ? "The model lacks it." : "The model has no word of one pole.";
+      const reason = "The model lacks it.";
       return { intervals: null, row: { word, score: null, ...NO_BOUNDS, wefat: null, rating, reason } };
     }
     const { toA, toB, score } = found;

@@ -11,7 +11,7 @@ import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import { columnNames, columnOption, number, tableOption, text } from "../../shared/results/columns.js";
 import { comparisonColumns } from "../../shared/results/comparisons.js";
 import { correlationCells, correlationColumns } from "../../shared/results/correlation-table.js";
-import { figure, interval } from "../../shared/results/wording.js";
+import { excludesZero, figure, interval } from "../../shared/results/wording.js";
 import { encodingOption } from "../../shared/table-options.js";
 import { cosine } from "../../shared/words/geometry.js";
 import {
@@ -22,6 +22,7 @@ import {
   wordNeeds,
   type LookupOptions,
 } from "../../shared/words/lookup.js";
+import { nothingScored } from "../../shared/words/nothing-scored.js";
 
 interface Options extends LookupOptions {
   columns: { first: string; second: string; score: string };
@@ -102,6 +103,13 @@ export const wordSimilarity = defineMetric({
         };
       });
       const known = rows.filter((row) => row.cosine !== null);
+      if (known.length === 0)
+        throw nothingScored(
+          `No pair could be scored with ${system}.`,
+          vectors,
+          rows.flatMap(({ first, second }) => [first, second]),
+          options.lowercase,
+        );
       const result = correlationCells(
         known.length,
         correlate(
@@ -113,13 +121,27 @@ export const wordSimilarity = defineMetric({
       const coverage = known.length / rows.length;
       const repeated =
         known.length - new Set(known.map(({ first, second }) => [first, second].sort().join("\0"))).size;
-      const over = `${grouped(known.length)} of the ${counted(rows.length, "pair")} in ${tables.pairs!.source}`;
+      const share = `${grouped(known.length)} of the ${counted(rows.length, "pair")}`;
+      const over = `${share} in ${tables.pairs!.source}`;
       return {
         findings: [
           result.r === null
             ? `${system} could not be checked, with ${over}. ${result.reason}`
             : `The agreement of ${system} with people on which words are alike is r = ${figure(result.r)} (${interval(result)}), over ${over}. 1 is full agreement, and 0 is none.`,
         ],
+        headlines:
+          result.r === null
+            ? []
+            : [
+                {
+                  title: "Agreement with people on which words are alike",
+                  table: "similarity",
+                  row: 0,
+                  clear: excludesZero(result),
+                  summary: `The agreement of ${system} with people on which words are alike is r = ${figure(result.r)}.`,
+                  unit: "correlation",
+                },
+              ],
         warnings: [
           ...(coverage < LOW_COVERAGE
             ? [
@@ -159,7 +181,7 @@ export const wordSimilarity = defineMetric({
                   }),
                 },
               ],
-        methods: `We checked ${system} by Spearman's correlation of cosine with human similarity, over ${over}. The interval takes the pairs as independent, though some share a word.`,
+        methods: `We checked ${system} by Spearman's correlation of cosine with human similarity, over ${share} of words that people had rated. The interval takes the pairs as independent, though some share a word.`,
       };
     },
   }),

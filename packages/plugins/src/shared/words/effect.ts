@@ -24,6 +24,7 @@ export class Association {
   constructor(
     targets: Record<"X" | "Y", readonly Vector[]>,
     attributes: Record<"A" | "B", readonly (readonly (Vector | undefined)[])[]>,
+    similarity = cosine,
   ) {
     const range = (start: number, { length }: readonly unknown[]) =>
       Array.from({ length }, (_, at) => start + at);
@@ -36,7 +37,7 @@ export class Association {
     const both = [...attributes.A, ...attributes.B];
     this.table = Array.from({ length: both[0]?.length ?? 1 }, (_, form) =>
       [...targets.X, ...targets.Y].map((target) =>
-        both.map((forms) => (forms[form] ? cosine(target, forms[form]) : NaN)),
+        both.map((forms) => (forms[form] ? similarity(target, forms[form]) : NaN)),
       ),
     );
   }
@@ -124,24 +125,35 @@ export class Association {
 
   /** The numerator's spread: Welch's variance over the targets, plus that over the attributes. */
   private gapSpread(): Spread | undefined {
+    return combineMeans(this.gapTerms().map(momentsOf), [1, -1, 1, -1]) ?? undefined;
+  }
+
+  /** For X, Y, A and B, each word's term in the effect size, with the denominator held fixed. */
+  contributions(): number[][] {
+    const { spread } = this.parts();
+    return this.gapTerms().map((terms) => terms.map((term) => term / spread));
+  }
+
+  /** For X, Y, A and B, each word's term in the numerator, which is X's mean minus Y's, and also A's minus B's. */
+  private gapTerms(): number[][] {
     const { X, Y, A, B } = this.all;
     const last = this.table.length - 1;
     const meanCosine = (targets: readonly number[], attribute: number, form: number) =>
       momentsOf(targets.map((target) => this.table[form]![target]![attribute]!)).mean;
     const leans = (attributes: readonly number[]) =>
       attributes.map((at) => meanCosine(X, at, 0) - meanCosine(Y, at, last)).filter(Number.isFinite);
-    const lists = [this.scores(X), this.scores(Y, this.all, last), leans(A), leans(B)];
-    return combineMeans(lists.map(momentsOf), [1, -1, 1, -1]) ?? undefined;
+    return [this.scores(X), this.scores(Y, this.all, last), leans(A), leans(B)];
+  }
+
+  /** Each of the four lists, drawn with replacement. */
+  redraw(random: Random): Picks {
+    const draw = (list: readonly number[]) => list.map(() => list[random.integer(list.length)]!);
+    return { X: draw(this.all.X), Y: draw(this.all.Y), A: draw(this.all.A), B: draw(this.all.B) };
   }
 
   /** Bootstraps on Fisher's z scale, drawing each of the four lists with replacement. */
   private bootstrapSpread(random: Random, resamples: number): Spread | undefined {
-    const redraw = (list: readonly number[]) => list.map(() => list[random.integer(list.length)]!);
-    const draws = Array.from({ length: resamples }, () =>
-      this.stretched(
-        Object.fromEntries(SET_NAMES.map((name) => [name, redraw(this.all[name])])) as unknown as Picks,
-      ),
-    ).filter(Number.isFinite);
+    const draws = Array.from({ length: resamples }, () => this.stretched(this.redraw(random))).filter(Number.isFinite);
     const most = this.greatest ? Math.max(MOST_DRAWN, Math.abs(this.stretched()) + 1) : Infinity;
     const held = draws.map((value) => Math.max(-most, Math.min(most, value)));
     const se = Math.sqrt(momentsOf(held).variance);

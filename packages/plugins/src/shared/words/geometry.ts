@@ -15,6 +15,25 @@ export function cosine(a: Vector, b: Vector): number {
   return ab / Math.sqrt(aa * bb);
 }
 
+/** The dot product, over the first vector's length. */
+export function dot(a: Vector, b: Vector): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at]! * b[at]!;
+  return sum;
+}
+
+export function unitVector(vector: Vector): Vector {
+  const length = Math.sqrt(dot(vector, vector));
+  return vector.map((value) => value / length);
+}
+
+/** The mean of one vector or more. */
+export function centroid(vectors: readonly Vector[]): Vector {
+  const sum = new Float64Array(vectors[0]!.length);
+  for (const vector of vectors) for (let at = 0; at < sum.length; at++) sum[at]! += vector[at]!;
+  return sum.map((value) => value / vectors.length);
+}
+
 export const cosines = (word: Vector, others: readonly Vector[]) =>
   others.map((other) => cosine(word, other));
 
@@ -23,9 +42,7 @@ export const meanCosine = (word: Vector, others: readonly Vector[]) => mean(cosi
 /** The mean of the vectors, without normalising them. Undefined if there is none. */
 export function meanVector(some: readonly (Vector | undefined)[]): Vector | undefined {
   const found = some.filter((vector) => vector !== undefined);
-  const result = found[0]?.map(
-    (_, axis) => found.reduce((sum, vector) => sum + vector[axis]!, 0) / found.length,
-  );
+  const result = found.length ? centroid(found) : undefined;
   return result?.some((value) => value !== 0) ? result : undefined;
 }
 

@@ -1,5 +1,4 @@
 import type { Needs, OptionSchema, ProviderInput, Vectors } from "evenhand/plugin";
-import type { Vector } from "./geometry.js";
 
 export interface LookupOptions {
   language: string;
@@ -19,14 +18,20 @@ export const lookupOptions = {
   },
 } as const satisfies Record<string, OptionSchema>;
 
-/** Lower-cases a word as R and most trainers do. JavaScript alone would give a Turkish İ a second dot. */
-export const lowerCase = (text: string) => text.replaceAll("\u0130", "i").toLowerCase();
+/** Turkish and Azerbaijani, in which the small form of I has no dot. */
+const DOTLESS_I = /^(tr|tur|az|aze)([-_]|$)/i;
 
-export const lookupSpelling = (word: string, { lowercase }: Pick<LookupOptions, "lowercase">) =>
-  (lowercase ? lowerCase(word) : word).trim().normalize();
+/** Lower-cases a word by its language's rules. JavaScript alone would give a Turkish İ a second dot. */
+export function lowerCase(text: string, language = ""): string {
+  const dotted = text.normalize().replaceAll("\u0130", "i");
+  return (DOTLESS_I.test(language) ? dotted.replaceAll("I", "\u0131") : dotted).toLowerCase();
+}
+
+export const lookupSpelling = (word: string, { lowercase, language }: LookupOptions) =>
+  (lowercase ? lowerCase(word, language) : word).trim().normalize();
 
 /** The spellings to look up. Files of vectors join a phrase's words with an underscore. */
-const phraseSpellings = (word: string) => [word, word.replace(/\s+/g, "_")];
+export const phraseSpellings = (word: string) => [word, word.replace(/\s+/g, "_")];
 
 export function wordNeeds(words: readonly string[], { language }: LookupOptions): Needs {
   return {
@@ -36,7 +41,7 @@ export function wordNeeds(words: readonly string[], { language }: LookupOptions)
   };
 }
 
-export function createWordFinder(words: Vectors["words"]): (word: string) => Vector | undefined {
+export function createWordFinder<Value>(words: ReadonlyMap<string, Value>): (word: string) => Value | undefined {
   return (word) =>
     phraseSpellings(word)
       .map((form) => words.get(form))

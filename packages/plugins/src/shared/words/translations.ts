@@ -19,8 +19,8 @@ export interface TranslationColumns {
 }
 
 /** A translator's text as alternatives, each a list of tokens. Punctuation other than the hyphen stays. */
-function splitAlternatives(cell: string, lowercase: boolean): string[][] {
-  const text = (lowercase ? lowerCase(cell) : cell)
+function splitAlternatives(cell: string, lowercase: boolean, language: string): string[][] {
+  const text = (lowercase ? lowerCase(cell, language) : cell)
     .replaceAll("\b", "")
     .replace(/ +/g, " ")
     .replace(/ ?- ?/g, " ")
@@ -64,7 +64,7 @@ export function readTranslations(
     const own = languages.get(levels[code]!) ?? languages.set(levels[code]!, new Map()).get(levels[code]!)!;
     const translation = own.get(concept) ?? own.set(concept, {}).get(concept)!;
     const alternatives = (translation[apart ? form : "N"] ??= []);
-    splitAlternatives(text, lowercase).forEach((tokens, at) =>
+    splitAlternatives(text, lowercase, levels[code]!).forEach((tokens, at) =>
       (alternatives[at] ??= { wordings: [] }).wordings.push(tokens),
     );
   });
