@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { run } from "#support";
-import { lookupAudit, lookupPlugin, vecText, vectorsIn } from "../../../test/support/words.js";
+import { lookupAudit, lookupPlugin, vectorsIn } from "../../../test/support/words.js";
 
 const MODEL = { he: [1, 0.5, -2], "": [9, 9, 9], rare: [0, 0, 0], other: [4, 4, 4], café: [0.25, 3, 8] };
 const EXPECTED = { café: MODEL.café, he: MODEL.he };
@@ -96,14 +96,26 @@ describe("JSON Lines", () => {
   ])("refuses a faulty file (%#)", async (files, message) => expect(await failure(files)).toMatch(message));
 });
 
-describe.each(["/c/en/", "en_", "eng:"])("tokens that start with %s", (prefix) => {
-  const entries = Object.entries(MODEL).map(([word, vector]) => [prefix + (word || "x"), vector]);
+describe.each([
+  ["a matrix", { v: npy(), "v.txt": LIST.replace(/^(?=.)/gm, "/c/en/") }],
+  [
+    "JSON Lines",
+    {
+      v: Object.entries(MODEL)
+        .map(([word, vector]) => JSON.stringify({ word: `/c/en/${word || "x"}`, vector }))
+        .join("\n"),
+    },
+  ],
+])("prefixed tokens in %s", (_, files) => {
+  it("are found with `prefix`", async () => {
+    expect(await read(files, { prefix: "/c/{language}/" })).toEqual(EXPECTED);
+  });
 
-  it.each([
-    ["text", vecText(Object.fromEntries(entries))],
-    ["JSON Lines", entries.map(([word, vector]) => JSON.stringify({ word, vector })).join("\n")],
-  ])("in %s are named, and found with `prefix`", async (_, v) => {
-    expect(await failure({ v })).toContain(`prefix: "${prefix}"`);
-    expect(await read({ v }, { prefix: prefix.replace(/en(?!g)/, "{language}") })).toEqual(EXPECTED);
+  it("fail without it, and the prefix is named", async () => {
+    const audit = {
+      providers: { p: { use: "vectors", file: "v" } },
+      metrics: { m: { use: "word-association", words: ["café"], A: ["he"], B: ["other"] } },
+    };
+    expect((await run({ ...files, "audit.yaml": audit })).results[0].error).toContain('prefix: "/c/en/"');
   });
 });

@@ -30,6 +30,7 @@ export const corpus = defineProvider({
     return {
       replicates: options.runs,
       modelFor: () => "",
+      vocabulary: () => models?.vocabulary,
       get methods() {
         return models && describeTraining(options, models, setup.name);
       },

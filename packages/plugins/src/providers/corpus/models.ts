@@ -6,6 +6,7 @@ import { hashCorpus, loadModel, modelPath, saveModel } from "./model-store.js";
 import { documentNoun, type Options } from "./options.js";
 import { tokenOf } from "./tokens.js";
 import { chooseVocabulary, train } from "./train.js";
+import { rankWords } from "./vocabulary.js";
 
 const SMALL_CORPUS = 200_000;
 const FEW_DOCUMENTS = 10;
@@ -56,7 +57,11 @@ export async function openModels(
 
   return {
     corpus,
-    /** The vocabulary, commonest first. */
+    vocabulary: rankWords(
+      kept.map((id) => [tokens[id]!, corpus.counts[id]!] as const),
+      (word) => tokenOf(word, lowercase),
+    ),
+    /** The words that have vectors, commonest first. */
     words: [...rows.keys()],
     /** Gives a function from a word to its vector in one model. Replicate 0 is the model of the whole text. */
     async load(replicate: number, signal: AbortSignal) {

@@ -3,10 +3,12 @@ import { dirname, relative, sep } from "node:path";
 import { counted, defineProvider, Files, InputError, listed, quoted } from "evenhand/plugin";
 import { encodingOption } from "../../shared/table-options.js";
 import type { ReadOptions } from "./read.js";
+import { describeVocabulary, RankCounter } from "./vocabulary.js";
 
 interface Options extends ReadOptions {
   file: string;
   wordList?: string;
+  prefix?: string;
 }
 
 const PLACEHOLDER = "{language}";
@@ -36,10 +38,6 @@ export const vectors = defineProvider({
           "For a `.npy` matrix, a text file with each row's word on a line. Default: the one beside it, such as `1950-vocab.txt` for `1950-w.npy`.",
         "x-evenhand": { role: "path" },
       },
-      prefix: {
-        type: "string",
-        description: "What stands before every word in the file, such as `/c/en/`. It may have `{language}`.",
-      },
       encoding: encodingOption("file"),
       columns: {
         type: "object",
@@ -56,6 +54,10 @@ export const vectors = defineProvider({
               "For JSON Lines, the field that holds the vector. Default: the only list of numbers.",
           },
         },
+      },
+      prefix: {
+        type: "string",
+        description: "What the file puts before every word, such as `/c/en/`. It may have `{language}` too.",
       },
       subwords: {
         type: "boolean",
@@ -85,6 +87,29 @@ export const vectors = defineProvider({
       rest.length > 0 || [options.entry, options.prefix].some((text) => text?.includes(PLACEHOLDER));
     const fileOf = (language: string) => options.file.replaceAll(PLACEHOLDER, () => language);
     const sizes = new Set<string>();
+    const prefixOf = (language: string) => options.prefix?.replaceAll(PLACEHOLDER, () => language) ?? "";
+    const read = async (words: string[], language: string, signal: AbortSignal, counter: RankCounter) => {
+      const [{ readVectors }, { readWordList }] = await Promise.all([
+        import("./read.js"),
+        import("./word-list.js"),
+      ]);
+      const file = await files.register(fileOf(language));
+      const [entry, wordList] = [options.entry, options.wordList].map((text) =>
+        text?.replaceAll(PLACEHOLDER, () => language),
+      );
+      const reading = {
+        ...options,
+        entry,
+        readWordList: () => readWordList(files, nameOf(file), wordList && nameOf(wordList)),
+      };
+      return { file, ...(await readVectors(file, nameOf(file), words, reading, signal, counter)) };
+    };
+    /** By model, what each pass over its file counted. */
+    const passes = new Map<string, RankCounter[]>();
+    const passesOf = (language: string) => {
+      const model = perLanguage ? language : "";
+      return passes.get(model) ?? passes.set(model, []).get(model)!;
+    };
     return {
       get methods() {
         return sizes.size
@@ -94,27 +119,15 @@ export const vectors = defineProvider({
       // A code comes from the user's table, so it must not lead out of the folder.
       modelFor: (language) =>
         !perLanguage ? "" : /^\w[\w.-]*$/.test(language) && existsSync(fileOf(language)) ? language : null,
-      async embed(words, { language, signal }) {
-        const [{ readVectors }, { readWordList }] = await Promise.all([
-          import("./read.js"),
-          import("./word-list.js"),
-        ]);
-        const file = await files.register(fileOf(language));
-        const [entry, prefix, wordList] = [options.entry, options.prefix, options.wordList].map((text) =>
-          text?.replaceAll(PLACEHOLDER, () => language),
-        );
-        const { found, composed = [] } = await readVectors(
-          file,
-          nameOf(file),
-          words,
-          {
-            ...options,
-            entry,
-            prefix,
-            readWordList: () => readWordList(files, nameOf(file), wordList && nameOf(wordList)),
-          },
-          signal,
-        );
+      vocabulary: (language) =>
+        describeVocabulary(passesOf(language), prefixOf(language), (counter, signal) =>
+          read([], language, signal, counter),
+        ),
+      async embed(asked, { language, signal }) {
+        const words = asked.map((word) => prefixOf(language) + word);
+        const counter = new RankCounter();
+        const { file, found, composed = [] } = await read(words, language, signal, counter);
+        passesOf(language).push(counter);
         for (const { length } of found.values()) sizes.add(String(length));
         if (composed.length) {
           warn(

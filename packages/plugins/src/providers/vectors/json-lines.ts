@@ -18,11 +18,12 @@ export async function readJsonLines(
   words: readonly string[],
   named: { word?: string | string[]; vector?: string } = {},
 ): Promise<Map<string, Float64Array>> {
-  const wanted = new WordFilter<Float64Array>(words);
+  const wanted = new WordFilter<Float64Array>(words, bytes.counter);
   let layout: { word: string[]; vector: string } | undefined;
   let dimensions: number | undefined;
 
   const take = (token: string, vector: unknown, line: number) => {
+    if (bytes.counter.next()) bytes.counter.keep(token);
     if (vector === null || vector === undefined || (Array.isArray(vector) && vector.length === 0)) return;
     if (Array.isArray(vector)) dimensions ??= vector.length;
     if (!wanted.has(token)) return;

@@ -29,8 +29,11 @@ export async function readNpy(
       undefined,
       "The list needs one word for each row, in order, and no header. Name the right one with `wordList`.",
     );
-  const wanted = new WordFilter<number>(words);
-  list.words.slice(0, rows).forEach((word, row) => wanted.offer(word, () => row));
+  const wanted = new WordFilter<number>(words, bytes.counter);
+  list.words.slice(0, rows).forEach((word, row) => {
+    if (bytes.counter.next()) bytes.counter.keep(word);
+    wanted.offer(word, () => row);
+  });
   const wantedRows = [...new Set(wanted.found.values())].sort((a, b) => a - b);
   const vectors = new Map(wantedRows.map((row) => [row, new Float64Array(dimensions)]));
 

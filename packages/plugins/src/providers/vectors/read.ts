@@ -7,16 +7,14 @@ import { readJsonLines } from "./json-lines.js";
 import { detectLayout } from "./layout.js";
 import { isNumber } from "./lines.js";
 import { readNpy } from "./npy.js";
-import { findPrefix } from "./prefix.js";
 import { splitFields, readText } from "./text.js";
 import { NPY_MAGIC, type WordList } from "./word-list.js";
+import type { RankCounter } from "./vocabulary.js";
 
 export interface ReadOptions {
   entry?: string;
   encoding?: string;
   columns?: { word?: string | string[]; vector?: string };
-  /** What stands before every word in the file. */
-  prefix?: string;
   subwords: boolean;
 }
 
@@ -51,33 +49,17 @@ export async function readVectors(
   words: readonly string[],
   options: Reading,
   signal: AbortSignal,
+  counter?: RankCounter,
 ): Promise<Read> {
   const bytes = await openByteReader(file, name, options, signal);
+  if (counter) bytes.counter = counter;
   try {
-    const { prefix = "" } = options;
-    await bytes.need(HEAD_BYTES, HEAD_BYTES);
-    const head = bytes.unread.toString("latin1", 0, HEAD_BYTES);
-    const read = await readFormat(
-      bytes,
-      words.map((word) => prefix + word),
-      options,
-    );
-    const usual = read.found.size === 0 ? findPrefix(head) : undefined;
-    if (usual !== undefined && usual !== prefix)
-      throw bytes.fault(
-        `none of the words was found, and the file's tokens start with ${quoted(usual)}.`,
-        undefined,
-        `Set \`prefix: ${quoted(usual)}\`, or the like for your language.`,
-      );
+    const read = await readFormat(bytes, words, options);
     for (const [word, vector] of read.found) {
       if (!vector.every(Number.isFinite))
         throw bytes.fault(`the vector of ${quoted(word)} holds something that is not a number.`);
     }
-    const bare = (token: string) => token.slice(prefix.length);
-    return {
-      found: new Map(Array.from(read.found, ([token, vector]) => [bare(token), vector])),
-      composed: read.composed?.map(bare),
-    };
+    return read;
   } finally {
     await bytes.close();
   }
@@ -88,7 +70,7 @@ async function readFormat(
   words: readonly string[],
   { columns, subwords, encoding, readWordList }: Reading,
 ): Promise<Read> {
-  const partial = await bytes.need(HEAD_BYTES);
+  const partial = await bytes.need(HEAD_BYTES, HEAD_BYTES);
   const start = bytes.unread.subarray(0, HEAD_BYTES);
   if (start.toString("hex", 0, 4) === FASTTEXT_MAGIC) {
     // A phrase would always be "found", as nonsense, and hide the words that it is made of.
