@@ -91,6 +91,7 @@ describe("JSON Lines", () => {
     [lines((id, v) => ({ id, v, w: v })), /which field holds the vector/],
     [lines((id, v) => ({ id, v: id === "café" ? [1, 2] : v })), /2 numbers, not 3/],
     [lines((id, v) => ({ id, v: id === "café" ? [1, null, 2] : v })), /not a list of numbers/],
+    [lines((id, v) => ({ id, v: id === "he" ? [null, 1, 2] : v })), /"he" is not a list of numbers/],
     [lines((id) => ({ id })), /no record holds/],
     [{ "v.jsonl": '{"id": "he", "v": [1, 2]}\n{"id": "x", "v": [1,' }, /not a whole JSON object/],
   ])("refuses a faulty file (%#)", async (files, message) => expect(await failure(files)).toMatch(message));

@@ -7,7 +7,7 @@ type Fields = Map<string, unknown>;
 
 const MAX_DEPTH = 8;
 
-const isVector = (value: unknown) => Array.isArray(value) && typeof value[0] === "number";
+const isVector = (value: unknown) => Array.isArray(value) && value.some((item) => typeof item === "number");
 
 /**
  * JSON Lines. Each line is a record with a word and a list of numbers, or an object whose keys are words.

@@ -31,6 +31,9 @@ export interface Read {
 
 const HEAD_BYTES = 512 * 1024;
 
+/** An object on the first or second line, so that a stray line above it is reported as a fault in JSON Lines. */
+const JSON_START = /^(.{0,200}\r?\n)?[\s[]{0,200}\{\s*"[^"\n]*"\s*:/;
+
 const OTHER_FORMATS: [RegExp, string][] = [
   [/^\s*<(!doctype|html)/i, "a web page"],
   [/^version https:\/\/git-lfs/, "a Git LFS pointer"],
@@ -78,7 +81,7 @@ async function readFormat(
   }
   const raw = start.toString("latin1");
   if (raw.startsWith(NPY_MAGIC)) return { found: await readNpy(bytes, words, readWordList) };
-  if (/^\s*\{\s*"/.test(raw)) return { found: await readJsonLines(bytes, words, columns) };
+  if (JSON_START.test(raw)) return { found: await readJsonLines(bytes, words, columns) };
   const other = OTHER_FORMATS.find(([signature]) => signature.test(raw));
   if (other) throw bytes.fault(`the file is ${other[1]}.`);
   const lines = start
