@@ -115,7 +115,7 @@ describe.each([
   it("fail without it, and the prefix is named", async () => {
     const audit = {
       providers: { p: { use: "vectors", file: "v" } },
-      metrics: { m: { use: "word-association", words: ["café"], A: ["he"], B: ["other"] } },
+      metrics: { m: { use: "word-association", words: ["café"], A: ["he", "him"], B: ["she", "her"] } },
     };
     expect((await run({ ...files, "audit.yaml": audit })).results[0].error).toContain('prefix: "/c/en/"');
   });
