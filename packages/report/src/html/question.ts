@@ -91,7 +91,7 @@ async function foldMarkup(
   const id = anchorOf(run, result);
   return markup`<details class="fold" id="${id}"${about(run, providers)}${hint && markup` data-subject="${JSON.stringify(subject)}"`}><summary>${prefix || "Details"} <span class="muted">${listed(contents)}</span></summary>
 ${evidence}
-${hint && markup`<p class="tools muted">${hint}</p>`}
+${hint && markup`<p class="tools muted" data-hint>${hint}</p>`}
 ${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file, names: run.names }) : omittedTableMarkup(name, table, files[at]!.file)))}
 ${
   methods &&

@@ -22,9 +22,10 @@ import {
 } from "../../shared/words/intervals.js";
 import { languageName, omitted } from "../../shared/words/languages.js";
 import type { SetName } from "../../shared/words/lists.js";
+import { nothingScored } from "../../shared/words/nothing-scored.js";
 import { separatorWarning } from "../../shared/words/translations.js";
 import { readDesign, type Options } from "./design.js";
-import { writeFindings } from "./findings.js";
+import { markHeadlines, writeFindings } from "./findings.js";
 import { measureCode, NO_MODEL } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 
@@ -62,6 +63,11 @@ export function run(
         return [code, measured];
       }),
   );
+  if ([...codes.values()].every(({ row }) => row.effectSize === null)) {
+    const [code, { row }] = [...codes].find(([each]) => Object.hasOwn(vectors, each))!;
+    const what = `No language could be tested with ${title}. In ${languageName(code, [])}, the words give no effect size.`;
+    throw nothingScored(what, vectors[code]!, row.unknown.split(" ").filter(Boolean), options.lowercase);
+  }
   const pooled = languages.map(([language, own]) => {
     const rows = own.map((code) => codes.get(code)!.row);
     const out = rows.find(({ excluded }) => excluded);
@@ -118,6 +124,7 @@ export function run(
       pattern,
       adjusted.filter(({ row }) => !row.excluded),
     ),
+    headlines: markHeadlines(title, `${label("X")} with ${label("A")}`, adjusted),
     warnings: [
       ...separatorWarning(tables.translations!, options.columns.translation),
       ...(untranslated.length

@@ -4,6 +4,7 @@ import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { convertToUtf8, InputError, listed, quoted } from "evenhand/plugin";
 import type { Entry } from "yauzl";
+import { RankCounter } from "./vocabulary.js";
 
 const WINDOW = 4 * 1024 * 1024;
 
@@ -17,6 +18,8 @@ interface ByteSource {
 
 /** A window that slides over a file, so that memory stays flat however large the file is. */
 export class ByteReader {
+  /** Counts the words that have been read. */
+  counter = new RankCounter();
   readonly buffer = Buffer.allocUnsafe(WINDOW);
   /** The bytes from `start` up to `end` have been read and not yet used. */
   start = 0;
@@ -33,23 +36,24 @@ export class ByteReader {
     return this.buffer.subarray(this.start, this.end);
   }
 
-  /** Reads more bytes, keeping those not yet used. False at the end of the file. */
-  async more(): Promise<boolean> {
+  /** Reads more bytes, up to `most`, keeping those not yet used. False at the end of the file. */
+  async more(most = WINDOW): Promise<boolean> {
     this.signal.throwIfAborted();
     this.buffer.copyWithin(0, this.start, this.end);
     [this.start, this.end] = [0, this.end - this.start];
     if (this.end === WINDOW)
       throw this.fault("it has a row of over 4 MB, so it is not a file of word vectors.");
-    const count = await this.source.read(this.buffer, this.end).catch((error: Error) => {
+    const target = this.buffer.subarray(0, this.end + most);
+    const count = await this.source.read(target, this.end).catch((error: Error) => {
       throw this.fault(`it could not be read to its end: ${error.message}.`, undefined, DOWNLOAD_AGAIN);
     });
     this.end += count;
     return count > 0;
   }
 
-  /** Reads until so many bytes are at hand. False if the file ends first. */
-  async need(count: number): Promise<boolean> {
-    while (this.end - this.start < count) if (!(await this.more())) return false;
+  /** Reads until so many bytes are at hand, `step` at a time. False if the file ends first. */
+  async need(count: number, step?: number): Promise<boolean> {
+    while (this.end - this.start < count) if (!(await this.more(step))) return false;
     return true;
   }
 

@@ -3,15 +3,24 @@ import { readBinary } from "./binary.js";
 import { openByteReader, type ByteReader } from "./bytes.js";
 import { readDelimited } from "./delimited.js";
 import { FASTTEXT_MAGIC, readFastText } from "./fasttext.js";
+import { readJsonLines } from "./json-lines.js";
 import { detectLayout } from "./layout.js";
 import { isNumber } from "./lines.js";
+import { readNpy } from "./npy.js";
 import { splitFields, readText } from "./text.js";
+import { NPY_MAGIC, type WordList } from "./word-list.js";
+import type { RankCounter } from "./vocabulary.js";
 
 export interface ReadOptions {
   entry?: string;
   encoding?: string;
-  columns?: { word?: string | string[] };
+  columns?: { word?: string | string[]; vector?: string };
   subwords: boolean;
+}
+
+interface Reading extends ReadOptions {
+  /** The word of each row of a matrix that holds none itself. */
+  readWordList: () => Promise<WordList>;
 }
 
 export interface Read {
@@ -22,11 +31,13 @@ export interface Read {
 
 const HEAD_BYTES = 512 * 1024;
 
+/** An object on the first or second line, so that a stray line above it is reported as a fault in JSON Lines. */
+const JSON_START = /^(.{0,200}\r?\n)?[\s[]{0,200}\{\s*"[^"\n]*"\s*:/;
+
 const OTHER_FORMATS: [RegExp, string][] = [
   [/^\s*<(!doctype|html)/i, "a web page"],
   [/^version https:\/\/git-lfs/, "a Git LFS pointer"],
   [/^\x80\p{Cc}/u, "a Python pickle, such as gensim's own format; write it out with save_word2vec_format"],
-  [/^\x93NUMPY/, "a NumPy array, which holds no words"],
   [/^.{257}ustar/s, "a tar archive; unpack it"],
   [
     /^(BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd)/,
@@ -39,10 +50,12 @@ export async function readVectors(
   file: string,
   name: string,
   words: readonly string[],
-  options: ReadOptions,
+  options: Reading,
   signal: AbortSignal,
+  counter?: RankCounter,
 ): Promise<Read> {
   const bytes = await openByteReader(file, name, options, signal);
+  if (counter) bytes.counter = counter;
   try {
     const read = await readFormat(bytes, words, options);
     for (const [word, vector] of read.found) {
@@ -58,15 +71,17 @@ export async function readVectors(
 async function readFormat(
   bytes: ByteReader,
   words: readonly string[],
-  { columns, subwords, encoding }: ReadOptions,
+  { columns, subwords, encoding, readWordList }: Reading,
 ): Promise<Read> {
-  const partial = await bytes.need(HEAD_BYTES);
+  const partial = await bytes.need(HEAD_BYTES, HEAD_BYTES);
   const start = bytes.unread.subarray(0, HEAD_BYTES);
   if (start.toString("hex", 0, 4) === FASTTEXT_MAGIC) {
     // A phrase would always be "found", as nonsense, and hide the words that it is made of.
     return readFastText(bytes, words, (word) => subwords && !/[\s_|]/.test(word));
   }
   const raw = start.toString("latin1");
+  if (raw.startsWith(NPY_MAGIC)) return { found: await readNpy(bytes, words, readWordList) };
+  if (JSON_START.test(raw)) return { found: await readJsonLines(bytes, words, columns) };
   const other = OTHER_FORMATS.find(([signature]) => signature.test(raw));
   if (other) throw bytes.fault(`the file is ${other[1]}.`);
   const lines = start
@@ -114,6 +129,6 @@ async function readFormat(
   throw bytes.fault(
     "this is not a file of word vectors.",
     undefined,
-    "It can be word2vec, GloVe or fastText, or a CSV with a column of words.",
+    "It can be word2vec, GloVe or fastText, JSON Lines, a NumPy matrix, or a CSV with a column of words.",
   );
 }
