@@ -35,6 +35,7 @@ datasets:
     file: data/occupation_translations_tidy.csv
     join: *codes
 
+  by-country: { file: data/by_country_df.csv }
   # A language's IAT score is the unweighted mean of its countries'. Zulu has too few vectors.
   countries:
     file: data/by_country_df.csv
@@ -117,6 +118,14 @@ datasets:
           Winter-Summer: Winter - Summer
 
 metrics:
+  map:
+    use: world-map
+    title: The career stereotype in people, by country
+    dataset: by-country
+    country: country_code
+    value: es_iat_sex_age_order_implicit_resid
+    legend: IAT score, adjusted for sex, age and order
+
   ratings-subtitles:
     use: correlation
     title: Word gender in subtitles, and people's ratings

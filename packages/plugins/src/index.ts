@@ -23,6 +23,7 @@ import { translatedWeat } from "./metrics/translated-weat/index.js";
 import { weat } from "./metrics/weat/index.js";
 import { wordAssociation } from "./metrics/word-association/index.js";
 import { wordSimilarity } from "./metrics/word-similarity/index.js";
+import { worldMap } from "./metrics/world-map/index.js";
 import { amazonRekognition } from "./providers/amazon-rekognition/index.js";
 import { azureVision } from "./providers/azure-vision/index.js";
 import { command } from "./providers/command/index.js";
@@ -66,6 +67,7 @@ export const builtIns = definePlugin({
     iat,
     correlation,
     regression,
+    worldMap,
     groupDifference,
     errorRates,
     coderAgreement,

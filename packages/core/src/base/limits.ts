@@ -19,6 +19,8 @@ export const LIMITS = {
   questions: 2_000_000,
   columns: 20_000,
   groups: 1_000,
+  /** The providers that one `host.each` may make. */
+  variants: 250,
   imageBytes: 50 * MB,
   imagePixels: 100_000_000,
 } as const;

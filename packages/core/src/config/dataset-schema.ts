@@ -147,6 +147,23 @@ export const DATASET_SCHEMA: OptionSchema = {
         values: text("The column that fills them."),
       },
     },
+    lag: {
+      type: "object",
+      description: "New columns, each `name: { from, by, time, back }`: the value that a column had earlier in the same unit.",
+      additionalProperties: {
+        type: "object",
+        required: ["from", "time"],
+        properties: {
+          from: text("The column whose earlier value is wanted."),
+          by: oneOrMore("The column, or columns, that name the unit, such as a country. Default: all rows are one series."),
+          time: text("The column of numbers that says when, such as the year."),
+          back: {
+            type: "number",
+            description: "How far back to look, in the units of `time`. A negative number looks ahead. Default: 1.",
+          },
+        },
+      },
+    },
     derive: {
       type: "object",
       description: "New columns, each `name: { difference: [a, b] }` or `name: { ratio: [a, b] }`.",

@@ -17,6 +17,19 @@ const minScore: OptionSchema = {
   description: "Ignore labels that score below this, on a scale of 0 to 1.",
 };
 
+export const EACH_SCHEMA: OptionSchema = {
+  type: "object",
+  minProperties: 1,
+  description:
+    "Makes one provider for each value, as in `{ decade: [1950, 1960] }`, with `{decade}` filled into its options.",
+  additionalProperties: {
+    type: "array",
+    minItems: 1,
+    items: { type: ["string", "number", "boolean"], minLength: 1 },
+    description: "The values that fill this key's placeholder, one for each provider.",
+  },
+};
+
 export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
   provider: {
     title,
@@ -58,8 +71,9 @@ export const HOST_PROPERTIES: Record<Kind, Record<string, OptionSchema>> = {
     },
     host: {
       type: "object",
-      description: "How evenhand retries and batches this provider's calls, and how many may fail.",
+      description: "How evenhand repeats this provider over values, how it retries and batches its calls, and how many may fail.",
       properties: {
+        each: EACH_SCHEMA,
         maxFailed: {
           type: "number",
           minimum: 0,

@@ -46,6 +46,13 @@ export interface PivotConfig {
 
 export type Derivation = Partial<Record<"difference" | "ratio", [string, string]>>;
 
+export interface LagConfig {
+  from: string;
+  by?: OneOrMore;
+  time: string;
+  back?: number;
+}
+
 /** It has `file` or `from`. */
 export interface DatasetConfig {
   file?: string;
@@ -54,6 +61,7 @@ export interface DatasetConfig {
   where?: Exclusions;
   aggregate?: Aggregation;
   pivot?: PivotConfig;
+  lag?: Record<string, LagConfig>;
   derive?: Record<string, Derivation>;
   subfolders?: OneOrMore;
   sheet?: string;
@@ -111,6 +119,14 @@ export interface HostSettings {
   };
 }
 
+/** One of the providers that a `host.each` makes. */
+export interface Variant {
+  /** The name under which the audit file has the provider. */
+  original: string;
+  /** Its value for each key, as typed. */
+  values: Record<string, string>;
+}
+
 /** A provider, coder or metric of the audit file. */
 export interface Entry<K extends Kind> {
   name: string;
@@ -120,6 +136,7 @@ export interface Entry<K extends Kind> {
   options: Record<string, unknown>;
   /** False when a key was wrong and has been dropped. The rest is still checked, but the plugin is not called. */
   isValid: boolean;
+  variant?: Variant;
 }
 
 /** An entry too broken to check further is undefined. Its name stays, so that others may refer to it. */

@@ -8,6 +8,7 @@ import { checkEncoding } from "../tables/decode.js";
 import type { ReadOptions } from "../tables/grid.js";
 import type { DataTable } from "../tables/table.js";
 import { expandQuestions, idColumnOf, type ResolvedConfig } from "./expand.js";
+import { lag } from "./lag.js";
 import { applyFilters, hasColumn } from "./levels.js";
 import { recodeColumn } from "./recode.js";
 import { aggregate, derive, join, pairsOf, pivot, type Reshaping } from "./reshape.js";
@@ -53,7 +54,7 @@ interface Loading extends Reshaping {
   warnings: string[];
 }
 
-/** Takes a dataset through its steps: join, recode, where and exclude, aggregate, pivot, derive, and the making of its questions. */
+/** Takes a dataset through its steps: join, recode, where and exclude, aggregate, pivot, lag, derive, and the making of its questions. */
 export async function loadDataset(
   { problems, source }: Pick<Session, "problems" | "source">,
   name: string,
@@ -72,6 +73,7 @@ export async function loadDataset(
     source: `the dataset ${quoted(name)}`,
     origin: source.locate(path, "key"),
     preview: start.preview === true,
+    listsMissing: written.missing !== undefined,
     warn: (message) => void warnings.push(message.replace(/^t/, "T")),
   };
 
@@ -300,6 +302,8 @@ async function reshape(
     // Its columns depend on rows that are not there yet, so nothing more can be checked.
     if (context.preview && (config.pivot.names !== "provider" || config.aggregate)) return undefined;
   }
+  for (const [name, rule] of Object.entries(config.lag ?? {}))
+    await step(["lag", name], (from) => lag(from, name, rule, context));
   for (const [name, rule] of Object.entries(config.derive ?? {}))
     await step(["derive", name], (from) => derive(from, name, rule, context));
   return table;

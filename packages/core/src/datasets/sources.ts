@@ -13,6 +13,7 @@ import { DataTable } from "../tables/table.js";
 import { answersStep, withAnswerColumns, type AnswerColumns } from "./answers.js";
 import { loadDataset, type LoadedDataset, type Origin } from "./dataset.js";
 import { readFolder } from "./folder.js";
+import { withVariantColumns } from "./variant-columns.js";
 
 const TABLE_FILE = /\.(csv|tsv|txt|jsonl?|ndjson|xlsx)$/i;
 
@@ -222,20 +223,22 @@ export class TableSources {
         suggest(table, Object.keys(offered), "tables"),
       );
     }
-    const rows: Row[] = results.length
+    const stacked: Row[] = results.length
       ? results.flatMap(({ providers, tables }) =>
           (tables[table]?.rows ?? []).map((row) => ({ provider: providers.join(", "), ...row })),
         )
       : toList(entry!.settings.provider ?? [...this.audit.providers.keys()]).map((provider) => ({
           provider,
         }));
-    if (results.length && rows.length === 0)
+    if (results.length && stacked.length === 0)
       return problems.error(path, `the table ${reference} has no rows.`);
-    const names = new Set(["provider", ...offered[table]!.map(({ name }: Column) => name)]);
+    const own = offered[table]!.map(({ name }: Column) => name);
+    const { rows, added, warnings } = withVariantColumns(reference, stacked, own, this.audit.providers);
+    const names = new Set(["provider", ...added, ...own]);
     const columns = [...names].map((name) => [name, rows.map((row) => String(row[name] ?? ""))] as const);
     return {
       table: DataTable.computed(reference, source.locate(path, "value"), columns),
-      warnings: [],
+      warnings,
       preview: results.length === 0,
     };
   }

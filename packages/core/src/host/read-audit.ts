@@ -9,6 +9,7 @@ import { Validator } from "../config/validate.js";
 import type { OptionSchema } from "../contract/options.js";
 import { quoted } from "../contract/text.js";
 import { closed, entrySchema } from "./audit-schema.js";
+import { expandProviders, expandReferences } from "./each.js";
 import { loadPlugin } from "./load-plugin.js";
 import type { Registry } from "./registry.js";
 import { CREDENTIAL_NAME, type SecretMasker } from "./secrets.js";
@@ -62,8 +63,8 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
       validator.check(schema, item, path) === "invalid" ? undefined : (item as Item),
     );
 
-  const entries = <K extends Kind>(kind: K) =>
-    section(`${kind}s`, (item, path): Entry<K> | undefined => {
+  const entryReader = <K extends Kind>(kind: K, checker = validator) =>
+    (item: unknown, path: Path): Entry<K> | undefined => {
       const ids = registry.definitions(kind).map(({ id }) => id);
       const use = valueAt(item, ["use"]);
       if (!isObject(item) || typeof use !== "string") {
@@ -87,7 +88,7 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
       }
       let isValid: boolean;
       try {
-        isValid = validator.check(entrySchema(kind, definition), item, path) === "valid";
+        isValid = checker.check(entrySchema(kind, definition), item, path) === "valid";
       } catch (error) {
         const plugin = quoted(registry.pluginOf(definition));
         return problems.error(
@@ -113,17 +114,33 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
       }
       hideCredentials(entry.options, secrets);
       return entry;
-    });
+    };
+
+  const expanded = expandProviders(value.providers, source, problems);
+  const providers: Audit["providers"] = new Map(
+    expanded.map(({ name, item, path, source: filled, variant }) => {
+      const read = entryReader("provider", variant ? new Validator(filled, problems) : validator);
+      const entry = item === undefined ? undefined : read(item, path);
+      return [name, entry && { ...entry, name, variant }];
+    }),
+  );
+  // The record lists the providers under the names that the results use.
+  if (isObject(value.providers)) value.providers = Object.fromEntries(expanded.map(({ name, item }) => [name, item]));
+  const writtenPath = (path: Path): Path => {
+    const provider = path[0] === "providers" && expanded.find(({ name }) => name === path[1]);
+    return provider ? [...provider.path, ...path.slice(2)] : path;
+  };
 
   const sections = {
     datasets: plain("datasets", closed(DATASET_SCHEMA)),
-    providers: entries("provider"),
-    coders: entries("coder"),
-    metrics: entries("metric"),
+    providers,
+    coders: section("coders", entryReader("coder")),
+    metrics: section("metrics", entryReader("metric")),
     gates: plain("gates", closed(GATE_SCHEMA)),
   } satisfies Partial<Record<keyof Audit, unknown>>;
+  expandReferences(sections, expanded);
   const record = mapStrings(value, (text, path) => {
-    const written = valueAt(source.value, path);
+    const written = valueAt(source.value, writtenPath(path));
     return typeof written === "string" && written.includes("${env:") ? written : secrets.mask(text);
   });
   return {

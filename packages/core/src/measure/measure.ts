@@ -12,6 +12,7 @@ import { describeCoders } from "./code.js";
 import { gatherEvidence, NO_EVIDENCE, type Measured } from "./evidence.js";
 import { hostMethods, hostWarnings } from "./host-notes.js";
 import { buildInput } from "./input.js";
+import { addTrendCharts } from "./trend-chart.js";
 import { unusedLabelWarnings } from "./unused-labels.js";
 import { bindAnswers, type ValueColumn } from "./values.js";
 
@@ -38,6 +39,7 @@ export async function measure(
     metric,
     measured.map(({ result }) => result),
   );
+  addTrendCharts(metric.providers, measured.map(({ result }) => result));
   return measured;
 }
 

@@ -43,6 +43,7 @@ import { comparisonColumns, isClear } from "../../shared/results/comparisons.js"
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
 import { NO_CAUSE } from "../../shared/results/wording.js";
 import { regressionFindings } from "./findings.js";
+import { fitLine, lineCharts } from "./line-chart.js";
 import { fitRegression, readUnits } from "./robust.js";
 
 interface Options {
@@ -148,12 +149,9 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
       const [y, ...terms] = options.standardize ? raw.map(standardized) : raw;
       const rows = own.filter((row) => raw.every((term) => isPresent(term, row)));
       const predictors = terms.map((term) => toPredictor(term, rows));
-      const { fit, raised } = await fitRegression(
-        rows.map((row) => (y!.values as Float64Array)[row]!),
-        predictors,
-        options.errors,
-        clusters && rows.map((row) => clusters[row]!),
-      );
+      const outcomes = rows.map((row) => (y!.values as Float64Array)[row]!);
+      const units = clusters && rows.map((row) => clusters[row]!);
+      const { fit, raised } = await fitRegression(outcomes, predictors, options.errors, units);
       const [intercept, ...slopes] = coefficientRows(fit, terms, predictors, {
         withDf: true,
         hasClusters: clusters !== null,
@@ -201,6 +199,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
         warnings,
         fit: { provider, n: rows.length, rSquared, adjustedRSquared },
         raised,
+        line: await fitLine(outcomes, predictors, options.errors, units),
       };
     }),
   );
@@ -248,6 +247,7 @@ async function run(options: Options, { datasets }: MetricInput): Promise<MetricO
             description: "A 95% interval that crosses the dashed line could be chance.",
             ...plot,
           },
+          ...lineCharts(models, raw, options.standardize),
         ]
       : [],
     methods:
