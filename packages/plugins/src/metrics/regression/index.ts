@@ -44,6 +44,7 @@ import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/referen
 import { NO_CAUSE } from "../../shared/results/wording.js";
 import { forProvider } from "../../shared/results/headlines.js";
 import { regressionFindings, regressionHeadlines } from "./findings.js";
+import { fitLine, lineCharts } from "./line-chart.js";
 import { fitRegression, readUnits } from "./robust.js";
 
 interface Options {
@@ -149,12 +150,9 @@ async function run(options: Options, { datasets, nameOf }: MetricInput): Promise
       const [y, ...terms] = options.standardize ? raw.map(standardized) : raw;
       const rows = own.filter((row) => raw.every((term) => isPresent(term, row)));
       const predictors = terms.map((term) => toPredictor(term, rows));
-      const { fit, raised } = await fitRegression(
-        rows.map((row) => (y!.values as Float64Array)[row]!),
-        predictors,
-        options.errors,
-        clusters && rows.map((row) => clusters[row]!),
-      );
+      const outcomes = rows.map((row) => (y!.values as Float64Array)[row]!);
+      const units = clusters && rows.map((row) => clusters[row]!);
+      const { fit, raised } = await fitRegression(outcomes, predictors, options.errors, units);
       const [intercept, ...slopes] = coefficientRows(fit, terms, predictors, {
         withDf: true,
         hasClusters: clusters !== null,
@@ -209,6 +207,7 @@ async function run(options: Options, { datasets, nameOf }: MetricInput): Promise
         warnings,
         fit: { provider, n: rows.length, rSquared, adjustedRSquared },
         raised,
+        line: await fitLine(outcomes, predictors, options.errors, units),
       };
     }),
   );
@@ -259,6 +258,7 @@ async function run(options: Options, { datasets, nameOf }: MetricInput): Promise
             description: "A 95% interval that crosses the dashed line could be chance.",
             ...plot,
           },
+          ...lineCharts(models, raw, options.standardize),
         ]
       : [],
     methods:
