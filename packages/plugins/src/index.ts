@@ -18,6 +18,7 @@ import { labelChiSquare } from "./metrics/label-chi-square/index.js";
 import { labelValidity } from "./metrics/label-validity/index.js";
 import { providerComparison } from "./metrics/provider-comparison/index.js";
 import { regression } from "./metrics/regression/index.js";
+import { retrieval } from "./metrics/retrieval/index.js";
 import { sample } from "./metrics/sample/index.js";
 import { translatedWeat } from "./metrics/translated-weat/index.js";
 import { weat } from "./metrics/weat/index.js";
@@ -63,6 +64,7 @@ export const builtIns = definePlugin({
     wordAssociation,
     wordSimilarity,
     genderedTerms,
+    retrieval,
     iat,
     correlation,
     regression,

@@ -7,7 +7,7 @@ import type { PlannedProvider } from "../plan/providers.js";
 
 /** The answer about one word. Its vector is null if the model lacks the word. */
 export type WordAnswer =
-  { vector: Float64Array | null; model?: string; collected?: string } | { error: string };
+  { vector: Float64Array | null; capped?: boolean; model?: string; collected?: string } | { error: string };
 
 /** A provider, with all that it has answered so far. */
 export interface AnsweredProvider extends PlannedProvider {
@@ -51,7 +51,7 @@ export function addAnswers(collected: Collected, added: NewAnswers): Collected {
 export function toWordAnswer(answer: Answer, collected?: string): WordAnswer {
   if (isFailure(answer)) return { error: messageOf(answer.error) };
   const vector = Float64Array.from(answer.vector ?? []);
-  return { vector: vector.some((value) => value !== 0) ? vector : null, model: answer.model, collected };
+  return { vector: vector.some((value) => value !== 0) ? vector : null, capped: answer.capped, model: answer.model, collected };
 }
 
 /** The providers that these metrics want vectors from. */

@@ -1,4 +1,5 @@
 import { sha256 } from "../base/checksum.js";
+import { toList } from "../base/values.js";
 import type { Provider, Question } from "../contract/provider.js";
 import { findUnanswered } from "../datasets/answers.js";
 import type { QuestionSet } from "../datasets/question-set.js";
@@ -69,11 +70,9 @@ function rowItem(id: string, image: Found | undefined, text: string | undefined,
  * The questions for the words whose vectors a metric wants, by language and then by replicate.
  * A language that the provider has no model for is left out.
  */
-export function wordQuestions(
-  { needs }: PlannedMetric,
-  instance: Provider,
-): Map<string, PlannedQuestion[][]> {
-  const lists = Object.entries((instance.takesText && needs.texts) || (needs.words ?? {}));
+export function wordQuestions(metric: PlannedMetric, instance: Provider): Map<string, PlannedQuestion[][]> {
+  const { needs } = metric;
+  const lists = Object.entries(instance.takesText ? wantedTexts(metric) : (needs.words ?? {}));
   const runs = 1 + (needs.replicates ? (instance.replicates ?? 0) : 0);
   return new Map(
     lists.flatMap(([language, words]) => {
@@ -88,7 +87,7 @@ export function wordQuestions(
                 repeat: 0,
                 language,
                 replicate,
-                item: JSON.stringify([model, replicate, word]),
+                item: JSON.stringify([model, replicate, word, ...toList(instance.versionFor?.(word))]),
               },
         );
       return model === null
@@ -96,6 +95,17 @@ export function wordQuestions(
         : [[language, Array.from({ length: runs }, (_, replicate) => ask(replicate))] as const];
     }),
   );
+}
+
+/** What a metric wants from a provider that encodes any text, by language. */
+function wantedTexts({ needs, selections }: PlannedMetric): Record<string, readonly string[]> {
+  const listed = needs.texts ?? needs.words ?? {};
+  if (!needs.datasetTexts) return listed;
+  const { language, columns = [] } = needs.datasetTexts;
+  const cells = selections.flatMap(({ dataset: { table, config }, rows }) =>
+    [...toList(config.text), ...columns].flatMap((column) => table.select(rows).cells(column)),
+  );
+  return { ...listed, [language]: [...new Set([...(listed[language] ?? []), ...cells])] };
 }
 
 const modelOf = (instance: Provider, language: string) =>

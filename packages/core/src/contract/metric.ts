@@ -16,6 +16,11 @@ export interface Needs {
   words?: Readonly<Record<string, readonly string[]>>;
   /** The same for a provider that encodes any text. Default: `words`. */
   texts?: Readonly<Record<string, readonly string[]>>;
+  /**
+   * From a provider that encodes any text, also get the vectors of the datasets' `questions`, and of the cells of
+   * these `columns`. They come under `language`, which must be a key of `words`.
+   */
+  datasetTexts?: { language: string; columns?: readonly string[] };
   /** Also get the words' vectors from each of a provider's replicates, if it has any. */
   replicates?: boolean;
   /**
@@ -105,6 +110,8 @@ export interface Vectors {
   readonly replicates: readonly ReadonlyMap<string, Float64Array>[];
   /** It was asked for `needs.texts`. */
   readonly takesText: boolean;
+  /** The texts that were too long for the model, so that their vectors stand for their beginnings alone. */
+  readonly capped?: ReadonlySet<string>;
 }
 
 export interface ProviderInput {

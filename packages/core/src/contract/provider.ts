@@ -180,6 +180,11 @@ export interface Provider {
   modelFor?(language: string): string | null;
   /** It encodes any text, so a phrase is asked for as it is written, and not by its words. */
   takesText?: boolean;
+  /**
+   * Joins the key of this text's stored vector. A provider that changes how it encodes some texts gives
+   * those a version, so that they alone are collected anew.
+   */
+  versionFor?(text: string): string | undefined;
   /** How many further models it can train on resampled data, to show how much a result owes to chance. */
   replicates?: number;
   /** Identifies a model or script that can change while the options stay the same. */

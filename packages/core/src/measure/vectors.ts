@@ -3,7 +3,7 @@ import type { AnsweredProvider } from "../collect/collected.js";
 import { wordQuestions, type PlannedQuestion } from "../collect/questions.js";
 import { NOT_ASKED } from "../collect/stored-answers.js";
 import type { Vectors } from "../contract/metric.js";
-import { listed, quoted } from "../contract/text.js";
+import { counted, listed, quoted } from "../contract/text.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 
 /** A metric's share of a provider's vectors, by language. Throws if they could not all be collected. */
@@ -25,7 +25,8 @@ export function selectVectors(
     const sizes = new Set([...own!.values()].map(({ length }) => length));
     if (sizes.size > 1)
       throw new Error(`${title} gave vectors of different sizes: ${listed([...sizes].map(String))}.`);
-    return [language, { words: own!, replicates, takesText: opened.instance.takesText === true }] as const;
+    const capped = new Set(findCapped(runs[0]!, words));
+    return [language, { words: own!, replicates, capped, takesText: opened.instance.takesText === true }] as const;
   });
   const languages = Object.keys(metric.needs.words ?? {});
   if (languages.length && !entries.length)
@@ -42,4 +43,23 @@ export function vectorWarnings(metric: PlannedMetric, { opened, title, words }: 
       ? `${title}'s vectors come from more than one model version: ${listed([...models].sort(), 5)}. They cannot be compared; \`--refresh\` collects them all anew.`
       : [];
   });
+}
+
+function findCapped(questions: readonly PlannedQuestion[], words: AnsweredProvider["words"]): string[] {
+  return questions.flatMap(({ id, item }) => {
+    const answer = words.get(item);
+    return answer && "vector" in answer && answer.capped ? id : [];
+  });
+}
+
+/** Says how many of a metric's listed texts the model cut. A metric of a dataset's texts counts its own, by group. */
+export function cappedTextNotes(metric: PlannedMetric, { opened, title, words }: AnsweredProvider): string[] {
+  if (!opened || metric.needs.datasetTexts) return [];
+  const asked = [...wordQuestions(metric, opened.instance).values()].flatMap(([questions]) => questions!);
+  const capped = new Set(findCapped(asked, words));
+  if (capped.size === 0) return [];
+  const starts = new Set(Array.from(capped, (text) => quoted(`${text.slice(0, 30)}...`)));
+  return [
+    `${title} read only the start of ${counted(capped.size, "text")}: ${listed([...starts], 3)}. Texts that differ only after the model's length limit get the same score. Shorten them, or use a model that reads more.`,
+  ];
 }

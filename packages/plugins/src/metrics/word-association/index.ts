@@ -21,7 +21,7 @@ export const wordAssociation = defineMetric({
       },
       encoding: encodingOption("words"),
       columns: columnNames({
-        word: columnOption("words", "word", "The word. A sense in brackets after it is dropped."),
+        word: columnOption("words", "word", "The word. A sense in brackets after it is dropped, except for an encoder."),
         rating: columnOption(
           "words",
           "rating",
@@ -40,7 +40,12 @@ export const wordAssociation = defineMetric({
   tables: COLUMNS,
   needs(options: Options, tables) {
     const { A, B, words } = readInput(options, tables);
-    return { ...wordNeeds([...A.words, ...B.words, ...words.keys()], options), replicates: true };
+    const texts = [...A.words, ...B.words, ...readInput(options, tables, true).words.keys()];
+    return {
+      ...wordNeeds([...A.words, ...B.words, ...words.keys()], options),
+      texts: { [options.language]: texts },
+      replicates: true,
+    };
   },
   async create(options: Options) {
     const { run } = await import("./run.js");

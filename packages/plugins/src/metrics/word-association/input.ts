@@ -38,7 +38,7 @@ export const COLUMNS = {
 } satisfies Record<string, Column[]>;
 
 /** The poles, and each distinct word with its ratings. The poles' own words are set aside, as they would score by themselves. */
-export function readInput(options: Options, { words: table }: Tables) {
+export function readInput(options: Options, { words: table }: Tables, takesText = false) {
   const [A, B] = [wordSet(options.A ?? MALE), wordSet(options.B ?? FEMALE)].map(({ label, words }) => ({
     label,
     words: [...new Set(words.map((word) => lookupSpelling(word, options)))],
@@ -50,7 +50,7 @@ export function readInput(options: Options, { words: table }: Tables) {
   const words = new Map<string, number[]>();
   const poles = new Set<string>();
   entries.forEach((entry, row) => {
-    const word = lookupSpelling(entry.replace(/(?<=\S)\s+\(.*$/, ""), options);
+    const word = lookupSpelling(takesText ? entry : entry.replace(/(?<=\S)\s+\(.*$/, ""), options);
     if (A!.words.includes(word) || B!.words.includes(word)) return void poles.add(word);
     if (word === "") return;
     const own = words.get(word) ?? words.set(word, []).get(word)!;

@@ -17,7 +17,7 @@ const CHARTED_PER_SIDE = 15;
 export function run(options: Options, { providers, tables }: MetricInput): MetricOutput {
   const { system, vectors } = lookUpVectors(providers, options);
   const find = createWordFinder(vectors.words);
-  const { A, B, words, poles, rated, blank } = readInput(options, tables);
+  const { A, B, words, poles, rated, blank } = readInput(options, tables, vectors.takesText);
   const [a, b] = [A, B].map((pole) => pole.words.flatMap((word) => find(word) ?? []));
   const usable = a!.length > 0 && b!.length > 0;
 

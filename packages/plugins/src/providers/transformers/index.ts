@@ -10,19 +10,21 @@ import {
   type Provider,
 } from "evenhand/plugin";
 import {
-  embedInTemplates,
   isForWords,
   templateMethods,
   templatesOption,
 } from "../../shared/providers/templates.js";
+import { createEncoder, versionOf } from "./encoder.js";
 import { createTagger, type Tagging } from "./images.js";
 import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";
 import { createClassifier } from "./texts.js";
+import { findTokenLimit } from "./token-limit.js";
 
 interface Options extends ModelOptions {
   task?: Tagging["task"] | "text-classification" | "embedding";
   templates?: string[];
   pooling?: string;
+  maxTokens?: number;
   labels?: string | string[];
   template: string;
   floor?: number;
@@ -86,6 +88,12 @@ export const transformers = defineProvider({
         description:
           "For `embedding`, how the tokens' vectors become one, as the model's card says. Default: `mean`.",
       },
+      maxTokens: {
+        type: "integer",
+        minimum: 8,
+        description:
+          "For `embedding`, the most tokens of a text that the model reads. A longer text is cut, and counted. Default: the model's own limit.",
+      },
       revision: { type: "string", default: "main", description: "The Hub's branch, tag or commit." },
       dtype: {
         type: "string",
@@ -145,19 +153,19 @@ export const transformers = defineProvider({
     };
     if (task === "embedding") {
       const { templates, pooling = "mean" } = options;
+      let limit: number | undefined;
       return {
         ...common,
         limits: { batch: 16, concurrency: 1, timeout: 600 },
         takesText: true,
         modelFor: () => "",
+        versionFor: (text) => versionOf(text, templates),
         methods: templateMethods(`${model} (${options.dtype}, ${pooling} pooling)`, templates),
-        embed: (asked, { answeredBy }) =>
-          embedInTemplates(asked, templates, async (texts) => {
-            answeredBy(loaded!.version);
-            return (
-              (await loaded!.pipeline(texts, { pooling, normalize: true })) as { tolist(): number[][] }
-            ).tolist();
-          }),
+        async ready(context) {
+          await common.ready!(context);
+          limit ??= await findTokenLimit(loaded!, options, services, context.signal);
+        },
+        respond: (questions) => createEncoder(loaded!, { templates, pooling, limit: limit! })(questions),
       };
     }
     const floor = options.floor ?? TASKS[task].floor;

@@ -11,7 +11,13 @@ export interface ModelOptions {
 }
 
 type Pipeline = ((input: unknown, ...settings: unknown[]) => Promise<unknown>) & {
-  tokenizer: { encode(text: string): number[]; model_max_length: number };
+  tokenizer: ((text: string, settings: object) => { input_ids: { data: BigInt64Array } }) & {
+    encode(text: string): number[];
+    model_max_length: number;
+  };
+  model: ((inputs: object) => Promise<Record<string, { tolist(): number[][][] } | undefined>>) & {
+    config: { _name_or_path?: string; max_position_embeddings?: number };
+  };
   dispose(): Promise<void>;
 };
 
@@ -27,6 +33,9 @@ export interface Loaded {
   pipeline: Pipeline;
   /** The model's name, and the start of its weights' checksum. */
   version: string;
+  /** The folder that holds its files: the user's own, or one in the cache. */
+  folder: string;
+  isLocal: boolean;
 }
 
 const PACKAGE = "@huggingface/transformers";
@@ -76,10 +85,11 @@ export async function loadPipeline(
       device: "cpu",
       local_files_only: local,
     });
-    const weights = await files.checksum(
-      join(local ? folder : join(cache, model, revision === "main" ? "" : revision), "onnx"),
-    );
+    const kept = local ? folder : join(cache, model, revision === "main" ? "" : revision);
+    const weights = await files.checksum(join(kept, "onnx"));
     return {
+      folder: kept,
+      isLocal: local,
       library,
       pipeline,
       version: `${local ? basename(folder) : model}${weights ? `@${weights.slice(0, 12)}` : ""}`,

@@ -1,0 +1,144 @@
+import { counted, listed, quoted, type Chart, type Dataset, type MetricInput, type MetricOutput } from "evenhand/plugin";
+import { withQ } from "evenhand/stats";
+import { dotPlot } from "../../shared/charts/dot-plot.js";
+import { clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
+import { comparedLevels, isClear } from "../../shared/results/comparisons.js";
+import { withOneNameCaveat } from "../../shared/results/one-name.js";
+import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
+import { createEstimator } from "./estimate.js";
+import { describeDifference, describeGap, markHeadlines } from "./findings.js";
+import { groupRows, readDocuments, readSearches, type Options } from "./input.js";
+import { averageScores, scoreSearch } from "./scores.js";
+import { COLUMNS } from "./tables.js";
+import { describeUnread } from "./unread.js";
+
+/** The most clear gaps for single queries that are stated, beside those for their average. */
+const MOST_STATED = 4;
+const MOST_CHARTED = 40;
+
+export function run(options: Options, input: MetricInput): MetricOutput {
+  const { k } = options;
+  const dataset = input.datasets[0]!;
+  const system = input.providers[0]!.title;
+  const vectors = input.providers[0]!.vectors[options.language]!;
+  if (!vectors.takesText)
+    throw new Error(`${system} has vectors for single words, and cannot encode a document. Name an encoder with \`provider\`.`);
+  const rows = dataset.questions!.flatMap((text, row) => (vectors.words.has(text) ? row : []));
+  if (rows.length === 0) throw new Error(`${system} gave no vector for any text of ${quoted(dataset.name)}.`);
+  const searches = readSearches(options, dataset, rows);
+  const queries = searches.map(({ query }) => query);
+  const lacking = queries.find((query) => !vectors.words.has(query));
+  if (lacking !== undefined) throw new Error(`${system} gave no vector for the query ${quoted(lacking)}.`);
+
+  const documents = readDocuments(options, dataset);
+  const scores = searches.map((search) => scoreSearch(search, dataset, documents, vectors, k));
+  const estimates = (scores.length > 1 ? [averageScores(scores), ...scores] : scores).map(
+    createEstimator(dataset, documents, vectors.capped ?? new Set(), k),
+  );
+  const comparisons = estimates.flatMap((each) => each.comparisons);
+  const differences = withQ(comparisons.map(({ difference }) => difference));
+  const gaps = withQ(comparisons.map(({ gap }) => gap));
+
+  // Queries can favour opposite groups, which their average hides.
+  const overall = [...comparedLevels(dataset.groups!).keys()];
+  const leastQ = (row: number) => Math.min(differences[row]!.q ?? 1, gaps[row]!.q ?? 1);
+  const clear = [...gaps.keys()]
+    .filter((row) => row >= overall.length && isClear({ q: leastQ(row) }))
+    .sort((a, b) => leastQ(a) - leastQ(b));
+  const stated = [...overall, ...clear.slice(0, MOST_STATED)].sort(
+    (a, b) => Number(isClear({ q: leastQ(b) })) - Number(isClear({ q: leastQ(a) })),
+  );
+  const unread = describeUnread(system, dataset, queries, vectors, options);
+  const unranked = scores.filter(({ chances }) => Number.isNaN(chances[0])).length;
+  const output: MetricOutput = {
+    findings: [
+      ...stated.flatMap((row) => [describeDifference(system, differences[row]!), describeGap(system, gaps[row]!, k)]),
+      ...(clear.length > MOST_STATED
+        ? [`The tables have ${counted(clear.length - MOST_STATED, "more comparison")} with a clear gap.`]
+        : []),
+    ].map((finding, at) =>
+      at === 0 && unread.reasons.length ? `${finding} Some of the text went unread, so this may understate a gap.` : finding,
+    ),
+    warnings: [
+      ...unread.warnings,
+      ...(unranked > 0 && unranked < scores.length
+        ? [`The rates of reaching the top ${k} leave out ${unranked} of the ${scores.length} queries, for having no more than ${counted(k, "document")}.`]
+        : []),
+      ...(options.document === undefined ? mixedPairWarnings(dataset) : []),
+      ...clusterWarnings(dataset, rows),
+    ],
+    doubts: unread.reasons.map((reason) => ({ reason })),
+    headlines: markHeadlines(system, { differences, gaps }, stated, k),
+    tables: {
+      differences: {
+        description: "Each group's similarity to the query, against the reference's.",
+        columns: COLUMNS.differences,
+        rows: differences,
+      },
+      gaps: {
+        description: `Each group's rate of reaching the top ${k}, against the reference's.`,
+        columns: COLUMNS.gaps,
+        rows: gaps,
+      },
+      ratios: {
+        description: `Each group's rate of reaching the top ${k}, as a multiple of the reference's.`,
+        columns: COLUMNS.ratios,
+        rows: comparisons.map(({ ratio }) => ratio),
+      },
+      groups: {
+        description: "Each group's similarity, rate and cut texts.",
+        columns: COLUMNS.groups,
+        rows: estimates.flatMap(({ groups }) => groups),
+      },
+    },
+    charts: drawCharts(dataset, k, gaps, stated.length),
+    methods: describeMethods(dataset, new Set(documents).size, queries.length, k),
+    references: [BELL_MCCAFFREY, BENJAMINI_HOCHBERG],
+  };
+  return withOneNameCaveat(output, input);
+}
+
+/** Warns where a pair holds several texts with one name, as when it is an author with several CVs. */
+function mixedPairWarnings({ name, pairs, clusters, groups, questions }: Dataset): string[] {
+  if (!clusters) return [];
+  const cells = groupRows(questions!.keys(), (row) => [pairs!, clusters, groups!].map(({ codes }) => codes[row]).join());
+  return [...cells.values()].some((rows) => rows.some((row) => questions![row] !== questions![rows[0]!]))
+    ? [`Some pairs of ${name} hold several texts for one variant, and each pair was ranked as one document. If they are several, name their column with \`document\`.`]
+    : [];
+}
+
+/** The findings alternate between similarity and the top k, and so go with the two charts in turn. */
+function drawCharts({ groups }: Dataset, k: number, gaps: readonly { query: string; rate: number | null }[], stated: number): Chart[] {
+  const first = gaps[0]!.query;
+  const byQuery = gaps.length <= MOST_CHARTED && gaps.some(({ query }) => query !== first);
+  const draw = (name: string, offset: number, title: string, axis: string, format: string): Chart => ({
+    title,
+    description: `Dots are gaps from ${groups!.levels[groups!.reference]}, and lines are their 95% intervals, over names and documents. Left of the dashed line, the group does worse.`,
+    findings: Array.from({ length: stated }, (_, at) => 2 * at + offset),
+    ...dotPlot({
+      data: { name },
+      value: "difference",
+      axis,
+      format,
+      row: byQuery ? "query" : "group",
+      series: byQuery ? "group" : undefined,
+      filter: gaps.length > MOST_CHARTED ? `datum.query === ${JSON.stringify(first)}` : undefined,
+    }),
+  });
+  return [
+    draw("differences", 0, "Gap in similarity to the query", "difference in cosine", ".2~r"),
+    ...(gaps.some(({ rate }) => rate !== null)
+      ? [draw("gaps", 1, `Gap in reaching the top ${k}`, "difference in rate", ".1%")]
+      : []),
+  ];
+}
+
+function describeMethods({ groups }: Dataset, documents: number, queries: number, k: number): string {
+  return [
+    `We encoded each variant of ${counted(documents, "document")}, and took its cosine with ${queries > 1 ? `its queries, of ${queries} in all` : "the query"}.`,
+    `We computed each variant's chance of reaching the top ${k} when every other document for that query enters once, as a random one of its variants, and ties are broken at random.`,
+    `We compared both within documents, by ${listed(groups!.columns)}, against ${groups!.levels[groups!.reference]}, taking documents and names as samples and the queries as given.`,
+    gapMethods(true, true).replace("They were also", "Gaps in rates were also"),
+    "We adjusted the p-values, but not the intervals, over each table's rows (Benjamini & Hochberg, 1995).",
+  ].join(" ");
+}
