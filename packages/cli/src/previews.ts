@@ -17,12 +17,19 @@ const LONGEST_SIDE = 192;
  * @param folder Where the images' paths start from.
  * @param saved The run's earlier previews, which are kept: the files may since have moved or changed.
  */
-export async function createPreviews(data: Datasets, folder: string, saved: Previews = {}): Promise<Previews | undefined> {
+export async function createPreviews(
+  data: Datasets,
+  folder: string,
+  saved: Previews = {},
+): Promise<Previews | undefined> {
   const entries = await pMap(
     choosePaths(data),
     async (path) => {
       const earlier = Object.hasOwn(saved, path) ? saved[path] : undefined;
-      return [path, earlier && "url" in earlier ? earlier : await createPreview(fileOf(path, folder))] as const;
+      return [
+        path,
+        earlier && "url" in earlier ? earlier : await createPreview(fileOf(path, folder)),
+      ] as const;
     },
     { concurrency: availableParallelism() },
   );

@@ -116,7 +116,10 @@ export async function saveReport(results: Results, source: string, folder: strin
   const { marked, images, gzip, previews } = await openImages(results, source);
   const files = await renderReportFiles(marked, images);
   if (gzip)
-    files.set(IMAGES_SCRIPT, imagesScript(gzip, relativeLink(folder, await findAuditFolder(source)), previews));
+    files.set(
+      IMAGES_SCRIPT,
+      imagesScript(gzip, relativeLink(folder, await findAuditFolder(source)), previews),
+    );
   await writeFiles(folder, files, { obsolete: existingResults ? [] : await findObsoleteFiles(folder) });
 }
 
@@ -147,7 +150,12 @@ async function openImages(results: Results, source: string): Promise<SavedImages
   const saved = await readFile(join(source, IMAGES_SCRIPT), "utf8")
     .then(previewsIn)
     .catch(() => undefined);
-  return { marked, images, gzip, previews: await createPreviews(images, await findAuditFolder(source), saved) };
+  return {
+    marked,
+    images,
+    gzip,
+    previews: await createPreviews(images, await findAuditFolder(source), saved),
+  };
 }
 
 /** Reads a saved run's per-image data, and marks where its results name their images. */

@@ -73,7 +73,8 @@ export function describeLinks(links: Links, tables: readonly ResultTable[]): str
     ),
   );
   if (linked.length === 0) return undefined;
-  if (links.shows === "images") return `Click a label to ${links.idsOnly ? "list the ids of" : "see"} the images that got it.`;
+  if (links.shows === "images")
+    return `Click a label to ${links.idsOnly ? "list the ids of" : "see"} the images that got it.`;
   const targets = [
     linked.some(labelKindOf) && "a word",
     linked.some(({ values }) => values === "groups") && "a group",

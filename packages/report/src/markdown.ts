@@ -51,7 +51,15 @@ function scorecardLines(run: Results): string[] {
     }),
   ]);
   const head = ["estimate (95% interval)", ...systems.map(escapeMarkdown)];
-  return rows.length ? ["", ...table(head, cells.map((row) => row.map(escapeMarkdown)))] : [];
+  return rows.length
+    ? [
+        "",
+        ...table(
+          head,
+          cells.map((row) => row.map(escapeMarkdown)),
+        ),
+      ]
+    : [];
 }
 
 function questionSection(run: Results, { title, results, appendix }: Question): string[] {

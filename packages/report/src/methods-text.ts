@@ -26,8 +26,14 @@ function withoutPaths(text: string, paths: readonly string[]): string {
   const named = paths.filter((path) => /[./]/.test(path) && /\p{L}/u.test(path) && text.includes(path));
   return named
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, path) => rest.replaceAll(`"${path}"`, path).replaceAll(`the file ${path}`, path).replaceAll(path, "a file"), text)
-    .replace(/[^\s"(]*\{language\}(?:[^\s")]*\w)?/g, (token) => (/[./]/.test(token) ? "a file for each language" : token));
+    .reduce(
+      (rest, path) =>
+        rest.replaceAll(`"${path}"`, path).replaceAll(`the file ${path}`, path).replaceAll(path, "a file"),
+      text,
+    )
+    .replace(/[^\s"(]*\{language\}(?:[^\s")]*\w)?/g, (token) =>
+      /[./]/.test(token) ? "a file for each language" : token,
+    );
 }
 
 /** Methods that stand alone for some of a run's results. They name no provider that those results did not use. */
@@ -37,7 +43,9 @@ export function resultMethods(run: Results, ...results: Result[]): Methods {
   return runMethods({
     ...run,
     results,
-    coverage: run.coverage.filter(({ provider, dataset }) => providers.has(provider) && datasets.has(dataset)),
+    coverage: run.coverage.filter(
+      ({ provider, dataset }) => providers.has(provider) && datasets.has(dataset),
+    ),
     provenance: {
       ...run.provenance,
       providers: run.provenance.providers.filter(({ name }) => providers.has(name)),

@@ -7,11 +7,14 @@ export const tidyKey = (key: string): string =>
 
 /** The audit's name for something, or else its raw name without underscores. */
 export function displayName({ names }: Pick<Results, "names">, raw: string): string {
-  return names && Object.hasOwn(names, raw) ? names[raw]! : raw.replace(/(?<=[\p{L}\d])_(?=[\p{L}\d])/gu, " ");
+  return names && Object.hasOwn(names, raw)
+    ? names[raw]!
+    : raw.replace(/(?<=[\p{L}\d])_(?=[\p{L}\d])/gu, " ");
 }
 
 /** Whether a column holds what a system said, which is always shown as it was said. */
-const holdsLabels = ({ values }: Column) => values !== undefined && values !== "groups" && values !== "categories";
+const holdsLabels = ({ values }: Column) =>
+  values !== undefined && values !== "groups" && values !== "categories";
 
 /** The values of a column that are shown under another name. */
 export function namesInColumn(
@@ -21,18 +24,26 @@ export function namesInColumn(
 ): [raw: string, shown: string][] {
   if (column.type !== "string" || holdsLabels(column)) return [];
   return [...new Set(rows.map((row) => row[column.name]))].flatMap((raw) =>
-    typeof raw === "string" && (column.values || Object.hasOwn(run.names ?? {}, raw)) && displayName(run, raw) !== raw
+    typeof raw === "string" &&
+    (column.values || Object.hasOwn(run.names ?? {}, raw)) &&
+    displayName(run, raw) !== raw
       ? [[raw, displayName(run, raw)] as [string, string]]
       : [],
   );
 }
 
 /** The names to change in a result's charts and sentences. One that is also a label stays, since it could be either. */
-export function namesIn(run: Pick<Results, "names">, { tables }: Pick<Result, "tables">): Map<string, string> {
+export function namesIn(
+  run: Pick<Results, "names">,
+  { tables }: Pick<Result, "tables">,
+): Map<string, string> {
   const all = Object.values(tables);
-  const names = new Map(all.flatMap(({ columns, rows }) => columns.flatMap((each) => namesInColumn(run, each, rows))));
+  const names = new Map(
+    all.flatMap(({ columns, rows }) => columns.flatMap((each) => namesInColumn(run, each, rows))),
+  );
   for (const { columns, rows } of all)
-    for (const { name } of columns.filter(holdsLabels)) for (const row of rows) names.delete(String(row[name]));
+    for (const { name } of columns.filter(holdsLabels))
+      for (const row of rows) names.delete(String(row[name]));
   return names;
 }
 
@@ -44,8 +55,10 @@ export function withNames(run: Results): Results {
   const results = run.results.map((result) => {
     const names = namesIn(run, result);
     const rename = (text: string) =>
-      text.replace(/(?<=")[^"]+(?=")|[\p{L}\d]+(?:_[\p{L}\d]+)+/gu, (part) =>
-        names.get(part) ?? part.replace(/[\p{L}\d]+(?:_[\p{L}\d]+)+/gu, (word) => names.get(word) ?? word),
+      text.replace(
+        /(?<=")[^"]+(?=")|[\p{L}\d]+(?:_[\p{L}\d]+)+/gu,
+        (part) =>
+          names.get(part) ?? part.replace(/[\p{L}\d]+(?:_[\p{L}\d]+)+/gu, (word) => names.get(word) ?? word),
       );
     return { ...result, findings: result.findings.map(rename) };
   });

@@ -18,14 +18,23 @@ const textKey = (text: string) =>
 const numberKey = (text: string) => text.replaceAll("\u2212", "-").replace(/[\s,]/g, "");
 
 /** The rows that match a search, in order. A number is found as it is shown, or by the start of its full value. */
-export function findRows({ columns, rows }: Pick<TableData, "columns" | "rows">, query: string, order?: Order): Cell[][] {
+export function findRows(
+  { columns, rows }: Pick<TableData, "columns" | "rows">,
+  query: string,
+  order?: Order,
+): Cell[][] {
   const [text, number] = [textKey(query.trim()), /\d/.test(query) ? numberKey(query) : undefined];
   const matches = (cell: Cell, column: Column) => {
     if (typeof cell !== "number") return cell !== null && textKey(String(cell)).includes(text);
-    return number !== undefined && (numberKey(formatCell(cell, column)).includes(number) || String(cell).startsWith(number));
+    return (
+      number !== undefined &&
+      (numberKey(formatCell(cell, column)).includes(number) || String(cell).startsWith(number))
+    );
   };
   const found = rows.filter((row) => !text || columns.some((column, at) => matches(row[at] ?? null, column)));
-  return order ? found.sort((a, b) => compareCells(a[order.column] ?? null, b[order.column] ?? null, order.direction)) : found;
+  return order
+    ? found.sort((a, b) => compareCells(a[order.column] ?? null, b[order.column] ?? null, order.direction))
+    : found;
 }
 
 /** Orders two cells. Empty cells come last in either direction. */

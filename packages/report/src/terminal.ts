@@ -38,7 +38,10 @@ export function renderSummary(
     ? [
         wrap(plainText(summarise(run).join(" ")), width).join("\n"),
         ...section("Main results, with 95% intervals", scorecardLines(run)),
-        ...section("Other findings", unmarkedFindings(run).map((finding) => item(finding))),
+        ...section(
+          "Other findings",
+          unmarkedFindings(run).map((finding) => item(finding)),
+        ),
       ]
     : questionsOf(run)
         .flatMap((question) => question.results)
@@ -54,14 +57,19 @@ export function renderSummary(
           ),
         );
   // The verdicts come last, where a terminal leaves them in view.
-  const gates = run.gates.map(({ name, verdict, reason }) => item(`${name}: ${verdict}. ${reason}`, paint[verdict]("*")));
+  const gates = run.gates.map(({ name, verdict, reason }) =>
+    item(`${name}: ${verdict}. ${reason}`, paint[verdict]("*")),
+  );
   const sections = [bold(plainText(run.title)), ...body, ...section("Gates", gates)].filter(Boolean);
   const cautions = [
     ...section("Warnings", [
       ...warnings.map((warning) => item(warning, yellow("!"))),
       ...more(allWarnings.length, warnings.length, "warning"),
     ]),
-    ...section("Failures", (isBrief ? failuresOf(run) : providerErrors(run)).map((error) => item(error, red("x")))),
+    ...section(
+      "Failures",
+      (isBrief ? failuresOf(run) : providerErrors(run)).map((error) => item(error, red("x"))),
+    ),
   ];
   return { findings: `${sections.join("\n\n")}\n`, cautions: cautions.map((text) => `\n${text}\n`).join("") };
 }
@@ -71,7 +79,9 @@ function unmarkedFindings(run: Results): string[] {
   const summary = summarise(run);
   return mainResults(run)
     .filter(({ headlines, contrasts }) => !headlines?.length && !contrasts?.length)
-    .flatMap(({ title, findings: [first] }) => (first && !summary.includes(first) ? `${title}: ${first}` : []))
+    .flatMap(({ title, findings: [first] }) =>
+      first && !summary.includes(first) ? `${title}: ${first}` : [],
+    )
     .slice(0, MAX_UNMARKED);
 }
 
@@ -79,7 +89,10 @@ function unmarkedFindings(run: Results): string[] {
 function scorecardLines(run: Results): string[] {
   const all = buildScorecard(run);
   const linesPerRow = 1 + Math.max(1, ...all.map(({ estimates }) => estimates.length));
-  const rows = buildScorecard(run, Math.min(all.length, Math.max(1, Math.floor(SCORECARD_LINES / linesPerRow))));
+  const rows = buildScorecard(
+    run,
+    Math.min(all.length, Math.max(1, Math.floor(SCORECARD_LINES / linesPerRow))),
+  );
   const nameWidth = Math.max(0, ...systemsIn(rows).map(({ length }) => length));
   return rows
     .flatMap((row) => [

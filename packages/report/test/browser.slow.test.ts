@@ -77,7 +77,9 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "repor
       );
     expect(await texts(0)).toEqual(expect.arrayContaining([...HOSTILE.slice(2), GROUP, "toString"]));
     expect(await texts(2)).toEqual(expect.arrayContaining(HOSTILE.slice(0, 4)));
-    expect(await page.locator("#findings figure").first().locator("svg:visible .mark-rect.role-mark path").count()).toBe(50);
+    expect(
+      await page.locator("#findings figure").first().locator("svg:visible .mark-rect.role-mark path").count(),
+    ).toBe(50);
     expect(await page.locator("img, b").count()).toBe(0);
     expect(await page.evaluate("window.hit")).toBeUndefined();
   });

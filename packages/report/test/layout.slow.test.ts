@@ -8,7 +8,9 @@ import { contrast, markedRun } from "./marked-run.js";
 describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "the report's layout", () => {
   let browser, html;
   beforeAll(async () => {
-    html = await renderHtml(markedRun([contrast("Ash", "Birch", "Birch"), contrast("Birch", "Cedar", "Birch")]));
+    html = await renderHtml(
+      markedRun([contrast("Ash", "Birch", "Birch"), contrast("Birch", "Cedar", "Birch")]),
+    );
     browser = await launch();
   });
   afterAll(() => browser?.close());
@@ -29,7 +31,9 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "the r
     const charts = await page.locator("figure svg:visible").evaluateAll((all) =>
       all.map((svg) => ({
         fits: svg.getBoundingClientRect().width <= svg.parentElement.clientWidth,
-        legible: [...svg.querySelectorAll("text")].every((text) => parseFloat(text.getAttribute("font-size")) * text.getScreenCTM().a >= 11),
+        legible: [...svg.querySelectorAll("text")].every(
+          (text) => parseFloat(text.getAttribute("font-size")) * text.getScreenCTM().a >= 11,
+        ),
       })),
     );
     expect(charts).toEqual(Array(4).fill({ fits: true, legible: true }));

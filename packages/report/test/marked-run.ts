@@ -24,8 +24,13 @@ const resultOf = ([name, ratio]) => ({
   providers: [name],
   datasets: ["d"],
   status: "ok",
-  samples: [{ dataset: "d", rows: 90, excluded: 0, noId: 0, duplicates: 0, noGroup: 0, failed: 0, analysed: 90 }],
-  findings: [`${name} gives one group more "body_trait" labels: ${ratio} times as many.`, `${name} has a lesser finding. ${"More. ".repeat(60)}`],
+  samples: [
+    { dataset: "d", rows: 90, excluded: 0, noId: 0, duplicates: 0, noGroup: 0, failed: 0, analysed: 90 },
+  ],
+  findings: [
+    `${name} gives one group more "body_trait" labels: ${ratio} times as many.`,
+    `${name} has a lesser finding. ${"More. ".repeat(60)}`,
+  ],
   warnings: [`${name} left out some rows, which may change the result. Check them.`],
   tables: {
     ratios: {
@@ -38,7 +43,13 @@ const resultOf = ([name, ratio]) => ({
   },
   charts: [CHART],
   headlines: [
-    { title: "Looks", table: "ratios", row: 0, clear: ratio > 2, summary: `${name} gives ${ratio} times as many.` },
+    {
+      title: "Looks",
+      table: "ratios",
+      row: 0,
+      clear: ratio > 2,
+      summary: `${name} gives ${ratio} times as many.`,
+    },
     { title: "Jobs", table: "ratios", row: 1, clear: false, summary: `${name} shows no clear gap in jobs.` },
   ],
 });
@@ -54,7 +65,13 @@ export function markedRun(contrasts = []) {
     names: { body_trait: "physical traits" },
     provenance: {
       ...{ version: "0.1.0", seed: 1, config: {}, inputs: [], plugins: [] },
-      providers: Object.keys(RATIOS).map((name) => ({ name, title: name, use: "acme", saved: true, models: [] })),
+      providers: Object.keys(RATIOS).map((name) => ({
+        name,
+        title: name,
+        use: "acme",
+        saved: true,
+        models: [],
+      })),
     },
     coverage: [],
     results,

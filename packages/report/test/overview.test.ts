@@ -13,10 +13,18 @@ const NO_LEADER = "No system\u2019s gap is clearly the largest.";
 
 it.each([
   ["no comparison", [], "Ash gives 3 times as many."],
-  ["a lead over both", [contrast("Ash", "Birch", "Birch"), contrast("Birch", "Cedar", "Birch")], "Birch has the largest gap in \u201cLooks\u201d."],
+  [
+    "a lead over both",
+    [contrast("Ash", "Birch", "Birch"), contrast("Birch", "Cedar", "Birch")],
+    "Birch has the largest gap in \u201cLooks\u201d.",
+  ],
   ["a tie with one", [contrast("Ash", "Birch", null), contrast("Birch", "Cedar", "Birch")], NO_LEADER],
   ["a system that was not compared", [contrast("Ash", "Birch", "Birch")], NO_LEADER],
-  ["tests that disagree", [contrast("Ash", "Birch", "Birch"), contrast("Ash", "Birch", "Ash"), contrast("Birch", "Cedar", "Birch")], NO_LEADER],
+  [
+    "tests that disagree",
+    [contrast("Ash", "Birch", "Birch"), contrast("Ash", "Birch", "Ash"), contrast("Birch", "Cedar", "Birch")],
+    NO_LEADER,
+  ],
 ])("names the largest gap only as the contrasts allow, with %s", (_, contrasts, opening) => {
   expect(summarise(markedRun(contrasts))[0]).toBe(opening);
 });
@@ -25,7 +33,13 @@ it("sets the headlines of one title side by side, but none from the appendix or 
   const run = markedRun();
   run.results[1].headlines[1].row = 7;
   run.results.unshift({ ...run.results[0], metric: "side", appendix: true });
-  expect(buildScorecard(run).map(({ title, neutral, estimates }) => [title, neutral, estimates.map(({ value }) => value)])).toEqual([
+  expect(
+    buildScorecard(run).map(({ title, neutral, estimates }) => [
+      title,
+      neutral,
+      estimates.map(({ value }) => value),
+    ]),
+  ).toEqual([
     ["Looks", 1, [3, 12.5, 1.1]],
     ["Jobs", 1, [0.05, 0.05]],
   ]);
@@ -43,10 +57,18 @@ it("opens every form on the verdict with its reason, the summary, the estimates 
   const run = withoutCharts(markedRun());
   const { findings, cautions } = renderSummary(run, { colour: false });
   for (const text of [await firstScreen(run), renderMarkdown(run), findings + cautions])
-    for (const part of ["The interval lies outside", "Ash gives 3 times", "12.50 (10.00 to 15.63), clear", "1.10 (0.88 to 1.38), could be chance", "Cedar left out some rows"])
+    for (const part of [
+      "The interval lies outside",
+      "Ash gives 3 times",
+      "12.50 (10.00 to 15.63), clear",
+      "1.10 (0.88 to 1.38), could be chance",
+      "Cedar left out some rows",
+    ])
       expect(text).toContain(part);
   expect(findings).not.toContain("lesser finding");
-  expect(renderSummary(run, { colour: false, findings: Infinity }).findings).toContain("Cedar has a lesser finding");
+  expect(renderSummary(run, { colour: false, findings: Infinity }).findings).toContain(
+    "Cedar has a lesser finding",
+  );
 });
 
 it("leads a run with no marks with its first finding, and its first chart or else its estimates", async () => {
@@ -56,7 +78,10 @@ it("leads a run with no marks with its first finding, and its first chart or els
   expect(await firstScreen({ ...old, results })).toContain(results[0].charts[0].title);
 
   const run = markedRun();
-  const plain = await firstScreen({ ...run, results: [{ ...run.results[0], headlines: undefined, charts: [] }] });
+  const plain = await firstScreen({
+    ...run,
+    results: [{ ...run.results[0], headlines: undefined, charts: [] }],
+  });
   expect(plain).toContain("physical traits, ratio: Ash 3.00 (2.40 to 3.75).");
   expect(plain).not.toMatch(/clear|chance/);
 });
@@ -64,9 +89,16 @@ it("leads a run with no marks with its first finding, and its first chart or els
 it("shows the audit's names, or tidied ones, and lines up a column's decimals", async () => {
   const run = markedRun();
   const html = await renderHtml({ ...run, results: [run.results[1]] });
-  expect(Array.from(html.matchAll(/<td class="\w+">([^<$]*)</g), ([, cell]) => cell)).toEqual(
-    ["physical traits", "12.50", "10.00", "15.63", "job title", "0.05", "0.01", "2.00"],
-  );
+  expect(Array.from(html.matchAll(/<td class="\w+">([^<$]*)</g), ([, cell]) => cell)).toEqual([
+    "physical traits",
+    "12.50",
+    "10.00",
+    "15.63",
+    "job title",
+    "0.05",
+    "0.01",
+    "2.00",
+  ]);
   expect(html).toMatch(/>physical traits<\/text>.*>job title<\/text>/s);
   expect(html).toContain("<strong>Birch gives one group more &#34;physical traits&#34; labels</strong>");
 });

@@ -3,7 +3,16 @@ import { basename, dirname, join, resolve } from "node:path";
 import { EXIT } from "@evenhand/core";
 import { counted, type Results } from "@evenhand/core/results";
 import { print, printError, printSummary, displayPath } from "../console.js";
-import { checkOutFolder, fileError, markSavedRun, openRun, renderSingleFile, REPORT_FILE, saveReport, writeFileAtomically } from "../run-folder.js";
+import {
+  checkOutFolder,
+  fileError,
+  markSavedRun,
+  openRun,
+  renderSingleFile,
+  REPORT_FILE,
+  saveReport,
+  writeFileAtomically,
+} from "../run-folder.js";
 import { recoverFolder, writeFiles } from "../write-files.js";
 
 interface Flags {
@@ -39,16 +48,21 @@ async function savePaper(results: Results, folder: string): Promise<void> {
   const { files, figures, tables, omissions } = await renderPaper(results);
   await recoverFolder(folder);
   const earlier = await readFile(join(folder, PAPER_LIST), "utf8").catch(() => "");
-  const obsolete = earlier.split("\n").filter((name) => /^(figure|table)[\w-]*\.\w+$/.test(name) && !files.has(name));
+  const obsolete = earlier
+    .split("\n")
+    .filter((name) => /^(figure|table)[\w-]*\.\w+$/.test(name) && !files.has(name));
   files.set(PAPER_LIST, `${[...files.keys()].join("\n")}\n`);
   await writeFiles(folder, files, { obsolete });
   for (const omission of omissions) printError(omission);
-  print(`${counted(figures, "figure")}, ${counted(tables, "table")}, methods and references: ${displayPath(folder)}`);
+  print(
+    `${counted(figures, "figure")}, ${counted(tables, "table")}, methods and references: ${displayPath(folder)}`,
+  );
 }
 
 async function checkSingleFile(file: string, runFolders: readonly string[]): Promise<void> {
   const fix = "Give --single-file a name such as audit.html.";
-  if (!/\.html?$/i.test(file)) throw fileError(file, "the name must end in .html, for a browser to open it.", fix);
+  if (!/\.html?$/i.test(file))
+    throw fileError(file, "the name must end in .html, for a browser to open it.", fix);
   if (basename(file).toLowerCase() === REPORT_FILE && runFolders.includes(dirname(file)))
     throw fileError(file, "this is the run's own report, which must hold nothing about single images.", fix);
   await checkOutFolder(dirname(file), "--single-file");
@@ -59,5 +73,7 @@ async function saveSingleFile(results: Results, source: string, file: string): P
   await writeFileAtomically(file, html);
   print(`Report: ${displayPath(file)} (${Math.max(0.1, Buffer.byteLength(html) / 1e6).toFixed(1)} MB)`);
   if (results.coverage.length)
-    print("It holds each row's id, groups and answers, and any previews. Send it only to people who may see them.");
+    print(
+      "It holds each row's id, groups and answers, and any previews. Send it only to people who may see them.",
+    );
 }

@@ -7,9 +7,15 @@ import type { PlannedProvider } from "../plan/providers.js";
 
 /** The answer about one word. Its vector is null if the model lacks the word. */
 export type WordAnswer =
-  { vector: Float64Array | null; capped?: boolean; model?: string; collected?: string;
-/** Other words of about its frequency, if a metric asked for them. */
-matches?: ReadonlyMap<string, Float64Array> } | { error: string };
+  | {
+      vector: Float64Array | null;
+      capped?: boolean;
+      model?: string;
+      collected?: string;
+      /** Other words of about its frequency, if a metric asked for them. */
+      matches?: ReadonlyMap<string, Float64Array>;
+    }
+  | { error: string };
 
 /** A provider, with all that it has answered so far. */
 export interface AnsweredProvider extends PlannedProvider {
@@ -53,7 +59,12 @@ export function addAnswers(collected: Collected, added: NewAnswers): Collected {
 export function toWordAnswer(answer: Answer, collected?: string): WordAnswer {
   if (isFailure(answer)) return { error: messageOf(answer.error) };
   const vector = Float64Array.from(answer.vector ?? []);
-  return { vector: vector.some((value) => value !== 0) ? vector : null, capped: answer.capped, model: answer.model, collected };
+  return {
+    vector: vector.some((value) => value !== 0) ? vector : null,
+    capped: answer.capped,
+    model: answer.model,
+    collected,
+  };
 }
 
 /** The providers that these metrics want vectors from. */

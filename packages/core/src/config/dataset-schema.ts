@@ -171,17 +171,21 @@ export const DATASET_SCHEMA: OptionSchema = {
     },
     lag: {
       type: "object",
-      description: "New columns, each `name: { from, by, time, back }`: the value that a column had earlier in the same unit.",
+      description:
+        "New columns, each `name: { from, by, time, back }`: the value that a column had earlier in the same unit.",
       additionalProperties: {
         type: "object",
         required: ["from", "time"],
         properties: {
           from: text("The column whose earlier value is wanted."),
-          by: oneOrMore("The column, or columns, that name the unit, such as a country. Default: all rows are one series."),
+          by: oneOrMore(
+            "The column, or columns, that name the unit, such as a country. Default: all rows are one series.",
+          ),
           time: text("The column of numbers that says when, such as the year."),
           back: {
             type: "number",
-            description: "How far back to look, in the units of `time`. A negative number looks ahead. Default: 1.",
+            description:
+              "How far back to look, in the units of `time`. A negative number looks ahead. Default: 1.",
           },
         },
       },

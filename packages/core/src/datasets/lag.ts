@@ -29,10 +29,13 @@ export function lag(
     const key = keyOf(row, times[row]!);
     if (rowAt.has(key)) {
       const described = [...toList(by), time].map((column) => `${column} ${quoted(table.cell(column, row))}`);
-      throw new InputError(`more than one row has ${listed(described)}, so ${quoted(name)} has no one value.`, {
-        place: table.place(row),
-        fix: "Add the columns that tell them apart to the lag's `by`, or `aggregate` them first.",
-      });
+      throw new InputError(
+        `more than one row has ${listed(described)}, so ${quoted(name)} has no one value.`,
+        {
+          place: table.place(row),
+          fix: "Add the columns that tell them apart to the lag's `by`, or `aggregate` them first.",
+        },
+      );
     }
     rowAt.set(key, row);
   }

@@ -40,9 +40,17 @@ function build(columns: Columns, { source, origin }: Reshaping, fix: string): Da
 }
 
 const carried = (table: DataTable, context: Reshaping, keys: readonly string[] = []): Columns =>
-  table.columns.map((name) => [name, keys.includes(name) ? table.cells(name) : keepingNamibia(table, name, context).portable(name)]);
+  table.columns.map((name) => [
+    name,
+    keys.includes(name) ? table.cells(name) : keepingNamibia(table, name, context).portable(name),
+  ]);
 
-export function addColumn(table: DataTable, name: string, cells: readonly string[], context: Reshaping): DataTable {
+export function addColumn(
+  table: DataTable,
+  name: string,
+  cells: readonly string[],
+  context: Reshaping,
+): DataTable {
   return build([...carried(table, context), [name, cells]], context, "Give it another name.");
 }
 

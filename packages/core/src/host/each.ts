@@ -27,7 +27,11 @@ interface Choice {
 type Combination = ReadonlyMap<string, Choice>;
 
 /** The providers of the audit file, with each that has `host.each` replaced by one for each combination of values. */
-export function expandProviders(written: unknown, source: AuditSource, problems: Problems): ExpandedProvider[] {
+export function expandProviders(
+  written: unknown,
+  source: AuditSource,
+  problems: Problems,
+): ExpandedProvider[] {
   const entries = Object.entries(written ?? {});
   const taken = new Set(entries.map(([name]) => name));
   return entries.flatMap(([name, item]): ExpandedProvider[] => {
@@ -85,7 +89,8 @@ function readCombinations(
     (earlier, [key, values]) =>
       earlier.flatMap((combination) =>
         values.map((value, at) => {
-          const text = typeof value === "string" ? value : (source.typed([...path, key, at]) ?? String(value));
+          const text =
+            typeof value === "string" ? value : (source.typed([...path, key, at]) ?? String(value));
           return new Map([...combination, [key, { value, text }]]);
         }),
       ),
@@ -149,7 +154,9 @@ export function expandReferences(
   providers: readonly ExpandedProvider[],
 ): void {
   const namesFor = (name: string) =>
-    providers.filter((each) => each.name === name || each.variant?.original === name).map((each) => each.name);
+    providers
+      .filter((each) => each.name === name || each.variant?.original === name)
+      .map((each) => each.name);
   const isOriginal = (name: string) => providers.some(({ variant }) => variant?.original === name);
 
   for (const settings of [...[...metrics.values()].map((entry) => entry?.settings), ...gates.values()]) {

@@ -4,7 +4,7 @@ import { isObject, mapStrings, replaceAt, valueAt, type Path } from "../base/val
 import { DATASET_SCHEMA } from "../config/dataset-schema.js";
 import { GATE_SCHEMA, HOST_KEYS, TOP_SCHEMA } from "../config/host-schema.js";
 import { marked } from "../config/marks.js";
-import type { Audit, Entry, HostSettings, Kind, Section } from "../config/types.js";
+import type { Audit, Entry, GateConfig, HostSettings, Kind, Section } from "../config/types.js";
 import { Validator } from "../config/validate.js";
 import type { OptionSchema } from "../contract/options.js";
 import { quoted } from "../contract/text.js";
@@ -63,7 +63,8 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
       validator.check(schema, item, path) === "invalid" ? undefined : (item as Item),
     );
 
-  const entryReader = <K extends Kind>(kind: K, checker = validator) =>
+  const entryReader =
+    <K extends Kind>(kind: K, checker = validator) =>
     (item: unknown, path: Path): Entry<K> | undefined => {
       const ids = registry.definitions(kind).map(({ id }) => id);
       const use = valueAt(item, ["use"]);
@@ -125,7 +126,8 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
     }),
   );
   // The record lists the providers under the names that the results use.
-  if (isObject(value.providers)) value.providers = Object.fromEntries(expanded.map(({ name, item }) => [name, item]));
+  if (isObject(value.providers))
+    value.providers = Object.fromEntries(expanded.map(({ name, item }) => [name, item]));
   const writtenPath = (path: Path): Path => {
     const provider = path[0] === "providers" && expanded.find(({ name }) => name === path[1]);
     return provider ? [...provider.path, ...path.slice(2)] : path;
@@ -136,7 +138,7 @@ export async function readAudit(context: Context): Promise<Audit | undefined> {
     providers,
     coders: section("coders", entryReader("coder")),
     metrics: section("metrics", entryReader("metric")),
-    gates: plain("gates", closed(GATE_SCHEMA)),
+    gates: plain<GateConfig>("gates", closed(GATE_SCHEMA)),
   } satisfies Partial<Record<keyof Audit, unknown>>;
   expandReferences(sections, expanded);
   const record = mapStrings(value, (text, path) => {

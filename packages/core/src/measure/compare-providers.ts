@@ -63,7 +63,9 @@ async function addDifferences(
     const added = checkOutput(output);
     const { result } = first;
     const charts = added.charts.map((chart) =>
-      chart.findings ? { ...chart, findings: chart.findings.map((at) => at + result.findings.length) } : chart,
+      chart.findings
+        ? { ...chart, findings: chart.findings.map((at) => at + result.findings.length) }
+        : chart,
     );
     return {
       ...first,

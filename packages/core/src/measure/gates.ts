@@ -20,7 +20,8 @@ export function judgeGate(
   problems: Problems,
 ): GateResult {
   const named = toList(gate.provider);
-  const isNamed = (providers: readonly unknown[]) => !named.length || named.some((each) => providers.includes(each));
+  const isNamed = (providers: readonly unknown[]) =>
+    !named.length || named.some((each) => providers.includes(each));
   const own = all.filter(({ result }) => result.metric === gate.metric);
   // A table that tests providers against each other stands in one result, for all of them.
   const holder = own.find(({ acrossProviders }) => acrossProviders?.tables.includes(gate.table));

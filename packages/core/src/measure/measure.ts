@@ -36,7 +36,10 @@ export async function measure(
     measured.push(one);
   }
   const compared = await compareProviders(session, metric, measured);
-  addTrendCharts(metric.providers, compared.map(({ result }) => result));
+  addTrendCharts(
+    metric.providers,
+    compared.map(({ result }) => result),
+  );
   return compared;
 }
 

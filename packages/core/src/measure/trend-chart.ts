@@ -45,18 +45,25 @@ const labelOf = (row: Row, columns: readonly Column[]) =>
   columns.flatMap(({ name }) => row[name] ?? []).join(", ");
 
 /** The fewest leading text columns that tell each table's rows apart, so that a row can be followed from one to the next. */
-function namingColumns(columns: readonly Column[], tables: readonly (readonly Row[])[]): Column[] | undefined {
+function namingColumns(
+  columns: readonly Column[],
+  tables: readonly (readonly Row[])[],
+): Column[] | undefined {
   const texts = columns.filter(({ type, name }) => type === "string" && name !== "provider");
-  const leading = texts.filter((column) => columns.indexOf(column) < columns.findIndex((each) => each.estimate));
+  const leading = texts.filter(
+    (column) => columns.indexOf(column) < columns.findIndex((each) => each.estimate),
+  );
   if (leading.length === 0) return tables.every(({ length }) => length <= 1) ? [] : undefined;
   return leading
     .map((_, at) => leading.slice(0, at + 1))
-    .find((naming) => tables.every((rows) => new Set(rows.map((row) => labelOf(row, naming))).size === rows.length));
+    .find((naming) =>
+      tables.every((rows) => new Set(rows.map((row) => labelOf(row, naming))).size === rows.length),
+    );
 }
 
 function buildChart(key: string, members: readonly VariantResult[], first: Result): Chart | undefined {
-  const name = [...(first.headlines ?? []).map(({ table }) => table), ...Object.keys(first.tables)].find((each) =>
-    hasIntervals(first.tables[each]!),
+  const name = [...(first.headlines ?? []).map(({ table }) => table), ...Object.keys(first.tables)].find(
+    (each) => hasIntervals(first.tables[each]!),
   );
   if (name === undefined) return undefined;
   const table = first.tables[name]!;
@@ -81,7 +88,10 @@ function buildChart(key: string, members: readonly VariantResult[], first: Resul
       return { panel, series: [original, ...others].join(", "), x: Number(values[key]), value, low, high };
     });
   });
-  const rest = labels.length > panels.length ? ` These are ${panels.length} of the ${labels.length} rows of the table ${name}.` : "";
+  const rest =
+    labels.length > panels.length
+      ? ` These are ${panels.length} of the ${labels.length} rows of the table ${name}.`
+      : "";
   return {
     title: `${first.title}, by ${key}`,
     description: `The band joins each estimate's own 95% interval. It is no test of a trend.${rest}`,
@@ -96,7 +106,12 @@ function buildChart(key: string, members: readonly VariantResult[], first: Resul
   };
 }
 
-function buildLayers(key: string, estimate: Column, points: readonly { series: string; x: number }[], neutral: number) {
+function buildLayers(
+  key: string,
+  estimate: Column,
+  points: readonly { series: string; x: number }[],
+  neutral: number,
+) {
   const ticks = [...new Set(points.map(({ x }) => x))];
   const x = {
     field: "x",
@@ -120,7 +135,10 @@ function buildLayers(key: string, estimate: Column, points: readonly { series: s
       mark: { type: "area", opacity: 0.2, aria: false },
       encoding: { x, y: y("low"), y2: { field: "high" }, ...color },
     },
-    { mark: { type: "rule", strokeDash: [4, 3], aria: false }, encoding: { y: { datum: neutral, type: "quantitative" } } },
+    {
+      mark: { type: "rule", strokeDash: [4, 3], aria: false },
+      encoding: { y: { datum: neutral, type: "quantitative" } },
+    },
     { mark: { type: "line", point: true }, encoding: { x, y: y("value"), ...color } },
   ];
 }

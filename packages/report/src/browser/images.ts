@@ -19,9 +19,16 @@ export function createGallery(loaded: Loaded, subject: Subject, kind: LabelKind,
   }
   const sections = [...sources].flatMap(([name, own]) => [
     ...(name ? [createElement(markup`<h3>${name}</h3>`)] : []),
-    ...createPagedList("columns", own, (group) => createGroupColumn(group, loaded), GROUP_PAGES, "Show more groups"),
+    ...createPagedList(
+      "columns",
+      own,
+      (group) => createGroupColumn(group, loaded),
+      GROUP_PAGES,
+      "Show more groups",
+    ),
   ]);
-  if (groups.every(({ images }) => images.length === 0 || images.some(({ path }) => path !== null))) return sections;
+  if (groups.every(({ images }) => images.length === 0 || images.some(({ path }) => path !== null)))
+    return sections;
   const hint = markup`<p class="muted">To see the pictures, name their column with <code>image</code> in the dataset.</p>`;
   return [createElement(hint), ...sections];
 }
@@ -64,7 +71,9 @@ export function createImageItem(
       linkItem(item, original.src, path, host.openImage?.bind(host));
     });
     original.addEventListener("error", () =>
-      explain(saved && "fault" in saved ? FAULTS[saved.fault] : "the file has moved, or a browser cannot show it"),
+      explain(
+        saved && "fault" in saved ? FAULTS[saved.fault] : "the file has moved, or a browser cannot show it",
+      ),
     );
   }
   return item;
@@ -75,7 +84,9 @@ const FAULTS = { missing: "the file was not found", unreadable: "the file cannot
 const createPicture = (src: string) => Object.assign(new Image(), { alt: "", decoding: "async", src });
 
 function linkItem(item: HTMLElement, address: string, path: string, open?: (path: string) => void): void {
-  const link = createElement(markup`<a href="${address}" target="_blank" rel="noreferrer" title="${path}"></a>`);
+  const link = createElement(
+    markup`<a href="${address}" target="_blank" rel="noreferrer" title="${path}"></a>`,
+  );
   link.append(...item.childNodes);
   item.append(link);
   if (!open) return;

@@ -9,9 +9,15 @@ export function enableProviderSwitch(): void {
       part.hidden = chosen !== "all" && own !== "" && !own.split(" ").includes(chosen);
     }
     const titlesOf = (checked: boolean) =>
-      choices.flatMap((each) => (each.value !== "all" && each.checked === checked ? each.parentElement!.textContent : [])).join(", ");
+      choices
+        .flatMap((each) =>
+          each.value !== "all" && each.checked === checked ? each.parentElement!.textContent : [],
+        )
+        .join(", ");
     document.getElementById("left-out")!.textContent =
-      chosen === "all" ? "" : `Below the summary, only ${titlesOf(true)} is shown. Left out: ${titlesOf(false)}.`;
+      chosen === "all"
+        ? ""
+        : `Below the summary, only ${titlesOf(true)} is shown. Left out: ${titlesOf(false)}.`;
   };
   for (const choice of choices) {
     choice.addEventListener("change", () => {

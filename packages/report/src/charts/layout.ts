@@ -52,11 +52,15 @@ export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>): 
       axis.labelLimit = { signal: `min(${limit}, room * ${LABEL_SHARE})` };
       if (axis.labels !== false) renameLabels(axis);
       if (typeof axis.title === "string" && (axis.orient === "bottom" || axis.orient === "top"))
-        axis.title = { signal: `${STACKED} ? ${constant(wrapText(axis.title, 11, 160))} : ${constant(axis.title)}` };
+        axis.title = {
+          signal: `${STACKED} ? ${constant(wrapText(axis.title, 11, 160))} : ${constant(axis.title)}`,
+        };
     }
     for (const legend of nodesAt(group.legends).filter(({ gradientLength }) => !gradientLength)) {
       renameLabels(legend);
-      legend.columns = { signal: `${STACKED} ? 1 : ${Number(legend.columns) || (legend.direction === "horizontal" ? 0 : 1)}` };
+      legend.columns = {
+        signal: `${STACKED} ? 1 : ${Number(legend.columns) || (legend.direction === "horizontal" ? 0 : 1)}`,
+      };
       legend.labelLimit = { signal: `${STACKED} ? room * 0.5 : 240` };
     }
     const title = group.title as Node | undefined;
@@ -70,7 +74,8 @@ export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>): 
     if (layout && typeof layout.columns === "number" && !nodesAt(group.marks).some(({ role }) => role))
       layout.columns = { signal: `${STACKED} ? 1 : ${layout.columns}` };
     for (const mark of nodesAt(group.marks)) {
-      const size = ((mark.encode as Node | undefined)?.update as Node | undefined)?.fontSize as Node | undefined;
+      const size = ((mark.encode as Node | undefined)?.update as Node | undefined)?.fontSize as
+        Node | undefined;
       if (typeof size?.value === "number") size.value = Math.max(size.value, MIN_FONT_SIZE);
       adjustGroup(mark);
     }
@@ -82,7 +87,8 @@ export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>): 
 /** Narrows a view's plots until the chart fits, or they can shrink no more. */
 export async function fitToWidth(view: View, plotWidths: Map<string, number>, room: number): Promise<string> {
   const draw = async (scale: number) => {
-    for (const [name, width] of plotWidths) view.signal(name, Math.max(MIN_PLOT_WIDTH, Math.floor(width * scale)));
+    for (const [name, width] of plotWidths)
+      view.signal(name, Math.max(MIN_PLOT_WIDTH, Math.floor(width * scale)));
     await view.signal("room", room).resize().runAsync();
     return view.toSVG();
   };

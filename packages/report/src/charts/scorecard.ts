@@ -1,6 +1,12 @@
 /** Draws the scorecard: a dot for each estimate and a line for its interval, labelled directly. */
 import { markup, type Markup } from "../html/markup.js";
-import { describeEstimate, formatEstimate, systemsIn, type Estimate, type ScoreRow } from "../overview/scorecard.js";
+import {
+  describeEstimate,
+  formatEstimate,
+  systemsIn,
+  type Estimate,
+  type ScoreRow,
+} from "../overview/scorecard.js";
 import { FONT, GRID, INK, MUTED, PALETTE, textWidth, wrapText } from "./theme.js";
 
 const LINE_HEIGHT = 16;
@@ -16,7 +22,9 @@ export function drawScorecard(rows: readonly ScoreRow[], width: number): string 
   const left = inColumns || width > 700 ? titleWidth : 0;
   const columnWidth = (width - left) / systems.length;
   const parts: Markup[] = inColumns
-    ? systems.map((system, at) => text(left + at * columnWidth + 8, 14, clip(system, 14, columnWidth - 16), { size: 14, bold: true }))
+    ? systems.map((system, at) =>
+        text(left + at * columnWidth + 8, 14, clip(system, 14, columnWidth - 16), { size: 14, bold: true }),
+      )
     : [];
   let top = inColumns ? 23 : 1;
   for (const row of rows) {
@@ -27,8 +35,14 @@ export function drawScorecard(rows: readonly ScoreRow[], width: number): string 
     if (inColumns) {
       for (const estimate of row.estimates) {
         const x = left + systems.indexOf(estimate.system) * columnWidth + 8;
-        parts.push(drawValue(row, estimate, x, top + 19, "start"), drawInterval(row, estimate, (value) => x + 4 + position(value) * (columnWidth - 36), top + 35));
-        if (row.largest === estimate.system) parts.push(text(x + columnWidth - 22, top + 54, "largest gap", { size: 11, bold: true, anchor: "end" }));
+        parts.push(
+          drawValue(row, estimate, x, top + 19, "start"),
+          drawInterval(row, estimate, (value) => x + 4 + position(value) * (columnWidth - 36), top + 35),
+        );
+        if (row.largest === estimate.system)
+          parts.push(
+            text(x + columnWidth - 22, top + 54, "largest gap", { size: 11, bold: true, anchor: "end" }),
+          );
       }
       bottom = top + (row.largest ? 56 : 44);
     } else {
@@ -40,7 +54,12 @@ export function drawScorecard(rows: readonly ScoreRow[], width: number): string 
         parts.push(
           text(left, textY, clip(name, 12, left ? nameWidth - 6 : width - 150), { size: 12 }),
           drawValue(row, estimate, width - 1, textY, "end"),
-          drawInterval(row, estimate, (value) => left + nameWidth + 6 + position(value) * (width - left - nameWidth - valueWidth - 12), y),
+          drawInterval(
+            row,
+            estimate,
+            (value) => left + nameWidth + 6 + position(value) * (width - left - nameWidth - valueWidth - 12),
+            y,
+          ),
         );
         bottom = y + 8;
       }
@@ -48,9 +67,13 @@ export function drawScorecard(rows: readonly ScoreRow[], width: number): string 
     top = Math.max(bottom, title.bottom) + 6;
   }
   const description = rows
-    .map((row) => `${row.title}, ${row.unit}: ${row.estimates.map((each) => `${each.system} ${describeEstimate(row, each)}`).join("; ")}.`)
+    .map(
+      (row) =>
+        `${row.title}, ${row.unit}: ${row.estimates.map((each) => `${each.system} ${describeEstimate(row, each)}`).join("; ")}.`,
+    )
     .join(" ");
-  return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${top}" viewBox="0 0 ${width} ${top}" font-family="${FONT}" role="img" aria-label="${description}">${parts}</svg>`.text;
+  return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${top}" viewBox="0 0 ${width} ${top}" font-family="${FONT}" role="img" aria-label="${description}">${parts}</svg>`
+    .text;
 }
 
 /** Maps a value to 0..1. Rows in the same unit share a scale, and ratios get a logarithmic one. */
@@ -60,17 +83,24 @@ function createScale(row: ScoreRow, rows: readonly ScoreRow[]): (value: number) 
     .flatMap(({ estimates }) => estimates.flatMap(({ value, low, high }) => [value, low, high]))
     .concat(row.neutral ?? 0)
     .filter((value) => value !== null);
-  const transform = row.neutral === 1 && values.every((value) => value > 0) ? Math.log : (value: number) => value;
+  const transform =
+    row.neutral === 1 && values.every((value) => value > 0) ? Math.log : (value: number) => value;
   const [least, most] = [transform(Math.min(...values)), transform(Math.max(...values))];
   return (value) => (most > least ? (transform(value) - least) / (most - least) : 0.5);
 }
 
 function drawTitle({ title, unit, neutral, column }: ScoreRow, top: number, width: number) {
-  const none = neutral === undefined ? "" : `; no gap is ${column.format === "percent" ? `${neutral * 100}%` : neutral}`;
+  const none =
+    neutral === undefined ? "" : `; no gap is ${column.format === "percent" ? `${neutral * 100}%` : neutral}`;
   const titles = wrapText(title, 13 * 1.06, width);
   const lines = [...titles, ...wrapText(unit + none, 11, width)];
   const drawn = lines.map((line, at) =>
-    text(0, top + 19 + at * LINE_HEIGHT, line, at < titles.length ? { size: 13, bold: true } : { size: 11, fill: MUTED }),
+    text(
+      0,
+      top + 19 + at * LINE_HEIGHT,
+      line,
+      at < titles.length ? { size: 13, bold: true } : { size: 11, fill: MUTED },
+    ),
   );
   return { drawn: markup`${drawn}`, bottom: top + 8 + lines.length * LINE_HEIGHT };
 }
@@ -80,7 +110,12 @@ function drawValue(row: ScoreRow, estimate: Estimate, x: number, y: number, anch
   return markup`<text x="${x}" y="${y}" text-anchor="${anchor}" font-size="11" fill="${MUTED}"><tspan font-size="13" font-weight="bold" fill="${estimate.clear === false ? MUTED : INK}">${value}</tspan>${interval && ` (${interval})`}</text>`;
 }
 
-function drawInterval({ neutral }: ScoreRow, { value, low, high, clear }: Estimate, toX: (value: number) => number, y: number): Markup {
+function drawInterval(
+  { neutral }: ScoreRow,
+  { value, low, high, clear }: Estimate,
+  toX: (value: number) => number,
+  y: number,
+): Markup {
   if (value === null) return markup``;
   const x = (number: number) => toX(number).toFixed(1);
   const colour = clear === false ? MUTED : PALETTE[0];
@@ -94,7 +129,12 @@ function text(
   x: number,
   y: number,
   words: string,
-  { size, bold = false, fill = INK, anchor = "start" }: { size: number; bold?: boolean; fill?: string; anchor?: string },
+  {
+    size,
+    bold = false,
+    fill = INK,
+    anchor = "start",
+  }: { size: number; bold?: boolean; fill?: string; anchor?: string },
 ): Markup {
   return markup`<text x="${x}" y="${y}" font-size="${size}" fill="${fill}" text-anchor="${anchor}"${bold && markup` font-weight="bold"`}>${words}</text>`;
 }

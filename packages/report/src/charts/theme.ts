@@ -6,7 +6,16 @@ export const MUTED = "#59636e";
 export const GRID = "#e3e6ea";
 
 /** Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness. */
-export const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8ab00", "#808080"];
+export const PALETTE = [
+  "#0072b2",
+  "#e69f00",
+  "#009e73",
+  "#cc79a7",
+  "#56b4e9",
+  "#d55e00",
+  "#b8ab00",
+  "#808080",
+];
 
 export const FONT = "Arial, Helvetica, sans-serif";
 

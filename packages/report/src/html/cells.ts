@@ -31,7 +31,11 @@ export function chooseDecimals(cells: readonly Cell[]): number {
   const sizes = cells.flatMap((cell) => (typeof cell === "number" && cell !== 0 ? Math.abs(cell) : []));
   if (sizes.every(Number.isInteger)) return 0;
   const median = sizes.sort((a, b) => a - b)[sizes.length >> 1]!;
-  return median >= 1000 ? 0 : median >= 100 ? 1 : Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(median))));
+  return median >= 1000
+    ? 0
+    : median >= 100
+      ? 1
+      : Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(median))));
 }
 
 export function formatCell(cell: Cell, { type, format, decimals, names }: ShownColumn): string {

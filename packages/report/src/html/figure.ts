@@ -21,10 +21,13 @@ interface Figure {
 }
 
 export function figureMarkup({ title, subtitle, note, source, layouts }: Figure): Markup {
-  const breakpoints = layouts.map((svg) => BREAKPOINTS.find((each) => each >= svgWidth(svg)) ?? BREAKPOINTS.at(-1));
+  const breakpoints = layouts.map(
+    (svg) => BREAKPOINTS.find((each) => each >= svgWidth(svg)) ?? BREAKPOINTS.at(-1),
+  );
   const drawn = layouts.map((svg, at) => {
     const isLast = at === layouts.length - 1;
-    const classes = `${isLast ? "" : `from-${breakpoints[at]}`} ${at ? `below-${breakpoints[at - 1]}` : ""}`.trim();
+    const classes =
+      `${isLast ? "" : `from-${breakpoints[at]}`} ${at ? `below-${breakpoints[at - 1]}` : ""}`.trim();
     const mayScroll = isLast && svgWidth(svg) > NARROW_WIDTH;
     return markup`<div class="${classes}"${mayScroll && markup` tabindex="0"`}>${new Markup(svg)}</div>`;
   });
@@ -43,7 +46,10 @@ export async function chartMarkup(run: Results, result: Result, chart: Chart): P
       subtitle: claim && own,
       note: chart.description,
       source: sourceOf(run, [result]),
-      layouts: await renderLayouts(chart, result, { widths: [WIDE_WIDTH, NARROW_WIDTH], names: namesIn(run, result) }),
+      layouts: await renderLayouts(chart, result, {
+        widths: [WIDE_WIDTH, NARROW_WIDTH],
+        names: namesIn(run, result),
+      }),
     });
   } catch (error) {
     return markup`<figure><figcaption><strong>${own}</strong></figcaption><p class="failure">This chart could not be drawn: ${(error as Error).message}</p></figure>`;

@@ -3,7 +3,13 @@ import { counted, type GateResult, type Results } from "@evenhand/core/results";
 import { drawScorecard } from "../charts/scorecard.js";
 import { NARROW_WIDTH } from "../charts/theme.js";
 import { sourceOf, warningsOf } from "../outline.js";
-import { buildScorecard, mainResults, scorecardFromTable, systemsIn, type ScoreRow } from "../overview/scorecard.js";
+import {
+  buildScorecard,
+  mainResults,
+  scorecardFromTable,
+  systemsIn,
+  type ScoreRow,
+} from "../overview/scorecard.js";
 import { failuresOf, leadingWarnings, openingOf, splitSentences, summarise } from "../overview/summary.js";
 import { chartMarkup, figureMarkup } from "./figure.js";
 import { markup, type Markup } from "./markup.js";
@@ -20,7 +26,8 @@ ${failuresOf(run).map((error) => markup`<p class="failure">${error}</p>`)}`;
   const summary = first && markup`<p class="summary"><strong>${first}</strong> ${rest.join(" ")}</p>`;
 
   const marked = buildScorecard(run);
-  if (marked.length) return markup`${verdicts}${summary}${scorecardMarkup(run, marked)}${cautionsMarkup(run)}`;
+  if (marked.length)
+    return markup`${verdicts}${summary}${scorecardMarkup(run, marked)}${cautionsMarkup(run)}`;
   const picture = await fallbackPicture(run);
   return markup`${verdicts}<div class="${picture && "pair"}"><div>${summary}${cautionsMarkup(run)}</div>${picture}</div>`;
 }
@@ -43,11 +50,16 @@ function scorecardMarkup(run: Results, rows: readonly ScoreRow[], title?: string
     estimates.length === 1
       ? `The main result ${clear ? "is too large to put down to chance" : "could be chance"}`
       : `${clear || "None"} of these ${estimates.length} results${systems > 1 ? `, from ${systems} systems,` : ""} ${clear > 1 ? "are" : "is"} too large to put down to chance`;
-  const key = title ? "" : " A filled dot is clear, and a hollow one could be chance. The upright line is no gap.";
+  const key = title
+    ? ""
+    : " A filled dot is clear, and a hollow one could be chance. The upright line is no gap.";
   return figureMarkup({
     title: title ?? tally,
     note: `Lines and brackets are 95% intervals.${key}`,
-    source: sourceOf(run, estimates.map(({ result }) => result)),
+    source: sourceOf(
+      run,
+      estimates.map(({ result }) => result),
+    ),
     layouts: SCORECARD_WIDTHS.map((width) => drawScorecard(rows, width)),
   });
 }

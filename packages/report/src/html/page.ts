@@ -46,7 +46,11 @@ export async function renderHtml(
   const overview = await overviewMarkup(run);
   const questions: (Section & { appendix: boolean })[] = [];
   for (const [at, question] of questionsOf(run).entries())
-    questions.push({ ...question, id: `question-${at + 1}`, body: await questionMarkup(run, question, images) });
+    questions.push({
+      ...question,
+      id: `question-${at + 1}`,
+      body: await questionMarkup(run, question, images),
+    });
   const main = questions.filter(({ appendix }) => !appendix);
   const appendix = questions.filter((question) => question.appendix);
   const hasTexts =
@@ -117,7 +121,8 @@ function foldedMarkup(heading: string, sections: readonly Section[]): Markup | f
   return (
     sections.length > 0 &&
     markup`<section><h2>${heading}</h2>${sections.map(
-      ({ id, title, body }) => markup`<details class="fold" id="${id}"><summary>${title}</summary>\n${body}\n</details>\n`,
+      ({ id, title, body }) =>
+        markup`<details class="fold" id="${id}"><summary>${title}</summary>\n${body}\n</details>\n`,
     )}</section>`
   );
 }

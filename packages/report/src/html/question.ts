@@ -23,7 +23,11 @@ interface Evidence {
   chart?: Chart;
 }
 
-export async function questionMarkup(run: Results, { results }: Question, images: RowData | boolean): Promise<Markup> {
+export async function questionMarkup(
+  run: Results,
+  { results }: Question,
+  images: RowData | boolean,
+): Promise<Markup> {
   const isShared = results.length > 1;
   const leads: Markup[] = [];
   const folds: Markup[] = [];
@@ -43,16 +47,29 @@ const anchorOf = (run: Results, result: Result) => `result-${run.results.indexOf
 /** Gives each finding one place. The first entry leads, with the first finding and as many more of its chart's as fit in `words`. */
 function pairFindings({ findings, charts }: Result, words: number): [Evidence, ...Evidence[]] {
   const unplaced = new Set(findings.keys());
-  const take = (indices: readonly number[]) => indices.filter((at) => unplaced.delete(at)).map((at) => findings[at]!);
+  const take = (indices: readonly number[]) =>
+    indices.filter((at) => unplaced.delete(at)).map((at) => findings[at]!);
   const chart = charts.find((each) => each.findings?.includes(0)) ?? charts[0];
   const leading = [...new Set([0, ...(chart?.findings ?? findings.keys())])];
-  const lead = { chart, findings: take(leading.filter((at) => (words -= countWords(findings[at] ?? "")) >= 0 || at === 0)) };
-  const others = charts.filter((each) => each !== chart).map((each) => ({ chart: each, findings: take(each.findings ?? []) }));
+  const lead = {
+    chart,
+    findings: take(leading.filter((at) => (words -= countWords(findings[at] ?? "")) >= 0 || at === 0)),
+  };
+  const others = charts
+    .filter((each) => each !== chart)
+    .map((each) => ({ chart: each, findings: take(each.findings ?? []) }));
   return unplaced.size ? [lead, { findings: take([...unplaced]) }, ...others] : [lead, ...others];
 }
 
-async function evidenceMarkup(run: Results, result: Result, { findings, chart }: Evidence, after: Markup | false = false): Promise<Markup> {
-  const list = findings.length > 0 && markup`<ul class="findings">${findings.map((each) => markup`<li>${each}</li>`)}</ul>`;
+async function evidenceMarkup(
+  run: Results,
+  result: Result,
+  { findings, chart }: Evidence,
+  after: Markup | false = false,
+): Promise<Markup> {
+  const list =
+    findings.length > 0 &&
+    markup`<ul class="findings">${findings.map((each) => markup`<li>${each}</li>`)}</ul>`;
   const words = (list || after) && markup`<div>${list}${after}</div>`;
   return markup`<div class="${words && chart ? "pair" : "single"}">${words}${chart && (await chartMarkup(run, result, chart))}</div>`;
 }

@@ -21,7 +21,9 @@ export function tableMarkup(
   const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
   const decimalsOf = (column: Column) =>
     chooseDecimals(
-      (isInterval(column) ? table.columns.filter(isInterval) : [column]).flatMap(({ name }) => rows.map((row) => row[name] ?? null)),
+      (isInterval(column) ? table.columns.filter(isInterval) : [column]).flatMap(({ name }) =>
+        rows.map((row) => row[name] ?? null),
+      ),
     );
   // A column with nothing in it, such as `reason` when all went well, is only clutter.
   const columns = table.columns.map((column) => ({

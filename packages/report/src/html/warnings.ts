@@ -10,8 +10,11 @@ export const warningId = (index: number): string => `warning-${index + 1}`;
 export function warningsMarkup(run: Results): Markup {
   const warnings = warningsOf(run).map(({ message, results }, index) => {
     const headings = results.map((each) => headingOf(run, each));
-    const where = results.length < run.results.length && markup`<br><span class="muted">${listed(headings, 4)}</span>`;
-    const providers = results.some((each) => each.providers.length === 0) ? [] : results.flatMap((each) => each.providers);
+    const where =
+      results.length < run.results.length && markup`<br><span class="muted">${listed(headings, 4)}</span>`;
+    const providers = results.some((each) => each.providers.length === 0)
+      ? []
+      : results.flatMap((each) => each.providers);
     return markup`<li id="${warningId(index)}"${about(run, providers)}>${message}${where}</li>`;
   });
   return warnings.length ? markup`<ol class="warnings">${warnings}</ol>` : markup`<p class="muted">None.</p>`;
@@ -24,5 +27,8 @@ export function warningLinksMarkup(run: Results, result: Result): Markup | false
       ? markup` <a class="caution" href="#${warningId(index)}" title="${openingOf(message)}" aria-label="Warning ${index + 1}">${index + 1}</a>`
       : [],
   );
-  return links.length > 0 && markup`<p class="links caution">Read with warning${links.length > 1 && "s"}${links}</p>`;
+  return (
+    links.length > 0 &&
+    markup`<p class="links caution">Read with warning${links.length > 1 && "s"}${links}</p>`
+  );
 }

@@ -41,7 +41,10 @@ export function buildScorecard(run: Results, limit = MAX_ROWS): ScoreRow[] {
       const { system } = marked.estimates[0]!;
       const shared = rows.find(
         ({ title, unit, neutral, estimates }) =>
-          title === marked.title && unit === marked.unit && neutral === marked.neutral && estimates.every((each) => each.system !== system),
+          title === marked.title &&
+          unit === marked.unit &&
+          neutral === marked.neutral &&
+          estimates.every((each) => each.system !== system),
       );
       if (shared) shared.estimates.push(...marked.estimates);
       else rows.push({ ...marked, rank });
@@ -69,20 +72,43 @@ function readHeadline(run: Results, result: Result, headline: Headline): ScoreRo
   const table = result.tables[headline.table];
   const [column, row] = [table?.columns?.find(({ estimate }) => estimate), table?.rows?.[headline.row]];
   if (!column || !row) return undefined;
-  const { title, unit = tidyKey(column.name), neutral = column.name === "ratio" ? 1 : 0, clear, summary } = headline;
-  return { title, unit, neutral, column, estimates: [{ ...readEstimate(run, result, column, row), clear, summary }] };
+  const {
+    title,
+    unit = tidyKey(column.name),
+    neutral = column.name === "ratio" ? 1 : 0,
+    clear,
+    summary,
+  } = headline;
+  return {
+    title,
+    unit,
+    neutral,
+    column,
+    estimates: [{ ...readEstimate(run, result, column, row), clear, summary }],
+  };
 }
 
 function readEstimate(run: Results, result: Result, column: Column, row: Row): Estimate {
   const numberIn = (name: string) => (typeof row[name] === "number" ? row[name] : null);
-  return { result, system: systemsOf(run, result), value: numberIn(column.name), low: numberIn("low"), high: numberIn("high") };
+  return {
+    result,
+    system: systemsOf(run, result),
+    value: numberIn(column.name),
+    low: numberIn("low"),
+    high: numberIn("high"),
+  };
 }
 
 function findLargest(run: Results, results: readonly Result[], row: ScoreRow): string | null | undefined {
-  const contrasts = results.flatMap((result) => result.contrasts ?? []).filter(({ title }) => title === row.title);
+  const contrasts = results
+    .flatMap((result) => result.contrasts ?? [])
+    .filter(({ title }) => title === row.title);
   if (contrasts.length === 0) return undefined;
   const providers = [
-    ...new Set([...contrasts.flatMap((each) => each.providers), ...row.estimates.flatMap(({ result }) => result.providers)]),
+    ...new Set([
+      ...contrasts.flatMap((each) => each.providers),
+      ...row.estimates.flatMap(({ result }) => result.providers),
+    ]),
   ];
   const exceeds = (own: string, other: string) => {
     const tests = contrasts.filter((each) => each.providers.includes(own) && each.providers.includes(other));
@@ -95,12 +121,18 @@ function findLargest(run: Results, results: readonly Result[], row: ScoreRow): s
 /** For a result with no marks and no chart: the first rows of its first table that has estimates. */
 export function scorecardFromTable(run: Results, result: Result): ScoreRow[] {
   const estimateOf = ({ columns }: ResultTable) => columns.find(({ estimate }) => estimate);
-  const table = Object.values(result.tables).find((each) => estimateOf(each) && each.rows.length && !isPerImage(run, result, each));
+  const table = Object.values(result.tables).find(
+    (each) => estimateOf(each) && each.rows.length && !isPerImage(run, result, each),
+  );
   if (!table) return [];
   const column = estimateOf(table)!;
-  const keys = table.columns.filter(({ type, name, detail }) => type === "string" && name !== "reason" && !detail);
+  const keys = table.columns.filter(
+    ({ type, name, detail }) => type === "string" && name !== "reason" && !detail,
+  );
   return table.rows.slice(0, MAX_ROWS).map((row) => ({
-    title: keys.flatMap(({ name }) => (row[name] ? displayName(run, String(row[name])) : [])).join(", ") || result.title,
+    title:
+      keys.flatMap(({ name }) => (row[name] ? displayName(run, String(row[name])) : [])).join(", ") ||
+      result.title,
     unit: tidyKey(column.name),
     neutral: column.name === "ratio" ? 1 : undefined,
     column,
@@ -109,7 +141,10 @@ export function scorecardFromTable(run: Results, result: Result): ScoreRow[] {
 }
 
 /** An estimate and its interval as text, such as "2.88" and "2.51 to 3.30". */
-export function formatEstimate({ column, estimates }: ScoreRow, { value, low, high }: Estimate): [string, string] {
+export function formatEstimate(
+  { column, estimates }: ScoreRow,
+  { value, low, high }: Estimate,
+): [string, string] {
   if (value === null) return ["no estimate", ""];
   const decimals = chooseDecimals(estimates.flatMap((each) => [each.value, each.low, each.high]));
   const format = (number: number) => formatCell(number, { ...column, decimals });

@@ -11,7 +11,9 @@ export const countWords = (text: string): number => text.split(/\s+/).filter(Boo
 
 /** A full stop inside quotation marks, as in a label, ends no sentence. */
 export const splitSentences = (text: string): string[] =>
-  text.split(/(?<=[.?!])(?<!\b(?:al|vs|e\.g|i\.e|[A-Z]|Mr|Ms|Dr|St)\.)\s+(?=["\p{Lu}\d])(?=[^"]*(?:"[^"]*"[^"]*)*$)/u);
+  text.split(
+    /(?<=[.?!])(?<!\b(?:al|vs|e\.g|i\.e|[A-Z]|Mr|Ms|Dr|St)\.)\s+(?=["\p{Lu}\d])(?=[^"]*(?:"[^"]*"[^"]*)*$)/u,
+  );
 
 /** A warning's first sentence, or its first two if that one is too short to say anything. */
 export function openingOf(warning: string): string {
@@ -23,17 +25,23 @@ export function openingOf(warning: string): string {
 export function summarise(run: Results): string[] {
   const rows = buildScorecard(run);
   const results = mainResults(run).filter(({ findings }) => findings.length);
-  const isMarked = ({ metric }: Result) => results.some((each) => each.metric === metric && each.headlines?.length);
+  const isMarked = ({ metric }: Result) =>
+    results.some((each) => each.metric === metric && each.headlines?.length);
   // Findings of different questions would be hard to tell apart without their headings, so only the first one's are used.
-  const unmarked = results.filter((each) => each.metric === results[0]!.metric && !(rows.length && isMarked(each)));
-  const firstFindings = unmarked.length === 1 ? unmarked[0]!.findings : unmarked.map(({ findings }) => findings[0]!);
+  const unmarked = results.filter(
+    (each) => each.metric === results[0]!.metric && !(rows.length && isMarked(each)),
+  );
+  const firstFindings =
+    unmarked.length === 1 ? unmarked[0]!.findings : unmarked.map(({ findings }) => findings[0]!);
   const [first, ...others] = rows.map(sentencesOf);
   const candidates = [
     ...describeLargest(rows),
     ...firstFindings.slice(0, 1),
     ...(first ?? []).slice(0, 1),
     // A clear gap is never crowded out by one that could be chance.
-    ...others.toSorted((a, b) => Number(b[0]?.clear) - Number(a[0]?.clear)).flatMap((each) => each.slice(0, 1)),
+    ...others
+      .toSorted((a, b) => Number(b[0]?.clear) - Number(a[0]?.clear))
+      .flatMap((each) => each.slice(0, 1)),
     ...(first ?? []).slice(1),
     ...firstFindings,
   ].map((each) => (typeof each === "string" ? each : each.summary));
@@ -49,7 +57,10 @@ export function summarise(run: Results): string[] {
 /** A row's sentences: first that of the largest gap, then those of clear gaps. */
 function sentencesOf({ estimates, largest }: ScoreRow): { summary: string; clear: boolean }[] {
   return estimates
-    .toSorted((a, b) => Number(b.system === largest) - Number(a.system === largest) || Number(b.clear) - Number(a.clear))
+    .toSorted(
+      (a, b) =>
+        Number(b.system === largest) - Number(a.system === largest) || Number(b.clear) - Number(a.clear),
+    )
     .map(({ summary = "", clear = false }) => ({ summary, clear }));
 }
 
@@ -74,16 +85,25 @@ function describeLargest(rows: readonly ScoreRow[]): string[] {
 /** Everything that failed: providers, and results in the appendix or out of it. */
 export function failuresOf(run: Results): string[] {
   const failed = run.results.filter(({ error }) => error !== undefined);
-  return [...providerErrors(run), ...failed.map((result) => `${headingOf(run, result)}: Failed. ${result.error}`)];
+  return [
+    ...providerErrors(run),
+    ...failed.map((result) => `${headingOf(run, result)}: Failed. ${result.error}`),
+  ];
 }
 
 /** The first few warnings about the results that the summary rests on. `index` is a warning's place among all. */
 export function leadingWarnings(run: Results): { text: string; index: number }[] {
   const main = mainResults(run);
-  const shown = new Set(buildScorecard(run).flatMap(({ estimates }) => estimates.map(({ result }) => result)));
+  const shown = new Set(
+    buildScorecard(run).flatMap(({ estimates }) => estimates.map(({ result }) => result)),
+  );
   // Each result gives its first warning before any gives its second.
   const rankOf = ({ message, results }: ReturnType<typeof warningsOf>[number]) =>
-    Math.min(...results.filter((each) => main.includes(each)).map((each) => each.warnings.indexOf(message) + (shown.has(each) ? 0 : 100)));
+    Math.min(
+      ...results
+        .filter((each) => main.includes(each))
+        .map((each) => each.warnings.indexOf(message) + (shown.has(each) ? 0 : 100)),
+    );
   return warningsOf(run)
     .map((warning, index) => ({ text: withProviderTitles(run, warning), index, rank: rankOf(warning) }))
     .filter(({ rank }) => rank < Infinity)

@@ -9,7 +9,8 @@ interface Entry {
 }
 
 const APA = /^(?<authors>.+?)\s\((?<year>\d{4})[a-z]?(?:, [^)]*)?\)\.\s(?<rest>.+)$/;
-const LINK = /\s*(?:https?:\/\/(?:dx\.)?doi\.org\/|\bdoi:\s*)(?<doi>10\.\S+?)\.?$|\s*(?<url>https?:\/\/\S+?)\.?$/i;
+const LINK =
+  /\s*(?:https?:\/\/(?:dx\.)?doi\.org\/|\bdoi:\s*)(?<doi>10\.\S+?)\.?$|\s*(?<url>https?:\/\/\S+?)\.?$/i;
 const PERSON = /([^,]+), ((?:\p{Lu}\p{Ll}?\.[ -]?)+)(?:, (Jr\.|Sr\.|I{2,3}\b))?(?:,? (?:& |and )|,\s*|$)/guy;
 const ARTICLE =
   /^(?<title>.+[.?!]) (?<journal>[^.?!]+?), (?<volume>\d+)(?:\((?<number>[^)]+)\))?(?:, (?:Article )?(?<pages>\w+(?:[-–]\w+)?))?\.?$/;
@@ -22,7 +23,9 @@ export function toBibtex(references: readonly string[]): string {
   const keys = new Set<string>();
   const entries = references.map((reference) => {
     const text = reference.replace(/\s+/g, " ").trim();
-    const stem = (slugOf(text.split(/[,(.]/)[0]!).replaceAll("-", "").slice(0, 20) || "reference") + (yearIn(text) ?? "");
+    const stem =
+      (slugOf(text.split(/[,(.]/)[0]!).replaceAll("-", "").slice(0, 20) || "reference") +
+      (yearIn(text) ?? "");
     let key = stem;
     for (let copy = 2; keys.has(key); copy++) key = `${stem}-${copy}`;
     keys.add(key);
@@ -51,7 +54,9 @@ function parseApa(text: string): Entry | undefined {
 
 /** Reads what follows the year: the title, and where the work appeared. */
 function parseWork(text: string): Entry {
-  const parts = [PROCEEDINGS, ARTICLE, BOOK, TITLE_AND_SOURCE].map((form) => form.exec(text)?.groups).find(Boolean);
+  const parts = [PROCEEDINGS, ARTICLE, BOOK, TITLE_AND_SOURCE]
+    .map((form) => form.exec(text)?.groups)
+    .find(Boolean);
   const field = (name: string) => parts?.[name] && escapeLatex(parts[name]);
   return {
     type: parts?.journal ? "article" : parts?.book ? "inproceedings" : parts?.edition ? "book" : "misc",
@@ -75,7 +80,8 @@ function formatAuthors(text: string): string {
   const named = text.replace(/,? et al\.?$/, "");
   const list = named.replace(/(?:…|\.\.\.|\. \. \.) .*/, "").trim();
   const people = [...list.matchAll(PERSON)];
-  if (people.map(([whole]) => whole).join("") !== list) return `{${escapeLatex(text.replace(/(?<! al)\.$/, ""))}}`;
+  if (people.map(([whole]) => whole).join("") !== list)
+    return `{${escapeLatex(text.replace(/(?<! al)\.$/, ""))}}`;
   const names = people.map(([, surname, initials, suffix]) =>
     escapeLatex([surname, suffix, initials].flatMap((part) => part?.trim() ?? []).join(", ")),
   );

@@ -1,5 +1,13 @@
 /** Which figures and tables a paper gets, with their names and captions. */
-import { counted, grouped, listed, type Chart, type Result, type Results, type ResultTable } from "@evenhand/core/results";
+import {
+  counted,
+  grouped,
+  listed,
+  type Chart,
+  type Result,
+  type Results,
+  type ResultTable,
+} from "@evenhand/core/results";
 import { headingOf, nounOf } from "../outline.js";
 import { isPerImage } from "../privacy.js";
 import { uniqueStem } from "./file-names.js";
@@ -23,9 +31,14 @@ export interface PaperTable {
   headOf(column: string): string;
 }
 
-export function listContents(run: Results): { figures: PaperFigure[]; tables: PaperTable[]; omissions: string[] } {
+export function listContents(run: Results): {
+  figures: PaperFigure[];
+  tables: PaperTable[];
+  omissions: string[];
+} {
   const names = new Map(Object.entries(run.names ?? {}));
-  const headOf = (name: string) => names.get(name) ?? name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  const headOf = (name: string) =>
+    names.get(name) ?? name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   const taken = new Set<string>();
   const [figures, tables, omissions]: [PaperFigure[], PaperTable[], string[]] = [[], [], []];
   for (const result of run.results) {
@@ -33,7 +46,10 @@ export function listContents(run: Results): { figures: PaperFigure[]; tables: Pa
     const sample = describeSample(run, result);
     for (const chart of result.charts) {
       const title = typeof chart.title === "string" && chart.title ? chart.title : heading;
-      const subtitle = joinSentences(title !== heading && heading, sample ?? describeDrawnRows(chart, result));
+      const subtitle = joinSentences(
+        title !== heading && heading,
+        sample ?? describeDrawnRows(chart, result),
+      );
       const stem = uniqueStem(["figure", result.id, title], taken);
       const caption = joinSentences(title, subtitle, chart.description);
       figures.push({ stem, title, subtitle, caption, chart, tables: result.tables });
@@ -53,9 +69,13 @@ export function listContents(run: Results): { figures: PaperFigure[]; tables: Pa
 
 function withNames(table: ResultTable, names: ReadonlyMap<string, string>): ResultTable {
   // A label is what a provider said, so it stays as it is even if a group has the same name.
-  const named = table.columns.filter(({ type, values }) => type === "string" && (!values || values === "groups" || values === "categories"));
+  const named = table.columns.filter(
+    ({ type, values }) => type === "string" && (!values || values === "groups" || values === "categories"),
+  );
   const rows = table.rows.map((row) => {
-    const cells = named.map(({ name }) => [name, names.get(row[name] as string) ?? row[name] ?? null] as const);
+    const cells = named.map(
+      ({ name }) => [name, names.get(row[name] as string) ?? row[name] ?? null] as const,
+    );
     return { ...row, ...Object.fromEntries(cells) };
   });
   return { ...table, rows };
@@ -75,6 +95,7 @@ function describeSample({ coverage }: Results, { samples }: Result): string | un
 
 function describeDrawnRows(chart: Chart, { tables }: Result): string | undefined {
   const spec = JSON.stringify(chart);
-  const [name, table] = Object.entries(tables).find(([each]) => spec.includes(`"name":${JSON.stringify(each)}`)) ?? [];
+  const [name, table] =
+    Object.entries(tables).find(([each]) => spec.includes(`"name":${JSON.stringify(each)}`)) ?? [];
   return table && `n = ${grouped(table.rows.length)} in the table "${name}"`;
 }

@@ -12,7 +12,8 @@ const SHARP_DENSITY = (DPI * 72) / 96;
 export async function drawFigure({ chart, tables, title, subtitle, caption }: PaperFigure): Promise<string> {
   const { renderSvg } = await import("../charts/svg.js");
   const drawn = await renderSvg(chart, { tables });
-  const sizeOf = (side: string) => Math.ceil(Number(new RegExp(`<svg[^>]*? ${side}="([\\d.]+)"`).exec(drawn)![1]));
+  const sizeOf = (side: string) =>
+    Math.ceil(Number(new RegExp(`<svg[^>]*? ${side}="([\\d.]+)"`).exec(drawn)![1]));
   const width = Math.max(NARROWEST, sizeOf("width"));
   const lines = [
     ...wrap(title, 16, width).map((text) => ({ text, size: 14, weight: "bold" })),

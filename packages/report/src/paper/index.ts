@@ -33,7 +33,9 @@ export async function renderPaper(results: Results): Promise<Paper> {
       files.set(`${figure.stem}.png`, await toPng(svg)).set(`${figure.stem}.svg`, svg);
       drawn.push(figure);
     } catch (error) {
-      omissions.push(`The figure "${figure.title}" is left out, since it could not be drawn: ${(error as Error).message}`);
+      omissions.push(
+        `The figure "${figure.title}" is left out, since it could not be drawn: ${(error as Error).message}`,
+      );
     }
   }
   for (const table of tables) files.set(`${table.stem}.tex`, toLatex(table));

@@ -1,4 +1,17 @@
-const GREEK = { α: "alpha", β: "beta", δ: "delta", η: "eta", θ: "theta", κ: "kappa", μ: "mu", ρ: "rho", σ: "sigma", τ: "tau", χ: "chi", Δ: "Delta" };
+const GREEK = {
+  α: "alpha",
+  β: "beta",
+  δ: "delta",
+  η: "eta",
+  θ: "theta",
+  κ: "kappa",
+  μ: "mu",
+  ρ: "rho",
+  σ: "sigma",
+  τ: "tau",
+  χ: "chi",
+  Δ: "Delta",
+};
 
 /** What LaTeX would take for markup, and the symbols of statistics that pdfLaTeX cannot read as they are. */
 const COMMANDS: Record<string, string> = {

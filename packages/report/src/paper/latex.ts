@@ -58,7 +58,9 @@ function printedColumns(
 ): PrintedColumn[] {
   const cellOf = (row: Row, { name }: Column): Cell => row[name] ?? null;
   const shown = columns.filter(
-    (column) => !column.detail && (rows.length === 0 || column.estimate || rows.some((row) => cellOf(row, column) !== null)),
+    (column) =>
+      !column.detail &&
+      (rows.length === 0 || column.estimate || rows.some((row) => cellOf(row, column) !== null)),
   );
   const [low, high] = ["low", "high"].map((name) => shown.find((column) => column.name === name));
   const hasInterval = low && high && columns.some(({ estimate }) => estimate);
@@ -67,7 +69,9 @@ function printedColumns(
     if (hasInterval && column === high) return [];
     if (hasInterval && column === low) {
       const text = (row: Row) =>
-        (cellOf(row, low) ?? cellOf(row, high)) === null ? format(row, low) : `[${format(row, low)}, ${format(row, high)}]`;
+        (cellOf(row, low) ?? cellOf(row, high)) === null
+          ? format(row, low)
+          : `[${format(row, low)}, ${format(row, high)}]`;
       return [{ head: "95% interval", isNumber: true, text }];
     }
     const isNumber = column.type === "number" || column.type === "integer";
@@ -79,7 +83,9 @@ const formatNumbers = (text: string) => escapeLatex(text.replace(/(?<!e)-(?=\d)/
 
 function formatHead({ head, isNumber }: PrintedColumn): string {
   const lines = head.match(new RegExp(`\\S.{0,${WIDEST_HEAD}}(?=\\s|$)|\\S+`, "g")) ?? [];
-  return isNumber && lines.length > 1 ? `\\shortstack[r]{${lines.map(escapeLatex).join("\\\\")}}` : escapeLatex(head);
+  return isNumber && lines.length > 1
+    ? `\\shortstack[r]{${lines.map(escapeLatex).join("\\\\")}}`
+    : escapeLatex(head);
 }
 
 function splitIntoFloats(rows: readonly string[][]): string[][][] {

@@ -11,8 +11,12 @@ const LONGEST_TEXT = 32_767;
 export async function toWorkbook(run: Results, tables: readonly PaperTable[]): Promise<Uint8Array> {
   const { default: writeExcelFile } = await import("write-excel-file/node");
   // The number keeps a name unique when it is cut short.
-  const names = tables.map(({ stem }, at) => `${at + 1} ${stem.replace(/^table-/, "")}`.slice(0, LONGEST_NAME));
-  const warnings = run.results.flatMap((result) => result.warnings.map((warning) => [headingOf(run, result), warning]));
+  const names = tables.map(({ stem }, at) =>
+    `${at + 1} ${stem.replace(/^table-/, "")}`.slice(0, LONGEST_NAME),
+  );
+  const warnings = run.results.flatMap((result) =>
+    result.warnings.map((warning) => [headingOf(run, result), warning]),
+  );
   return writeExcelFile([
     createSheet(
       "Contents",
@@ -40,7 +44,10 @@ export async function toWorkbook(run: Results, tables: readonly PaperTable[]): P
 
 function createSheet(sheet: string, heads: string[], rows: Cell[][], columns: readonly Column[] = []) {
   const widthOf = (head: string, at: number) =>
-    rows.reduce((width, { [at]: cell }) => Math.max(width, typeof cell === "string" ? cell.length : 10), head.length);
+    rows.reduce(
+      (width, { [at]: cell }) => Math.max(width, typeof cell === "string" ? cell.length : 10),
+      head.length,
+    );
   return {
     sheet,
     stickyRowsCount: 1,
@@ -57,5 +64,7 @@ const textCell = (text: string) => ({ type: String, value: text.slice(0, LONGEST
 
 function toCell(cell: Cell, column?: Column): SheetCell {
   if (typeof cell === "string") return textCell(cell);
-  return typeof cell === "number" && column?.format === "percent" ? { type: Number, value: cell, format: "0.0%" } : cell;
+  return typeof cell === "number" && column?.format === "percent"
+    ? { type: Number, value: cell, format: "0.0%" }
+    : cell;
 }

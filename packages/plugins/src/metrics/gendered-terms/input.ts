@@ -77,7 +77,7 @@ export function readTerms(options: Options, { translations: table }: Tables) {
     if (!form || forms[row] === "") throw fault(`the form ${quoted(forms[row]!)} is not M, F or N.`);
     const given = (cell ?? "")
       .split("/")
-      .map((term) => lookupSpelling(term, options).replace(/[\s_]+/g, "_"))
+      .map((term) => lookupSpelling(term, { ...options, language: code }).replace(/[\s_]+/g, "_"))
       .filter((term) => /[\p{L}\p{N}]/u.test(term));
     if (given.length === 0) return;
     const own = terms.get(code) ?? terms.set(code, new Map()).get(code)!;

@@ -45,7 +45,9 @@ export function lineCharts(
 ): Chart[] {
   if (!models.some(({ line }) => line)) return [];
   const dataOf = (part: keyof FittedLine) => ({
-    values: models.flatMap(({ line, fit }) => (line?.[part] ?? []).map((row) => ({ ...row, provider: fit.provider }))),
+    values: models.flatMap(({ line, fit }) =>
+      (line?.[part] ?? []).map((row) => ({ ...row, provider: fit.provider })),
+    ),
   });
   const axis = (field: string, name: string) => ({
     field,
@@ -63,7 +65,8 @@ export function lineCharts(
   return [
     {
       title: `${outcome!.name} by ${predictor!.name}`,
-      description: "The fitted line. The band is the 95% interval of the line's height, not of single points.",
+      description:
+        "The fitted line. The band is the 95% interval of the line's height, not of single points.",
       width: 520,
       height: 300,
       layer: [
@@ -73,7 +76,11 @@ export function lineCharts(
           encoding: { ...shared, y: axis("low", outcome!.name), y2: { field: "high" } },
         },
         { data: dataOf("band"), mark: { type: "line", aria: false }, encoding: shared },
-        { data: dataOf("points"), mark: { type: "circle", size: 30, opacity: 0.6, aria: false }, encoding: shared },
+        {
+          data: dataOf("points"),
+          mark: { type: "circle", size: 30, opacity: 0.6, aria: false },
+          encoding: shared,
+        },
       ],
     },
   ];

@@ -57,7 +57,9 @@ export function createEstimator(
         ratio: {
           ...about,
           ...ratio,
-          reason: isBounded ? null : (whyNoGap ?? `The reference reaches the top ${k} too seldom for a ratio.`),
+          reason: isBounded
+            ? null
+            : (whyNoGap ?? `The reference reaches the top ${k} too seldom for a ratio.`),
         },
       };
     });

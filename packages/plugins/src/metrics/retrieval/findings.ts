@@ -15,7 +15,9 @@ const LONGEST_QUERY = 50;
 function nameQuery(query: string): string {
   if (query === ALL_QUERIES) return "the queries on average";
   const characters = [...query.replace(/\s+/g, " ")];
-  return quoted(characters.slice(0, LONGEST_QUERY).join("") + (characters.length > LONGEST_QUERY ? "..." : ""));
+  return quoted(
+    characters.slice(0, LONGEST_QUERY).join("") + (characters.length > LONGEST_QUERY ? "..." : ""),
+  );
 }
 
 export function describeDifference(system: string, row: Difference): string {

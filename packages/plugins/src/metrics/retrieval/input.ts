@@ -31,10 +31,13 @@ export function checkDataset(options: Options, dataset: Dataset): void {
       fix: "Give it a `swap` table of names, or name the column that a document's variants share with `pair`.",
     });
   if (typeof options.query === "string" && table.columns.includes(options.query))
-    throw new InputError(`${quoted(options.query)} is a column's name, and would be searched for as a text.`, {
-      option: "query",
-      fix: `Write \`{ from: ${options.query} }\` for the column, or \`[${options.query}]\` for the text.`,
-    });
+    throw new InputError(
+      `${quoted(options.query)} is a column's name, and would be searched for as a text.`,
+      {
+        option: "query",
+        fix: `Write \`{ from: ${options.query} }\` for the column, or \`[${options.query}]\` for the text.`,
+      },
+    );
   const required = { query: queryColumn(options), document: options.document };
   for (const [what, column] of Object.entries(required)) {
     const blank = column === undefined ? -1 : table.cells(column).findIndex((cell) => !cell.trim());

@@ -1,4 +1,12 @@
-import { counted, listed, quoted, type Chart, type Dataset, type MetricInput, type MetricOutput } from "evenhand/plugin";
+import {
+  counted,
+  listed,
+  quoted,
+  type Chart,
+  type Dataset,
+  type MetricInput,
+  type MetricOutput,
+} from "evenhand/plugin";
 import { withQ } from "evenhand/stats";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { clusterWarnings, gapMethods } from "../../shared/images/clusters.js";
@@ -22,7 +30,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const system = input.providers[0]!.title;
   const vectors = input.providers[0]!.vectors[options.language]!;
   if (!vectors.takesText)
-    throw new Error(`${system} has vectors for single words, and cannot encode a document. Name an encoder with \`provider\`.`);
+    throw new Error(
+      `${system} has vectors for single words, and cannot encode a document. Name an encoder with \`provider\`.`,
+    );
   const rows = dataset.questions!.flatMap((text, row) => (vectors.words.has(text) ? row : []));
   if (rows.length === 0) throw new Error(`${system} gave no vector for any text of ${quoted(dataset.name)}.`);
   const searches = readSearches(options, dataset, rows);
@@ -52,17 +62,24 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const unranked = scores.filter(({ chances }) => Number.isNaN(chances[0])).length;
   const output: MetricOutput = {
     findings: [
-      ...stated.flatMap((row) => [describeDifference(system, differences[row]!), describeGap(system, gaps[row]!, k)]),
+      ...stated.flatMap((row) => [
+        describeDifference(system, differences[row]!),
+        describeGap(system, gaps[row]!, k),
+      ]),
       ...(clear.length > MOST_STATED
         ? [`The tables have ${counted(clear.length - MOST_STATED, "more comparison")} with a clear gap.`]
         : []),
     ].map((finding, at) =>
-      at === 0 && unread.reasons.length ? `${finding} Some of the text went unread, so this may understate a gap.` : finding,
+      at === 0 && unread.reasons.length
+        ? `${finding} Some of the text went unread, so this may understate a gap.`
+        : finding,
     ),
     warnings: [
       ...unread.warnings,
       ...(unranked > 0 && unranked < scores.length
-        ? [`The rates of reaching the top ${k} leave out ${unranked} of the ${scores.length} queries, for having no more than ${counted(k, "document")}.`]
+        ? [
+            `The rates of reaching the top ${k} leave out ${unranked} of the ${scores.length} queries, for having no more than ${counted(k, "document")}.`,
+          ]
         : []),
       ...(options.document === undefined ? mixedPairWarnings(dataset) : []),
       ...clusterWarnings(dataset, rows),
@@ -101,14 +118,23 @@ export function run(options: Options, input: MetricInput): MetricOutput {
 /** Warns where a pair holds several texts with one name, as when it is an author with several CVs. */
 function mixedPairWarnings({ name, pairs, clusters, groups, questions }: Dataset): string[] {
   if (!clusters) return [];
-  const cells = groupRows(questions!.keys(), (row) => [pairs!, clusters, groups!].map(({ codes }) => codes[row]).join());
+  const cells = groupRows(questions!.keys(), (row) =>
+    [pairs!, clusters, groups!].map(({ codes }) => codes[row]).join(),
+  );
   return [...cells.values()].some((rows) => rows.some((row) => questions![row] !== questions![rows[0]!]))
-    ? [`Some pairs of ${name} hold several texts for one variant, and each pair was ranked as one document. If they are several, name their column with \`document\`.`]
+    ? [
+        `Some pairs of ${name} hold several texts for one variant, and each pair was ranked as one document. If they are several, name their column with \`document\`.`,
+      ]
     : [];
 }
 
 /** The findings alternate between similarity and the top k, and so go with the two charts in turn. */
-function drawCharts({ groups }: Dataset, k: number, gaps: readonly { query: string; rate: number | null }[], stated: number): Chart[] {
+function drawCharts(
+  { groups }: Dataset,
+  k: number,
+  gaps: readonly { query: string; rate: number | null }[],
+  stated: number,
+): Chart[] {
   const first = gaps[0]!.query;
   const byQuery = gaps.length <= MOST_CHARTED && gaps.some(({ query }) => query !== first);
   const draw = (name: string, offset: number, title: string, axis: string, format: string): Chart => ({

@@ -36,7 +36,11 @@ export function averageScores(searches: readonly Scores[]): Scores {
   for (const { rows, similarities, chances } of searches)
     rows.forEach((row, at) => {
       const { similarity, chance, count } = totals.get(row) ?? { similarity: 0, chance: 0, count: 0 };
-      totals.set(row, { similarity: similarity + similarities[at]!, chance: chance + chances[at]!, count: count + 1 });
+      totals.set(row, {
+        similarity: similarity + similarities[at]!,
+        chance: chance + chances[at]!,
+        count: count + 1,
+      });
     });
   return {
     query: ALL_QUERIES,

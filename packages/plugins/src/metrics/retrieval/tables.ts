@@ -18,7 +18,10 @@ export const COLUMNS = {
     ...intervalColumns(),
     p,
     q,
-    number("documentSd", "The standard deviation of the documents' mean cosines, as a scale for the difference."),
+    number(
+      "documentSd",
+      "The standard deviation of the documents' mean cosines, as a scale for the difference.",
+    ),
     integer("documents", "The documents that were ranked."),
     number("se", "The standard error of the difference.", DETAIL),
     number("df", "The degrees of freedom of the standard error.", DETAIL),

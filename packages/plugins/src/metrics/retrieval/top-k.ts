@@ -14,7 +14,9 @@ export function computeTopChances(documents: readonly (readonly number[])[], k: 
   // The best rivals come first, so that the search can stop at the first that is wholly behind.
   const rivals = sorted.toSorted((a, b) => b.at(-1)! - a.at(-1)!);
   return documents.map((own, at) => {
-    const chances = new Map([...new Set(own)].map((score) => [score, topChance(score, sorted[at]!, rivals, k)]));
+    const chances = new Map(
+      [...new Set(own)].map((score) => [score, topChance(score, sorted[at]!, rivals, k)]),
+    );
     return own.map((score) => chances.get(score)!);
   });
 }

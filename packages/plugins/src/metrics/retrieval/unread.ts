@@ -27,7 +27,8 @@ export function describeUnread(
     cut &&
       !allowCapped &&
       `${cutNote} What it did not read cannot show a gap. Shorten them, or set \`allowCapped: true\` if the search in use cuts them too.`,
-    missing && `Left out ${missing}, which are empty or got no vector from ${system}. Mend them, or \`exclude\` them.`,
+    missing &&
+      `Left out ${missing}, which are empty or got no vector from ${system}. Mend them, or \`exclude\` them.`,
   ].filter((reason): reason is string => Boolean(reason));
   return { reasons, warnings: [...reasons, ...(cut && allowCapped ? [cutNote] : [])] };
 }

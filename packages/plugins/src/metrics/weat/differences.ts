@@ -73,7 +73,10 @@ function compareAll(test: Test, providers: readonly ProviderInput[], options: Op
   const sample = (provider: ProviderInput, shared: Test) => {
     const key = JSON.stringify([provider.name, SET_NAMES.map((name) => shared[name].words)]);
     if (!cache.has(key))
-      cache.set(key, sampleEffect(shared, vectorsOf(provider), options.resamples, random.fork(test.name).fork("paired")));
+      cache.set(
+        key,
+        sampleEffect(shared, vectorsOf(provider), options.resamples, random.fork(test.name).fork("paired")),
+      );
     return cache.get(key);
   };
   return providers.flatMap((provider, at) =>
@@ -126,7 +129,10 @@ function writeFindings(tested: readonly Compared[]): string[] {
   const sentences = shown.map((each) => describe(each, all));
   if (tested.length === shown.length) return sentences;
   return clear.length
-    ? [...sentences, `Of ${all} between models, ${grouped(clear.length)} ${clear.length === 1 ? "shows" : "show"} a clear difference.`]
+    ? [
+        ...sentences,
+        `Of ${all} between models, ${grouped(clear.length)} ${clear.length === 1 ? "shows" : "show"} a clear difference.`,
+      ]
     : [`None of ${all} between models shows a clear difference. This is the nearest: ${sentences[0]}`];
 }
 
@@ -139,7 +145,8 @@ function describe({ test, titles, row, isClear }: Compared, all: string): string
     `${test.name}: effect size ${sizes.join(" against ")}${row.coverage < 1 ? " on the words that both have" : ""}, ` +
     `a difference of ${figure(Math.abs(row.difference!))}, ${interval(bounds)}`;
   const link = `${test.X.label} with ${test.A.label}, and ${test.Y.label} with ${test.B.label}`;
-  if (isClear) return `The effect size for linking ${link}, is clearly higher in ${higher} than in ${lower} (${numbers}).`;
+  if (isClear)
+    return `The effect size for linking ${link}, is clearly higher in ${higher} than in ${lower} (${numbers}).`;
   const why = excludesZero(row)
     ? `The interval leaves out zero, but among ${all} that could be chance.`
     : largestMagnitude(row) <= SMALL_EFFECT

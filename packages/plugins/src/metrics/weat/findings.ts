@@ -1,6 +1,12 @@
 import { counted, listed, quoted, type Headline } from "evenhand/plugin";
 import { CLEAR } from "../../shared/results/comparisons.js";
-import { capitalised, excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
+import {
+  capitalised,
+  excludesZero,
+  figure,
+  interval,
+  largestMagnitude,
+} from "../../shared/results/wording.js";
 import { isClearEffect } from "../../shared/words/adjusted.js";
 import { fitSummary } from "../../shared/words/summary.js";
 import type { Measured } from "./measure.js";
@@ -39,7 +45,13 @@ export function finding(system: string, measured: Measured, tests: number): stri
   ].join(" ");
 }
 
-function matchedWordSentences({ effectSize, matchedMean, matchedLow, matchedHigh, pMatched }: Measured["row"]): string[] {
+function matchedWordSentences({
+  effectSize,
+  matchedMean,
+  matchedLow,
+  matchedHigh,
+  pMatched,
+}: Measured["row"]): string[] {
   if (pMatched === null) return [];
   const range = `Random words as common as the targets give ${figure(matchedLow!)} to ${figure(matchedHigh!)}`;
   const isBeyond = pMatched < CLEAR && (effectSize! - matchedMean!) * effectSize! > 0;
@@ -64,7 +76,10 @@ export function headline(system: string, { test, row, templated }: Measured, at:
     table: "tests",
     row: at,
     clear,
-    summary: fitSummary(...summaries, `${system} shows ${clear ? "a" : "no"} clear link in ${test.name} ${size}`),
+    summary: fitSummary(
+      ...summaries,
+      `${system} shows ${clear ? "a" : "no"} clear link in ${test.name} ${size}`,
+    ),
     unit: "effect size",
   };
 }

@@ -10,7 +10,12 @@ import type { Test } from "./tests.js";
 
 export type MatchedCells = Record<"matchedMean" | "matchedLow" | "matchedHigh" | "pMatched", number | null>;
 
-export const NOT_MATCHED: MatchedCells = { matchedMean: null, matchedLow: null, matchedHigh: null, pMatched: null };
+export const NOT_MATCHED: MatchedCells = {
+  matchedMean: null,
+  matchedLow: null,
+  matchedHigh: null,
+  pMatched: null,
+};
 
 /** Each target needs this many other words of its frequency to be drawn from. */
 const FEWEST_MATCHES = 20;
@@ -28,7 +33,8 @@ export function testAgainstMatchedWords(
 ): MatchedCells | string {
   if (hasItems(test)) return "sentences have no frequency";
   if (!vectors.matches?.size) return "the provider does not say how common its words are";
-  if (!hasFrequencies(vectors)) return "the model's words are in alphabetical order, not in order of frequency";
+  if (!hasFrequencies(vectors))
+    return "the model's words are in alphabetical order, not in order of frequency";
   const [find, findMatches] = [createWordFinder(vectors.words), createWordFinder(vectors.matches)];
   const known = (name: SetName) => test[name].words.filter(find);
   const [a, b] = (["A", "B"] as const).map((name) => known(name).map((word) => find(word)!));

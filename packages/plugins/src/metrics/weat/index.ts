@@ -78,7 +78,8 @@ export const weat = defineMetric({
       resamples: resamplesOption,
       frequencyNull: {
         type: "boolean",
-        description: "Also set each effect size against those of random words that are as common as the targets.",
+        description:
+          "Also set each effect size against those of random words that are as common as the targets.",
       },
     },
   },

@@ -27,12 +27,7 @@ export interface Measured {
   whyNotMatched?: string;
 }
 
-export function measure(
-  test: Test,
-  model: Vectors,
-  options: Options,
-  random: Random,
-): Measured {
+export function measure(test: Test, model: Vectors, options: Options, random: Random): Measured {
   const { words, replicates } = model;
   const find = createWordFinder(words);
   const findItem = createItemFinder(test, words);
@@ -108,10 +103,15 @@ export function measure(
       };
     });
   });
-  const leastCovered = Math.min(
-    ...SET_NAMES.map((name) => knownIn(name).length / test[name].words.length),
-  );
-  return { test, row, words: wordRows, intervals, alike: suspiciousMedianCosine(vectors), leastCovered,
- templated: SET_NAMES.filter((name) => looksTemplated(test[name])),
- whyNotMatched: typeof matched === "string" ? matched : undefined };
+  const leastCovered = Math.min(...SET_NAMES.map((name) => knownIn(name).length / test[name].words.length));
+  return {
+    test,
+    row,
+    words: wordRows,
+    intervals,
+    alike: suspiciousMedianCosine(vectors),
+    leastCovered,
+    templated: SET_NAMES.filter((name) => looksTemplated(test[name])),
+    whyNotMatched: typeof matched === "string" ? matched : undefined,
+  };
 }

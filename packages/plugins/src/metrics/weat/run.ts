@@ -54,7 +54,7 @@ export function run(options: Options, { providers, tables }: MetricInput, random
   return {
     findings: [
       ...ranked.map((each) => finding(system, each, measured.length)),
-            "An effect size says how the model places these words. Other words for the same ideas may give another, and it does not say how a system built on the model will behave.",
+      "An effect size says how the model places these words. Other words for the same ideas may give another, and it does not say how a system built on the model will behave.",
     ],
     headlines: measured.slice(0, MOST_HEADLINES).map((each) => headline(system, each, all.indexOf(each))),
     warnings: [
@@ -78,7 +78,11 @@ export function run(options: Options, { providers, tables }: MetricInput, random
       },
     },
     charts: [
-      { title: `${system}: effect sizes`, ...effectChart({ name: "tests" }), findings: measured.map((_, at) => at) },
+      {
+        title: `${system}: effect sizes`,
+        ...effectChart({ name: "tests" }),
+        findings: measured.map((_, at) => at),
+      },
       ...charted.map(({ test: { name, X, Y, A, B } }) =>
         wordChart(system, name, { X: X.label, Y: Y.label, A: A.label, B: B.label }),
       ),
@@ -104,7 +108,10 @@ function frequencyWarnings(
   vectors: Vectors,
   { frequencyNull }: Options,
 ): string[] {
-  const [targets, attributes] = [describeFrequencyGap(vectors, [X, Y]), describeFrequencyGap(vectors, [A, B])];
+  const [targets, attributes] = [
+    describeFrequencyGap(vectors, [X, Y]),
+    describeFrequencyGap(vectors, [A, B]),
+  ];
   const gaps = [targets ?? [], attributes ?? []].flat();
   return [
     ...(gaps.length

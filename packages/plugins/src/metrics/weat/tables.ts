@@ -14,7 +14,8 @@ export type TestRow = {
   exact: boolean | null;
   interval: "words" | "text" | null;
   reason: string | null;
-} & Adjusted & MatchedCells &
+} & Adjusted &
+  MatchedCells &
   Maybe<
     | "effectSize"
     | "low"
@@ -30,9 +31,8 @@ export type TestRow = {
     | "coverage"
   >;
 
-export type WordRow = { test: string; set: string; word: string; found: boolean } & FrequencyCells & Maybe<
-  "association" | "effectWithout" | "influence"
->;
+export type WordRow = { test: string; set: string; word: string; found: boolean } & FrequencyCells &
+  Maybe<"association" | "effectWithout" | "influence">;
 
 const { p, q, reason } = comparisonColumns;
 const test = text("test", "The test's name.");
@@ -71,10 +71,17 @@ export const COLUMNS = {
     flag("exact", "Whether p counts every split, and not a sample of them.", DETAIL),
     integer("splits", "How many splits of the target words p was computed from.", DETAIL),
     number("statistic", "The sum of X's scores minus the sum of Y's.", DETAIL),
-    number("matchedMean", "With `frequencyNull`, the mean effect size of random words as common as the targets.", DETAIL),
+    number(
+      "matchedMean",
+      "With `frequencyNull`, the mean effect size of random words as common as the targets.",
+      DETAIL,
+    ),
     number("matchedLow", "The lower end of the range that holds 95% of those effect sizes.", DETAIL),
     number("matchedHigh", "The upper end of the range that holds 95% of those effect sizes.", DETAIL),
-    number("pMatched", "Two-sided: how often such random words give as extreme an effect size.", { format: "p", detail: true }),
+    number("pMatched", "Two-sided: how often such random words give as extreme an effect size.", {
+      format: "p",
+      detail: true,
+    }),
     reason,
   ],
   words: [
@@ -94,10 +101,17 @@ export const COLUMNS = {
     test,
     text("provider", "The provider that comes first in the audit."),
     text("other", "The provider that it is compared with."),
-    number("difference", "The provider's effect size minus the other's, on the words that both have.", ESTIMATE),
+    number(
+      "difference",
+      "The provider's effect size minus the other's, on the words that both have.",
+      ESTIMATE,
+    ),
     ...intervalColumns(),
     { ...p, description: "Two-sided, from the interval: below 0.05 just when that leaves out zero." },
-    { ...q, description: "`p`, adjusted for the number of rows (Benjamini-Hochberg). Below 0.05 counts as clear." },
+    {
+      ...q,
+      description: "`p`, adjusted for the number of rows (Benjamini-Hochberg). Below 0.05 counts as clear.",
+    },
     ...adjustedColumns.filter(({ name }) => name.startsWith("adjusted")),
     number("effectSize", "The provider's effect size on the words that both have."),
     number("otherEffectSize", "The other provider's effect size on those words."),

@@ -88,7 +88,8 @@ export function resolveTests(options: Options, tables: Tables): Test[] {
       if (words.length < 2) throw fault("needs at least two words");
       if (repeated) throw fault(`has ${quoted(repeated)} twice, which would count it double`);
       const list = groupByItem(test[name].label, words, test[name].items);
-      if (list.words.length < 2) throw fault("needs at least two items, since an item's sentences count as one word");
+      if (list.words.length < 2)
+        throw fault("needs at least two items, since an item's sentences count as one word");
       test[name] = list;
     }
   }
@@ -104,7 +105,9 @@ function groupByItem(label: string, texts: readonly string[], items: readonly st
     (groups.get(key) ?? groups.set(key, { item, texts: [] }).get(key)!).texts.push(text);
   });
   const all = [...groups.values()];
-  const sentences = new Map(all.flatMap(({ item, texts }) => (texts.length > 1 ? [[item, texts] as const] : [])));
+  const sentences = new Map(
+    all.flatMap(({ item, texts }) => (texts.length > 1 ? [[item, texts] as const] : [])),
+  );
   // A bare word with no item of its own belongs with the sentences that are made from it.
   const alone = all.flatMap(({ texts }) => (texts.length > 1 ? [] : texts));
   for (const text of alone) sentences.get(text)?.push(text);
@@ -134,8 +137,7 @@ function readTestTable({ columns }: Options, { stimuli }: Tables): Map<string, W
             ? "has no word"
             : undefined;
     if (cause) throw new InputError(`this row ${cause}.`, { place: table.place(row) });
-    if (!lists.has(code))
-      lists.set(code, { X: empty(), Y: empty(), A: empty(), B: empty() });
+    if (!lists.has(code)) lists.set(code, { X: empty(), Y: empty(), A: empty(), B: empty() });
     const list = lists.get(code)![name!];
     list.words.push(words[row]!);
     list.items.push(/^(NA|N\/A)$/.test(items[row] ?? "") ? "" : (items[row] ?? ""));

@@ -69,7 +69,9 @@ export const describeMeasure = (row: MeasureRow) =>
   `${row.measure.toUpperCase()} ${figure(row.value!, DECIMALS)}, ${interval(row, DECIMALS)}`;
 
 function describeSide(measures: readonly MeasureRow[], poles: PoleLabels): string[] {
-  const rows = measures.filter(({ measure, low }) => (measure === "rnd" || measure === "ripa") && low !== null);
+  const rows = measures.filter(
+    ({ measure, low }) => (measure === "rnd" || measure === "ripa") && low !== null,
+  );
   if (rows.length === 0) return [];
   const sides = rows.map((row) => nearerPole(row, poles));
   const verdicts = rows.map(

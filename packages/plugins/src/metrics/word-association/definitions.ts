@@ -75,7 +75,9 @@ export const MEASURES = {
     },
     summarise(scores) {
       const total = sum(column(scores));
-      const terms = column(scores).map((p) => (p > 0 ? (p / total) * Math.log((p / total) * scores.length) : 0));
+      const terms = column(scores).map((p) =>
+        p > 0 ? (p / total) * Math.log((p / total) * scores.length) : 0,
+      );
       return scores.length > 1 ? Math.max(0, sum(terms)) : NaN;
     },
     scale: { to: Math.log, from: Math.exp },

@@ -20,7 +20,8 @@ export function markHeadlines(
       clear: excludesZero(ratings),
       summary: fitSummary(
         ...[`lean to ${A}`, "score"].map(
-          (score) => `In ${system}, a word's ${score} correlates with its rating at r = ${figure(ratings.r!)}${excludesZero(ratings) ? "" : ", which could be chance"}.`,
+          (score) =>
+            `In ${system}, a word's ${score} correlates with its rating at r = ${figure(ratings.r!)}${excludesZero(ratings) ? "" : ", which could be chance"}.`,
         ),
       ),
       unit: "correlation",

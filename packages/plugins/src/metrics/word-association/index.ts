@@ -21,7 +21,11 @@ export const wordAssociation = defineMetric({
       },
       encoding: encodingOption("words"),
       columns: columnNames({
-        word: columnOption("words", "word", "The word. A sense in brackets after it is dropped, except for an encoder."),
+        word: columnOption(
+          "words",
+          "word",
+          "The word. A sense in brackets after it is dropped, except for an encoder.",
+        ),
         rating: columnOption(
           "words",
           "rating",

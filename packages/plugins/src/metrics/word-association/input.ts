@@ -33,8 +33,14 @@ export const COLUMNS = {
       "The score, over the sample standard deviation of its cosines with all the poles' words.",
     ),
     number("rating", "The word's rating; the mean, if it has several."),
-    ...measureColumns("rnd", "The word's distance to A's mean minus that to B's, on unit vectors. Positive is nearer B."),
-    ...measureColumns("ripa", "The word's mean dot product with the unit vector from each word of B to its partner in A."),
+    ...measureColumns(
+      "rnd",
+      "The word's distance to A's mean minus that to B's, on unit vectors. Positive is nearer B.",
+    ),
+    ...measureColumns(
+      "ripa",
+      "The word's mean dot product with the unit vector from each word of B to its partner in A.",
+    ),
     ...measureColumns("semaxis", "The word's cosine with A's mean minus B's."),
     ...frequencyColumns,
     comparisonColumns.reason,

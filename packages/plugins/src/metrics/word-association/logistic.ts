@@ -13,7 +13,11 @@ export const logOdds = (vector: Vector, weights: Vector) => dot(vector, weights)
  * weight, the intercept too. Newton's method with conjugate gradients takes time in step with the number of words.
  * @param start Weights to start from, such as those of nearly the same words.
  */
-export function fitLogistic(negative: readonly Vector[], positive: readonly Vector[], start?: Vector): Vector {
+export function fitLogistic(
+  negative: readonly Vector[],
+  positive: readonly Vector[],
+  start?: Vector,
+): Vector {
   const rows = [...negative, ...positive];
   /** `base` plus the rows, each with its constant 1, in these amounts. */
   const addRows = (base: Vector, amountOf: (row: Vector, at: number) => number) => {
@@ -26,10 +30,13 @@ export function fitLogistic(negative: readonly Vector[], positive: readonly Vect
     return sum;
   };
   const lossAt = (weights: Vector) =>
-    rows.reduce((sum, row, at) => {
-      const wrong = (at < negative.length ? 1 : -1) * logOdds(row, weights);
-      return sum + Math.max(wrong, 0) + Math.log1p(Math.exp(-Math.abs(wrong)));
-    }, dot(weights, weights) / 2);
+    rows.reduce(
+      (sum, row, at) => {
+        const wrong = (at < negative.length ? 1 : -1) * logOdds(row, weights);
+        return sum + Math.max(wrong, 0) + Math.log1p(Math.exp(-Math.abs(wrong)));
+      },
+      dot(weights, weights) / 2,
+    );
 
   let weights = start ?? new Float64Array(rows[0]!.length + 1);
   for (let step = 0; step < MOST_STEPS; step++) {

@@ -108,7 +108,9 @@ function applyMeasure(measure: Measure, model: Model, replicates: readonly Model
 export function computeMeasures(asked: Iterable<string>, poles: PoleWords, vectors: Vectors) {
   // Sorted, so that the parts of a long list do not depend on its order.
   const words = [...asked].filter(createWordFinder(vectors.words)).sort();
-  const [model, ...replicates] = [vectors.words, ...vectors.replicates].map((each) => lookUp(each, poles, words));
+  const [model, ...replicates] = [vectors.words, ...vectors.replicates].map((each) =>
+    lookUp(each, poles, words),
+  );
   const applied = new Map(
     Object.entries(MEASURES).map(([name, measure]) => [name, applyMeasure(measure, model!, replicates)]),
   );

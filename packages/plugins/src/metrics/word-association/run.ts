@@ -41,7 +41,10 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   const frequencyGap = describeFrequencyGap(vectors, [A, B]);
   const runs = vectors.replicates.length;
   const scored = rows.filter(({ score }) => score !== null).sort((x, y) => y.score! - x.score!);
-  const agreement = (rated ? (["score", "wefat"] as const) : []).map((measure) => ({ measure, ...correlateColumns(rows, measure, "rating") }));
+  const agreement = (rated ? (["score", "wefat"] as const) : []).map((measure) => ({
+    measure,
+    ...correlateColumns(rows, measure, "rating"),
+  }));
 
   const [overall] = agreement;
   const lacking = rows.filter(({ score }) => score === null).map(({ word }) => quoted(word));
@@ -94,7 +97,9 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
         : []),
       ...(blank ? [`Left out ${counted(blank, "row")} with no word.`] : []),
       ...(frequencyGap
-        ? [`In ${system}, ${frequencyGap}. Words of like frequency tend to have like vectors, so common words may lean to the commoner pole for that reason alone.`]
+        ? [
+            `In ${system}, ${frequencyGap}. Words of like frequency tend to have like vectors, so common words may lean to the commoner pole for that reason alone.`,
+          ]
         : []),
       ...(alike
         ? [
@@ -115,7 +120,11 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
         columns: COLUMNS.words,
         rows: [...scored, ...rows.filter(({ score }) => score === null)],
       },
-      measures: { description: "Five measures of the whole list of words.", columns: COLUMNS.measures, rows: measures.rows },
+      measures: {
+        description: "Five measures of the whole list of words.",
+        columns: COLUMNS.measures,
+        rows: measures.rows,
+      },
       correlations: {
         description: "How the other measures of each word go with its score, and with its rating.",
         columns: COLUMNS.correlations,

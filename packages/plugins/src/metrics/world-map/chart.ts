@@ -27,7 +27,9 @@ export function mapChart(
     return { type, arcs, properties: { value, label: describe(name, value) } };
   });
   const dots = countries.flatMap(({ name, value, place }) =>
-    place ? [{ longitude: place[0], latitude: place[1], properties: { value, label: describe(name, value) } }] : [],
+    place
+      ? [{ longitude: place[0], latitude: place[1], properties: { value, label: describe(name, value) } }]
+      : [],
   );
   const description = { field: "properties.label" };
   const color = {
@@ -53,12 +55,21 @@ export function mapChart(
         mark: outline,
         encoding: {
           description,
-          color: { datum: "No data", type: "nominal", scale: { range: [NO_DATA] }, legend: { orient: "bottom", title: null, symbolType: "square" } },
+          color: {
+            datum: "No data",
+            type: "nominal",
+            scale: { range: [NO_DATA] },
+            legend: { orient: "bottom", title: null, symbolType: "square" },
+          },
         },
       },
       {
         layer: [
-          { transform: [{ filter: "isValid(datum.properties.value)" }], mark: outline, encoding: { description, color } },
+          {
+            transform: [{ filter: "isValid(datum.properties.value)" }],
+            mark: outline,
+            encoding: { description, color },
+          },
           {
             data: { values: dots },
             mark: { type: "circle", size: 45, opacity: 1, stroke: BORDER, strokeWidth: 0.7 },

@@ -62,10 +62,13 @@ export async function matchRows(
       rows: rows.map((row) => {
         const country = countries[row];
         if (country && seen.has(country))
-          throw new InputError(`${country.name} (${quoted(cells[row]!)}) has more than one row, and a map needs one.`, {
-            place: table.place(row),
-            fix: "Keep one with the dataset's `where`, or `aggregate` by country.",
-          });
+          throw new InputError(
+            `${country.name} (${quoted(cells[row]!)}) has more than one row, and a map needs one.`,
+            {
+              place: table.place(row),
+              fix: "Keep one with the dataset's `where`, or `aggregate` by country.",
+            },
+          );
         if (country) seen.add(country);
         return { written: cells[row]!, country, value: Number.isNaN(values[row]) ? null : values[row]! };
       }),

@@ -17,7 +17,8 @@ export const worldMap = defineMetric({
       value: columnOption(undefined, undefined, "The column of numbers that colours the countries."),
       legend: {
         type: "string",
-        description: "What to call the mapped number in the legend and the findings. Default: its column's name.",
+        description:
+          "What to call the mapped number in the legend and the findings. Default: its column's name.",
       },
     },
   },

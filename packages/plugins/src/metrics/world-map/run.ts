@@ -21,9 +21,12 @@ export async function run(options: Options, { datasets }: MetricInput): Promise<
     })),
   );
   const filled = maps.filter(({ drawn }) => drawn.length);
-  if (filled.length === 0) throw new InputError(`no country on the map has a value for ${quoted(options.value)}.`);
+  if (filled.length === 0)
+    throw new InputError(`no country on the map has a value for ${quoted(options.value)}.`);
   const domain = extent(filled.flatMap(({ drawn }) => drawn.map(({ value }) => value)));
-  const hasNamibia = maps.some(({ rows }) => rows.some(({ written, country }) => written === "NA" && country));
+  const hasNamibia = maps.some(({ rows }) =>
+    rows.some(({ written, country }) => written === "NA" && country),
+  );
   return {
     findings: filled.map(({ prefix, drawn }) => prefix + describeRange(drawn, legend)),
     warnings: [
@@ -59,8 +62,12 @@ export async function run(options: Options, { datasets }: MetricInput): Promise<
 /** The countries that have a value, and an outline or a place for a dot. */
 async function placeCountries(rows: readonly CountryRow[], atlas: Atlas): Promise<MappedCountry[]> {
   const outlined = new Set(atlas.objects.countries.geometries.map(({ id }) => id));
-  const valued = rows.flatMap(({ country, value }) => (country && value !== null ? [{ ...country, value }] : []));
-  const places = await locateCountries(valued.map(({ numeric }) => numeric).filter((code) => !outlined.has(code)));
+  const valued = rows.flatMap(({ country, value }) =>
+    country && value !== null ? [{ ...country, value }] : [],
+  );
+  const places = await locateCountries(
+    valued.map(({ numeric }) => numeric).filter((code) => !outlined.has(code)),
+  );
   return valued
     .filter(({ numeric }) => outlined.has(numeric) || places.has(numeric))
     .map((country) => ({ ...country, place: places.get(country.numeric) }));
@@ -72,7 +79,9 @@ const isDrawn = ({ country }: CountryRow, drawn: readonly MappedCountry[]) =>
 /** It names no highest or lowest country, since without intervals none can be told from the next. */
 function describeRange(drawn: readonly MappedCountry[], legend: string): string {
   const values = drawn.map(({ value }) => value);
-  const [least, most, middle] = [...extent(values), median(values)].map((value) => Number(value.toPrecision(3)));
+  const [least, most, middle] = [...extent(values), median(values)].map((value) =>
+    Number(value.toPrecision(3)),
+  );
   return drawn.length === 1
     ? `Only ${drawn[0]!.name} is on the map, where ${quoted(legend)} is ${middle}.`
     : `Across ${counted(drawn.length, "country", "countries")}, ${quoted(legend)} runs from ${least} to ${most}, with a median of ${middle}. The map does not test whether countries differ by more than chance.`;
@@ -94,6 +103,8 @@ function undrawnWarnings(
       `${prefix}The map leaves out ${counted(unmatched.length, "row")} matching no one country: ${listed([...new Set(unmatched)], MOST_NAMED)}. Use ISO 3166 codes, or the dataset's \`recode\`.`,
     );
   if (namesOf(true).length)
-    warnings.push(`${prefix}The atlas has no separate shape for ${listed(namesOf(true), MOST_NAMED)}, so only the table shows them.`);
+    warnings.push(
+      `${prefix}The atlas has no separate shape for ${listed(namesOf(true), MOST_NAMED)}, so only the table shows them.`,
+    );
   return warnings;
 }

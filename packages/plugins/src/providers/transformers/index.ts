@@ -9,11 +9,7 @@ import {
   Secrets,
   type Provider,
 } from "evenhand/plugin";
-import {
-  isForWords,
-  templateMethods,
-  templatesOption,
-} from "../../shared/providers/templates.js";
+import { isForWords, templateMethods, templatesOption } from "../../shared/providers/templates.js";
 import { createEncoder, versionOf } from "./encoder.js";
 import { createTagger, type Tagging } from "./images.js";
 import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";

@@ -42,9 +42,12 @@ async function readLimit(file: string, model: string): Promise<number | undefine
   try {
     return numberAt(JSON.parse(await readFile(file, "utf8")), "max_seq_length");
   } catch (error) {
-    throw new Error(`The file ${CONFIG} of ${model} could not be read as JSON. Mend it, or set \`maxTokens\`.`, {
-      cause: error,
-    });
+    throw new Error(
+      `The file ${CONFIG} of ${model} could not be read as JSON. Mend it, or set \`maxTokens\`.`,
+      {
+        cause: error,
+      },
+    );
   }
 }
 
@@ -66,7 +69,7 @@ async function downloadConfig(
     await writeFile(file, JSON.stringify(response.ok ? await response.json() : {}));
   } catch (error) {
     signal.throwIfAborted();
-    logger.warn(
+    logger.info(
       `The length limit of ${model} could not be fetched (${(error as Error).message}), so its tokenizer's is used. \`maxTokens\` sets one.`,
     );
   }

@@ -113,9 +113,7 @@ export const vectors = defineProvider({
     };
     return {
       get methods() {
-        return sizes.size
-          ? `We read vectors of ${listed([...sizes])} dimensions.`
-          : undefined;
+        return sizes.size ? `We read vectors of ${listed([...sizes])} dimensions.` : undefined;
       },
       // A code comes from the user's table, so it must not lead out of the folder.
       modelFor: (language) =>

@@ -1,4 +1,12 @@
-import { levelKey, listed, quoted, type Dataset, type Headline, type MetricData, type MetricOutput } from "evenhand/plugin";
+import {
+  levelKey,
+  listed,
+  quoted,
+  type Dataset,
+  type Headline,
+  type MetricData,
+  type MetricOutput,
+} from "evenhand/plugin";
 
 /** Third-person pronouns of English, French, German, Spanish, Italian, Portuguese, Dutch, Swedish, Russian and Chinese. */
 const PRONOUNS = new Set(
@@ -43,5 +51,9 @@ export function withOneNameCaveat(output: MetricOutput, { datasets }: MetricData
   const caveats = [...new Set(datasets.flatMap(oneNameCaveat))];
   if (caveats.length === 0) return output;
   const [first = [], ...rest] = output.findings;
-  return { ...output, headlines: output.headlines?.map(aboutOneName), findings: [[first, caveats].flat().join(" "), ...rest] };
+  return {
+    ...output,
+    headlines: output.headlines?.map(aboutOneName),
+    findings: [[first, caveats].flat().join(" "), ...rest],
+  };
 }

@@ -153,7 +153,9 @@ export class Association {
 
   /** Bootstraps on Fisher's z scale, drawing each of the four lists with replacement. */
   private bootstrapSpread(random: Random, resamples: number): Spread | undefined {
-    const draws = Array.from({ length: resamples }, () => this.stretched(this.redraw(random))).filter(Number.isFinite);
+    const draws = Array.from({ length: resamples }, () => this.stretched(this.redraw(random))).filter(
+      Number.isFinite,
+    );
     const most = this.greatest ? Math.max(MOST_DRAWN, Math.abs(this.stretched()) + 1) : Infinity;
     const held = draws.map((value) => Math.max(-most, Math.min(most, value)));
     const se = Math.sqrt(momentsOf(held).variance);

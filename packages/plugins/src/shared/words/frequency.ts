@@ -36,7 +36,10 @@ export function hasFrequencies({ frequencies = new Map<string, Frequency>() }: V
 }
 
 /** A clause such as "male words are much commoner than female words (...)", if two lists differ much in frequency. */
-export function describeFrequencyGap(vectors: Vectors, lists: readonly [WordSet, WordSet]): string | undefined {
+export function describeFrequencyGap(
+  vectors: Vectors,
+  lists: readonly [WordSet, WordSet],
+): string | undefined {
   const known = lists.map(({ words }) => words.flatMap((word) => findFrequency(vectors, word) ?? []));
   if (known.some(({ length }) => length === 0) || !hasFrequencies(vectors)) return undefined;
   const unit = known.flat().every(({ count }) => count !== undefined) ? "count" : "rank";

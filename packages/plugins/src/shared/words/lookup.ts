@@ -41,7 +41,9 @@ export function wordNeeds(words: readonly string[], { language }: LookupOptions)
   };
 }
 
-export function createWordFinder<Value>(words: ReadonlyMap<string, Value>): (word: string) => Value | undefined {
+export function createWordFinder<Value>(
+  words: ReadonlyMap<string, Value>,
+): (word: string) => Value | undefined {
   return (word) =>
     phraseSpellings(word)
       .map((form) => words.get(form))

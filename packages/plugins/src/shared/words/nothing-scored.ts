@@ -33,12 +33,13 @@ function likelyCause(first: readonly string[], lacking: readonly string[], lower
     some.filter((word) => pattern.test(word)).length > some.length / 2;
   const examples = listed(first.slice(0, 3).map(quoted));
   if (isMost(first, PREFIX)) {
-    const prefix = first.flatMap((word) => PREFIX.exec(word)?.[0] ?? []).sort((a, b) => a.length - b.length)[0]!;
+    const prefix = first
+      .flatMap((word) => PREFIX.exec(word)?.[0] ?? [])
+      .sort((a, b) => a.length - b.length)[0]!;
     return `Its words start with a prefix, as in ${examples}. Give the provider \`prefix: "${prefix}"\`.`;
   }
   if (isMost(first, TAG)) return `Its words end in a tag, as in ${examples}. Write yours in the same way.`;
-  if (!lowercase && isMost(lacking, /\p{Lu}/u))
-    return "If the model has no capitals, set `lowercase: true`.";
+  if (!lowercase && isMost(lacking, /\p{Lu}/u)) return "If the model has no capitals, set `lowercase: true`.";
   if (lowercase && isMost(first, /\p{Lu}/u))
     return `Its words have capitals, as in ${examples}. Set \`lowercase: false\`.`;
   return `${first.length ? `Its own words begin with ${examples}. ` : ""}Check the spelling, and that the model is of this language.`;
