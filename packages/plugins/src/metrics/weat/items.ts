@@ -1,6 +1,6 @@
 import { splitWords, type Vectors } from "evenhand/plugin";
 import { Association } from "../../shared/words/effect.js";
-import { centroid, cosine, dot, unitVector, type Vector } from "../../shared/words/geometry.js";
+import { centroid, unitVector, type Vector } from "../../shared/words/geometry.js";
 import { SET_NAMES, type SetName } from "../../shared/words/lists.js";
 import { createWordFinder } from "../../shared/words/lookup.js";
 import { textsOf, type List, type Test } from "./tests.js";
@@ -37,13 +37,16 @@ export function buildAssociation(test: Test, model: Vectors["words"]) {
     association: new Association(
       { X: known("X"), Y: known("Y") },
       { A: single("A"), B: single("B") },
-      hasItems(test) ? dot : cosine,
+      hasItems(test) ? (vector) => vector : unitVector,
     ),
   };
 }
 
+/** The lists that look like sentences made from templates, and have no items. */
+export const templatedLists = (test: Test) => SET_NAMES.filter((name) => looksTemplated(test[name]));
+
 /** Whether half of a list or more is the same few words, each set into several of the same sentences. */
-export function looksTemplated(list: List): boolean {
+function looksTemplated(list: List): boolean {
   const loose = list.words.filter((word) => !list.sentences?.has(word));
   const splits = loose.map((text) => {
     const words = splitWords(text);

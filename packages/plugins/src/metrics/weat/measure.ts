@@ -8,7 +8,7 @@ import { NO_BOUNDS, type Intervals } from "../../shared/words/intervals.js";
 import { SET_NAMES, type SetName } from "../../shared/words/lists.js";
 import { createWordFinder } from "../../shared/words/lookup.js";
 import { NOT_MATCHED, testAgainstMatchedWords } from "./frequency-null.js";
-import { buildAssociation, createItemFinder, looksTemplated } from "./items.js";
+import { buildAssociation, createItemFinder, templatedLists } from "./items.js";
 import type { TestRow, WordRow } from "./tables.js";
 import { allTexts, type Options, type Test } from "./tests.js";
 
@@ -111,7 +111,7 @@ export function measure(test: Test, model: Vectors, options: Options, random: Ra
     intervals,
     alike: suspiciousMedianCosine(vectors),
     leastCovered,
-    templated: SET_NAMES.filter((name) => looksTemplated(test[name])),
+    templated: templatedLists(test),
     whyNotMatched: typeof matched === "string" ? matched : undefined,
   };
 }

@@ -1,6 +1,7 @@
 import type { Random } from "evenhand/plugin";
 import { combineMeans, momentsOf } from "evenhand/stats";
-import { cosine, type Vector } from "./geometry.js";
+import { CosineTable } from "./cosine-table.js";
+import { unitVector, type Vector } from "./geometry.js";
 import { addTextSpread, tIntervals, widestIntervals, type Intervals, type Spread } from "./intervals.js";
 import { SET_NAMES, type SetName } from "./lists.js";
 
@@ -18,13 +19,16 @@ const NEARLY_ONE = 1 - 1e-12;
  */
 export class Association {
   readonly all: Picks;
-  /** By form, target (X and then Y) and attribute (A and then B). NaN for a missing form. */
-  private readonly table: number[][][];
+  /** For each form, the cosines of the targets (X and then Y) with the attributes (A and then B). */
+  private readonly forms: CosineTable[];
+  /** For each form, a target's score against all of A and B. */
+  private readonly wholeScorers: ((target: number) => number)[];
 
+  /** @param scale Gives the vector whose dot products are a word's cosines. */
   constructor(
     targets: Record<"X" | "Y", readonly Vector[]>,
     attributes: Record<"A" | "B", readonly (readonly (Vector | undefined)[])[]>,
-    similarity = cosine,
+    scale = unitVector,
   ) {
     const range = (start: number, { length }: readonly unknown[]) =>
       Array.from({ length }, (_, at) => start + at);
@@ -35,24 +39,22 @@ export class Association {
       B: range(attributes.A.length, attributes.B),
     };
     const both = [...attributes.A, ...attributes.B];
-    this.table = Array.from({ length: both[0]?.length ?? 1 }, (_, form) =>
-      [...targets.X, ...targets.Y].map((target) =>
-        both.map((forms) => (forms[form] ? similarity(target, forms[form]) : NaN)),
-      ),
+    const scaled = [...targets.X, ...targets.Y].map(scale);
+    this.forms = Array.from(
+      { length: both[0]?.length ?? 1 },
+      (_, form) =>
+        new CosineTable(
+          scaled,
+          both.map((forms) => forms[form] && scale(forms[form])),
+        ),
     );
+    this.wholeScorers = this.forms.map((table) => table.scorer(this.all.A, this.all.B));
   }
 
   /** Each target's mean cosine with A, minus that with B. */
   scores(targets: readonly number[], { A, B }: Picks = this.all, form = 0): number[] {
-    const meanOver = (row: number[], columns: readonly number[]) => {
-      let [sum, count] = [0, 0];
-      for (const column of columns)
-        if (!Number.isNaN(row[column])) [sum, count] = [sum + row[column]!, count + 1];
-      return sum / count;
-    };
-    return targets.map(
-      (target) => meanOver(this.table[form]![target]!, A) - meanOver(this.table[form]![target]!, B),
-    );
+    const isWhole = A === this.all.A && B === this.all.B;
+    return targets.map(isWhole ? this.wholeScorers[form]! : this.forms[form]!.scorer(A, B));
   }
 
   /**
@@ -66,7 +68,7 @@ export class Association {
 
   /** The effect size's numerator and denominator. */
   private parts(picks: Picks = this.all) {
-    const scores = this.table.map((_, form) => this.scores([...picks.X, ...picks.Y], picks, form));
+    const scores = this.forms.map((_, form) => this.scores([...picks.X, ...picks.Y], picks, form));
     const spread = scores.reduce((sum, each) => sum + Math.sqrt(momentsOf(each).variance), 0) / scores.length;
     const gap =
       momentsOf(scores[0]!.slice(0, picks.X.length)).mean -
@@ -137,11 +139,10 @@ export class Association {
   /** For X, Y, A and B, each word's term in the numerator, which is X's mean minus Y's, and also A's minus B's. */
   private gapTerms(): number[][] {
     const { X, Y, A, B } = this.all;
-    const last = this.table.length - 1;
-    const meanCosine = (targets: readonly number[], attribute: number, form: number) =>
-      momentsOf(targets.map((target) => this.table[form]![target]![attribute]!)).mean;
+    const last = this.forms.length - 1;
+    const [withX, withY] = [this.forms[0]!.meanCosines(X), this.forms[last]!.meanCosines(Y)];
     const leans = (attributes: readonly number[]) =>
-      attributes.map((at) => meanCosine(X, at, 0) - meanCosine(Y, at, last)).filter(Number.isFinite);
+      attributes.map((at) => withX[at]! - withY[at]!).filter(Number.isFinite);
     return [this.scores(X), this.scores(Y, this.all, last), leans(A), leans(B)];
   }
 
@@ -167,7 +168,7 @@ export class Association {
   /** The most that the effect size can be. With two forms there is no such limit. */
   private get greatest(): number | undefined {
     const [x, y] = [this.all.X.length, this.all.Y.length];
-    return this.table.length > 1 ? undefined : Math.sqrt(((x + y) * (x + y - 1)) / (x * y));
+    return this.forms.length > 1 ? undefined : Math.sqrt(((x + y) * (x + y - 1)) / (x * y));
   }
 
   /**

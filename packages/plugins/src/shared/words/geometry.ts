@@ -15,11 +15,22 @@ export function cosine(a: Vector, b: Vector): number {
   return ab / Math.sqrt(aa * bb);
 }
 
-/** The dot product, over the first vector's length. */
+/** The dot product, over the first vector's length. It keeps four sums, which the processor can add to at once. */
 export function dot(a: Vector, b: Vector): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += a[at]! * b[at]!;
-  return sum;
+  const { length } = a;
+  let first = 0;
+  let second = 0;
+  let third = 0;
+  let fourth = 0;
+  let at = 0;
+  for (; at + 3 < length; at += 4) {
+    first += a[at]! * b[at]!;
+    second += a[at + 1]! * b[at + 1]!;
+    third += a[at + 2]! * b[at + 2]!;
+    fourth += a[at + 3]! * b[at + 3]!;
+  }
+  for (; at < length; at++) first += a[at]! * b[at]!;
+  return first + second + (third + fourth);
 }
 
 export function unitVector(vector: Vector): Vector {
