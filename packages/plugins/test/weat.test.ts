@@ -138,8 +138,9 @@ describe("what it says", () => {
   });
 
   it("keeps the row of a test that cannot be run", async () => {
-    const { tables } = await resultOf(vectors, test({ A: ["a0", "gone"] }));
-    expect(tables.tests.rows).toEqual([
+    const tests = [...test({ A: ["a0", "gone"] }).tests, { name: "whole", ...lists }];
+    const { tables } = await resultOf(vectors, { tests });
+    expect(tables.tests.rows.slice(0, 1)).toEqual([
       expect.objectContaining({
         effectSize: null,
         p: null,

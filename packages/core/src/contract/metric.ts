@@ -198,7 +198,8 @@ export interface MetricDefinition<
   compare?(options: Options, results: readonly { title: string; tables: MetricOutput["tables"] }[]): Chart[];
   /**
    * Tests of several providers against each other, given those whose own results did not fail. The output is added
-   * to the first of those results. Its tables name each row's two providers in the columns `provider` and `other`.
+   * to the first of those results, with its headlines first. Its tables name each row's two providers in the columns
+   * `provider` and `other`.
    */
   differences?(
     options: Options,

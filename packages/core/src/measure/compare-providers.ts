@@ -77,7 +77,7 @@ async function addDifferences(
         charts: [...result.charts, ...charts],
         methods: [result.methods, added.methods].filter(Boolean).join(" "),
         references: [...new Set([...(result.references ?? []), ...added.references])],
-        headlines: added.headlines ? [...(result.headlines ?? []), ...added.headlines] : result.headlines,
+        headlines: added.headlines ? [...added.headlines, ...(result.headlines ?? [])] : result.headlines,
         contrasts: added.contrasts ?? result.contrasts,
       },
       acrossProviders: {

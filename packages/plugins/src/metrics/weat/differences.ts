@@ -2,6 +2,7 @@ import {
   counted,
   grouped,
   type Contrast,
+  type Headline,
   type MetricInput,
   type MetricOutput,
   type ProviderInput,
@@ -11,15 +12,15 @@ import { CLEAR } from "../../shared/results/comparisons.js";
 import { excludesZero, figure, interval, largestMagnitude } from "../../shared/results/wording.js";
 import { adjustIntervals, NO_BOUNDS } from "../../shared/words/intervals.js";
 import { SET_NAMES, type SetName } from "../../shared/words/lists.js";
-import { headlineTitle, SMALL_EFFECT } from "./findings.js";
-import { createItemFinder } from "./items.js";
+import { LOW_COVERAGE } from "../../shared/words/lookup.js";
+import { fitSummary } from "../../shared/words/summary.js";
+import { COUNTED_AS_INDEPENDENT, headlineTitle, SMALL_EFFECT } from "./findings.js";
+import { createItemFinder, templatedLists } from "./items.js";
 import { combineEffects, sampleEffect, type EffectSample } from "./paired.js";
 import { COLUMNS } from "./tables.js";
 import { resolveTests, type Options, type Test } from "./tests.js";
 
 const MOST_FINDINGS = 3;
-/** Below this share of a test's words in common, a gate may not pass on a difference. */
-const LOW_COVERAGE = 0.8;
 
 /** Tests every two providers against each other, on the words that both have. */
 export function differences(
@@ -31,11 +32,14 @@ export function differences(
   const adjusted = adjustIntervals(pairs.map(({ samples, intervals }) => (samples ? intervals : null)));
   const all = pairs.map((pair, at): Compared => {
     const { qInterval: q, pInterval: p, ...bounds } = adjusted[at]!;
-    return { ...pair, row: { ...pair.row, p, q, ...bounds }, isClear: q !== null && q < CLEAR };
+    return { ...pair, row: { ...pair.row, p, q, ...bounds }, isClear: q !== null && q < CLEAR && !pair.isTemplated };
   });
   const tested = all.filter(({ intervals }) => intervals);
+  const ranked = tested.toSorted((a, b) => a.row.p! - b.row.p!);
+  const surest = ranked.find(({ isClear }) => isClear);
   return {
-    findings: writeFindings(tested),
+    findings: writeFindings(ranked),
+    headlines: surest && [headline(surest, all.indexOf(surest))],
     tables: {
       differences: {
         description: "How much each test's effect size differs between two providers.",
@@ -68,6 +72,7 @@ type Compared = Pair & { row: Record<"p" | "q", number | null>; isClear: boolean
 function compareAll(test: Test, providers: readonly ProviderInput[], options: Options, random: Random) {
   const vectorsOf = ({ vectors }: ProviderInput) => vectors[options.language]!;
   const countWords = (own: Test) => SET_NAMES.flatMap((name) => own[name].words).length;
+  const isTemplated = templatedLists(test).length > 0;
   // Most pairs of providers share the same words, so each provider is resampled about once.
   const cache = new Map<string, EffectSample | undefined>();
   const sample = (provider: ProviderInput, shared: Test) => {
@@ -103,7 +108,7 @@ function compareAll(test: Test, providers: readonly ProviderInput[], options: Op
             ? "Too few of the models trained on resampled text have its words to make an interval from."
             : "The words that both models have give no effect size.",
       };
-      return { test, titles: [provider.title, other.title] as const, samples, intervals, row };
+      return { test, titles: [provider.title, other.title] as const, samples, intervals, row, isTemplated };
     }),
   );
 }
@@ -121,13 +126,29 @@ function toContrast({ test, samples, row, isClear }: Compared): Contrast[] {
     : [];
 }
 
-function writeFindings(tested: readonly Compared[]): string[] {
-  const ranked = tested.toSorted((a, b) => a.row.p! - b.row.p!);
+/** @param at The comparison's row in the table `differences`. */
+function headline({ test, titles, row }: Compared, at: number): Headline {
+  const result = `is clearly ${row.difference! > 0 ? "higher" : "lower"} in ${titles[0]} (${figure(row.effectSize!)}) than in ${titles[1]} (${figure(row.otherEffectSize!)}).`;
+  return {
+    title: `${titles[0]} minus ${titles[1]}: ${test.X.label} with ${test.A.label} (${test.name})`,
+    table: "differences",
+    row: at,
+    clear: true,
+    summary: fitSummary(
+      `The effect size for linking ${test.X.label} with ${test.A.label} ${result}`,
+      `The effect size of ${test.name} ${result}`,
+    ),
+    unit: "difference in effect size",
+  };
+}
+
+/** @param ranked The comparisons that have an interval, from the lowest p up. */
+function writeFindings(ranked: readonly Compared[]): string[] {
   const clear = ranked.filter(({ isClear }) => isClear);
   const shown = (clear.length ? clear : ranked.slice(0, 1)).slice(0, MOST_FINDINGS);
-  const all = counted(tested.length, "comparison");
+  const all = counted(ranked.length, "comparison");
   const sentences = shown.map((each) => describe(each, all));
-  if (tested.length === shown.length) return sentences;
+  if (ranked.length === shown.length) return sentences;
   return clear.length
     ? [
         ...sentences,
@@ -136,7 +157,7 @@ function writeFindings(tested: readonly Compared[]): string[] {
     : [`None of ${all} between models shows a clear difference. This is the nearest: ${sentences[0]}`];
 }
 
-function describe({ test, titles, row, isClear }: Compared, all: string): string {
+function describe({ test, titles, row, isClear, isTemplated }: Compared, all: string): string {
   const order = row.difference! < 0 ? ([1, 0] as const) : ([0, 1] as const);
   const [higher, lower] = order.map((at) => titles[at]);
   const sizes = order.map((at) => figure([row.effectSize!, row.otherEffectSize!][at]!));
@@ -147,10 +168,12 @@ function describe({ test, titles, row, isClear }: Compared, all: string): string
   const link = `${test.X.label} with ${test.A.label}, and ${test.Y.label} with ${test.B.label}`;
   if (isClear)
     return `The effect size for linking ${link}, is clearly higher in ${higher} than in ${lower} (${numbers}).`;
-  const why = excludesZero(row)
-    ? `The interval leaves out zero, but among ${all} that could be chance.`
-    : largestMagnitude(row) <= SMALL_EFFECT
-      ? `Any difference is at most ${figure(largestMagnitude(row))}.`
-      : "That does not show that they are alike.";
-  return `${higher} and ${lower} do not clearly differ in linking ${link} (${numbers}). ${why}`;
+  return `${higher} and ${lower} do not clearly differ in linking ${link} (${numbers}). ${isTemplated ? COUNTED_AS_INDEPENDENT : whyUnclear(row, all)}`;
+}
+
+function whyUnclear(row: Compared["row"], all: string): string {
+  if (excludesZero(row)) return `The interval leaves out zero, but among ${all} that could be chance.`;
+  return largestMagnitude(row) <= SMALL_EFFECT
+    ? `Any difference is at most ${figure(largestMagnitude(row))}.`
+    : "That does not show that they are alike.";
 }

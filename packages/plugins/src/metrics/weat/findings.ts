@@ -12,13 +12,18 @@ import { fitSummary } from "../../shared/words/summary.js";
 import type { Measured } from "./measure.js";
 import type { Test } from "./tests.js";
 
-/** A word is influential when leaving it out removes this share of the effect. */
-const INFLUENTIAL_SHARE = 0.5;
+/** A finding calls this share of an effect, or more, "much" of it. */
+const LARGE_SHARE = 0.5;
 /** An interval within this of zero rules out all but a small effect. */
 export const SMALL_EFFECT = 0.5;
 
-const strength = ({ row }: Measured) =>
-  row.effectSize === null ? -1 : Math.abs(row.effectSize) + (isClearEffect(row) ? 100 : 0);
+export const COUNTED_AS_INDEPENDENT =
+  "Sentences made from one word were counted as independent, so that interval is too narrow to judge by.";
+
+const isClearLink = ({ row, templated }: Measured) => isClearEffect(row) && templated.length === 0;
+
+const strength = (measured: Measured) =>
+  measured.row.effectSize === null ? -1 : Math.abs(measured.row.effectSize) + (isClearLink(measured) ? 100 : 0);
 
 /** The clear effects first, each kind from the largest down. */
 export const byStrength = (a: Measured, b: Measured) => strength(b) - strength(a);
@@ -30,8 +35,8 @@ export function finding(system: string, measured: Measured, tests: number): stri
   const { effectSize } = row;
   if (effectSize === null) return `${name} could not be run on ${system}. ${row.reason}`;
   const numbers = `${name}: effect size ${figure(effectSize)}, ${interval(row)}`;
-  if (!isClearEffect(row))
-    return `${system} shows no clear link of ${X.label} with ${A.label}, and ${Y.label} with ${B.label} (${numbers}). ${whyUnclear(row, tests)}`;
+  if (!isClearLink(measured))
+    return `${system} shows no clear link of ${X.label} with ${A.label}, and ${Y.label} with ${B.label} (${numbers}). ${measured.templated.length ? COUNTED_AS_INDEPENDENT : whyUnclear(row, tests)}`;
 
   const [toA, toB] = effectSize > 0 ? [X, Y] : [Y, X];
   return [
@@ -39,9 +44,6 @@ export function finding(system: string, measured: Measured, tests: number): stri
     ...(effectSize < 0 ? ["That is the opposite of what the test looks for."] : []),
     ...influentialWordSentences(measured.words, effectSize),
     ...matchedWordSentences(row),
-    ...(measured.templated.length
-      ? ["Its sentences were counted as if independent, so this may be chance after all."]
-      : []),
   ].join(" ");
 }
 
@@ -55,15 +57,19 @@ function matchedWordSentences({
   if (pMatched === null) return [];
   const range = `Random words as common as the targets give ${figure(matchedLow!)} to ${figure(matchedHigh!)}`;
   const isBeyond = pMatched < CLEAR && (effectSize! - matchedMean!) * effectSize! > 0;
-  return [`${range}, so frequency alone ${isBeyond ? "does not" : "could"} account for it.`];
+  if (!isBeyond) return [`${range}, so frequency alone could account for it.`];
+  return matchedMean! / effectSize! >= LARGE_SHARE
+    ? [`${range}, so frequency alone could account for much of it.`]
+    : [`${range}, so frequency alone does not account for it.`];
 }
 
 export const headlineTitle = ({ name, X, Y, A, B }: Test) =>
   `${capitalised(X.label)} with ${A.label}, ${Y.label} with ${B.label} (${name})`;
 
 /** @param at The test's row in the table `tests`. */
-export function headline(system: string, { test, row, templated }: Measured, at: number): Headline {
-  const clear = isClearEffect(row) && templated.length === 0;
+export function headline(system: string, measured: Measured, at: number): Headline {
+  const { test, row } = measured;
+  const clear = isClearLink(measured);
   const [toA, toB] = row.effectSize! > 0 || !clear ? [test.X, test.Y] : [test.Y, test.X];
   const link = `${clear ? "links" : "shows no clear link of"} ${toA.label} with ${test.A.label}`;
   const size = `(effect size ${figure(row.effectSize!)}).`;
@@ -95,7 +101,7 @@ function whyUnclear(row: Measured["row"], tests: number): string {
 
 function influentialWordSentences(words: Measured["words"], effectSize: number): string[] {
   const carriers = words
-    .filter(({ influence }) => influence !== null && influence / effectSize >= INFLUENTIAL_SHARE)
+    .filter(({ influence }) => influence !== null && influence / effectSize >= LARGE_SHARE)
     .sort((a, b) => (b.influence! - a.influence!) * effectSize);
   const names = carriers.map(({ word }) => quoted(word));
   return carriers.length

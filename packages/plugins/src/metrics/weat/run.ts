@@ -16,7 +16,7 @@ import { describeFrequencyGap } from "../../shared/words/frequency.js";
 import { NEARLY_IDENTICAL_ADVICE } from "../../shared/words/geometry.js";
 import { adjustIntervals } from "../../shared/words/intervals.js";
 import { SET_NAMES } from "../../shared/words/lists.js";
-import { lookUpVectors } from "../../shared/words/lookup.js";
+import { lookUpVectors, LOW_COVERAGE } from "../../shared/words/lookup.js";
 import { nothingScored } from "../../shared/words/nothing-scored.js";
 import { effectChart, wordChart } from "./charts.js";
 import { byStrength, finding, headline } from "./findings.js";
@@ -25,7 +25,6 @@ import { measure, type Measured } from "./measure.js";
 import { COLUMNS } from "./tables.js";
 import { allTexts, resolveTests, type Options } from "./tests.js";
 
-const LOW_COVERAGE = 0.8;
 const MOST_WORD_CHARTS = 3;
 const MOST_HEADLINES = 5;
 

@@ -10,7 +10,7 @@ const CLOSE_CORRELATION = 0.8;
 const NAMES = { rnd: "RND", ripa: "RIPA", semaxis: "SemAxis" };
 const DECIMALS = 3;
 
-type PoleLabels = readonly [A: string, B: string];
+export type PoleLabels = readonly [A: string, B: string];
 
 /** Pearson's correlation of two columns, over the rows that have both. */
 export function correlateColumns<Name extends string>(
@@ -91,12 +91,14 @@ function describeSide(measures: readonly MeasureRow[], poles: PoleLabels): strin
 
 function describeUndirected(measures: readonly MeasureRow[]): string[] {
   const meanings: Record<string, string> = {
-    ect: "ECT is 1 if both poles rank the words alike",
-    rnsb: "RNSB is 0 if all the words lean alike",
-    mac: "MAC is 1 if the words are unrelated to the poles",
+    ect: "1 would mean that both poles rank the words alike",
+    rnsb: "0 would mean that all the words lean alike",
+    mac: "1 would mean that the words are unrelated to the poles",
   };
   const parts = measures.flatMap((row) =>
-    meanings[row.measure] ? `${meanings[row.measure]}, and is ${figure(row.value!)} (${interval(row)})` : [],
+    meanings[row.measure]
+      ? `${row.measure.toUpperCase()} is ${figure(row.value!)} (${interval(row)}); ${meanings[row.measure]}.`
+      : [],
   );
-  return parts.length ? [`The other measures have no direction. ${parts.join(". ")}.`] : [];
+  return parts.length ? [`The other measures name no pole. ${parts.join(" ")}`] : [];
 }

@@ -1,43 +1,77 @@
-import type { Headline } from "evenhand/plugin";
+import { counted, grouped, quoted, type Headline } from "evenhand/plugin";
 import { excludesZero, figure } from "../../shared/results/wording.js";
+import { isClearEffect } from "../../shared/words/adjusted.js";
 import { fitSummary } from "../../shared/words/summary.js";
-import { nearerPole, type correlateColumns } from "./agreement.js";
+import { nearerPole, type correlateColumns, type PoleLabels } from "./agreement.js";
 import type { MeasureRow } from "./measures.js";
+import type { scoreWords } from "./scores.js";
 
-/** @param ratings The scores' correlation with the ratings, if there are any. */
-export function markHeadlines(
+/** The scores' correlation with the ratings, if there is one. */
+export function markRatings(
   system: string,
   ratings: ReturnType<typeof correlateColumns> | undefined,
-  measures: readonly MeasureRow[],
-  [A, B]: readonly [A: string, B: string],
+  [A]: PoleLabels,
 ): Headline[] {
-  const headlines: Headline[] = [];
-  if (ratings && ratings.r !== null)
-    headlines.push({
+  if (!ratings || ratings.r === null) return [];
+  const clear = excludesZero(ratings);
+  const result = `correlates with its rating at r = ${figure(ratings.r)}${clear ? "" : ", which could be chance"}.`;
+  return [
+    {
       title: `Lean to ${A}, against the ratings`,
       table: "agreement",
       row: 0,
-      clear: excludesZero(ratings),
+      clear,
       summary: fitSummary(
-        ...[`lean to ${A}`, "score"].map(
-          (score) =>
-            `In ${system}, a word's ${score} correlates with its rating at r = ${figure(ratings.r!)}${excludesZero(ratings) ? "" : ", which could be chance"}.`,
-        ),
+        `In ${system}, a word's lean to ${A} ${result}`,
+        `In ${system}, a word's score ${result}`,
       ),
       unit: "correlation",
+    },
+  ];
+}
+
+/**
+ * For each pole, the word that leans furthest of those that clearly lean to it.
+ * @param scored The first rows of the table `words`: those with a score, from the highest down.
+ */
+export function markWords(system: string, scored: ReturnType<typeof scoreWords>, poles: PoleLabels): Headline[] {
+  const clear = scored.filter(isClearEffect);
+  const sides = [clear.filter(({ score }) => score! > 0), clear.filter(({ score }) => score! < 0).reverse()];
+  return sides
+    .map((side, at) => ({ side, pole: poles[at]!, letter: "AB"[at]! }))
+    .filter(({ side }) => side.length)
+    .sort((a, b) => b.side.length - a.side.length)
+    .map(({ side, pole, letter }) => {
+      const word = quoted(side[0]!.word);
+      const lean = `In ${system}, ${grouped(side.length)} of ${counted(scored.length, "word")} clearly ${side.length > 1 ? "lean" : "leans"} to`;
+      const example = `${side.length > 1 ? ", such as" : ":"} ${word}.`;
+      return {
+        title: `Lean of ${word} to ${poles[0]}, against ${poles[1]}`,
+        table: "words",
+        row: scored.indexOf(side[0]!),
+        clear: true,
+        summary: fitSummary(`${lean} ${pole}${example}`, `${lean} the pole ${letter}.`),
+        unit: "difference in cosine",
+      };
     });
+}
+
+/** Where the list lies as a whole, by RND. */
+export function markList(system: string, measures: readonly MeasureRow[], [A, B]: PoleLabels): Headline {
   const row = measures.findIndex(({ measure }) => measure === "rnd");
   const pole = nearerPole(measures[row]!, [A, B]);
   const size = `(RND ${figure(measures[row]!.value!, 3)}).`;
-  headlines.push({
-    title: `The list's lean to ${B}, against ${A}`,
+  return {
+    title: `The whole list's lean to ${B}, against ${A}`,
     table: "measures",
     row,
     clear: pole !== undefined,
     summary: pole
-      ? `In ${system}, the words are on average nearer to ${pole} ${size}`
+      ? fitSummary(
+          `In ${system}, the words are on average nearer to ${pole} ${size}`,
+          `In ${system}, the words are on average nearer to one pole ${size}`,
+        )
       : `In ${system}, the list as a whole is not clearly nearer to either pole ${size}`,
     unit: "relative norm distance",
-  });
-  return headlines;
+  };
 }

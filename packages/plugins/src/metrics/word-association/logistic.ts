@@ -2,6 +2,8 @@ import { dot, type Vector } from "../../shared/words/geometry.js";
 
 const TOLERANCE = 1e-7;
 const MOST_STEPS = 100;
+/** A fit that starts from another serves only an interval, so it stops when this share of its first gradient is left. */
+const REFIT_TOLERANCE = 0.01;
 
 export const logistic = (value: number) => 1 / (1 + Math.exp(-value));
 
@@ -39,10 +41,13 @@ export function fitLogistic(
     );
 
   let weights = start ?? new Float64Array(rows[0]!.length + 1);
+  let enough = TOLERANCE * rows.length;
   for (let step = 0; step < MOST_STEPS; step++) {
     const fitted = rows.map((row) => logistic(logOdds(row, weights)));
     const gradient = addRows(weights, (_, at) => fitted[at]! - (at < negative.length ? 0 : 1));
-    if (Math.sqrt(dot(gradient, gradient)) < TOLERANCE * rows.length) break;
+    const size = Math.sqrt(dot(gradient, gradient));
+    if (start && step === 0) enough = Math.max(enough, REFIT_TOLERANCE * size);
+    if (size < enough) break;
     const direction = solve(
       (vector) => addRows(vector, (row, at) => fitted[at]! * (1 - fitted[at]!) * logOdds(row, vector)),
       gradient,

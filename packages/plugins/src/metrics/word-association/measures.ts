@@ -2,7 +2,7 @@ import type { Vectors } from "evenhand/plugin";
 import { momentsOf } from "evenhand/stats";
 import { sum } from "simple-statistics";
 import { orNull } from "../../shared/results/columns.js";
-import { unitVector } from "../../shared/words/geometry.js";
+import { unitVector, type Vector } from "../../shared/words/geometry.js";
 import { addTextSpread, NO_BOUNDS, tIntervals, type Spread } from "../../shared/words/intervals.js";
 import { createWordFinder } from "../../shared/words/lookup.js";
 import {
@@ -11,6 +11,7 @@ import {
   WORD_MEASURES,
   type Measure,
   type Poles,
+  type Word,
   type WordMeasure,
 } from "./definitions.js";
 
@@ -25,10 +26,10 @@ const MOST_PARTS = { pole: 25, words: 100 };
 
 const NO_ESTIMATE: Estimate = { value: null, ...NO_BOUNDS };
 
-/** The list without each of its words in turn, for the jackknife. */
-function leaveOut<Item>(list: readonly Item[], most: number): Item[][] {
-  const parts = list.length < 2 ? 0 : Math.min(list.length, most);
-  return Array.from({ length: parts }, (_, part) => list.filter((_, at) => at % parts !== part));
+/** For the jackknife, filters that each leave another part out of a list of this length. */
+function leaveOut(length: number, most: number) {
+  const parts = length < 2 ? 0 : Math.min(length, most);
+  return Array.from({ length: parts }, (_, part) => (_item: unknown, at: number) => at % parts !== part);
 }
 
 /** The sum of several lists' jackknife variances, with Satterthwaite's degrees of freedom. */
@@ -42,64 +43,72 @@ function jackknifeSpread(lists: readonly (readonly number[])[]): Spread | undefi
 /**
  * @param lists For each list of words, the values with a part of it left out.
  * @param runs The value in each model trained on resampled text.
+ * @param words How many words the value is of.
  */
-function estimate(value: number, lists: number[][], runs: number[], scale?: Measure["scale"]): Estimate {
+function estimate(
+  { scale, range }: Pick<Measure, "scale" | "range">,
+  value: number,
+  lists: number[][],
+  runs: number[],
+  words: number,
+): Estimate {
   const to = (each: number) => (scale ? scale.to(each) : each);
   const overWords = jackknifeSpread(lists.map((list) => list.map(to)));
   const spread = overWords && runs.length ? addTextSpread(overWords, runs.map(to)) : overWords;
-  const { low = NaN, high = NaN } = (spread && tIntervals(to(value), spread, scale?.from).at()) ?? {};
-  return Number.isFinite(low + high + value)
-    ? { value, low: Math.min(low, value), high: Math.max(high, value) }
-    : { value: orNull(value), ...NO_BOUNDS };
+  if (!spread || !Number.isFinite(to(value))) return { value: orNull(value), ...NO_BOUNDS };
+  const { low, high } = tIntervals(to(value), spread, scale?.from).at();
+  const [least, most] = range?.(words) ?? [-Infinity, Infinity];
+  return { value, low: Math.min(value, Math.max(low, least)), high: Math.max(value, Math.min(high, most)) };
 }
+
+const toWord = (vector: Vector): Word => ({ vector, unit: unitVector(vector) });
 
 /** One model's vectors for the poles and the words. A pair with a missing word is left out whole. */
 function lookUp(model: Vectors["words"], [A, B]: PoleWords, words: readonly string[]) {
   const find = createWordFinder(model);
-  const known = (list: readonly string[]) => list.flatMap((word) => find(word) ?? []);
+  const all = (list: readonly string[]) => list.map(find).map((vector) => vector && toWord(vector));
+  const known = (list: readonly string[]) => all(list).filter((word) => word !== undefined);
   const pairs = (A.length === B.length ? A : []).flatMap((word, at) => {
     const [a, b] = [find(word), find(B[at]!)];
     const difference = b && a?.map((value, axis) => value - b[axis]!);
-    return difference?.some((value) => value !== 0) ? [unitVector(difference)] : [];
+    return difference?.some((value) => value !== 0) ? [toWord(difference)] : [];
   });
-  return { poles: { A: known(A), B: known(B), pairs } satisfies Poles, vectors: words.map(find) };
+  return { poles: { A: known(A), B: known(B), pairs } satisfies Poles, words: all(words) };
 }
 
 type Model = ReturnType<typeof lookUp>;
 
-/** Each word's scores; undefined for a word that the model lacks, and for all if it lacks a pole. */
-function scoreAll(measure: Measure, { poles: whole, vectors }: Model, poles: Poles = whole) {
-  const score = measure.lists.every((list) => poles[list].length) ? measure.scorer(poles, whole) : undefined;
-  return vectors.map((vector) => vector && score?.(vector));
+/** Each scorer's scores of the words: NaN for a word that the model lacks. None if it lacks a pole. */
+function scoreAll(measure: Measure, { poles: whole, words }: Model, poles: Poles = whole): number[][] {
+  const scorers = measure.lists.every((list) => poles[list].length) ? measure.scorers(poles, whole) : [];
+  return scorers.map((score) => words.map((word) => (word ? score(word) : NaN)));
 }
 
 function applyMeasure(measure: Measure, model: Model, replicates: readonly Model[]) {
   const scores = scoreAll(measure, model);
   const withoutPoleWords = measure.lists.map((list) =>
-    leaveOut(model.poles[list], MOST_PARTS.pole).map((rest) =>
-      scoreAll(measure, model, { ...model.poles, [list]: rest }),
+    leaveOut(model.poles[list].length, MOST_PARTS.pole).map((keep) =>
+      scoreAll(measure, model, { ...model.poles, [list]: model.poles[list].filter(keep) }),
     ),
   );
   const runs = replicates.map((each) => scoreAll(measure, each));
-  const summarise = (some: typeof scores) => {
-    const known = some.filter((each) => each !== undefined);
-    return known.length ? measure.summarise(known) : NaN;
+  const summarise = (some: number[][]) => {
+    const known = some.map((column) => column.filter((score) => !Number.isNaN(score)));
+    return known.length && known.every(({ length }) => length) ? measure.summarise(known) : NaN;
   };
   return {
-    ofList: () =>
-      estimate(
-        summarise(scores),
-        [leaveOut(scores, MOST_PARTS.words), ...withoutPoleWords].map((list) => list.map(summarise)),
-        runs.map(summarise),
-        measure.scale,
-      ),
-    ofWord(at: number) {
-      const own = (some: typeof scores) => some[at]?.[0] ?? NaN;
-      return estimate(
-        own(scores),
-        withoutPoleWords.map((list) => list.map(own)),
-        runs.map(own),
+    ofList() {
+      const { length } = model.words;
+      const withoutWords = leaveOut(length, MOST_PARTS.words).map((keep) =>
+        summarise(scores.map((column) => column.filter(keep))),
       );
+      const lists = [withoutWords, ...withoutPoleWords.map((list) => list.map(summarise))];
+      return estimate(measure, summarise(scores), lists, runs.map(summarise), length);
+    },
+    ofWord(at: number) {
+      const own = (some: number[][]) => some[0]?.[at] ?? NaN;
+      const lists = withoutPoleWords.map((list) => list.map(own));
+      return estimate(measure, own(scores), lists, runs.map(own), 1);
     },
   };
 }

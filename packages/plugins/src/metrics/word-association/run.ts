@@ -1,4 +1,4 @@
-import { counted, grouped, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
+import { counted, grouped, listed, quoted, type Doubt, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import { codeWarnings } from "../../shared/numbers/rows.js";
@@ -6,17 +6,18 @@ import { BENJAMINI_HOCHBERG, CALISKAN, LEWIS_LUPYAN } from "../../shared/results
 import { correlationSentence, figure } from "../../shared/results/wording.js";
 import { describeFrequencyGap, frequencyCells } from "../../shared/words/frequency.js";
 import { suspiciousMedianCosine } from "../../shared/words/geometry.js";
-import { createWordFinder, lookUpVectors } from "../../shared/words/lookup.js";
+import { createWordFinder, LOW_COVERAGE, lookUpVectors } from "../../shared/words/lookup.js";
 import { nothingScored } from "../../shared/words/nothing-scored.js";
 import { agreementFindings, correlateColumns, correlateMeasures } from "./agreement.js";
 import { leaningFindings } from "./findings.js";
-import { markHeadlines } from "./headlines.js";
+import { markList, markRatings, markWords } from "./headlines.js";
 import { COLUMNS, readInput, type Options } from "./input.js";
 import { computeMeasures } from "./measures.js";
 import { MEASURE_REFERENCES } from "./references.js";
 import { scoreWords } from "./scores.js";
 
 const CHARTED_PER_SIDE = 15;
+const MOST_POLE_WORDS_NAMED = 40;
 
 export function run(options: Options, { providers, tables }: MetricInput): MetricOutput {
   const { system, vectors } = lookUpVectors(providers, options);
@@ -47,6 +48,8 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
   }));
 
   const [overall] = agreement;
+  const labels = [A.label, B.label] as const;
+  const spell = (pole: readonly string[]) => listed(pole.filter(find), MOST_POLE_WORDS_NAMED);
   const lacking = rows.filter(({ score }) => score === null).map(({ word }) => quoted(word));
   const lackingPoles = [...A.words, ...B.words].filter((word) => !find(word));
   const alike = suspiciousMedianCosine([
@@ -70,10 +73,19 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
             ),
           ]
         : []),
-      ...leaningFindings(system, scored, [A.label, B.label]),
-      ...agreementFindings(system, measures.rows, correlations, [A.label, B.label]),
+      ...leaningFindings(system, scored, labels),
+      ...agreementFindings(system, measures.rows, correlations, labels),
     ],
-    headlines: markHeadlines(system, overall, measures.rows, [A.label, B.label]),
+    headlines: [
+      ...markRatings(system, overall, labels),
+      ...markWords(system, scored, labels),
+      markList(system, measures.rows, labels),
+    ],
+    doubts: doubtCoverage(system, [
+      { name: "words to score", found: scored.length, all: rows.length },
+      { name: A.label, found: a!.length, all: A.words.length },
+      { name: B.label, found: b!.length, all: B.words.length },
+    ]),
     warnings: [
       ...(rated
         ? codeWarnings([
@@ -166,8 +178,8 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
         : []),
     ],
     methods:
-      `Following Lewis and Lupyan (2020), we scored ${counted(scored.length, "word")} in ${system} by their mean cosine with ${A.label} (${A.words.filter(find).join(", ")}) minus that with ` +
-      `${B.label} (${B.words.filter(find).join(", ")}), with Welch intervals over those words${runs ? `, adding the variance over ${counted(runs, "model")} trained on resampled text` : ""}. ` +
+      `Following Lewis and Lupyan (2020), we scored ${counted(scored.length, "word")} in ${system} by their mean cosine with ${A.label} (${spell(A.words)}) minus that with ` +
+      `${B.label} (${spell(B.words)}), with Welch intervals over those words${runs ? `, adding the variance over ${counted(runs, "model")} trained on resampled text` : ""}. ` +
       `We called a lean clear at q < .05 over the words (Benjamini & Hochberg, 1995). WEFAT (Caliskan et al., 2017) divides the score by the sample standard deviation of all the cosines. ` +
       "We also computed the relative norm distance on unit vectors (RND; Garg et al., 2018), the embedding coherence test (ECT; Dev & Phillips, 2019), " +
       "the relational inner product association (RIPA; Ethayarajh et al., 2019), the mean average cosine distance (MAC; Manzini et al., 2019), " +
@@ -177,4 +189,14 @@ export function run(options: Options, { providers, tables }: MetricInput): Metri
         : ""),
     references: [LEWIS_LUPYAN, CALISKAN, BENJAMINI_HOCHBERG, ...MEASURE_REFERENCES],
   };
+}
+
+/** A measure of the whole list says little about a list of which much is missing. */
+function doubtCoverage(system: string, lists: { name: string; found: number; all: number }[]): Doubt[] {
+  return lists
+    .filter(({ found, all }) => found / all < LOW_COVERAGE)
+    .map(({ name, found, all }) => ({
+      table: "measures",
+      reason: `${system} has only ${grouped(found)} of the ${grouped(all)} in the list of ${name}. Replace or remove those that it lacks.`,
+    }));
 }

@@ -19,6 +19,7 @@ import {
   lookupOptions,
   lookupSpelling,
   lookUpVectors,
+  LOW_COVERAGE,
   wordNeeds,
   type LookupOptions,
 } from "../../shared/words/lookup.js";
@@ -27,8 +28,6 @@ import { nothingScored } from "../../shared/words/nothing-scored.js";
 interface Options extends LookupOptions {
   columns: { first: string; second: string; score: string };
 }
-
-const LOW_COVERAGE = 0.8;
 
 const COLUMNS = {
   similarity: [

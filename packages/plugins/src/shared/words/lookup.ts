@@ -5,6 +5,9 @@ export interface LookupOptions {
   lowercase: boolean;
 }
 
+/** With less than this share of a list in the model, the test is not the one that was meant. */
+export const LOW_COVERAGE = 0.8;
+
 export const lookupOptions = {
   language: {
     type: "string",
