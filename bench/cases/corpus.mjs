@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { CACHE, generated, ROOT, wordFor, writeAudit, writeLines, zipf } from "../inputs.mjs";
 import { audit, python, resultsIn } from "../measure.mjs";
@@ -51,7 +51,11 @@ export const corpus = {
     }
     return {
       work: `\`corpus\`, one model with its report: ${what}`,
-      ours: () => audit(folder),
+      ours() {
+        // With a stored model, nothing would be trained.
+        rmSync(join(folder, ".evenhand/models"), { recursive: true, force: true });
+        return audit(folder);
+      },
       peers: [
         { name: "gensim skip-gram", target: 1, runs: 3, run: () => python("corpus.py", text, pairs), agree },
       ],

@@ -75,3 +75,17 @@ export const scan = {
     };
   },
 };
+
+export const association = {
+  grows: "only",
+  async prepare(scale) {
+    const size = Math.round(500 * scale);
+    const folder = await generated("vectors", size + 16, makeVectors);
+    const list = (first, length) => Array.from({ length }, (_, at) => wordFor(first + at));
+    writeAudit(folder, {
+      providers: { simulated: { use: "vectors", file: "vectors.vec" } },
+      metrics: { leans: { use: "word-association", A: list(0, 8), B: list(8, 8), words: list(16, size) } },
+    });
+    return { work: `\`word-association\` with its report: ${grouped(size)} words`, ours: () => audit(folder) };
+  },
+};
