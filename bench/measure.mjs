@@ -8,7 +8,7 @@ import { CACHE, ROOT } from "./inputs.mjs";
 // Reading extra certificates doubles the time of `node -e 0`, which would flatter the ratio to it.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-/** Runs a process to its end, and gives its `seconds`, peak `megabytes` and `stdout`. */
+/** Runs a process to its end, and gives its `seconds`, `cpuSeconds`, peak `megabytes` and `stdout`. */
 export async function timed(command, env = process.env) {
   const child = spawn("python3", ["-S", join(ROOT, "bench/timed.py"), ...command], {
     env,

@@ -1,18 +1,37 @@
 // Runs Evenhand beside its peers on seeded inputs. docs/performance.md says how to read the tables.
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
+import { chat } from "./cases/chat.mjs";
 import { check, small } from "./cases/check.mjs";
 import { corpus } from "./cases/corpus.mjs";
 import { counts } from "./cases/counts.mjs";
+import { designs } from "./cases/designs.mjs";
+import { errors } from "./cases/errors.mjs";
 import { labels } from "./cases/labels.mjs";
 import { quota } from "./cases/quota.mjs";
 import { report } from "./cases/report.mjs";
 import { rerun } from "./cases/rerun.mjs";
 import { scan, weat } from "./cases/weat.mjs";
+import { words } from "./cases/words.mjs";
 import { inTurn } from "./measure.mjs";
 import { figure, printTable, ratio } from "./table.mjs";
 
-const CASES = { labels, counts, weat, scan, corpus, quota, check, small, rerun, report };
+const CASES = {
+  labels,
+  errors,
+  words,
+  counts,
+  weat,
+  scan,
+  corpus,
+  quota,
+  chat,
+  designs,
+  check,
+  small,
+  rerun,
+  report,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

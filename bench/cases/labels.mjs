@@ -39,16 +39,15 @@ function makeLabels(folder, images, random) {
 
 export const labelStudy = (scale) => generated("labels", Math.round(200_000 * scale), makeLabels);
 
-function agree(folder) {
+/** Whether the audit's table of labels is the one that a peer wrote to `file`. */
+export function agreeOnLabels(folder, file, columns = ["count", "referenceCount", "chiSquare", "p", "q"]) {
   const numbers = (rows) =>
     rows
       .toSorted((a, b) => (a.label < b.label ? -1 : 1))
-      .flatMap(({ count, referenceCount, chiSquare, p, q }) =>
-        [count, referenceCount, chiSquare, p, q].map(Number),
-      );
+      .flatMap((row) => columns.map((column) => Number(row[column])));
   const { rows } = resultsIn(folder).results[0].tables.labels;
-  const theirs = csvParse(readFileSync(join(folder, "peer.csv"), "utf8"));
-  return agreeing(`${grouped(rows.length)} tests`, numbers(rows), numbers(theirs), 1e-6);
+  const theirs = csvParse(readFileSync(join(folder, file), "utf8"));
+  return agreeing(`${grouped(rows.length)} labels`, numbers(rows), numbers(theirs), 1e-6);
 }
 
 export const labels = {
@@ -62,8 +61,14 @@ export const labels = {
         {
           name: "pandas and scipy",
           target: 0.5,
-          run: () => python("labels.py", folder),
-          agree: () => agree(folder),
+          run: () => python("labels_pandas.py", folder),
+          agree: () => agreeOnLabels(folder, "pandas.csv"),
+        },
+        {
+          name: "polars",
+          target: 1,
+          run: () => python("labels_polars.py", folder),
+          agree: () => agreeOnLabels(folder, "polars.csv"),
         },
       ],
     };

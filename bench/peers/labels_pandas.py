@@ -21,4 +21,4 @@ for label, count, reference in zip(counts.index, counts["Female"], counts["Male"
     rows.append((label, count, reference, test.statistic, p))
 result = pd.DataFrame(rows, columns=["label", "count", "referenceCount", "chiSquare", "p"])
 result["q"] = stats.false_discovery_control(result["p"])
-result.to_csv(folder / "peer.csv", index=False)
+result.to_csv(folder / "pandas.csv", index=False)
