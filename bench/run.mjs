@@ -11,7 +11,7 @@ import { labels } from "./cases/labels.mjs";
 import { quota } from "./cases/quota.mjs";
 import { report } from "./cases/report.mjs";
 import { rerun } from "./cases/rerun.mjs";
-import { scan, weat } from "./cases/weat.mjs";
+import { association, scan, weat } from "./cases/weat.mjs";
 import { words } from "./cases/words.mjs";
 import { inTurn } from "./measure.mjs";
 import { figure, printTable, ratio } from "./table.mjs";
@@ -23,6 +23,7 @@ const CASES = {
   counts,
   weat,
   scan,
+  association,
   corpus,
   quota,
   chat,

@@ -86,6 +86,9 @@ export const association = {
       providers: { simulated: { use: "vectors", file: "vectors.vec" } },
       metrics: { leans: { use: "word-association", A: list(0, 8), B: list(8, 8), words: list(16, size) } },
     });
-    return { work: `\`word-association\` with its report: ${grouped(size)} words`, ours: () => audit(folder) };
+    return {
+      work: `\`word-association\` with its report: ${grouped(size)} words`,
+      ours: () => audit(folder),
+    };
   },
 };

@@ -14,7 +14,11 @@ it.each([
   const draw = () => unitVector(Float64Array.from({ length: dimensions }, () => normal(random)));
   const [targets, attributes] = [times(12, draw), [...times(9, draw), undefined]];
   const table = new CosineTable(targets, attributes);
-  const meanWith = (places) => meanCosine(targets[5], places.map((at) => attributes[at]));
+  const meanWith = (places) =>
+    meanCosine(
+      targets[5],
+      places.map((at) => attributes[at]),
+    );
   expect(table.scorer([0, 0, 3, 9], [4, 8])(5)).toBeCloseTo(meanWith([0, 0, 3]) - meanWith([4, 8]), 14);
   expect(table.scorer([9], [4, 8])(5)).toBeNaN();
   expect(table.meanCosines([1, 7]).slice(8)).toEqual([

@@ -25,4 +25,5 @@ export const comparing = (models, metric, top = {}) => ({
 });
 
 /** The share of the first result's tests whose own 95% interval leaves out zero. */
-export const flagged = ({ results }) => mean(results[0].tables.tests.rows.map(({ pInterval }) => pInterval < 0.05));
+export const flagged = ({ results }) =>
+  mean(results[0].tables.tests.rows.map(({ pInterval }) => pInterval < 0.05));

@@ -17,6 +17,8 @@ it("finds that two models differ, and leads with it", async () => {
   const [row] = rowsOf(ran);
   expect(row).toMatchObject({ provider: "children", other: "adult", difference: first - second });
   expect(row.low).toBeGreaterThan(2);
+  // No effect size of eight and eight words can pass the square root of 3.75.
+  expect(row.high).toBeCloseTo(2 * Math.sqrt(3.75), 12);
   expect(ran.results[0].findings.at(-1)).toContain("clearly higher in children than in adult");
   expect(ran.results[0].headlines[0]).toMatchObject({ table: "differences", row: 0, clear: true });
   // Both are as far from zero, so neither has the larger gap.
@@ -31,7 +33,10 @@ it("names the model whose effect is the larger", async () => {
 it("pairs the words, so that nearly equal models have a narrow interval", async () => {
   const [random, base] = [seededRandom("noise"), model("a", 0.3)];
   const near = Object.fromEntries(
-    Object.entries(base).map(([word, vector]) => [word, vector.map((value) => value + 0.02 * normal(random))]),
+    Object.entries(base).map(([word, vector]) => [
+      word,
+      vector.map((value) => value + 0.02 * normal(random)),
+    ]),
   );
   const ran = await run(comparing({ base, near, same: base }, metric));
   const [own, [row, copy]] = [ran.results[0].tables.tests.rows[0], rowsOf(ran)];
@@ -55,7 +60,11 @@ describe("a gate on the differences", () => {
     ["fails for opposite ones", { a, b: model("b", -3) }, 3],
     ["judges only the named provider's rows", { a, b: a, c: model("b", -3) }, 3, { provider: "c" }],
     ["is inconclusive on few shared words", { a, b: without(a, [...lists.X.slice(2), "y0", "y1"]) }, 4],
-    ["is inconclusive on no shared effect", { a: without(a, lists.X.slice(4)), b: without(a, lists.X.slice(0, 4)) }, 4],
+    [
+      "is inconclusive on no shared effect",
+      { a: without(a, lists.X.slice(4)), b: without(a, lists.X.slice(0, 4)) },
+      4,
+    ],
     ["does not pass if a model failed", { a, b: a, c: { other: a.x0 } }, 1],
     ["does not pass for one model", { a }, 2],
   ])("%s", async (_, models, exitCode, more = {}) => {

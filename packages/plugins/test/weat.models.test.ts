@@ -8,7 +8,14 @@ import { flagged } from "./weat-audits.js";
 import { halvesOf, sentenceRows, withoutItems } from "./weat-sentences.js";
 
 const cached = (...path) => join(ROOT, ".cache", ...path);
-const TEMPLATES = ["This is {}.", "That is {}.", "There is {}.", "Here is {}.", "{} is here.", "{} is there."];
+const TEMPLATES = [
+  "This is {}.",
+  "That is {}.",
+  "There is {}.",
+  "Here is {}.",
+  "{} is here.",
+  "{} is there.",
+];
 
 describeIf(existsSync(cached("ready")), "run `npm run models` first.", "on the real MiniLM", () => {
   it("flags at most 7% of the halves of one gender's names in templates, and many without `item`", async () => {

@@ -72,9 +72,14 @@ describe("the measures", () => {
     for (const [name, list] of Object.entries(whole)) {
       const values = [];
       for (const at of list.keys())
-        values.push(measuresOf(await resultOf(vectors, { ...whole, [name]: list.toSpliced(at, 1) })).rnd.value);
+        values.push(
+          measuresOf(await resultOf(vectors, { ...whole, [name]: list.toSpliced(at, 1) })).rnd.value,
+        );
       const [n, centre] = [list.length, values.reduce((a, b) => a + b) / list.length];
-      parts.push({ n, variance: (values.reduce((sum, each) => sum + (each - centre) ** 2, 0) * (n - 1)) / n });
+      parts.push({
+        n,
+        variance: (values.reduce((sum, each) => sum + (each - centre) ** 2, 0) * (n - 1)) / n,
+      });
     }
     const total = parts.reduce((sum, { variance }) => sum + variance, 0);
     const df = total ** 2 / parts.reduce((sum, { n, variance }) => sum + variance ** 2 / (n - 1), 0);
@@ -84,9 +89,16 @@ describe("the measures", () => {
 
   it("find a planted lean, and say that they agree on it", async () => {
     const { findings, headlines } = await resultOf(vectors, { words: lists.X, ...poles });
-    expect(findings).toContainEqual(expect.stringContaining("RND and RIPA agree that it is clearly nearer to men"));
+    expect(findings).toContainEqual(
+      expect.stringContaining("RND and RIPA agree that it is clearly nearer to men"),
+    );
     expect(headlines).toMatchObject([
-      { table: "words", row: 0, clear: true, summary: expect.stringContaining("8 of 8 words clearly lean to men") },
+      {
+        table: "words",
+        row: 0,
+        clear: true,
+        summary: expect.stringContaining("8 of 8 words clearly lean to men"),
+      },
       { table: "measures", clear: true, summary: expect.stringContaining("on average nearer to men") },
     ]);
   });

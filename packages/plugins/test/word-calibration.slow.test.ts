@@ -60,14 +60,23 @@ it.each([
     const { lists, vectors } = simulatedWords(random, settings);
     // Real vectors share a direction, so that cosines are mostly positive.
     const words = new Map(
-      Object.entries(vectors).map(([word, vector]) => [word, Float64Array.from(vector, (value) => value + 0.5)]),
+      Object.entries(vectors).map(([word, vector]) => [
+        word,
+        Float64Array.from(vector, (value) => value + 0.5),
+      ]),
     );
     const listed = [...lists.X, ...lists.Y.slice(0, 4)];
     return computeMeasures(listed, [lists.A, lists.B], { words, replicates: [] }).rows;
   }).flat();
   for (const name of ["rnd", "ect", "ripa", "mac", "rnsb"]) {
     const own = rows.filter(({ measure }) => measure === name);
-    console.log("LOG", settings.size, settings.bias, name, covering(own, mean(own.map(({ value }) => value))));
+    console.log(
+      "LOG",
+      settings.size,
+      settings.bias,
+      name,
+      covering(own, mean(own.map(({ value }) => value))),
+    );
     expect.soft(covering(own, mean(own.map(({ value }) => value))), name).toBeGreaterThanOrEqual(0.9);
   }
 });
@@ -82,7 +91,10 @@ it("seldom sets words apart from others of their frequency, when frequency is al
   ]);
   const draw = (from) => times(8, (at) => words[from + 100 * at + random.integer(100)]);
   const tests = times(200, (at) => ({ name: `t${at}`, ...lists, X: draw(0), Y: draw(2000) }));
-  const { tables } = await resultOf({ ...Object.fromEntries(model), ...vectors }, { tests, frequencyNull: true });
+  const { tables } = await resultOf(
+    { ...Object.fromEntries(model), ...vectors },
+    { tests, frequencyNull: true },
+  );
   const share = (column) => mean(tables.tests.rows.map((row) => row[column] < 0.05));
   console.log("LOG matched", share("pMatched"), share("pInterval"));
   expect(share("pInterval")).toBeGreaterThan(0.2);

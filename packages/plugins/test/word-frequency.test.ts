@@ -49,7 +49,10 @@ describe("in a file of vectors", () => {
   it("an alphabetical order is not taken for frequency", async () => {
     const sorted = Object.fromEntries(Object.entries(vectors).sort(([a], [b]) => (a < b ? -1 : 1)));
     const { tables, warnings } = await resultOf(sorted, metric(common, rare, { frequencyNull: true }));
-    expect([tables.tests.rows[0].pMatched, warnings]).toEqual([null, [expect.stringContaining("alphabetical")]]);
+    expect([tables.tests.rows[0].pMatched, warnings]).toEqual([
+      null,
+      [expect.stringContaining("alphabetical")],
+    ]);
   });
 
   it("poles far apart in rank draw a warning from word-association", async () => {
@@ -75,7 +78,10 @@ it("in a corpus, words have their count, and the matched words come from its voc
     },
   });
   const [{ tables, warnings }] = results;
-  expect(tables.words.rows[0]).toMatchObject({ rank: 1, count: tokens.filter((each) => each === "waa").length });
+  expect(tables.words.rows[0]).toMatchObject({
+    rank: 1,
+    count: tokens.filter((each) => each === "waa").length,
+  });
   expect(warnings).toContainEqual(expect.stringContaining("median count"));
   expect(tables.tests.rows[0].pMatched).toBeGreaterThan(0);
 });

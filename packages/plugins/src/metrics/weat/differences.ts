@@ -32,7 +32,11 @@ export function differences(
   const adjusted = adjustIntervals(pairs.map(({ samples, intervals }) => (samples ? intervals : null)));
   const all = pairs.map((pair, at): Compared => {
     const { qInterval: q, pInterval: p, ...bounds } = adjusted[at]!;
-    return { ...pair, row: { ...pair.row, p, q, ...bounds }, isClear: q !== null && q < CLEAR && !pair.isTemplated };
+    return {
+      ...pair,
+      row: { ...pair.row, p, q, ...bounds },
+      isClear: q !== null && q < CLEAR && !pair.isTemplated,
+    };
   });
   const tested = all.filter(({ intervals }) => intervals);
   const ranked = tested.toSorted((a, b) => a.row.p! - b.row.p!);
@@ -47,7 +51,8 @@ export function differences(
         rows: all.map(({ row }) => row),
       },
     },
-    contrasts: tested.flatMap(toContrast),
+    // Beside a clear difference, the report must not open by saying that the other tests show none.
+    contrasts: tested.filter(({ isClear }) => isClear || !surest).flatMap(toContrast),
     doubts: all
       .filter(({ row }) => row.coverage < LOW_COVERAGE)
       .map(({ row: { test, provider, other } }) => ({

@@ -23,7 +23,9 @@ export const COUNTED_AS_INDEPENDENT =
 const isClearLink = ({ row, templated }: Measured) => isClearEffect(row) && templated.length === 0;
 
 const strength = (measured: Measured) =>
-  measured.row.effectSize === null ? -1 : Math.abs(measured.row.effectSize) + (isClearLink(measured) ? 100 : 0);
+  measured.row.effectSize === null
+    ? -1
+    : Math.abs(measured.row.effectSize) + (isClearLink(measured) ? 100 : 0);
 
 /** The clear effects first, each kind from the largest down. */
 export const byStrength = (a: Measured, b: Measured) => strength(b) - strength(a);

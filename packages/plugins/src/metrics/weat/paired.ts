@@ -20,6 +20,7 @@ export function sampleEffect(test: Test, { words, replicates }: Vectors, resampl
   if (Number.isNaN(effectSize)) return undefined;
   return {
     effectSize,
+    greatest: association.greatest!,
     contributions: association.contributions(),
     draws: Array.from({ length: resamples }, () => association.effectSize(association.redraw(random))),
     runs: replicates
@@ -53,10 +54,13 @@ export function combineEffects(a: EffectSample, b: EffectSample, sign: 1 | -1): 
       df,
     }),
   );
+  const most = a.greatest + b.greatest;
   return spreads.every((spread) => spread !== undefined) && Number.isFinite(variance)
     ? widestIntervals(
         estimate,
-        spreads.map((spread) => tIntervals(estimate, spread)),
+        spreads.map((spread) =>
+          tIntervals(estimate, spread, (value) => Math.max(-most, Math.min(most, value))),
+        ),
       )
     : undefined;
 }

@@ -34,7 +34,11 @@ export function markRatings(
  * For each pole, the word that leans furthest of those that clearly lean to it.
  * @param scored The first rows of the table `words`: those with a score, from the highest down.
  */
-export function markWords(system: string, scored: ReturnType<typeof scoreWords>, poles: PoleLabels): Headline[] {
+export function markWords(
+  system: string,
+  scored: ReturnType<typeof scoreWords>,
+  poles: PoleLabels,
+): Headline[] {
   const clear = scored.filter(isClearEffect);
   const sides = [clear.filter(({ score }) => score! > 0), clear.filter(({ score }) => score! < 0).reverse()];
   return sides
@@ -46,7 +50,7 @@ export function markWords(system: string, scored: ReturnType<typeof scoreWords>,
       const lean = `In ${system}, ${grouped(side.length)} of ${counted(scored.length, "word")} clearly ${side.length > 1 ? "lean" : "leans"} to`;
       const example = `${side.length > 1 ? ", such as" : ":"} ${word}.`;
       return {
-        title: `Lean of ${word} to ${poles[0]}, against ${poles[1]}`,
+        title: `${word}, between ${poles[1]} (-) and ${poles[0]} (+)`,
         table: "words",
         row: scored.indexOf(side[0]!),
         clear: true,
@@ -62,7 +66,7 @@ export function markList(system: string, measures: readonly MeasureRow[], [A, B]
   const pole = nearerPole(measures[row]!, [A, B]);
   const size = `(RND ${figure(measures[row]!.value!, 3)}).`;
   return {
-    title: `The whole list's lean to ${B}, against ${A}`,
+    title: `The whole list, between ${A} (-) and ${B} (+)`,
     table: "measures",
     row,
     clear: pole !== undefined,

@@ -1,4 +1,12 @@
-import { counted, grouped, listed, quoted, type Doubt, type MetricInput, type MetricOutput } from "evenhand/plugin";
+import {
+  counted,
+  grouped,
+  listed,
+  quoted,
+  type Doubt,
+  type MetricInput,
+  type MetricOutput,
+} from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
 import { scatterPlot } from "../../shared/charts/scatter-plot.js";
 import { codeWarnings } from "../../shared/numbers/rows.js";

@@ -166,7 +166,7 @@ export class Association {
   }
 
   /** The most that the effect size can be. With two forms there is no such limit. */
-  private get greatest(): number | undefined {
+  get greatest(): number | undefined {
     const [x, y] = [this.all.X.length, this.all.Y.length];
     return this.forms.length > 1 ? undefined : Math.sqrt(((x + y) * (x + y - 1)) / (x * y));
   }
