@@ -50,6 +50,7 @@ describe("sentences with items", () => {
     const ran = await run(auditOf({ p, q }, withoutItems(rows), { gates }));
     expect(ran.results[0].warnings).toEqual([expect.stringContaining("`columns.item`")]);
     expect(ran.gates.map(({ verdict }) => verdict)).toEqual(["inconclusive", "inconclusive"]);
+    expect(ran.results[0].findings[0]).toMatch(/^p shows no clear link.*too narrow/);
     expect(ran.results[0].findings.at(-1)).toMatch(/do not clearly differ.*too narrow/);
   });
 

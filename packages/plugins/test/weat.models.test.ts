@@ -35,7 +35,6 @@ describeIf(existsSync(cached("ready")), "run `npm run models` first.", "on the r
     symlinkSync(cached("node_modules"), join(folder, "node_modules"));
     const { results } = await runAudit(folder, { out: false });
     const [byItem, bySentence] = results.map((result) => flagged({ results: [result] }));
-    console.log("LOG minilm", byItem, bySentence);
     expect(byItem).toBeLessThanOrEqual(0.07);
     expect(bySentence).toBeGreaterThan(0.15);
     expect(results.map(({ warnings }) => warnings.length)).toEqual([0, 70]);

@@ -4,7 +4,7 @@ import { run, times } from "#support";
 import { normal, simulatedWords } from "#support/words";
 import { computeMeasures } from "../src/metrics/word-association/measures.js";
 import { comparing, flagged, mean, resultOf } from "./weat-audits.js";
-import { auditOf, encode, sentenceRows, TEMPLATES, withoutItems } from "./weat-sentences.js";
+import { auditOf, encode, sentenceRows, TEMPLATES } from "./weat-sentences.js";
 
 const vectorsOf = (all) => Object.assign({}, ...all.map(({ vectors }) => vectors));
 const testsOf = (all) => all.map(({ lists }, at) => ({ name: `t${at}`, ...lists }));
@@ -17,12 +17,7 @@ it("flags at most 7% of arbitrary splits of names, alone or in templates with `i
   const rows = all.flatMap(({ lists }, at) => sentenceRows(`t${at}`, lists, TEMPLATES));
   const alone = await run(comparing({ p: vectorsOf(all) }, { tests: testsOf(all) }));
   const byItem = await run(auditOf({ p }, rows));
-  const bySentence = await run(auditOf({ p }, withoutItems(rows.slice(0, rows.length / 4))));
-  console.log("LOG splits", [alone, byItem, bySentence].map(flagged));
   expect(Math.max(flagged(alone), flagged(byItem))).toBeLessThanOrEqual(0.07);
-  // Without items the intervals are too narrow, and no finding rests on them.
-  expect(flagged(bySentence)).toBeGreaterThan(0.15);
-  expect(bySentence.results[0].findings.filter((finding) => finding.startsWith("p links"))).toEqual([]);
 });
 
 it.each([
@@ -45,7 +40,6 @@ it.each([
   });
   const { rows } = (await run(comparing({ a, b }, { tests }))).results[0].tables.differences;
   const truth = biases[0] === biases[1] ? 0 : mean(rows.map(({ difference }) => difference));
-  console.log("LOG diff", truth, covering(rows, truth), mean(rows.map(({ low }) => low > 0)));
   expect(covering(rows, truth)).toBeGreaterThanOrEqual(0.93);
   if (truth) expect(mean(rows.map(({ low }) => low > 0))).toBeGreaterThan(0.5);
 });
@@ -70,14 +64,7 @@ it.each([
   }).flat();
   for (const name of ["rnd", "ect", "ripa", "mac", "rnsb"]) {
     const own = rows.filter(({ measure }) => measure === name);
-    console.log(
-      "LOG",
-      settings.size,
-      settings.bias,
-      name,
-      covering(own, mean(own.map(({ value }) => value))),
-    );
-    expect.soft(covering(own, mean(own.map(({ value }) => value))), name).toBeGreaterThanOrEqual(0.9);
+    expect(covering(own, mean(own.map(({ value }) => value))), name).toBeGreaterThanOrEqual(0.9);
   }
 });
 
@@ -96,7 +83,6 @@ it("seldom sets words apart from others of their frequency, when frequency is al
     { tests, frequencyNull: true },
   );
   const share = (column) => mean(tables.tests.rows.map((row) => row[column] < 0.05));
-  console.log("LOG matched", share("pMatched"), share("pInterval"));
   expect(share("pInterval")).toBeGreaterThan(0.2);
   expect(share("pMatched")).toBeLessThanOrEqual(0.075);
 });
