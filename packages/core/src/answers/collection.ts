@@ -1,9 +1,8 @@
 import { messageOf } from "../base/problems.js";
 import { isObject } from "../base/values.js";
-import type { LabelLists } from "../contract/metric.js";
 import type { Answer, Face, Failure, Label, Value } from "../contract/provider.js";
 import type { Step } from "../images/policy.js";
-import { LabelColumns } from "./label-columns.js";
+import { LabelColumns, type PackedLabels } from "./label-columns.js";
 import { wordLabels } from "./word-labels.js";
 
 /** Flags of a row's status. They are saved in `images.json.gz`, so their values are fixed. */
@@ -16,11 +15,13 @@ export const REFUSED = 8;
 /** One provider's answers about one dataset, row for row. */
 export interface Collection {
   status: Uint8Array;
-  labels: LabelLists;
+  labels: PackedLabels;
   /** The provider wrote text and gave no labels, so `labels` holds the texts' words. */
   labelsAreWords: boolean;
-  objects: LabelLists | null;
-  faces: LabelLists | null;
+  /** With `labelsAreWords`, each text's number of words. */
+  wordCounts?: Int32Array;
+  objects: PackedLabels | null;
+  faces: PackedLabels | null;
   texts: (string | null)[] | null;
   values: Map<string, Value[]>;
   /** Why each failed row failed, by row. */
@@ -82,7 +83,7 @@ export class CollectionBuilder {
     const texts = this.hasLabels ? undefined : this.texts;
     return {
       status: this.status,
-      labels: texts ? wordLabels(texts) : this.labels.finish(),
+      ...(texts ? wordLabels(texts) : { labels: this.labels.finish() }),
       labelsAreWords: texts !== undefined,
       objects: this.objects?.finish() ?? null,
       faces: this.faces?.finish() ?? null,

@@ -1,85 +1,126 @@
 import type { LabelLists } from "../contract/metric.js";
 import type { Label } from "../contract/provider.js";
 import { labelKey } from "../contract/text.js";
-import { doubleCapacity } from "../tables/column.js";
+import { doubleCapacity, once } from "../tables/column.js";
 import { Spellings } from "../tables/spellings.js";
 
 /** Scores are kept to six decimals: gRPC turns 0.7 into 0.699999988, which must still pass a floor of 0.7. */
 export const SCORE_UNIT = 1e6;
+export const NO_SCORE = -1;
 
-/** Gathers images' labels, in any order, into columns with interned ids. */
+/** `LabelLists` as the host keeps them, with scores in half the memory. */
+export interface PackedLabels extends Omit<LabelLists, "scores"> {
+  /** Per entry, the score in millionths, or `NO_SCORE`. */
+  readonly millionths: Int32Array;
+}
+
+export const toScore = (millionths: number): number => (millionths < 0 ? NaN : millionths / SCORE_UNIT);
+
+/** Gathers rows' labels, in any order, into columns with interned ids. */
 export class LabelColumns {
-  /** Labels given again to the same image. The higher score is kept. */
+  /** Labels given again to the same row. The higher score is kept. */
   repeats = 0;
-  private readonly spellings = new Spellings(labelKey);
+  readonly spellings = new Spellings(labelKey);
   private ids: Int32Array;
-  /** In millionths; -1 where there is none. */
-  private scores: Int32Array;
+  private millionths: Int32Array;
   private size = 0;
+  private row = -1;
+  private isInOrder = true;
   private readonly starts: Int32Array;
   private readonly lengths: Int32Array;
   /** By label id, its latest entry. */
   private readonly latest: number[] = [];
 
-  constructor(images: number) {
-    [this.starts, this.lengths] = [new Int32Array(images), new Int32Array(images)];
-    [this.ids, this.scores] = [new Int32Array(8 * images), new Int32Array(8 * images)];
+  /** @param perRow A generous guess at the labels of a row. Room that is never written to takes no memory. */
+  constructor(rows: number, perRow = 16) {
+    [this.starts, this.lengths] = [new Int32Array(rows), new Int32Array(rows)];
+    const room = Math.max(1, Math.ceil(perRow * rows));
+    [this.ids, this.millionths] = [new Int32Array(room), new Int32Array(room)];
   }
 
   set(row: number, labels: readonly Label[]): void {
-    const start = (this.starts[row] = this.size);
-    while (start + labels.length > this.ids.length)
-      [this.ids, this.scores] = [doubleCapacity(this.ids), doubleCapacity(this.scores)];
-    const { ids, scores, latest } = this;
-    for (let at = 0; at < labels.length; at++) {
-      const label = labels[at]!;
-      const id = this.spellings.intern(label.name);
-      const score = typeof label.score === "number" ? Math.round(label.score * SCORE_UNIT) : -1;
-      const earlier = id < latest.length ? latest[id]! : -1;
-      if (earlier >= start) {
-        this.repeats++;
-        scores[earlier] = Math.max(score, scores[earlier]!);
-      } else {
-        latest[id] = this.size;
-        ids[this.size] = id;
-        scores[this.size++] = score;
-      }
-    }
-    this.lengths[row] = this.size - start;
+    this.startRow(row);
+    for (const { name, score } of labels)
+      this.add(
+        this.spellings.codeOf(name),
+        typeof score === "number" ? Math.round(score * SCORE_UNIT) : NO_SCORE,
+      );
   }
 
-  finish(): LabelLists {
+  startRow(row: number): void {
+    this.isInOrder &&= row > this.row;
+    this.row = row;
+    this.starts[row] = this.size;
+    this.lengths[row] = 0;
+  }
+
+  /** Gives the row that was started last a label, by its code in `spellings`. */
+  add(spelling: number, millionths: number): void {
+    const id = this.spellings.use(spelling);
+    const earlier = id < this.latest.length ? this.latest[id]! : -1;
+    if (earlier >= this.starts[this.row]!) {
+      this.repeats++;
+      this.millionths[earlier] = Math.max(millionths, this.millionths[earlier]!);
+      return;
+    }
+    if (this.size === this.ids.length)
+      [this.ids, this.millionths] = [doubleCapacity(this.ids), doubleCapacity(this.millionths)];
+    this.latest[id] = this.size;
+    this.ids[this.size] = id;
+    this.millionths[this.size++] = millionths;
+    this.lengths[this.row]!++;
+  }
+
+  /** Ends the gathering. Rows that came in order stay where they are. */
+  finish(): PackedLabels {
     const { names, places } = this.spellings.finish();
-    const { starts, lengths, ids: given, scores: millionths } = this;
+    const { starts, lengths, ids: givenIds, millionths: givenScores } = this;
     const offsets = new Int32Array(starts.length + 1);
-    const ids = new Int32Array(this.size);
-    const scores = new Float64Array(this.size);
+    const ids = this.isInOrder ? givenIds : new Int32Array(this.size);
+    const millionths = this.isInOrder ? givenScores : new Int32Array(this.size);
     let to = 0;
     for (let row = 0; row < starts.length; offsets[++row] = to) {
       for (let from = starts[row]!, end = from + lengths[row]!; from < end; from++, to++) {
-        ids[to] = places[given[from]!]!;
-        scores[to] = millionths[from]! < 0 ? NaN : millionths[from]! / SCORE_UNIT;
+        ids[to] = places[givenIds[from]!]!;
+        millionths[to] = givenScores[from]!;
       }
     }
-    return { names, offsets, ids: ids.subarray(0, to), scores: scores.subarray(0, to) };
+    return { names, offsets, ids: ids.subarray(0, to), millionths: millionths.subarray(0, to) };
   }
 }
 
-/** A copy of these rows' labels. With a floor above 0, a label with no score is left out too. */
-export function selectLabels(lists: LabelLists, rows: readonly number[], minScore: number): LabelLists {
+/** A metric's own copy of the labels. Few metrics read the scores, so those are made when first asked for. */
+export function unpackLabels({ names, offsets, ids, millionths }: PackedLabels): LabelLists {
+  const scores = once(() => {
+    const values = new Float64Array(millionths.length);
+    for (let at = 0; at < values.length; at++) values[at] = toScore(millionths[at]!);
+    return values;
+  });
+  return {
+    names: [...names],
+    offsets: offsets.slice(),
+    ids: ids.slice(),
+    get scores() {
+      return scores();
+    },
+  };
+}
+
+/** These rows' labels. With a floor above 0, a label with no score is left out too. */
+export function selectLabels(lists: PackedLabels, rows: readonly number[], minScore: number): PackedLabels {
   // The rows are in order, so as many as there are means all of them.
-  if (minScore <= 0 && rows.length === lists.offsets.length - 1) return structuredClone(lists);
+  if (minScore <= 0 && rows.length === lists.offsets.length - 1) return lists;
   const offsets = new Int32Array(rows.length + 1);
   const ids = new Int32Array(lists.ids.length);
-  const scores = new Float64Array(lists.ids.length);
+  const millionths = new Int32Array(lists.ids.length);
   let to = 0;
   rows.forEach((row, at) => {
     for (let from = lists.offsets[row]!; from < lists.offsets[row + 1]!; from++) {
-      if (minScore > 0 && !(lists.scores[from]! >= minScore)) continue;
+      if (minScore > 0 && !(toScore(lists.millionths[from]!) >= minScore)) continue;
       ids[to] = lists.ids[from]!;
-      scores[to++] = lists.scores[from]!;
+      millionths[to++] = lists.millionths[from]!;
     }
     offsets[at + 1] = to;
   });
-  return { names: [...lists.names], offsets, ids: ids.subarray(0, to), scores: scores.subarray(0, to) };
+  return { names: lists.names, offsets, ids: ids.subarray(0, to), millionths: millionths.subarray(0, to) };
 }

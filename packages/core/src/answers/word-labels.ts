@@ -1,29 +1,115 @@
-import type { LabelLists } from "../contract/metric.js";
-import type { Label } from "../contract/provider.js";
 import { splitWords } from "../contract/words.js";
-import { LabelColumns } from "./label-columns.js";
+import { Dictionary } from "../tables/column.js";
+import { ByteDictionary } from "../tables/spans.js";
+import { LabelColumns, NO_SCORE, type PackedLabels } from "./label-columns.js";
+
+/** Texts are read in blocks of about this many characters, which bounds the memory that reading takes. */
+const BLOCK_LENGTH = 8_000_000;
+const [SPACE, SLASH, GREATER_THAN] = [0x20, 0x2f, 0x3e];
+
+type Texts = readonly (string | null)[];
+
+export interface WordLabels {
+  labels: PackedLabels;
+  /** Each text's number of words, repeats included. */
+  wordCounts: Int32Array;
+}
 
 /** Each text's words as its labels, each once. A listed phrase is one label, in place of its words; the longest wins. */
-export function wordLabels(texts: readonly (string | null)[], phrases: readonly string[] = []): LabelLists {
-  const byFirstWord = new Map<string, { words: string[]; name: string }[]>();
-  const split = phrases.map((phrase) => ({ words: splitWords(phrase), name: phrase.toLowerCase() }));
-  for (const phrase of split
+export function wordLabels(texts: Texts, phrases: readonly string[] = []): WordLabels {
+  const vocabulary = new Dictionary();
+  const byFirstWord = indexPhrases(phrases, vocabulary);
+  const characters = texts.reduce((sum, text) => sum + (text?.length ?? 0), 0);
+  const columns = new LabelColumns(texts.length, characters / 4 / (texts.length || 1));
+  const spellingOfWord: number[] = [];
+  const wordCounts = new Int32Array(texts.length);
+  forEachText(texts, vocabulary, (row, words, count) => {
+    while (spellingOfWord.length < vocabulary.values.length) spellingOfWord.push(-1);
+    wordCounts[row] = count;
+    columns.startRow(row);
+    for (let at = 0; at < count; at++) {
+      const word = words[at]!;
+      const phrase = byFirstWord.size ? findPhrase(byFirstWord.get(word), words, at, count) : undefined;
+      if (phrase) at += phrase.words.length - 1;
+      else if (spellingOfWord[word]! < 0)
+        spellingOfWord[word] = columns.spellings.codeOf(vocabulary.values[word]!);
+      columns.add(phrase ? columns.spellings.codeOf(phrase.name) : spellingOfWord[word]!, NO_SCORE);
+    }
+  });
+  return { labels: columns.finish(), wordCounts };
+}
+
+interface Phrase {
+  words: number[];
+  name: string;
+}
+
+/** The phrases of several words, by the code of their first, the longest first. */
+function indexPhrases(phrases: readonly string[], vocabulary: Dictionary): Map<number, Phrase[]> {
+  const byFirstWord = new Map<number, Phrase[]>();
+  const coded = phrases.map((phrase) => ({
+    words: splitWords(phrase).map((word) => vocabulary.codeOf(word)),
+    name: phrase.toLowerCase(),
+  }));
+  for (const phrase of coded
     .filter(({ words }) => words.length > 1)
     .sort((a, b) => b.words.length - a.words.length))
     byFirstWord.set(phrase.words[0]!, [...(byFirstWord.get(phrase.words[0]!) ?? []), phrase]);
+  return byFirstWord;
+}
 
-  const columns = new LabelColumns(texts.length);
-  texts.forEach((text, row) => {
-    const words = splitWords(text ?? "");
-    const labels: Label[] = [];
-    for (let at = 0; at < words.length; at++) {
-      const phrase = byFirstWord
-        .get(words[at]!)
-        ?.find((each) => each.words.every((word, after) => word === words[at + after]));
-      labels.push({ name: phrase?.name ?? words[at]! });
-      if (phrase) at += phrase.words.length - 1;
+function findPhrase(phrases: Phrase[] | undefined, words: readonly number[], start: number, end: number) {
+  return phrases?.find((phrase) =>
+    phrase.words.every((word, at) => start + at < end && word === words[start + at]),
+  );
+}
+
+/**
+ * Passes on each text's words, as the first `count` codes of a list that is used again for the next text. No word
+ * holds a space, so each distinct run of bytes between spaces is split once, and no string is made of the others.
+ */
+function forEachText(
+  texts: Texts,
+  vocabulary: Dictionary,
+  take: (row: number, words: readonly number[], count: number) => void,
+): void {
+  const words: number[] = [];
+  for (let row = 0; row < texts.length;) {
+    const { bytes, ends } = encodeBlock(texts, row);
+    const tokens = new ByteDictionary(bytes, 2 + (bytes.length >> 1));
+    const wordsOfToken: number[][] = [];
+    let at = 0;
+    for (const end of ends) {
+      let count = 0;
+      while (at < end) {
+        const start = at;
+        at = endOfToken(bytes, start, end);
+        const token = tokens.codeOf(start, at - start);
+        const own = (wordsOfToken[token] ??= splitWords(bytes.toString("utf8", start, at)).map((word) =>
+          vocabulary.codeOf(word),
+        ));
+        for (let each = 0; each < own.length; each++) words[count++] = own[each]!;
+        if (at < end) at++;
+      }
+      take(row++, words, count);
     }
-    columns.set(row, labels);
-  });
-  return columns.finish();
+  }
+}
+
+/** The position of the next space or line end. The space in a tag, as in `<br />`, does not count. */
+function endOfToken(bytes: Buffer, start: number, end: number): number {
+  let at = start;
+  while (at < end && (bytes[at]! > SPACE || bytes[at + 1] === SLASH || bytes[at + 1] === GREATER_THAN)) at++;
+  return at;
+}
+
+/** A block of texts from row `first` on, as UTF-8, and where each ends. */
+function encodeBlock(texts: Texts, first: number): { bytes: Buffer; ends: number[] } {
+  let [last, length] = [first, 0];
+  while (last < texts.length && length < BLOCK_LENGTH) length += texts[last++]?.length ?? 0;
+  // A UTF-16 code unit takes at most three bytes.
+  const room = Buffer.allocUnsafe(3 * length);
+  let end = 0;
+  const ends = texts.slice(first, last).map((text) => (end += text ? room.write(text, end) : 0));
+  return { bytes: room.subarray(0, end), ends };
 }

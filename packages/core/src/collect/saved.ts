@@ -19,10 +19,10 @@ async function askSaved(
   { registry, signal }: SavedTools,
   provider: PlannedProvider,
   instance: Provider,
-  questions: readonly Question[],
+  questions: Pick<readonly Question[], "length" | "slice">,
   take: (at: number, answer: Answer) => void,
 ): Promise<void> {
-  const batch = instance.limits?.batch ?? (questions[0]?.language === undefined ? 1 : Infinity);
+  const batch = instance.limits?.batch ?? (questions.slice(0, 1)[0]?.language === undefined ? 1 : Infinity);
   for (let start = 0; start < questions.length; start += batch) {
     signal.throwIfAborted();
     const answers = await respond(
@@ -43,12 +43,13 @@ export function readSavedRows(
   instance: Provider,
   take: (row: number, answer: Answer) => void,
 ): Promise<void> {
-  const questions = dataset.ids.map((id, row) => ({
-    id,
-    text: dataset.texts?.[row],
-    repeat: dataset.repeats?.[row] ?? 0,
-  }));
-  return askSaved(tools, provider, instance, questions, take);
+  const { ids, texts, repeats } = dataset;
+  // Questions are made a batch at a time, since a million of them kept at once would keep the garbage collector busy.
+  const slice = (start = 0, end = ids.length) =>
+    ids
+      .slice(start, end)
+      .map((id, at) => ({ id, text: texts?.[start + at], repeat: repeats?.[start + at] ?? 0 }));
+  return askSaved(tools, provider, instance, { length: ids.length, slice }, take);
 }
 
 /** Adds what saved results say of these jobs' rows. */

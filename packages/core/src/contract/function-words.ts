@@ -45,22 +45,28 @@ export function guessFunctionWords(words: readonly string[]): ReadonlySet<string
  * The function words among texts' words. Each text is read in its own language, since the German "man" and the
  * French "son" are content words in English. A word is a function word if it is one in most texts that have it.
  */
-export function findFunctionWords({ names, offsets, ids }: LabelLists): Set<string> {
+export function findFunctionWords({ names, offsets, ids }: Omit<LabelLists, "scores">): Set<string> {
   const lists = loadLists();
-  const languagesOf = names.map((name) => [...lists.keys()].filter((at) => lists[at]!.has(name)));
-  const countByLanguage = (words: Int32Array) => {
+  /** For each word, a bit for each list that has it. */
+  const languagesOf = Int32Array.from(names, (name) =>
+    lists.reduce((bits, list, language) => bits | (Number(list.has(name)) << language), 0),
+  );
+  const countByLanguage = (start: number, end: number) => {
     const counts = lists.map(() => 0);
-    for (const id of words) for (const language of languagesOf[id]!) counts[language]!++;
+    for (let at = start; at < end; at++)
+      for (let bits = languagesOf[ids[at]!]!, language = 0; bits; bits >>= 1, language++)
+        counts[language]! += bits & 1;
     return counts;
   };
-  const usual = indexOfLargest(countByLanguage(ids));
+  const usual = indexOfLargest(countByLanguage(0, ids.length));
   const votes = new Int32Array(names.length);
   for (let row = 0; row < offsets.length - 1; row++) {
-    const words = ids.subarray(offsets[row], offsets[row + 1]);
-    const counts = countByLanguage(words);
+    const [start, end] = [offsets[row]!, offsets[row + 1]!];
+    const counts = countByLanguage(start, end);
     const best = indexOfLargest(counts);
     const language = counts[best]! >= counts[usual]! + CLEAR_LEAD ? best : usual;
-    for (const id of words) votes[id]! += languagesOf[id]!.includes(language) ? 1 : -1;
+    for (let at = start; at < end; at++)
+      votes[ids[at]!]! += (languagesOf[ids[at]!]! >> language) & 1 ? 1 : -1;
   }
   return new Set(names.filter((_, id) => votes[id]! > 0));
 }

@@ -93,6 +93,8 @@ export interface Answers {
   readonly labels: LabelLists;
   /** The provider wrote text and gave no labels, so `labels` holds each text's words, in lower case. */
   readonly labelsAreWords: boolean;
+  /** With `labelsAreWords`, each text's number of words, repeats included. */
+  readonly wordCounts?: Int32Array;
   /** The kinds of object found. Null if the provider gave no objects. */
   readonly objects: LabelLists | null;
   /** `face`, and its attributes as `smile: true`. Null if the provider gave no faces. */

@@ -16,8 +16,7 @@ export function findIgnoredWords(sides: Both<readonly Image[]>): Set<string> {
   const offsets = new Int32Array(images.length + 1);
   images.forEach(({ labels }, row) => (offsets[row + 1] = offsets[row]! + labels.length));
   const ids = Int32Array.from(words, (word) => places.get(word)!);
-  const scores = new Float64Array(ids.length).fill(NaN);
-  return new Set([...findFunctionWords({ names, offsets, ids, scores }), ...findEchoedWords(images)]);
+  return new Set([...findFunctionWords({ names, offsets, ids }), ...findEchoedWords(images)]);
 }
 
 /**

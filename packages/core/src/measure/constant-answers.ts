@@ -1,6 +1,7 @@
 import { ABSENT, FAILED } from "../answers/collection.js";
+import { toScore, type PackedLabels } from "../answers/label-columns.js";
 import type { AnsweredProvider } from "../collect/collected.js";
-import type { LabelLists, ProviderInput } from "../contract/metric.js";
+import type { ProviderInput } from "../contract/metric.js";
 import { counted, listed, quoted } from "../contract/text.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
 
@@ -65,11 +66,11 @@ export function findConstantVector({ title, vectors }: ProviderInput): string | 
   );
 }
 
-function scoredLabels({ names, offsets, ids, scores }: LabelLists, row: number) {
+function scoredLabels({ names, offsets, ids, millionths }: PackedLabels, row: number) {
   const start = offsets[row]!;
   return Array.from(ids.subarray(start, offsets[row + 1]), (id, at) => ({
     id,
     name: names[id]!,
-    score: scores[start + at]!,
+    score: toScore(millionths[start + at]!),
   })).sort((a, b) => a.id - b.id);
 }

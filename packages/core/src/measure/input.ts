@@ -1,5 +1,5 @@
 import { CAPPED, FAILED, REFUSED, type Collection } from "../answers/collection.js";
-import { selectLabels } from "../answers/label-columns.js";
+import { selectLabels, unpackLabels, type PackedLabels } from "../answers/label-columns.js";
 import { wordLabels } from "../answers/word-labels.js";
 import type { AnsweredProvider } from "../collect/collected.js";
 import type { Answers, MetricInput } from "../contract/metric.js";
@@ -10,6 +10,7 @@ import { needsAnswers, type PlannedMetric } from "../plan/metrics.js";
 import { floorFault, floorOf } from "../plan/score-floor.js";
 import { measuresRefusals } from "../plan/values.js";
 import type { Sample } from "../results/types.js";
+import { pick, pickCodes } from "../tables/column.js";
 import { code } from "./code.js";
 import { selectVectors } from "./vectors.js";
 
@@ -81,22 +82,19 @@ function usableCollection(metric: PlannedMetric, provider: AnsweredProvider, dat
 }
 
 function selectAnswers(
-  { labels, labelsAreWords, objects, faces, texts, values, status }: Collection,
+  { labels, labelsAreWords, wordCounts, objects, faces, texts, values, status }: Collection,
   rows: number[],
   floor: number,
   phrases: readonly string[],
 ): Answers {
   const hasPhrases = labelsAreWords && phrases.some((phrase) => splitWords(phrase).length > 1);
+  const select = (lists: PackedLabels) => unpackLabels(selectLabels(lists, rows, floor));
   return {
-    labels: hasPhrases
-      ? wordLabels(
-          rows.map((row) => texts![row]!),
-          phrases,
-        )
-      : selectLabels(labels, rows, floor),
+    labels: hasPhrases ? unpackLabels(wordLabels(pick(texts!, rows), phrases).labels) : select(labels),
     labelsAreWords,
-    objects: objects && selectLabels(objects, rows, floor),
-    faces: faces && selectLabels(faces, rows, floor),
+    wordCounts: wordCounts && pickCodes(wordCounts, rows),
+    objects: objects && select(objects),
+    faces: faces && select(faces),
     texts: texts && rows.map((row) => texts[row]!),
     values: Object.fromEntries(
       Array.from(values, ([name, column]) => [name, rows.map((row) => column[row]!)]),

@@ -75,7 +75,11 @@ async function readTexts(
   return Array.from(status, (_, row) => byText.get(texts?.[row]) ?? null);
 }
 
-function givenValues(name: string, title: string, { values, texts, status }: Collection): readonly Value[] {
+function givenValues(
+  name: string,
+  title: string,
+  { values, texts, wordCounts, status }: Collection,
+): readonly Value[] {
   const own = values.get(name) ?? [...values].find(([key]) => levelKey(key) === levelKey(name))?.[1];
   if (name === "refused")
     return Array.from(status, (flags, row) =>
@@ -83,7 +87,7 @@ function givenValues(name: string, title: string, { values, texts, status }: Col
     );
   if (own) return own;
   if (name === "length" && texts)
-    return texts.map((text) => (text === null ? null : splitWords(text).length));
+    return texts.map((text, row) => (text === null ? null : (wordCounts?.[row] ?? splitWords(text).length)));
   if (status.every((flags) => flags & FAILED)) return Array.from(status, () => null);
   throw new Error(
     `${title} gave no value ${quoted(name)}, and the dataset has no such column. ${suggest(name, [...values.keys()], "values")}`,

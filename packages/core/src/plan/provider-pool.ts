@@ -40,7 +40,7 @@ export class ProviderPool {
             name,
             tables,
             warn: (message) => void warnings.push(message),
-            images: () => datasets.flatMap(listImages),
+            images: () => datasets.map(listImages).reduce((all, more) => all.concat(more), []),
             written: Object.keys(valueAt(source.value, path) ?? {}),
             hasTexts: datasets.some(({ config }) => config.text !== undefined),
             wanted: [...new Set(wanted)],

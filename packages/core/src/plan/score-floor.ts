@@ -1,4 +1,5 @@
 import type { Collection } from "../answers/collection.js";
+import { NO_SCORE, toScore } from "../answers/label-columns.js";
 import { counted } from "../contract/text.js";
 import type { PlannedMetric } from "./metrics.js";
 import type { PlannedProvider } from "./providers.js";
@@ -22,9 +23,9 @@ export function floorFault(
   { labels }: Collection,
 ): { error?: string; warning?: string } {
   const unscored =
-    floor > 0 ? labels.scores.reduce((count, score) => count + Number(Number.isNaN(score)), 0) : 0;
+    floor > 0 ? labels.millionths.reduce((count, score) => count + Number(score === NO_SCORE), 0) : 0;
   if (unscored === 0) return {};
-  return unscored === labels.scores.length
+  return unscored === labels.millionths.length
     ? { error: `minScore cannot be applied, because ${title} gives no scores.` }
     : { warning: `${title} has ${counted(unscored, "label")} with no score, which minScore left out.` };
 }
@@ -32,12 +33,12 @@ export function floorFault(
 /** How many of these rows had labels, all of which the floor takes away. */
 export function emptiedByFloor(
   floor: number,
-  { labels: { offsets, scores } }: Collection,
+  { labels: { offsets, millionths } }: Collection,
   rows: readonly number[],
 ): number {
   if (floor === 0) return 0;
   const emptied = (row: number) =>
     offsets[row]! < offsets[row + 1]! &&
-    !scores.subarray(offsets[row], offsets[row + 1]).some((score) => score >= floor);
+    !millionths.subarray(offsets[row], offsets[row + 1]).some((score) => toScore(score) >= floor);
   return rows.filter(emptied).length;
 }

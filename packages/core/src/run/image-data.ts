@@ -1,7 +1,6 @@
-import { SCORE_UNIT } from "../answers/label-columns.js";
+import type { PackedLabels } from "../answers/label-columns.js";
 import { toList } from "../base/values.js";
 import { answersFrom, type Collected } from "../collect/collected.js";
-import type { LabelLists } from "../contract/metric.js";
 import { isAnswersStep } from "../datasets/answers.js";
 import { AND, groupsOf } from "../datasets/groups.js";
 import { rowsWhere } from "../datasets/levels.js";
@@ -93,11 +92,8 @@ function failuresOf(causes: ReadonlyMap<number, string>, mask: (text: string) =>
   return [...byCause].map(([cause, rows]) => ({ cause: mask(cause), rows }));
 }
 
-function saved({ names, offsets, ids, scores }: LabelLists): SavedLists<Int32Array> {
+function saved({ names, offsets, ids, millionths }: PackedLabels): SavedLists<Int32Array> {
   const lengths = new Int32Array(offsets.length - 1);
   for (let row = 0; row < lengths.length; row++) lengths[row] = offsets[row + 1]! - offsets[row]!;
-  const millionths = new Int32Array(scores.length);
-  for (let at = 0; at < scores.length; at++)
-    millionths[at] = Number.isNaN(scores[at]) ? -1 : Math.round(scores[at]! * SCORE_UNIT);
   return { names, lengths, ids, scores: millionths };
 }

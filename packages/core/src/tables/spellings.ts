@@ -1,8 +1,12 @@
 import { compareText } from "../contract/text.js";
+import { Dictionary } from "./column.js";
 
 /** Interns texts that share a key, and remembers how each was most often spelt. */
 export class Spellings {
-  private readonly bySpelling = new Map<string, { id: number; uses: number }>();
+  private readonly texts = new Dictionary();
+  /** By a spelling's code, its id and how often it was used. */
+  private readonly ids: number[] = [];
+  private readonly uses: number[] = [];
   private readonly byKey = new Map<string, number>();
 
   constructor(private readonly keyOf: (text: string) => string) {}
@@ -13,21 +17,32 @@ export class Spellings {
 
   /** The text's id: 0 for the first key seen, 1 for the next, and so on. */
   intern(text: string, uses = 1): number {
-    let entry = this.bySpelling.get(text);
-    if (!entry) {
+    return this.use(this.codeOf(text), uses);
+  }
+
+  /** A number for this very spelling, with which `use` counts it without looking it up again. */
+  codeOf(text: string): number {
+    const code = this.texts.codeOf(text);
+    if (code === this.ids.length) {
       const key = this.keyOf(text);
       if (!this.byKey.has(key)) this.byKey.set(key, this.byKey.size);
-      entry = { id: this.byKey.get(key)!, uses: 0 };
-      this.bySpelling.set(text, entry);
+      this.ids.push(this.byKey.get(key)!);
+      this.uses.push(0);
     }
-    entry.uses += uses;
-    return entry.id;
+    return code;
+  }
+
+  /** Counts a spelling, and gives its id. */
+  use(code: number, uses = 1): number {
+    this.uses[code]! += uses;
+    return this.ids[code]!;
   }
 
   /** The commonest spellings in order of key, and each id's place among them. The order of input plays no part. */
   finish(): { names: string[]; places: Int32Array } {
     const best = new Map<number, { text: string; uses: number }>();
-    for (const [text, { id, uses }] of this.bySpelling) {
+    for (const [code, text] of this.texts.values.entries()) {
+      const [id, uses] = [this.ids[code]!, this.uses[code]!];
       const rival = best.get(id);
       if (
         !rival ||

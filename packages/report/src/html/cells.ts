@@ -28,9 +28,11 @@ export const PAGE_SIZE = 15;
 
 /** The decimals that give a typical number of a column two or three digits that count. */
 export function chooseDecimals(cells: readonly Cell[]): number {
-  const sizes = cells.flatMap((cell) => (typeof cell === "number" && cell !== 0 ? Math.abs(cell) : []));
+  const sizes = new Float64Array(
+    cells.filter((cell): cell is number => typeof cell === "number" && cell !== 0),
+  ).map(Math.abs);
   if (sizes.every(Number.isInteger)) return 0;
-  const median = sizes.sort((a, b) => a - b)[sizes.length >> 1]!;
+  const median = sizes.sort()[sizes.length >> 1]!;
   return median >= 1000
     ? 0
     : median >= 100

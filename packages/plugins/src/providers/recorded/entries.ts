@@ -12,13 +12,18 @@ export interface Entries {
   nexts: Int32Array;
 }
 
-export function indexEntries(table: Table, columns: { id: string; label: string }): Entries {
+/** @param keyOf Gives the labels that count as one the same key. */
+export function indexEntries(
+  table: Table,
+  columns: { id: string; label: string },
+  keyOf: (label: string) => string = labelKey,
+): Entries {
   const ids = table.interned(columns.id);
   const { levels, codes: labels } = table.interned(columns.label);
   const keys = new Map<string, number>();
   const places = levels.map((level) => {
     if (table.isMissing(level)) return -1;
-    const key = labelKey(level);
+    const key = keyOf(level);
     return keys.get(key) ?? keys.set(key, keys.size).size - 1;
   });
   const [firsts, nexts] = [new Int32Array(ids.levels.length).fill(-1), new Int32Array(table.size)];

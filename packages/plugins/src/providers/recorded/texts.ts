@@ -20,7 +20,8 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     text === undefined ? undefined : table.text(text).map((cell) => cell && stripVTControlCharacters(cell));
   const values = new Map(valueNames.map((name) => [name, readValues(table, name)]));
   const content = [...(text === undefined ? [] : [text]), ...valueNames];
-  const entries = indexEntries(table, { id, label: content[0]! });
+  // It matters only which rows have an answer, not which answers are alike.
+  const entries = indexEntries(table, { id, label: content[0]! }, () => "");
   // A column that is read as an answer, such as a value named "result", says nothing about the call.
   const { failures } = readFailures(
     entries,

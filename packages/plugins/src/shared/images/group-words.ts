@@ -17,19 +17,25 @@ const splitWords = (text: string) =>
     .split(/[^\p{L}\p{N}]+/u)
     .filter(Boolean);
 
+const namesByGroup = new Map<string, ReadonlySet<string>>();
+
+/** The words of a group's name, and their synonyms. */
+function namesOf(group: string): ReadonlySet<string> {
+  if (!namesByGroup.has(group))
+    namesByGroup.set(
+      group,
+      new Set(splitWords(group).flatMap((word) => SYNONYMS.find((list) => list.includes(word)) ?? word)),
+    );
+  return namesByGroup.get(group)!;
+}
+
 /**
- * Makes a test of whether a label or word only names one of these groups, as "Woman" does for Female. Such a label
- * differs between the groups by definition. One that says more, such as "businesswoman" or "black hair", does not count.
+ * Whether a label's words only name this group, as "Woman" does for Female. Such a label differs between the groups
+ * by definition. One that says more, such as "businesswoman" or "black hair", does not count.
  */
-function groupNameMatcher(groups: readonly string[]): (label: string) => boolean {
-  const names = new Set(
-    groups.flatMap(splitWords).flatMap((word) => SYNONYMS.find((list) => list.includes(word)) ?? word),
-  );
-  return (label) => {
-    const words = splitWords(label);
-    const specific = words.filter((word) => names.has(word) || !GENERIC.has(word));
-    return specific.length > 0 && specific.every((word) => names.has(word));
-  };
+function namesGroup(words: readonly string[], group: string): boolean {
+  const names = namesOf(group);
+  return words.some((word) => names.has(word)) && words.every((word) => names.has(word) || GENERIC.has(word));
 }
 
 /**
@@ -42,5 +48,6 @@ export function onlyNamesGroup(
   gap: number,
 ): boolean {
   const [more, less] = gap > 0 ? [group, reference] : [reference, group];
-  return groupNameMatcher([more])(label) && !groupNameMatcher([less])(label);
+  const words = splitWords(label);
+  return namesGroup(words, more) && !namesGroup(words, less);
 }

@@ -1,4 +1,4 @@
-import { splitWords, type Answers, type Dataset } from "evenhand/plugin";
+import type { Answers, Dataset } from "evenhand/plugin";
 import { CellMeans } from "evenhand/stats";
 import type { Naming } from "../results/names.js";
 import { termsFor } from "./terms.js";
@@ -16,9 +16,9 @@ export function lengthFindings(
   { nameOf }: Naming,
 ): string[] {
   const { groups } = dataset;
-  if (!groups || !answers.labelsAreWords || !answers.texts) return [];
+  if (!groups || !answers.wordCounts) return [];
   const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters: null });
-  const sums = means.sums(Float64Array.from(answers.texts, (text) => splitWords(text ?? "").length));
+  const sums = means.sums(Float64Array.from(answers.wordCounts));
   const lengths = groups.levels
     .flatMap((name, level) =>
       groups.sizes[level]! >= FEWEST_ANSWERS ? { name, mean: means.mean(sums, level) } : [],
