@@ -3,16 +3,14 @@ export class Cholesky {
   /** Columns that are linear combinations of earlier ones. */
   readonly dependent: number[] = [];
   private readonly lower: Float64Array;
+  private readonly size: number;
 
   /**
    * @param matrix Row-major; only the lower triangle is read.
-   * @param tolerance A column is dependent when less than this share of it is left unexplained.
+   * @param floors By column: it is dependent unless more than this much of its diagonal entry is left unexplained.
    */
-  constructor(
-    matrix: Float64Array,
-    private readonly size: number,
-    tolerance: number,
-  ) {
+  constructor(matrix: Float64Array, floors: readonly number[]) {
+    const size = (this.size = floors.length);
     const lower = (this.lower = new Float64Array(size * size));
     for (let i = 0; i < size; i++) {
       for (let j = 0; j <= i; j++) {
@@ -21,7 +19,7 @@ export class Cholesky {
         if (j < i) {
           const pivot = lower[j * size + j]!;
           lower[i * size + j] = pivot === 0 ? 0 : rest / pivot;
-        } else if (rest > tolerance * matrix[i * size + i]!) {
+        } else if (rest > floors[i]!) {
           lower[i * size + i] = Math.sqrt(rest);
         } else {
           this.dependent.push(i);
@@ -44,14 +42,14 @@ export class Cholesky {
     return x;
   }
 
-  /** v' A⁻¹ v: the variance of a contrast, when the matrix is an information matrix. */
+  /** v' A⁻¹ v. */
   inverseForm(vector: ArrayLike<number>): number {
     const half = this.forward(vector);
     return dot(half, half);
   }
 
   /** L⁻¹v, where the matrix is LL'. */
-  forward(right: ArrayLike<number>): Float64Array {
+  private forward(right: ArrayLike<number>): Float64Array {
     const { lower, size } = this;
     const x = new Float64Array(size);
     for (let i = 0; i < size; i++) {

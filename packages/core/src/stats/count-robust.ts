@@ -1,5 +1,6 @@
 import { fitOf, internalsOf, type CountFit } from "./count-model.js";
-import { clusterSandwich, rowSandwich, type LeastSquares, type Sandwich } from "./sandwich.js";
+import type { LeastSquares } from "./design.js";
+import { clusterSandwich, rowSandwich, type Sandwich } from "./sandwich.js";
 
 /** The same fit with HC2 errors and Satterthwaite's degrees of freedom. Theta is held fixed. */
 export function robustCounts(fit: CountFit): CountFit {

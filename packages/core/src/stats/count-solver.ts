@@ -1,5 +1,5 @@
-import { Cholesky } from "./cholesky.js";
 import type { Design } from "./design.js";
+import { Information } from "./information.js";
 
 /** A maximum of the likelihood. `theta` is Infinity for the Poisson model. */
 export interface Solution {
@@ -7,7 +7,7 @@ export interface Solution {
   means: Float64Array;
   theta: number;
   /** The expected information, with theta held fixed. */
-  information: Cholesky;
+  information: Information;
   /** The robust variance estimator, which takes the place of the information when it is set. */
   robust?(contrast: Float64Array): { se: number; df: number };
 }
@@ -120,8 +120,8 @@ function overdispersion(counts: Float64Array, means: Float64Array): { excess: nu
   return { excess, squares };
 }
 
-function factorise(design: Design, weights: Float64Array): Cholesky | null {
-  const factor = new Cholesky(design.crossProduct(weights), design.columns, 1e-12);
+function factorise(design: Design, weights: Float64Array): Information | null {
+  const factor = new Information(design.crossProduct(weights), 1e-12);
   return factor.dependent.length === design.redundant ? factor : null;
 }
 

@@ -1,5 +1,6 @@
-import { Cholesky, dot } from "./cholesky.js";
+import { dot } from "./cholesky.js";
 import { Design, type Predictor } from "./design.js";
+import { Information } from "./information.js";
 import { clusterSandwich, rowSandwich, type Sandwich } from "./sandwich.js";
 import { momentsOf, tEstimate, type TEstimate } from "./student.js";
 
@@ -53,7 +54,7 @@ function solveLinear(outcome: ArrayLike<number>, predictors: readonly Predictor[
   const rows = outcome.length;
   const design = new Design(predictors, rows);
   const { columns, width, index, value } = design;
-  const factor = new Cholesky(design.crossProduct(new Float64Array(rows).fill(1)), columns, 1e-13);
+  const factor = new Information(design.crossProduct(new Float64Array(rows).fill(1)), 1e-13);
   const beta = new Float64Array(columns);
   const residuals = Float64Array.from(outcome);
   // The second pass takes out the rounding error of the normal equations.
@@ -71,7 +72,7 @@ function solveLinear(outcome: ArrayLike<number>, predictors: readonly Predictor[
 
 function linearFitOf(solution: ReturnType<typeof solveLinear>, spreadOf: Sandwich): LinearFit {
   const { design, factor, beta, residuals, rank, df, total, left } = solution;
-  const { columns, width, index, value, blocks } = design;
+  const { columns, blocks } = design;
   const estimateOf = (entries: [column: number, weight: number][]) => {
     const contrast = new Float64Array(columns);
     for (const [column, weight] of entries) contrast[column] = weight;
@@ -90,10 +91,6 @@ function linearFitOf(solution: ReturnType<typeof solveLinear>, spreadOf: Sandwic
     ]),
     coefficient: (predictor, level = 0) =>
       estimateOf([[blocks[predictor]!.start + level, 1 / blocks[predictor]!.scale]]),
-    leverage(row) {
-      const own = new Float64Array(columns);
-      for (let at = row * width; at < (row + 1) * width; at++) own[index[at]!]! += value[at]!;
-      return factor.inverseForm(own);
-    },
+    leverage: (row) => factor.rowForm(design, row),
   };
 }

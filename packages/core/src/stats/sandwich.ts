@@ -1,21 +1,16 @@
-import { dot, type Cholesky } from "./cholesky.js";
-import type { Design } from "./design.js";
-
-/** A weighted least-squares problem at its solution. */
-export interface LeastSquares {
-  design: Design;
-  /** The factor of X'WX. */
-  information: Cholesky;
-  weights: Float64Array;
-  /** Each row's residual times its weight. */
-  residuals: Float64Array;
-}
+import { createNumbering } from "./blocks.js";
+import { findClusterAxes } from "./cluster-axes.js";
+import type { LeastSquares } from "./design.js";
+import { locateEntries } from "./information.js";
 
 /** A contrast's robust standard error, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002). */
 export type Sandwich = (contrast: Float64Array) => { se: number; df: number };
 
 /** A row or cluster with this much leverage is fitted exactly, so its residuals say nothing of its variance. */
 const FULL_LEVERAGE = 1 - 1e-10;
+
+/** HC2 and CR2 make up for what a row's own pull on the fit takes from its residual. */
+const inflation = (leverage: number) => (leverage < FULL_LEVERAGE ? 1 / Math.sqrt(1 - leverage) : 0);
 
 /**
  * HC2 errors, for independent rows. A contrast costs one pass over the rows.
@@ -26,20 +21,14 @@ export function rowSandwich(
   dispersion: number,
 ): Sandwich {
   const { index, value, width, columns, rows } = design;
-  const inverse = Array.from({ length: columns }, (_, column) =>
-    information.solve(new Float64Array(columns).fill(1, column, column + 1)),
-  );
   const rowTimes = (row: number, vector: Float64Array) => {
     let sum = 0;
     for (let at = row * width; at < (row + 1) * width; at++) sum += value[at]! * vector[index[at]!]!;
     return sum;
   };
-  const leverages = weights.map((weight, row) => {
-    let sum = 0;
-    for (let at = row * width; at < (row + 1) * width; at++)
-      sum += value[at]! * rowTimes(row, inverse[index[at]!]!);
-    return weight * sum;
-  });
+  const leverages = weights.map((weight, row) => weight * information.rowForm(design, row));
+  const squaredInflations = leverages.map((leverage) => inflation(leverage) ** 2);
+  const places = locateEntries({ size: columns, dense: design.dense });
   const reweighted = new Float64Array(rows);
 
   return (contrast) => {
@@ -49,136 +38,78 @@ export function rowSandwich(
       const influence = rowTimes(row, direction) ** 2;
       const weight = weights[row]!;
       const leverage = leverages[row]!;
-      const adjusted = influence * inflation(leverage) ** 2;
+      const adjusted = influence * squaredInflations[row]!;
       if (leverage >= FULL_LEVERAGE) assumed += influence * weight;
       variance += adjusted * residuals[row]! ** 2;
       trace += adjusted * weight * (1 - leverage);
       squares += (adjusted * weight) ** 2 * (1 - 2 * leverage);
       reweighted[row] = adjusted * weight * weight;
     }
-    squares += traceOfSquare(design.crossProduct(reweighted), inverse);
+    squares += information.traceOfSquare({ ...places, values: design.crossProduct(reweighted).values });
     // The assumed part has the whole model's degrees of freedom.
     squares += assumed ** 2 / (rows - columns + design.redundant);
     return { se: Math.sqrt(variance + assumed * dispersion), df: (trace + assumed) ** 2 / squares };
   };
 }
 
-/** The trace of (AB)², for symmetric matrices. A comes as its lower triangle, and its many zeros are skipped. */
-function traceOfSquare(lower: Float64Array, other: readonly Float64Array[]): number {
-  const size = other.length;
-  const product = new Float64Array(size * size);
-  const add = (row: number, factor: number, line: Float64Array) => {
-    for (let at = 0; at < size; at++) product[row * size + at]! += factor * line[at]!;
-  };
-  for (let a = 0; a < size; a++) {
-    for (let b = 0; b <= a; b++) {
-      const entry = lower[a * size + b]!;
-      if (entry === 0) continue;
-      add(a, entry, other[b]!);
-      if (b < a) add(b, entry, other[a]!);
-    }
-  }
-  let trace = 0;
-  for (let a = 0; a < size; a++)
-    for (let b = 0; b < size; b++) trace += product[a * size + b]! * product[b * size + a]!;
-  return trace;
-}
-
-/** One cluster, in coordinates in which the information is the identity. */
-interface ClusterLeverage {
-  score: Float64Array;
-  /** The directions in which it has leverage, and how much. */
-  axes: { direction: Float64Array; leverage: number }[];
-}
-
-/** CR2 makes up for what a cluster's own pull on the fit takes from its residuals. */
-const inflation = (leverage: number) => (leverage < FULL_LEVERAGE ? 1 / Math.sqrt(1 - leverage) : 0);
-
-function scaled(
-  { axes }: ClusterLeverage,
-  vector: Float64Array,
-  by: (leverage: number) => number,
-  rest: number,
-): Float64Array {
-  const result = vector.map((value) => rest * value);
-  for (const { direction, leverage } of axes) {
-    const along = (by(leverage) - rest) * dot(direction, vector);
-    direction.forEach((value, at) => (result[at]! += along * value));
-  }
-  return result;
-}
-
 /**
- * CR2 errors, for rows in clusters.
+ * CR2 errors, for rows in clusters. A contrast costs one pass over the clusters, each in the columns that it fills.
  * @param mostUnseen The error is NaN if more than this share of a contrast rests on what single clusters alone determine.
  */
 export async function clusterSandwich(
-  { design, information, weights, residuals }: LeastSquares,
+  problem: LeastSquares,
   clusters: ArrayLike<number>,
   mostUnseen = Infinity,
 ): Promise<Sandwich> {
-  const { EigenvalueDecomposition, Matrix } = await import("ml-matrix");
-  const { index, value, width, columns } = design;
-
-  // Rows of a cluster with the same predictors act as one.
-  const patterns = new Map<number, Map<string, { row: number; weight: number; residual: number }>>();
-  for (let row = 0; row < design.rows; row++) {
-    const own = patterns.get(clusters[row]!) ?? patterns.set(clusters[row]!, new Map()).get(clusters[row]!)!;
-    const key = `${index.subarray(row * width, (row + 1) * width).join()} ${value.subarray(row * width, (row + 1) * width).join()}`;
-    const pattern = own.get(key) ?? own.set(key, { row, weight: 0, residual: 0 }).get(key)!;
-    pattern.weight += weights[row]!;
-    pattern.residual += residuals[row]!;
-  }
-
-  const shares = [...patterns.values()].map((own): ClusterLeverage => {
-    const score = new Float64Array(columns);
-    const rows = [...own.values()].map(({ row, weight, residual }) => {
-      const dense = new Float64Array(columns);
-      for (let at = row * width; at < (row + 1) * width; at++) dense[index[at]!] = value[at]!;
-      const whitened = information.forward(dense);
-      whitened.forEach((each, at) => (score[at]! += residual * each));
-      return whitened.map((each) => each * Math.sqrt(weight));
-    });
-    // The smaller of the two Gram matrices has the same eigenvalues.
-    const matrix = new Matrix(rows);
-    const isWide = rows.length < columns;
-    const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(
-      isWide ? matrix.mmul(matrix.transpose()) : matrix.transpose().mmul(matrix),
-      { assumeSymmetric: true },
-    );
-    const directions = isWide ? matrix.transpose().mmul(eigenvectorMatrix) : eigenvectorMatrix;
-    const axes = realEigenvalues.flatMap((leverage, at) =>
-      leverage > 1e-13
-        ? {
-            leverage,
-            direction: Float64Array.from(directions.getColumn(at), (each) =>
-              isWide ? each / Math.sqrt(leverage) : each,
-            ),
-          }
-        : [],
-    );
-    return { score, axes };
-  });
+  const { design, information } = problem;
+  const turned = await findClusterAxes(problem, clusters);
+  const { places, slots } = numberPairs(turned, design.columns);
+  const pull = new Float64Array(design.columns);
 
   return (contrast) => {
-    const whitened = information.forward(contrast);
-    const outer = new Float64Array(columns * columns);
-    let [variance, unseen, trace, squares] = [0, 0, 0, 0];
-    for (const share of shares) {
-      const adjusted = scaled(share, whitened, inflation, 1);
-      const pull = scaled(share, adjusted, (leverage) => leverage, 0);
-      const own = dot(adjusted, pull) - dot(pull, pull);
-      variance += dot(adjusted, share.score) ** 2;
+    const direction = information.solve(contrast);
+    /** The sum of the outer products of the clusters' pulls on the fit. */
+    const outer = new Float64Array(places.rows.length);
+    let [variance, unseen, trace, squares, slot] = [0, 0, 0, 0, 0];
+    for (const { columns, axes } of turned) {
+      const size = columns.length;
+      let score = 0;
+      let own = 0;
+      let squaredPull = 0;
+      for (let at = 0; at < size; at++) pull[at] = 0;
+      for (const { values, residual, leverage } of axes) {
+        let influence = 0;
+        for (let at = 0; at < size; at++) influence += values[at]! * direction[columns[at]!]!;
+        if (leverage >= FULL_LEVERAGE) unseen += influence ** 2;
+        const adjusted = influence * inflation(leverage);
+        score += adjusted * residual;
+        own += adjusted ** 2 * (1 - leverage);
+        squaredPull += adjusted ** 2 * leverage;
+        for (let at = 0; at < size; at++) pull[at]! += adjusted * values[at]!;
+      }
+      variance += score ** 2;
       trace += own;
-      squares += own ** 2 - dot(pull, pull) ** 2;
-      for (const { direction, leverage } of share.axes)
-        if (leverage >= FULL_LEVERAGE) unseen += dot(direction, whitened) ** 2;
-      for (let a = 0; a < columns; a++)
-        for (let b = 0; b < columns; b++) outer[a * columns + b]! += pull[a]! * pull[b]!;
+      squares += own ** 2 - squaredPull ** 2;
+      for (let a = 0; a < size; a++) for (let b = a; b < size; b++) outer[slots[slot++]!]! += pull[a]! * pull[b]!;
     }
     return {
-      se: unseen > mostUnseen * dot(whitened, whitened) ? NaN : Math.sqrt(variance),
-      df: trace ** 2 / (squares + dot(outer, outer)),
+      se: unseen > mostUnseen * information.inverseForm(contrast) ? NaN : Math.sqrt(variance),
+      df: trace ** 2 / (squares + information.traceOfSquare({ ...places, values: outer })),
     };
   };
+}
+
+/** Numbers the pairs of columns that some cluster fills. `slots` has those numbers, for each cluster's pairs in turn. */
+function numberPairs(clusters: readonly { columns: readonly number[] }[], size: number) {
+  const numberOf = createNumbering<number>();
+  const slots: number[] = [];
+  for (const { columns } of clusters)
+    for (let a = 0; a < columns.length; a++)
+      for (let b = a; b < columns.length; b++) slots.push(numberOf(columns[a]! * size + columns[b]!));
+  const keys = [...numberOf.keys.keys()];
+  const places = {
+    rows: Int32Array.from(keys, (key) => Math.floor(key / size)),
+    columns: Int32Array.from(keys, (key) => key % size),
+  };
+  return { places, slots };
 }

@@ -34,23 +34,16 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
       Number(b.category === null) - Number(a.category === null) || a.votes / a.coders - b.votes / b.coders,
   );
 
-  const answersOf = (first: string, second: string) =>
-    compared.flatMap(({ answers }) =>
-      answers.has(first) && answers.has(second) ? [[answers.get(first)!, answers.get(second)!] as const] : [],
-    );
-  const pairs = coders.flatMap((first, at) =>
-    coders.slice(at + 1).flatMap((second) => {
-      const both = answersOf(first, second);
-      if (both.length === 0) return [];
-      const { estimate: kappa, ...rest } = agreementCells(cohenAgreement(both), ONE_CATEGORY);
-      const agreement = both.filter(([a, b]) => a === b).length / both.length;
-      return { first, second, labels: both.length, agreement, kappa, ...rest };
-    }),
-  );
+  const shared = findSharedAnswers(compared, coders);
+  const pairs = shared.map(({ first, second, both }) => {
+    const { estimate: kappa, ...rest } = agreementCells(cohenAgreement(both), ONE_CATEGORY);
+    const agreement = both.filter(([a, b]) => a === b).length / both.length;
+    return { first, second, labels: both.length, agreement, kappa, ...rest };
+  });
 
   const percent = percentAgreement(units)!;
   const alpha = alphaAgreement(units);
-  const cohen = pairs.length === 1 ? cohenAgreement(answersOf(pairs[0]!.first, pairs[0]!.second)) : null;
+  const cohen = pairs.length === 1 ? cohenAgreement(shared[0]!.both) : null;
   const sizes = {
     labels: units.length,
     answers: units.flat().length,
@@ -129,6 +122,23 @@ export async function run({ coders, categories, labels, warnings }: Codebook): P
       "The 95% intervals are Wilson intervals for the observed disagreement, at the effective sample size from a jackknife over labels, rescaled by the disagreement expected by chance.",
     references: REFERENCES,
   };
+}
+
+/** Each two coders who share labels, in the coders' order, with their answers to those labels. */
+function findSharedAnswers(compared: readonly CodedLabel[], coders: readonly string[]) {
+  const places = new Map(coders.map((coder, place) => [coder, place]));
+  const pairs = new Map<number, { first: string; second: string; both: [string, string][] }>();
+  for (const { answers } of compared) {
+    for (const [first, firstAnswer] of answers) {
+      for (const [second, secondAnswer] of answers) {
+        if (places.get(first)! >= places.get(second)!) continue;
+        const key = places.get(first)! * coders.length + places.get(second)!;
+        if (!pairs.has(key)) pairs.set(key, { first, second, both: [] });
+        pairs.get(key)!.both.push([firstAnswer, secondAnswer]);
+      }
+    }
+  }
+  return [...pairs].sort(([a], [b]) => a - b).map(([, pair]) => pair);
 }
 
 function describeDispute(entry: CodedLabel) {
