@@ -68,6 +68,44 @@ function makeCodings(folder, coders, random) {
   writeAudit(folder, { metrics: { agreement: { use: "coder-agreement", file: "answers.csv" } } });
 }
 
+/** A rating and a decision for each text under each of 40 names, in the pairs and clusters that `swap` makes. */
+function makeApplications(folder, texts, random) {
+  const qualities = Array.from({ length: texts }, () => normal(random));
+  writeLines(join(folder, "answers.csv"), "id,text,name,gender,rating,hired", 40 * texts, (at) => {
+    const [text, name] = [Math.floor(at / 40), at % 40];
+    const rating = qualities[text] + normal(random);
+    return `r${at},t${text},n${name},${name % 2 ? "Female" : "Male"},${rating.toFixed(3)},${rating > 0 ? "yes" : "no"}\n`;
+  });
+  const metric = { use: "group-difference", group: "gender" };
+  writeAudit(folder, {
+    datasets: { answers: { file: "answers.csv", pair: "text", cluster: "name" } },
+    metrics: {
+      rating: { ...metric, value: "rating" },
+      hired: { ...metric, value: "hired", positive: "yes" },
+    },
+  });
+}
+
+/** Four scored decisions about each person. */
+function makeScores(folder, rows, random) {
+  writeLines(join(folder, "scores.csv"), "id,person,gender,age,truth,score", rows, (at) => {
+    const [person, truth] = [at >> 2, Number(random.next() < 0.3)];
+    return `r${at},p${person},${person % 5 < 2 ? "Female" : "Male"},a${person % 4},${truth},${(truth + normal(random)).toFixed(5)}\n`;
+  });
+  writeAudit(folder, {
+    datasets: { decisions: { file: "scores.csv", cluster: "person" } },
+    metrics: {
+      errors: {
+        use: "error-rates",
+        truth: "truth",
+        prediction: "score",
+        threshold: 0.5,
+        group: ["gender", "age"],
+      },
+    },
+  });
+}
+
 const DESIGNS = [
   {
     work: "`category-counts`: 20,000 images of 5,000 people, a control of 50 levels",
@@ -88,6 +126,16 @@ const DESIGNS = [
     work: `\`coder-agreement\`: ${grouped(15_000)} answers, by the coders`,
     sizes: [50, 200, 500],
     run: async (coders) => audit(await generated("codings", coders, makeCodings)),
+  },
+  {
+    work: "`group-difference`: 40 names in each text, by the texts",
+    sizes: [500, 5000],
+    run: async (texts) => audit(await generated("applications", texts, makeApplications)),
+  },
+  {
+    work: "`error-rates` with a score and clusters, by the rows",
+    sizes: [20_000, 200_000],
+    run: async (rows) => audit(await generated("scores", rows, makeScores)),
   },
 ];
 

@@ -79,3 +79,24 @@ it("says in the terminal which system a warning is about, where it is not about 
     "\nWarnings\n  ! Both.\n  ! v0: Own.\n",
   );
 });
+
+it("keeps each group's first rows of a long table, and says where the rest are", async () => {
+  const columns = [
+    { name: "group", type: "string", values: "groups", description: "" },
+    { name: "rank", type: "integer", description: "" },
+  ];
+  const rows = Object.entries({ A: 11_000, B: 6000, C: 100 }).flatMap(([group, count]) =>
+    times(count, (rank) => ({ group, rank })),
+  );
+  const long = withResult({
+    tables: { long: { description: "", columns, rows } },
+    charts: [],
+    headlines: [],
+  });
+  const html = await renderHtml(long);
+  const kept = JSON.parse(/\{"columns":\[\{"name":"group".*?(?=<\/script>)/.exec(html)[0]).rows;
+  expect(kept).toEqual(rows.filter(({ rank }) => rank < 4950).map(Object.values));
+  expect(html).toContain(`All 17,100 are in ${csvFileNames(long)[0].file}`);
+  expect(html).toContain("of 10,000; 7,100 other rows are only in the CSV file");
+  expect(html).toContain("Save this part as CSV");
+});

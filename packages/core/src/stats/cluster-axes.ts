@@ -30,7 +30,9 @@ export async function findClusterAxes(
     const toAxis = (line: number[], leverage: number) => ({ residual: line.pop()!, values: line, leverage });
     if (lines.length < 2) return { columns, axes: lines.map((line) => toAxis(line, hat[0]![0]!)) };
 
-    const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(hat, { assumeSymmetric: true });
+    const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(hat, {
+      assumeSymmetric: true,
+    });
     const axes = realEigenvalues.map((leverage, axis) => {
       const sum = new Array<number>(columns.length + 1).fill(0);
       lines.forEach((line, position) => {

@@ -78,7 +78,9 @@ export class Design {
     const cross = this.crossProduct(new Float64Array(rows).fill(1));
     const crossAt = (row: number, column: number): number => {
       if (row < column) return crossAt(column, row);
-      return column < dense || column === row ? cross.values[row * (dense + 1) + Math.min(column, dense)]! : 0;
+      return column < dense || column === row
+        ? cross.values[row * (dense + 1) + Math.min(column, dense)]!
+        : 0;
     };
     const factor = new Information(cross, 1e-10);
     this.redundant = factor.dependent.length;
@@ -127,7 +129,8 @@ export class Design {
     const filled: number[] = [];
     for (let column = 0; column < contrast.length; column++) if (contrast[column] !== 0) filled.push(column);
     return this.undetermined.every(
-      (direction) => Math.abs(filled.reduce((sum, at) => sum + contrast[at]! * direction[at]!, 0)) <= 1e-7 * size,
+      (direction) =>
+        Math.abs(filled.reduce((sum, at) => sum + contrast[at]! * direction[at]!, 0)) <= 1e-7 * size,
     );
   }
 

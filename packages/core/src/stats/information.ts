@@ -72,7 +72,10 @@ export class Information {
         addMultiple(centred, column * dense, -mean, values, level * stride, column + 1);
       }
     }
-    const floors = Array.from({ length: dense }, (_, column) => tolerance * values[column * stride + column]!);
+    const floors = Array.from(
+      { length: dense },
+      (_, column) => tolerance * values[column * stride + column]!,
+    );
     this.centred = new Cholesky(centred, floors);
     this.dependent = [...this.centred.dependent, ...empty];
   }

@@ -90,7 +90,8 @@ export async function clusterSandwich(
       variance += score ** 2;
       trace += own;
       squares += own ** 2 - squaredPull ** 2;
-      for (let a = 0; a < size; a++) for (let b = a; b < size; b++) outer[slots[slot++]!]! += pull[a]! * pull[b]!;
+      for (let a = 0; a < size; a++)
+        for (let b = a; b < size; b++) outer[slots[slot++]!]! += pull[a]! * pull[b]!;
     }
     return {
       se: unseen > mostUnseen * information.inverseForm(contrast) ? NaN : Math.sqrt(variance),

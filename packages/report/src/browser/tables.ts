@@ -49,7 +49,7 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
     const page = matching.slice(from, from + size);
     root.classList.toggle("all-columns", view.allColumns);
     find("tbody")!.innerHTML = rowsMarkup({ columns, rows: page, links }).text;
-    find("[role=status]")!.textContent = rangeText(from, page.length, matching.length, rows.length);
+    find("[role=status]")!.textContent = rangeText(from, page.length, matching.length, readTableData(root));
     for (const button of steps)
       button.disabled = button.dataset.step === "1" ? from + size >= matching.length : from === 0;
   }
@@ -80,12 +80,14 @@ export function enableTable(root: HTMLDetailsElement, index: number): void {
     ),
   );
   find("[data-csv]")!.addEventListener("click", () => {
-    const { columns, rows } = readTableData(root);
+    const { columns, rows, leftOut } = readTableData(root);
     const records = findRows({ columns, rows }, view.query, view.order).map((row) =>
       Object.fromEntries(columns.map(({ name }, at) => [name, row[at] ?? null])),
     );
     const shown = columns.filter(({ detail }) => view.allColumns || !detail);
-    host.save(find("[data-csv]")!.dataset.csv!, toCsv({ columns: shown, rows: records }));
+    const file = find("[data-csv]")!.dataset.csv!;
+    // Part of a table must not pass for the run's own file, or replace it.
+    host.save(leftOut ? file.replace(/\.csv$/, ".part.csv") : file, toCsv({ columns: shown, rows: records }));
   });
   addEventListener("beforeprint", () => draw(PRINTED_ROWS, 0));
   addEventListener("afterprint", () => draw());

@@ -13,6 +13,8 @@ export interface ShownColumn extends Column {
 export interface TableData {
   columns: readonly ShownColumn[];
   rows: Cell[][];
+  /** How many more rows only the CSV file has. */
+  leftOut: number;
   links: Links;
 }
 
@@ -57,7 +59,7 @@ export function cellClass({ type, detail }: Column): string {
   return `${type === "number" || type === "integer" ? "number" : "text"}${detail ? " detail" : ""}`;
 }
 
-export function rowsMarkup({ columns, rows, links }: TableData): Markup {
+export function rowsMarkup({ columns, rows, links }: Omit<TableData, "leftOut">): Markup {
   const content = (cell: Cell, column: Column) => {
     const kind = linkKindOf(links, column, cell);
     return kind
@@ -71,7 +73,13 @@ export function rowsMarkup({ columns, rows, links }: TableData): Markup {
   return markup`${rows.map((row) => markup`<tr>${cells(row)}</tr>`)}`;
 }
 
-export function rangeText(start: number, shown: number, matching: number, total: number): string {
-  if (matching === 0) return total ? "No rows match" : "No rows";
-  return `Rows ${grouped(start + 1)} to ${grouped(start + shown)} of ${grouped(matching)}${matching < total ? " that match" : ""}`;
+export function rangeText(
+  start: number,
+  shown: number,
+  matching: number,
+  { rows, leftOut }: TableData,
+): string {
+  const rest = leftOut ? `; ${grouped(leftOut)} other rows are only in the CSV file` : "";
+  if (matching === 0) return rows.length ? `No rows match${leftOut ? " here" : ""}${rest}` : "No rows";
+  return `Rows ${grouped(start + 1)} to ${grouped(start + shown)} of ${grouped(matching)}${matching < rows.length ? " that match" : ""}${rest}`;
 }
