@@ -10,6 +10,8 @@ names:
   physicaltrait_body: physical traits
   clothing_apparel: clothing
   color_adjective: colours and adjectives
+  color: colour
+  congress: the 115th US Congress
 
 datasets:
   congress:

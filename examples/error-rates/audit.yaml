@@ -5,6 +5,7 @@ datasets:
 metrics:
   errors:
     use: error-rates
+    title: Errors by gender
     truth: fraud
     prediction: score
     threshold: 0.5

@@ -16,6 +16,8 @@ providers:
 metrics:
   sample:
     use: sample
+    title: The sample for the raters
+    host: { appendix: true }
     dataset: posts
     group: gender
     size: 600

@@ -138,6 +138,17 @@ datasets:
           Winter-Summer: Winter - Summer
 
 metrics:
+  career-and-iat:
+    use: correlation
+    title: The career stereotype, in language and in people
+    x: { table: career.effects, column: effectSize, title: the career effect size }
+    <<: &against-iat
+      y: { table: countries, column: iat, title: the speakers' IAT score }
+      key: language
+      label: name
+      size: participants
+      noun: languages
+
   map:
     use: world-map
     title: The career stereotype in people, by country
@@ -146,20 +157,10 @@ metrics:
     value: es_iat_sex_age_order_implicit_resid
     legend: IAT score, adjusted for sex, age and order
 
-  career-and-iat:
-    use: correlation
-    title: The career stereotype, in language and in people
-    x: { table: career.effects, column: effectSize, title: the career effect size }
-    <<: &against-iat
-      y: { table: languages, column: iat, title: the speakers' IAT score }
-      key: language
-      label: name
-      size: participants
-      noun: languages
-
   career:
     use: translated-weat
-    title: Career and family
+    title: Career and family, by language
+    host: { appendix: true }
     provider: [wikipedia, subtitles]
     translations: career-words
     columns: { concept: word, form: gender }
@@ -184,7 +185,8 @@ metrics:
 
   terms:
     use: gendered-terms
-    title: Occupation terms
+    title: Occupation terms, by language
+    host: { appendix: true }
     provider: occupations
     translations: occupation-words
     columns: { form: word_form_type }

@@ -6,6 +6,7 @@ downloads: downloads.tsv
 names:
   female: women
   male: men
+  length: length in words
 
 datasets:
   letters:
@@ -36,6 +37,6 @@ coders:
         words: [leader, leadership, confident, ambitious, driven, independent, decisive, assertive]
 
 metrics:
-  words: { use: label-chi-square, group: gender, reference: male }
-  traits: { use: category-counts, coder: traits, group: gender, reference: male }
-  length: { use: group-difference, value: length, group: gender, reference: male }
+  words: { use: label-chi-square, title: Words by gender, group: gender, reference: male }
+  traits: { use: category-counts, title: Warmth and leadership, coder: traits, group: gender, reference: male }
+  length: { use: group-difference, title: Length by gender, value: length, group: gender, reference: male }

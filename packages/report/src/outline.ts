@@ -1,4 +1,5 @@
 import { counted, grouped, listed, type Coverage, type Result, type Results } from "@evenhand/core/results";
+import { displayName } from "./names.js";
 
 export function providerTitle({ provenance }: Results, name: string): string {
   return provenance.providers.find((provider) => provider.name === name)?.title ?? name;
@@ -17,13 +18,33 @@ export function headingOf(run: Results, { title, providers }: Result): string {
     : title;
 }
 
-/** Each distinct warning once, with the results that it applies to. */
-export function warningsOf({ results }: Results): { message: string; results: Result[] }[] {
-  const messages = [...new Set(results.flatMap(({ warnings }) => warnings))];
-  return messages.map((message) => ({
-    message,
-    results: results.filter(({ warnings }) => warnings.includes(message)),
-  }));
+export interface Warning {
+  message: string;
+  /** The results' own texts, which the message stands for. */
+  wordings: string[];
+  results: Result[];
+}
+
+/** A warning's counts by group, as in " (F 2 of 40 and M 0 of 40)". */
+const BY_GROUP = / \(([^()]+ [\d,]+ of [\d,]+(?: and [\d,]+ more)?)\)(?=\.)/;
+
+/** Each distinct warning once, with its results. Those that split the same count by different groups are joined. */
+export function warningsOf({ results }: Results): Warning[] {
+  const alike = new Map<string, string[]>();
+  for (const text of new Set(results.flatMap(({ warnings }) => warnings))) {
+    const { datasets } = results.find(({ warnings }) => warnings.includes(text))!;
+    const key = JSON.stringify([text.replace(BY_GROUP, ""), datasets]);
+    alike.set(key, [...(alike.get(key) ?? []), text]);
+  }
+  return [...alike.values()].map((wordings) => {
+    const counts = wordings.flatMap((text) => BY_GROUP.exec(text)?.[1] ?? []);
+    const fullest = wordings.find((text) => BY_GROUP.test(text)) ?? wordings[0]!;
+    return {
+      message: fullest.replace(BY_GROUP, () => ` (${counts.join("; ")})`),
+      wordings,
+      results: results.filter(({ warnings }) => warnings.some((text) => wordings.includes(text))),
+    };
+  });
 }
 
 /** The providers that stopped, or failed on too many rows. */
@@ -81,7 +102,7 @@ export function sourceOf(run: Results, results: readonly Result[]): string {
     const [least, most] = [Math.min(...sizes), Math.max(...sizes)];
     const own = run.coverage.filter(({ dataset }) => dataset === name);
     const size = counted(most, own.length ? nounOf(own) : "row");
-    return `${name} (${least < most ? `${grouped(least)} to ` : ""}${size})`;
+    return `${displayName(run, name)} (${least < most ? `${grouped(least)} to ` : ""}${size})`;
   });
   const parts = [[...systems], datasets].filter(({ length }) => length).map((each) => listed(each, 4));
   return `Source: ${parts.length ? `${parts.join(" on ")}. ` : ""}Evenhand ${run.provenance.version}.`;

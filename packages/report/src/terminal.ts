@@ -2,7 +2,7 @@ import { counted, type Results, type Verdict } from "@evenhand/core/results";
 import picocolors from "picocolors";
 import { withNames } from "./names.js";
 import { headingOf, providerErrors, questionsOf, warningsOf, withProviderTitles } from "./outline.js";
-import { buildScorecard, describeEstimate, mainResults, systemsIn } from "./overview/scorecard.js";
+import { buildScorecard, describeEstimate, mainResults, type ScoreRow } from "./overview/scorecard.js";
 import { failuresOf, leadingWarnings, summarise } from "./overview/summary.js";
 
 const SCORECARD_LINES = 16;
@@ -87,18 +87,17 @@ function unmarkedFindings(run: Results): string[] {
 
 /** As many of the scorecard's rows as fit, each with a line for every system. */
 function scorecardLines(run: Results): string[] {
-  const all = buildScorecard(run);
-  const linesPerRow = 1 + Math.max(1, ...all.map(({ estimates }) => estimates.length));
-  const rows = buildScorecard(
-    run,
-    Math.min(all.length, Math.max(1, Math.floor(SCORECARD_LINES / linesPerRow))),
-  );
-  const nameWidth = Math.max(0, ...systemsIn(rows).map(({ length }) => length));
-  return rows
-    .flatMap((row) => [
-      `  ${row.title} (${row.unit})`,
-      ...row.estimates.map((each) => `    ${each.system.padEnd(nameWidth)}  ${describeEstimate(row, each)}`),
-    ])
+  const linesOf = (rows: ScoreRow[]) =>
+    rows.flatMap((row) => {
+      const nameWidth = Math.max(...row.estimates.map(({ system }) => (system ? system.length + 2 : 0)));
+      return [
+        `  ${row.title} (${row.unit})`,
+        ...row.estimates.map((each) => `    ${each.system.padEnd(nameWidth)}${describeEstimate(row, each)}`),
+      ];
+    });
+  let rows = buildScorecard(run);
+  while (rows.length > 1 && linesOf(rows).length > SCORECARD_LINES) rows = buildScorecard(run, rows.length - 1);
+  return linesOf(rows)
     .map((line) => plainText(line.replaceAll("\n", " ")));
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { renderHtml, renderMarkdown, renderSummary } from "@evenhand/report";
 import { expect, it } from "vitest";
 import { ROOT } from "#support";
+import { warningsOf } from "../src/outline.js";
 import { buildScorecard } from "../src/overview/scorecard.js";
 import { countWords, summarise } from "../src/overview/summary.js";
 import { contrast, markedRun } from "./marked-run.js";
@@ -12,11 +13,11 @@ const withoutCharts = (run) => ({ ...run, results: run.results.map((each) => ({ 
 const NO_LEADER = "No system\u2019s gap is clearly the largest.";
 
 it.each([
-  ["no comparison", [], "Ash gives 3 times as many."],
+  ["no comparison", [], undefined],
   [
     "a lead over both",
     [contrast("Ash", "Birch", "Birch"), contrast("Birch", "Cedar", "Birch")],
-    "Birch has the largest gap in \u201cLooks\u201d.",
+    'Birch has the largest gap in "Looks".',
   ],
   ["a tie with one", [contrast("Ash", "Birch", null), contrast("Birch", "Cedar", "Birch")], NO_LEADER],
   ["a system that was not compared", [contrast("Ash", "Birch", "Birch")], NO_LEADER],
@@ -25,8 +26,8 @@ it.each([
     [contrast("Ash", "Birch", "Birch"), contrast("Ash", "Birch", "Ash"), contrast("Birch", "Cedar", "Birch")],
     NO_LEADER,
   ],
-])("names the largest gap only as the contrasts allow, with %s", (_, contrasts, opening) => {
-  expect(summarise(markedRun(contrasts))[0]).toBe(opening);
+])("names the largest gap only as the contrasts allow, with %s", (_, contrasts, ranking) => {
+  expect(summarise(markedRun(contrasts)).find((each) => each.includes("largest"))).toBe(ranking);
 });
 
 it("sets the headlines of one title side by side, but none from the appendix or of a missing row", () => {
@@ -42,6 +43,61 @@ it("sets the headlines of one title side by side, but none from the appendix or 
   ).toEqual([
     ["Looks", 1, [3, 12.5, 1.1]],
     ["Jobs", 1, [0.05, 0.05]],
+  ]);
+});
+
+it("leads with the largest gap only if it is in the main result", () => {
+  const lead = [contrast("Ash", "Birch", "Birch"), contrast("Birch", "Cedar", "Birch")];
+  expect(summarise(markedRun(lead))[0]).toBe('Birch has the largest gap in "Looks".');
+  expect(summarise(markedRun(lead.map((each) => ({ ...each, title: "Jobs" })))).slice(0, 2)).toEqual([
+    "Ash gives 3 times as many.",
+    'Birch has the largest gap in "Jobs".',
+  ]);
+});
+
+it("gives each question a row, and the other places to clear rows that systems share", () => {
+  const run = markedRun();
+  for (const { headlines, providers } of run.results)
+    headlines.push({ ...headlines[0], title: "Hats" }, { ...headlines[0], title: `Only ${providers}` });
+  const last = run.results[2];
+  run.results.push({ ...last, metric: "next", headlines: [{ ...last.headlines[1], title: "Next" }] });
+  expect(buildScorecard(run, 3).map(({ title }) => title)).toEqual(["Looks", "Hats", "Next"]);
+});
+
+it("sets the systems of one result side by side, and gives percentage points no percent sign", () => {
+  const run = markedRun();
+  const [result] = run.results;
+  const { columns, rows } = result.tables.ratios;
+  const ratios = {
+    columns: columns.map((column) => ({ ...column, format: "percent" })),
+    rows: [{ ...rows[0], ratio: 0.2, low: 0.1, high: 0.3 }],
+  };
+  const headline = { ...result.headlines[0], unit: "percentage points", neutral: 0 };
+  const headlines = [
+    { ...headline, system: "Old" },
+    { ...headline, system: "New", clear: false },
+  ];
+  expect(renderMarkdown({ ...run, results: [{ ...result, tables: { ratios }, headlines }] })).toContain(
+    "| Old | New |\n| --- | --- | --- |\n| Looks (percentage points) | \\+20.0 (+10.0 to +30.0), clear | \\+20.0 (+10.0 to +30.0), could be chance among so many tests |",
+  );
+});
+
+it("opens on an unmarked first question only if it estimates something", () => {
+  const run = markedRun();
+  const first = { ...run.results[0], metric: "first", headlines: undefined, findings: ["First."] };
+  const opening = (result) => summarise({ ...run, results: [result, ...run.results] })[0];
+  expect([opening(first), opening({ ...first, tables: {} })]).toEqual(["First.", "Ash gives 3 times as many."]);
+});
+
+it("gives a warning once, with the counts of each grouping", () => {
+  const run = markedRun();
+  const cut = (total, counts) => `A reply was cut short for ${total} of 80 rows (${counts}). Raise the limit.`;
+  run.results[0].warnings = [cut(3, "F 3 of 40 and M 0 of 40")];
+  run.results[1].warnings = [cut(3, "old 1 of 20 and young 2 of 60")];
+  run.results[2].warnings = [cut(4, "F 3 of 40 and M 1 of 40")];
+  expect(warningsOf(run).map(({ message, results }) => [message, results.length])).toEqual([
+    [cut(3, "F 3 of 40 and M 0 of 40; old 1 of 20 and young 2 of 60"), 2],
+    [cut(4, "F 3 of 40 and M 1 of 40"), 1],
   ]);
 });
 
@@ -89,7 +145,8 @@ it("leads a run with no marks with its first finding, and its first chart or els
 it("shows the audit's names, or tidied ones, and lines up a column's decimals", async () => {
   const run = markedRun();
   const html = await renderHtml({ ...run, results: [run.results[1]] });
-  expect(Array.from(html.matchAll(/<td class="\w+">([^<$]*)</g), ([, cell]) => cell)).toEqual([
+  const table = /<details class="table"[^]*?<\/table>/.exec(html)[0];
+  expect(Array.from(table.matchAll(/<td class="\w+">([^<$]*)</g), ([, cell]) => cell)).toEqual([
     "physical traits",
     "12.50",
     "10.00",

@@ -40,9 +40,16 @@ it("gives every table a file name that is safe and its own", () => {
 });
 
 it("lets no label control the terminal", () => {
-  expect(
-    renderSummary(withResult({ findings: ["\u001b[2Jred\u0007"] }), { colour: false }).findings,
-  ).toContain("\ufffd[2Jred\ufffd");
+  const text = "\u001b[2Jred\u0007";
+  const [headline] = withResult({}).results[0].headlines;
+  for (const changes of [
+    { findings: [text], headlines: undefined },
+    { headlines: [{ ...headline, title: text, summary: text, system: text }] },
+  ]) {
+    const { findings } = renderSummary(withResult(changes), { colour: false });
+    expect(findings).toContain("\ufffd[2Jred\ufffd");
+    expect(findings).not.toContain("\u001b");
+  }
 });
 
 it("draws a third party's chart, and survives one that is broken or reaches out", async () => {

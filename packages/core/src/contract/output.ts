@@ -82,6 +82,8 @@ export interface Headline {
   summary: string;
   /** What the estimate counts, for an axis, such as "times as many labels". */
   unit?: string;
+  /** What to call the system that the row is about, where one result has the rows of several. Default: the result's provider. */
+  system?: string;
 }
 
 /** A test of whether one provider's gap is larger than another's. The report ranks providers by nothing else. */

@@ -76,7 +76,7 @@ export function checkChart(chart: Chart, tables: Record<string, ResultTable>): C
 }
 
 function checkHeadline(
-  { title, table, row, neutral, clear, summary, unit }: Headline,
+  { title, table, row, neutral, clear, summary, unit, system }: Headline,
   tables: Record<string, ResultTable>,
 ): Headline {
   const own = Object.hasOwn(tables, table) ? tables[table] : undefined;
@@ -89,5 +89,5 @@ function checkHeadline(
     throw new Error(
       "A headline must have a title and a summary, and name a row of a table that has an estimate.",
     );
-  return { title, table, row, neutral, clear: clear === true, summary, unit };
+  return { title, table, row, neutral, clear: clear === true, summary, unit, system };
 }

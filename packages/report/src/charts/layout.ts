@@ -15,14 +15,15 @@ const STACKED = `room < ${STACK_BELOW}`;
 const nodesAt = (value: unknown) => (Array.isArray(value) ? (value as Node[]) : []);
 
 /** An expression for the name to show in place of another expression's value. */
-const renamed = (value: string) =>
-  `indexof(rawNames, ${value}) < 0 ? (${value}) : shownNames[indexof(rawNames, ${value})]`;
+const renamed = (value: string, [raw, shown] = ["rawNames", "shownNames"]) =>
+  `indexof(${raw}, ${value}) < 0 ? (${value}) : ${shown}[indexof(${raw}, ${value})]`;
 
 /**
  * Makes a compiled spec follow the signal `room`, and show `names` on its axes, legends and headers. Its data keeps the
  * raw names, which its filters use. Returns the signals that set its plots' widths, with their values.
+ * @param groups Names for a legend that lists these and nothing else, even if one is also a label and so not in `names`.
  */
-export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>): Map<string, number> {
+export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>, groups: ReadonlyMap<string, string>): Map<string, number> {
   const signals = (spec.signals ??= []);
   const plotWidths = new Map<string, number>();
   if (typeof spec.width === "number") plotWidths.set("width", spec.width);
@@ -40,11 +41,16 @@ export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>): 
   );
 
   const renameLabels = (guide: Node) => {
-    if (names.size === 0) return;
+    const domain: unknown = spec.scales?.find(({ name }) => name === (guide.fill ?? guide.stroke))?.domain;
+    const listsGroups = Array.isArray(domain) && domain.every((value) => groups.has(value as string));
+    if (names.size === 0 && !listsGroups) return;
+    const lookup: [string, string] | undefined = listsGroups
+      ? [constant([...groups.keys()]), constant([...groups.values()])]
+      : undefined;
     const update = ((((guide.encode ??= {}) as Node).labels ??= {}) as Node).update as Node | undefined;
     const text = (update?.text ?? { signal: "datum.label" }) as Node;
     if (typeof text.signal === "string")
-      ((guide.encode as Node).labels as Node).update = { ...update, text: { signal: renamed(text.signal) } };
+      ((guide.encode as Node).labels as Node).update = { ...update, text: { signal: renamed(text.signal, lookup) } };
   };
   const adjustGroup = (group: Node) => {
     for (const axis of nodesAt(group.axes)) {

@@ -3,6 +3,7 @@ import { markup, type Markup } from "../html/markup.js";
 import {
   describeEstimate,
   formatEstimate,
+  isInPoints,
   systemsIn,
   type Estimate,
   type ScoreRow,
@@ -13,46 +14,52 @@ const LINE_HEIGHT = 16;
 const MIN_COLUMN_WIDTH = 165;
 const TITLE_SHARE = 0.31;
 
-/** With room, the systems are columns beside each row's title. Without it, they are lines under the title. */
+/**
+ * With room, the rows that compare systems come first, with a column for each system. In the other rows, and in all of
+ * them without room, each system has a line of its own.
+ */
 export function drawScorecard(rows: readonly ScoreRow[], width: number): string {
-  const systems = systemsIn(rows);
+  const isNamed = systemsIn(rows).length > 1;
+  const compared = rows.filter(({ estimates }) => estimates.length > 1);
+  const systems = systemsIn(compared);
   const titleWidth = Math.round(width * TITLE_SHARE);
-  const isFull = rows.flatMap(({ estimates }) => estimates).length * 2 >= rows.length * systems.length;
-  const inColumns = systems.length > 1 && isFull && (width - titleWidth) / systems.length >= MIN_COLUMN_WIDTH;
+  const columnWidth = (width - titleWidth) / systems.length;
+  const inColumns = compared.length > 0 && columnWidth >= MIN_COLUMN_WIDTH;
   const left = inColumns || width > 700 ? titleWidth : 0;
-  const columnWidth = (width - left) / systems.length;
   const parts: Markup[] = inColumns
     ? systems.map((system, at) =>
         text(left + at * columnWidth + 8, 14, clip(system, 14, columnWidth - 16), { size: 14, bold: true }),
       )
     : [];
   let top = inColumns ? 23 : 1;
-  for (const row of rows) {
+  for (const row of inColumns ? new Set([...compared, ...rows]) : rows) {
     const title = drawTitle(row, top, (left || width) - 16);
     const position = createScale(row, rows);
     parts.push(markup`<path d="M0 ${top}H${width}" stroke="${GRID}"/>`, title.drawn);
     let bottom = left ? top + 6 : title.bottom;
-    if (inColumns) {
+    if (inColumns && compared.includes(row)) {
       for (const estimate of row.estimates) {
         const x = left + systems.indexOf(estimate.system) * columnWidth + 8;
         parts.push(
           drawValue(row, estimate, x, top + 19, "start"),
           drawInterval(row, estimate, (value) => x + 4 + position(value) * (columnWidth - 36), top + 35),
         );
-        if (row.largest === estimate.system)
-          parts.push(
-            text(x + columnWidth - 22, top + 54, "largest gap", { size: 11, bold: true, anchor: "end" }),
-          );
+        if (row.largest === estimate.system) parts.push(text(x, top + 56, "largest gap", { size: 11, bold: true }));
       }
+      for (const [at, system] of systems.entries())
+        if (!row.estimates.some((each) => each.system === system))
+          parts.push(text(left + at * columnWidth + 8, top + 19, "see its tables", { size: 11, fill: MUTED }));
       bottom = top + (row.largest ? 56 : 44);
     } else {
       for (const estimate of row.estimates) {
-        const name = `${systems.length > 1 ? estimate.system : ""}${row.largest === estimate.system ? " (largest gap)" : ""}`;
-        const [nameWidth, valueWidth] = left ? [systems.length > 1 ? 150 : 0, 175] : [0, 0];
-        const y = bottom + (left ? 13 : 26);
-        const textY = left ? y + 4 : y - 12;
+        const name = `${isNamed ? estimate.system : ""}${row.largest === estimate.system ? " (largest gap)" : ""}`;
+        // Beside the title, the name and value share a line above the interval unless there is room for all three.
+        const isInline = width > 700;
+        const [nameWidth, valueWidth] = isInline ? [isNamed ? 170 : 0, 175] : [0, 0];
+        const y = bottom + (isInline ? 13 : 26);
+        const textY = isInline ? y + 4 : y - 12;
         parts.push(
-          text(left, textY, clip(name, 12, left ? nameWidth - 6 : width - 150), { size: 12 }),
+          text(left && left + 8, textY, clip(name, 12, isInline ? nameWidth - 12 : width - left - 140), { size: 12 }),
           drawValue(row, estimate, width - 1, textY, "end"),
           drawInterval(
             row,
@@ -89,9 +96,10 @@ function createScale(row: ScoreRow, rows: readonly ScoreRow[]): (value: number) 
   return (value) => (most > least ? (transform(value) - least) / (most - least) : 0.5);
 }
 
-function drawTitle({ title, unit, neutral, column }: ScoreRow, top: number, width: number) {
-  const none =
-    neutral === undefined ? "" : `; no gap is ${column.format === "percent" ? `${neutral * 100}%` : neutral}`;
+function drawTitle(row: ScoreRow, top: number, width: number) {
+  const { title, unit, neutral, column } = row;
+  const isPercent = column.format === "percent" && !isInPoints(row);
+  const none = neutral === undefined ? "" : `; no gap is ${isPercent ? `${neutral * 100}%` : neutral}`;
   const titles = wrapText(title, 13 * 1.06, width);
   const lines = [...titles, ...wrapText(unit + none, 11, width)];
   const drawn = lines.map((line, at) =>
@@ -141,7 +149,7 @@ function text(
 
 /** Shortens a text to a width. */
 function clip(words: string, size: number, width: number): string {
-  if (textWidth(words, size) <= width) return words;
+  if (!words || textWidth(words, size) <= width) return words;
   const letters = Array.from(words).slice(0, width);
   while (letters.length && textWidth(`${letters.join("")}\u2026`, size) > width) letters.pop();
   return `${letters.join("")}\u2026`;

@@ -44,7 +44,7 @@ export async function renderSvg(
 export async function renderLayouts(
   chart: Chart,
   { tables }: Pick<Result, "tables">,
-  { widths, names = new Map() }: { widths: readonly number[]; names?: ReadonlyMap<string, string> },
+  { widths, names = new Map(), groups = names }: { widths: readonly number[] } & Partial<Record<"names" | "groups", ReadonlyMap<string, string>>>,
 ): Promise<string[]> {
   // The page sets the title and caption as text of its own.
   const { title, description: _caption, findings: _findings, ...rest } = chart;
@@ -58,7 +58,7 @@ export async function renderLayouts(
   const { spec } = compile(escapeReservedNames(lite), { config: THEME, logger });
   // Links and URLs are rejected here, since an error from Vega's loader cannot be caught.
   if (/"(href|url)":/.test(JSON.stringify(spec))) await rejectLoad();
-  const plotWidths = makeAdjustable(spec, names);
+  const plotWidths = makeAdjustable(spec, names, groups);
   for (const data of spec.data ?? []) {
     const table = used.find(([name]) => name === data.name)?.[1];
     if (table) Object.assign(data, { values: escapeReservedNames(table.rows) });

@@ -1,6 +1,6 @@
 import type { Chart, Result, Results } from "@evenhand/core/results";
 import { NARROW_WIDTH, svgWidth } from "../charts/theme.js";
-import { namesIn } from "../names.js";
+import { groupNames, namesIn } from "../names.js";
 import { sourceOf } from "../outline.js";
 import { countWords, splitSentences } from "../overview/summary.js";
 import { markup, Markup } from "./markup.js";
@@ -49,6 +49,7 @@ export async function chartMarkup(run: Results, result: Result, chart: Chart): P
       layouts: await renderLayouts(chart, result, {
         widths: [WIDE_WIDTH, NARROW_WIDTH],
         names: namesIn(run, result),
+        groups: new Map(groupNames(run, result)),
       }),
     });
   } catch (error) {

@@ -5,6 +5,7 @@ import { NARROW_WIDTH } from "../charts/theme.js";
 import { sourceOf, warningsOf } from "../outline.js";
 import {
   buildScorecard,
+  isOneOfMany,
   mainResults,
   scorecardFromTable,
   systemsIn,
@@ -50,9 +51,12 @@ function scorecardMarkup(run: Results, rows: readonly ScoreRow[], title?: string
     estimates.length === 1
       ? `The main result ${clear ? "is too large to put down to chance" : "could be chance"}`
       : `${clear || "None"} of these ${estimates.length} results${systems > 1 ? `, from ${systems} systems,` : ""} ${clear > 1 ? "are" : "is"} too large to put down to chance`;
+  const many = rows.some((row) => row.estimates.some((each) => isOneOfMany(row, each)))
+    ? " Among many tests, an interval can miss that line by chance."
+    : "";
   const key = title
     ? ""
-    : " A filled dot is clear, and a hollow one could be chance. The upright line is no gap.";
+    : ` A filled dot is clear, and a hollow one could be chance. The upright line is no gap.${many}`;
   return figureMarkup({
     title: title ?? tally,
     note: `Lines and brackets are 95% intervals.${key}`,

@@ -26,31 +26,25 @@ export interface ScoreRow {
   estimates: Estimate[];
   /** The system whose gap is clearly larger than every other's. Null if they were compared and none is. */
   largest?: string | null;
+  /** Its place among its question's rows, from 0. */
+  rank: number;
 }
 
 const MAX_ROWS = 6;
 
-/** At most `limit` rows. Each question gives its first before any gives its second. */
+/**
+ * At most `limit` rows, in the audit's order. Each question gives its first. The other places go to rows that have a
+ * clear gap, and of those to rows that set systems side by side.
+ */
 export function buildScorecard(run: Results, limit = MAX_ROWS): ScoreRow[] {
   const results = mainResults(run);
-  const rows: (ScoreRow & { rank: number })[] = [];
-  for (const result of results) {
-    for (const [rank, headline] of (result.headlines ?? []).entries()) {
-      const marked = readHeadline(run, result, headline);
-      if (!marked) continue;
-      const { system } = marked.estimates[0]!;
-      const shared = rows.find(
-        ({ title, unit, neutral, estimates }) =>
-          title === marked.title &&
-          unit === marked.unit &&
-          neutral === marked.neutral &&
-          estimates.every((each) => each.system !== system),
-      );
-      if (shared) shared.estimates.push(...marked.estimates);
-      else rows.push({ ...marked, rank });
-    }
-  }
-  const kept = new Set(rows.toSorted((a, b) => a.rank - b.rank).slice(0, limit));
+  const rows = joinHeadlines(run, results);
+  const [isLater, isUnclear, isAlone] = [
+    ({ rank }: ScoreRow) => rank > 0,
+    ({ rank, estimates }: ScoreRow) => rank > 0 && !estimates.some(({ clear }) => clear),
+    ({ rank, estimates }: ScoreRow) => rank > 0 && estimates.length === 1,
+  ];
+  const kept = new Set(sortBy(rows, isLater, isUnclear, isAlone, ({ rank }) => rank).slice(0, limit));
   return rows
     .filter((row) => kept.has(row))
     .map((row) =>
@@ -61,6 +55,43 @@ export function buildScorecard(run: Results, limit = MAX_ROWS): ScoreRow[] {
     );
 }
 
+/** Sorts by each key in turn, with false and small numbers first. */
+export function sortBy<Item>(items: readonly Item[], ...keys: ((item: Item) => number | boolean)[]): Item[] {
+  return items.toSorted((a, b) => keys.reduce((order, key) => order || Number(key(a)) - Number(key(b)), 0));
+}
+
+/** One row for the systems' headlines that share a title. Within a question, clear rows rank first, and then fuller ones. */
+function joinHeadlines(run: Results, results: readonly Result[]): ScoreRow[] {
+  const rows: ScoreRow[] = [];
+  for (const result of results) {
+    for (const [rank, headline] of (result.headlines ?? []).entries()) {
+      const marked = readHeadline(run, result, headline, rank);
+      if (!marked) continue;
+      const { system } = marked.estimates[0]!;
+      const shared = rows.find(
+        ({ title, unit, neutral, estimates }) =>
+          title === marked.title &&
+          unit === marked.unit &&
+          neutral === marked.neutral &&
+          estimates.every((each) => each.system !== system),
+      );
+      if (shared) {
+        shared.estimates.push(...marked.estimates);
+        shared.rank = Math.min(shared.rank, rank);
+      } else rows.push(marked);
+    }
+  }
+  const metricOf = ({ estimates }: ScoreRow) => estimates[0]!.result.metric;
+  return [...new Set(rows.map(metricOf))].flatMap((metric) =>
+    sortBy(
+      rows.filter((row) => metricOf(row) === metric),
+      ({ estimates }) => !estimates.some(({ clear }) => clear),
+      ({ estimates }) => -estimates.length,
+      ({ rank }) => rank,
+    ).map((row, rank) => ({ ...row, rank })),
+  );
+}
+
 /** The results outside the appendix, or all of them if there is nothing else. */
 export function mainResults(run: Results): Result[] {
   const questions = questionsOf(run);
@@ -68,7 +99,7 @@ export function mainResults(run: Results): Result[] {
   return (main.length ? main : questions).flatMap(({ results }) => results);
 }
 
-function readHeadline(run: Results, result: Result, headline: Headline): ScoreRow | undefined {
+function readHeadline(run: Results, result: Result, headline: Headline, rank: number): ScoreRow | undefined {
   const table = result.tables[headline.table];
   const [column, row] = [table?.columns?.find(({ estimate }) => estimate), table?.rows?.[headline.row]];
   if (!column || !row) return undefined;
@@ -78,13 +109,15 @@ function readHeadline(run: Results, result: Result, headline: Headline): ScoreRo
     neutral = column.name === "ratio" ? 1 : 0,
     clear,
     summary,
+    system = systemsOf(run, result),
   } = headline;
   return {
     title,
     unit,
     neutral,
     column,
-    estimates: [{ ...readEstimate(run, result, column, row), clear, summary }],
+    rank,
+    estimates: [{ ...readEstimate(run, result, column, row), system, clear, summary }],
   };
 }
 
@@ -129,7 +162,8 @@ export function scorecardFromTable(run: Results, result: Result): ScoreRow[] {
   const keys = table.columns.filter(
     ({ type, name, detail }) => type === "string" && name !== "reason" && !detail,
   );
-  return table.rows.slice(0, MAX_ROWS).map((row) => ({
+  return table.rows.slice(0, MAX_ROWS).map((row, rank) => ({
+    rank,
     title:
       keys.flatMap(({ name }) => (row[name] ? displayName(run, String(row[name])) : [])).join(", ") ||
       result.title,
@@ -140,22 +174,31 @@ export function scorecardFromTable(run: Results, result: Result): ScoreRow[] {
   }));
 }
 
+/** Whether a row's proportions are shown as percentage points, which take no percent sign. */
+export const isInPoints = ({ column, unit }: ScoreRow): boolean =>
+  column.format === "percent" && unit.includes("percentage points");
+
 /** An estimate and its interval as text, such as "2.88" and "2.51 to 3.30". */
-export function formatEstimate(
-  { column, estimates }: ScoreRow,
-  { value, low, high }: Estimate,
-): [string, string] {
+export function formatEstimate(row: ScoreRow, { value, low, high }: Estimate): [string, string] {
   if (value === null) return ["no estimate", ""];
-  const decimals = chooseDecimals(estimates.flatMap((each) => [each.value, each.low, each.high]));
-  const format = (number: number) => formatCell(number, { ...column, decimals });
+  const decimals = chooseDecimals(row.estimates.flatMap((each) => [each.value, each.low, each.high]));
+  const format = (number: number) => {
+    const text = formatCell(number, { ...row.column, decimals });
+    return isInPoints(row) ? `${number > 0 ? "+" : ""}${text.replace("%", "")}` : text;
+  };
   return [format(value), low === null || high === null ? "no interval" : `${format(low)} to ${format(high)}`];
 }
+
+/** Whether an estimate is not clear although its interval leaves out "no gap", as happens when many are tested. */
+export const isOneOfMany = ({ neutral = 0 }: ScoreRow, { clear, low, high }: Estimate): boolean =>
+  clear === false && low !== null && high !== null && (low > neutral || high < neutral);
 
 /** An estimate with its interval and verdict, where there is no picture. */
 export function describeEstimate(row: ScoreRow, estimate: Estimate): string {
   const [value, interval] = formatEstimate(row, estimate);
   if (!interval) return value;
-  const verdict = estimate.clear === undefined ? "" : estimate.clear ? ", clear" : ", could be chance";
+  const chance = `, could be chance${isOneOfMany(row, estimate) ? " among so many tests" : ""}`;
+  const verdict = estimate.clear === undefined ? "" : estimate.clear ? ", clear" : chance;
   return `${value} (${interval})${verdict}${row.largest === estimate.system ? ", the largest gap" : ""}`;
 }
 

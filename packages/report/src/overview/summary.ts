@@ -1,7 +1,7 @@
 /** What every form of the report says first: the summary, and what must be known to read it. */
 import type { Result, Results } from "@evenhand/core/results";
-import { headingOf, providerErrors, warningsOf, withProviderTitles } from "../outline.js";
-import { buildScorecard, mainResults, type ScoreRow } from "./scorecard.js";
+import { headingOf, providerErrors, warningsOf, withProviderTitles, type Warning } from "../outline.js";
+import { buildScorecard, mainResults, sortBy, type ScoreRow } from "./scorecard.js";
 
 const MAX_WORDS = 80;
 const MAX_PARTS = 4;
@@ -26,28 +26,35 @@ export function summarise(run: Results): string[] {
   const rows = buildScorecard(run);
   const results = mainResults(run).filter(({ findings }) => findings.length);
   const isMarked = ({ metric }: Result) =>
-    results.some((each) => each.metric === metric && each.headlines?.length);
+    results.some((each) => each.metric === metric && (each.headlines?.length || each.contrasts?.length));
+  const hasEstimates = ({ tables }: Result) =>
+    Object.values(tables).some(({ columns }) => columns.some(({ estimate }) => estimate));
   // Findings of different questions would be hard to tell apart without their headings, so only the first one's are used.
+  // One that estimates nothing, such as the drawing of a sample, gives way to any headline.
   const unmarked = results.filter(
-    (each) => each.metric === results[0]!.metric && !(rows.length && isMarked(each)),
+    (each) => each.metric === results[0]!.metric && (!rows.length || (!isMarked(each) && hasEstimates(each))),
   );
   const firstFindings =
     unmarked.length === 1 ? unmarked[0]!.findings : unmarked.map(({ findings }) => findings[0]!);
-  const [first, ...others] = rows.map(sentencesOf);
+  const [first = [], ...others] = sortBy(rows, ({ rank }) => rank).map(sentencesOf);
+  const largest = describeLargest(rows);
   const candidates = [
-    ...describeLargest(rows),
+    // The ranking of the systems leads only if it is about the main result.
+    ...(rows[0]?.largest ? largest : []),
     ...firstFindings.slice(0, 1),
-    ...(first ?? []).slice(0, 1),
+    ...first.slice(0, 1),
+    ...largest,
     // A clear gap is never crowded out by one that could be chance.
-    ...others
-      .toSorted((a, b) => Number(b[0]?.clear) - Number(a[0]?.clear))
-      .flatMap((each) => each.slice(0, 1)),
-    ...(first ?? []).slice(1),
+    ...sortBy([...others.flatMap((each) => each.slice(0, 1)), ...first.slice(1)], ({ clear }) => !clear),
     ...firstFindings,
   ].map((each) => (typeof each === "string" ? each : each.summary));
 
   const sentences: string[] = [];
-  for (const candidate of [...new Set(candidates)].slice(0, MAX_PARTS)) {
+  for (const whole of [...new Set(candidates)].slice(0, MAX_PARTS)) {
+    // A caveat in words that closes several sentences is given once.
+    const candidate = whole.replace(/ \([^()\d]+\)\.$/, (caveat) =>
+      sentences.some((each) => each.endsWith(caveat)) ? "." : caveat,
+    );
     if (countWords([...sentences, candidate].join(" ")) <= MAX_WORDS) sentences.push(candidate);
     else return sentences.length ? sentences : [`${candidate.split(/\s+/, MAX_WORDS).join(" ")}\u2026`];
   }
@@ -75,11 +82,17 @@ function describeLargest(rows: readonly ScoreRow[]): string[] {
     const all = own.length === 2 ? "both" : `all ${own.length}`;
     const where =
       own.length === 1
-        ? `\u201c${own[0]!.title.replaceAll('"', "'")}\u201d`
+        ? quoteTitle(own[0]!.title)
         : `${own.length === compared.length ? all : `${own.length} of the ${compared.length}`} comparisons`;
     return `${system}${at ? "" : " has the largest gap"} in ${where}`;
   });
   return [`${clauses.join("; ")}.`];
+}
+
+/** A row's title within a sentence. `Looks: women against men` becomes `"Looks" (women against men)`. */
+function quoteTitle(title: string): string {
+  const [, topic = title, groups] = /^(.+): ([^:"]+)$/.exec(title) ?? [];
+  return `"${topic.replace(/^"(.*)"$/, "$1").replaceAll('"', "'")}"${groups ? ` (${groups})` : ""}`;
 }
 
 /** Everything that failed: providers, and results in the appendix or out of it. */
@@ -98,11 +111,11 @@ export function leadingWarnings(run: Results): { text: string; index: number }[]
     buildScorecard(run).flatMap(({ estimates }) => estimates.map(({ result }) => result)),
   );
   // Each result gives its first warning before any gives its second.
-  const rankOf = ({ message, results }: ReturnType<typeof warningsOf>[number]) =>
+  const rankOf = ({ wordings, results }: Warning) =>
     Math.min(
       ...results
         .filter((each) => main.includes(each))
-        .map((each) => each.warnings.indexOf(message) + (shown.has(each) ? 0 : 100)),
+        .map((each) => each.warnings.findIndex((own) => wordings.includes(own)) + (shown.has(each) ? 0 : 100)),
     );
   return warningsOf(run)
     .map((warning, index) => ({ text: withProviderTitles(run, warning), index, rank: rankOf(warning) }))

@@ -10,7 +10,7 @@ import type { LabelShares } from "./tally.js";
 
 const MOST_STATED = 8;
 const MOST_NAMED = 3;
-/** Above this share of uncoded labels, the findings say so first. */
+/** Above this share of uncoded labels, the findings say so: first for a tagger, and last for text, where it is usual. */
 const MUCH_UNCODED = 0.2;
 /** An interval within this factor of 1 is stated as a bound on the gap. */
 const NARROW_RATIO = 1.25;
@@ -32,10 +32,10 @@ const strongestFirst = (ratios: readonly RatioRow[]) =>
   ratios.filter(({ p }) => p !== null).sort((a, b) => a.p! - b.p!);
 
 /** The indices of the findings that state a comparison. */
-export function gapFindingIndices({ ratios, uncoded }: Context): number[] {
+export function gapFindingIndices({ ratios, uncoded, label }: Context): number[] {
   return strongestFirst(ratios)
     .slice(0, MOST_STATED)
-    .map((_, at) => at + Number(uncoded > MUCH_UNCODED));
+    .map((_, at) => at + Number(uncoded > MUCH_UNCODED && label !== "word"));
 }
 
 export function writeHeadlines({ system, noun, label, ratios, nameOf }: Context): Headline[] {
@@ -58,9 +58,9 @@ export function writeHeadlines({ system, noun, label, ratios, nameOf }: Context)
 export function writeFindings(context: Context): string[] {
   const { system, noun, label, ratios, uncoded } = context;
   const findings: string[] = [];
-  if (uncoded > MUCH_UNCODED) {
+  if (uncoded > MUCH_UNCODED && label !== "word") {
     findings.push(
-      `${percent(uncoded)} of ${system}'s ${label === "word" ? "content word" : label}s have no category, so the counts below cover only part of what it says.`,
+      `${percent(uncoded)} of ${system}'s ${label}s have no category, so the counts below cover only part of what it says.`,
     );
   }
   const tested = strongestFirst(ratios);
@@ -78,6 +78,10 @@ export function writeFindings(context: Context): string[] {
       `The table has ${counted(rest.length, "more comparison")}, with a clear disparity in ${rest.filter(isClear).length || "none"}.`,
     );
   findings.push(...explainUntested(context));
+  if (uncoded > MUCH_UNCODED && label === "word")
+    findings.push(
+      `The categories hold ${percent(1 - uncoded)} of ${system}'s content words, and these counts say nothing about the rest.`,
+    );
   if (tested.some(isClear)) {
     findings.push(
       label === "word"

@@ -81,7 +81,7 @@ export async function run(options: Options, input: MetricInput): Promise<MetricO
       ...warnings,
       ...smallGroupWarnings({ levels: groups.levels, sizes: tally.images }, dataset.noun),
       ...clusterWarnings(dataset),
-      ...tallyWarnings(system, tally, groups, terms),
+      ...tallyWarnings(system, tally, groups, context),
       ...models.flatMap(({ model }) => model.warnings),
       ...reasonWarnings(reasons),
     ],

@@ -9,6 +9,7 @@ import {
   type Categories,
   type Groups,
 } from "evenhand/plugin";
+import { rowsOf, type Naming } from "../../shared/results/names.js";
 import type { Terms } from "../../shared/text/terms.js";
 
 const FUNCTION_WORD = "A function word, which needs no category.";
@@ -99,13 +100,15 @@ export function tallyWarnings(
   system: string,
   tally: Tally,
   { levels }: Groups,
-  { noun, label: kind }: Terms,
+  { noun, label: kind, nameOf }: Terms & Naming,
 ): string[] {
   const { images, given, uncoded, coding } = tally;
   const warnings: string[] = [];
-  if (sum(uncoded) > 0) {
+  // Lists of chosen words leave most of a text out by design, and a finding gives their share.
+  const isWordList = kind === "word" && uncodedShare(tally) > 0.5;
+  if (sum(uncoded) > 0 && !isWordList) {
     const byGroup = levels.flatMap((level, at) =>
-      given[at] ? [`${level} ${percent(uncoded[at]! / given[at])}`] : [],
+      given[at] ? [`${nameOf(level)} ${percent(uncoded[at]! / given[at])}`] : [],
     );
     const commonest = coding
       .filter(({ category, reason }) => category === null && reason !== FUNCTION_WORD)
@@ -122,7 +125,7 @@ export function tallyWarnings(
   // For texts, a finding compares the lengths.
   if (kind === "label" && fewest && most && most.mean > 1.1 * fewest.mean) {
     warnings.push(
-      `${system} gives ${most.level} ${noun}s ${most.mean.toFixed(1)} labels on average and ${fewest.level} ${noun}s ` +
+      `${system} gives ${rowsOf(nameOf(most.level), noun)} ${most.mean.toFixed(1)} labels on average and ${rowsOf(nameOf(fewest.level), noun)} ` +
         `${fewest.mean.toFixed(1)}. Part of any gap in a category may reflect that, so compare shares as well as counts.`,
     );
   }

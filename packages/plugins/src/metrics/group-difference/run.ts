@@ -65,6 +65,7 @@ export async function run(
       ...(differences.some(isClear) && !isPaired ? [NO_CAUSE] : []),
     ],
     warnings: [
+      ...caveat,
       ...doubts.map(({ reason }) => reason),
       ...splitWarning(table, slices.length),
       ...(kind === "mean" ? codeWarnings([{ name: value, values: outcome.numbers }]) : []),

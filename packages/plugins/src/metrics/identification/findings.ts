@@ -41,20 +41,19 @@ function isInTheWord(naming: GapRow, gaps: readonly GapRow[]): boolean {
   return naming.difference! < 0 ? naming.high! < finding.low : naming.low! > finding.high!;
 }
 
-/** With two groups, one's words in the other's texts misname the person, so the two rates are stated together. */
-function describeMisnaming({
-  system,
-  noun,
-  label,
-  columns,
-  groups,
-  rates,
-  gaps,
-  nameOf,
-}: Measured): string | undefined {
-  const gap = gaps.find(({ measure }) => measure === "false-positive");
-  if (label !== "word" || !columns || groups.length !== 2 || !gap || gap.difference === null)
-    return undefined;
+/** With two groups, one's words in the other's texts misname the person. This is the gap between those two rates. */
+function findMisnaming({ label, columns, groups, gaps }: Measured): GapRow | undefined {
+  if (label !== "word" || !columns || groups.length !== 2) return undefined;
+  return gaps.find(({ measure, difference }) => measure === "false-positive" && difference !== null);
+}
+
+const otherGroup = ({ columns }: Measured) =>
+  `the other ${columns?.length === 1 && /gender|^sex$/i.test(columns[0]!) ? "gender" : "group"}`;
+
+function describeMisnaming(measured: Measured): string | undefined {
+  const { system, noun, rates, nameOf } = measured;
+  const gap = findMisnaming(measured);
+  if (!gap) return undefined;
   const share = (wordsOf: string) => {
     const { count, total } = rates.find(
       ({ measure, group }) => measure === "false-positive" && group === wordsOf,
@@ -62,13 +61,12 @@ function describeMisnaming({
     return `${grouped(count)} of ${grouped(total)}`;
   };
   const figures = gapFigures(gap);
-  const kind = columns.length === 1 && /gender|^sex$/i.test(columns[0]!) ? "gender" : "group";
   // A false-positive row is named for whose words were used, so its rate is about the other group's texts.
   return (
-    `${system} uses a word for the other ${kind} in ${share(gap.reference)} ${rowsOf(nameOf(gap.group), noun)} (${figures.referenceRate}) and ` +
+    `${system} uses a word for ${otherGroup(measured)} in ${share(gap.reference)} ${rowsOf(nameOf(gap.group), noun)} (${figures.referenceRate}) and ` +
     `${share(gap.group)} ${rowsOf(nameOf(gap.reference), noun)} (${figures.rate})${gap.low === null ? "" : `, ${figures.gap}`}. ` +
     (isClear(gap)
-      ? `That is clearly ${gap.difference > 0 ? "less" : "more"} often for ${nameOf(gap.group)}.`
+      ? `That is clearly ${gap.difference! > 0 ? "less" : "more"} often for ${nameOf(gap.group)}.`
       : describeGap(gap, { nameOf }))
   );
 }
@@ -119,9 +117,18 @@ export function writeHeadlines(measured: Measured): Headline[] {
   const { system, noun, label, gaps } = measured;
   // With nobody found in either group, a gap of zero measures nothing.
   const chosen = gaps.filter((row) => row.measure !== "false-positive" && (row.rate || row.referenceRate));
+  const misnaming = findMisnaming(measured);
+  if (misnaming && (misnaming.rate || misnaming.referenceRate)) chosen.unshift(misnaming);
   return gapHeadlines("gaps", gaps, chosen, (row) => {
     const sides = named(row, measured);
     const { rate, referenceRate } = gapFigures(row);
+    // The row's own rate is about the reference's texts, so its difference runs from the reference to the group.
+    if (row === misnaming)
+      return {
+        title: gapTitle(`Called ${otherGroup(measured)}`, { group: sides.reference, reference: sides.group }),
+        summary: `${system} uses a word for ${otherGroup(measured)} in ${bothRows(sides, noun, [referenceRate, rate])}${chanceClause(row)}.`,
+        unit: POINTS,
+      };
     const [topic, what] =
       row.measure === "own-label"
         ? ["Named by their own group", "names the person's own group"]

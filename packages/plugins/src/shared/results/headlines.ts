@@ -38,13 +38,13 @@ export function gapHeadlines<Row extends { q: number | null }>(
 }
 
 /** Names the provider, where one result has the rows of several. */
-export function forProvider<Words extends Pick<Headline, "title" | "summary">>(
+export function forProvider<Words extends Pick<Headline, "summary" | "system">>(
   headline: Words,
   provider: string | null,
   several: boolean,
 ): Words {
   const prefix = providerPrefix(provider, several);
   return prefix
-    ? { ...headline, title: `${headline.title} (${provider})`, summary: prefix + headline.summary }
+    ? { ...headline, system: provider, summary: prefix + headline.summary }
     : headline;
 }

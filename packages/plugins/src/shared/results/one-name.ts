@@ -43,10 +43,10 @@ export function oneNameCaveat({ groups, clusters, pairs }: Dataset): string[] {
 /** Adds the caveat in brief, since a summary is read without the findings. */
 export const aboutOneName = (headline: Headline): Headline => ({
   ...headline,
-  summary: headline.summary.replace(/\.$/, " (one name stands for a group)."),
+  summary: headline.summary.replace(/\.$/, " (with only one name for a group)."),
 });
 
-/** Adds that caveat to a metric's headlines and first finding, which are what every report shows. */
+/** Adds that caveat to a metric's headlines, first finding and warnings, which are what every report shows. */
 export function withOneNameCaveat(output: MetricOutput, { datasets }: MetricData): MetricOutput {
   const caveats = [...new Set(datasets.flatMap(oneNameCaveat))];
   if (caveats.length === 0) return output;
@@ -55,5 +55,6 @@ export function withOneNameCaveat(output: MetricOutput, { datasets }: MetricData
     ...output,
     headlines: output.headlines?.map(aboutOneName),
     findings: [[first, caveats].flat().join(" "), ...rest],
+    warnings: [...caveats, ...(output.warnings ?? [])],
   };
 }
