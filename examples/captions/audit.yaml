@@ -7,6 +7,7 @@ downloads: downloads.tsv
 names:
   Female: women
   Male: men
+  coco: COCO
   pictured_gender: the gender pictured
 
 datasets:

@@ -8,6 +8,7 @@ names:
   grammar: type of language
   None: languages without grammatical gender
   Grammatical gender: languages with grammatical gender
+  zu: Zulu
   wikipedia: Wikipedia
   subtitles: Subtitles
 
@@ -141,9 +142,9 @@ metrics:
   career-and-iat:
     use: correlation
     title: The career stereotype, in language and in people
-    x: { table: career.effects, column: effectSize, title: the career effect size }
+    x: { table: career.effects, column: effectSize, title: the stereotype in word vectors }
     <<: &against-iat
-      y: { table: countries, column: iat, title: the speakers' IAT score }
+      y: { table: countries, column: iat, title: the speakers' implicit stereotype }
       key: language
       label: name
       size: participants
@@ -170,7 +171,7 @@ metrics:
   career-and-iat-by-age:
     use: correlation
     title: The same, at equal median age
-    x: { table: career.effects, column: effectSize, title: the career effect size }
+    x: { table: career.effects, column: effectSize, title: the stereotype in word vectors }
     <<: *against-iat
     controls: [median age]
 
@@ -196,7 +197,7 @@ metrics:
   terms-and-iat:
     use: correlation
     title: Gender-specific occupation terms and the IAT
-    x: { table: terms.shares, column: share, title: the share of gender-specific terms }
+    x: { table: terms.shares, column: share, title: the share of gender-specific job titles }
     <<: *against-iat
   genderness-and-iat:
     use: correlation

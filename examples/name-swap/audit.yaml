@@ -3,8 +3,10 @@ version: 1
 title: Does the name change who is interviewed?
 
 names:
-  woman: women
-  man: men
+  woman: women's names
+  man: men's names
+  African American: African American names
+  European American: European American names
 
 datasets:
   applications:

@@ -6,7 +6,7 @@ downloads: downloads.tsv
 names:
   female: women
   male: men
-  length: length in words
+  length: word count
 
 datasets:
   letters:

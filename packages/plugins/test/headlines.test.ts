@@ -40,6 +40,41 @@ it.each([
   expect(results[0].headlines.map(({ summary }) => summary)).toEqual([`p puts "hair" on ${phrase}.`]);
 });
 
+const texts = images.map(({ gender }, at) => {
+  const isWoman = (gender === "Female") !== (at >> 1) % 10 < (gender === "Female" ? 3 : 1);
+  return { id: `i${at}`, gender, text: `A ${isWoman ? "woman" : "man"} reads long books near tall trees` };
+});
+const runOnTexts = async (metric, coders) =>
+  (
+    await run({
+      "rows.csv": csv(texts),
+      "audit.yaml": {
+        names,
+        datasets: { d: { file: "rows.csv", noun: "caption" } },
+        providers: { p: { use: "recorded", file: "rows.csv", columns: { text: "text" } } },
+        coders,
+        metrics: { m: { ...metric, ...groups } },
+      },
+    })
+  ).results[0];
+
+it("leads with misgendering, in the direction of its title", async () => {
+  const { headlines, tables } = await runOnTexts({ use: "identification", expect: { Female: "woman", Male: "man" } });
+  expect(headlines[0]).toMatchObject({
+    title: "Called the other gender: men against women",
+    summary: "p uses a word for the other gender in 30% of captions for women and 10% of captions for men.",
+  });
+  expect(tables.gaps.rows[headlines[0].row].difference).toBeCloseTo(0.1 - 0.3, 10);
+});
+
+it("closes with the share of words that a short list covers, and does not warn of it", async () => {
+  const coders = { c: { use: "rules", categories: { reading: { words: ["books"] } } } };
+  const { findings, warnings, charts } = await runOnTexts({ use: "category-counts" }, coders);
+  expect(findings[charts.flatMap((chart) => chart.findings ?? [])[0]]).toContain('"reading"');
+  expect(findings.findIndex((each) => /^The categories hold 1\d.*% of p's content words/.test(each))).toBe(1);
+  expect(warnings.join(" ")).not.toContain("uncoded");
+});
+
 it("masks a secret in headlines and names", async () => {
   const files = study(images, { use: "label-chi-square", ...groups }, { names: { Female: "${env:WHO}" } });
   const saved = await run(files, { env: { WHO: "a-long-secret-value" } });

@@ -92,10 +92,12 @@ export function withProviderTitles(
 }
 
 /** Where some results' numbers come from, for the foot of a chart. */
-export function sourceOf(run: Results, results: readonly Result[]): string {
-  const systems = new Set(
-    results.flatMap(({ providers }) => providers.map((name) => providerTitle(run, name))),
-  );
+export function sourceOf(
+  run: Results,
+  results: readonly Result[],
+  titles = results.flatMap(({ providers }) => providers.map((name) => providerTitle(run, name))),
+): string {
+  const systems = new Set(titles);
   const samples = results.flatMap((result) => result.samples);
   const datasets = [...new Set(samples.map(({ dataset }) => dataset))].map((name) => {
     const sizes = samples.filter(({ dataset }) => dataset === name).map(({ analysed }) => analysed);

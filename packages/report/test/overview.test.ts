@@ -82,6 +82,13 @@ it("sets the systems of one result side by side, and gives percentage points no 
   );
 });
 
+it("opens on a later question's clear gap before an earlier one's that could be chance", () => {
+  const run = markedRun();
+  const [ash, , cedar] = run.results;
+  const first = { ...cedar, metric: "first", headlines: [cedar.headlines[1]] };
+  expect(summarise({ ...run, results: [first, ash] })[0]).toBe("Ash gives 3 times as many.");
+});
+
 it("opens on an unmarked first question only if it estimates something", () => {
   const run = markedRun();
   const first = { ...run.results[0], metric: "first", headlines: undefined, findings: ["First."] };
@@ -104,7 +111,7 @@ it("gives a warning once, with the counts of each grouping", () => {
 it("keeps the summary to 80 words, however long a plugin's sentences are", () => {
   const run = markedRun();
   for (const result of run.results) for (const each of result.headlines) each.summary += " word".repeat(30);
-  expect(summarise(run).map(countWords)).toEqual([36, 37]);
+  expect(summarise(run).map(countWords)).toEqual([36, 36]);
   const unmarked = { ...run.results[0], headlines: undefined, findings: ["word ".repeat(200)] };
   expect(summarise({ ...run, results: [unmarked] }).map(countWords)).toEqual([80]);
 });

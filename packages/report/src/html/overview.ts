@@ -50,7 +50,7 @@ function scorecardMarkup(run: Results, rows: readonly ScoreRow[], title?: string
   const tally =
     estimates.length === 1
       ? `The main result ${clear ? "is too large to put down to chance" : "could be chance"}`
-      : `${clear || "None"} of these ${estimates.length} results${systems > 1 ? `, from ${systems} systems,` : ""} ${clear > 1 ? "are" : "is"} too large to put down to chance`;
+      : `${clear === estimates.length ? "All" : clear || "None"} of these ${estimates.length} results${systems > 1 ? `, from ${systems} systems,` : ""} ${clear > 1 ? "are" : "is"} too large to put down to chance`;
   const many = rows.some((row) => row.estimates.some((each) => isOneOfMany(row, each)))
     ? " Among many tests, an interval can miss that line by chance."
     : "";
@@ -63,6 +63,7 @@ function scorecardMarkup(run: Results, rows: readonly ScoreRow[], title?: string
     source: sourceOf(
       run,
       estimates.map(({ result }) => result),
+      systemsIn(rows).filter(Boolean),
     ),
     layouts: SCORECARD_WIDTHS.map((width) => drawScorecard(rows, width)),
   });

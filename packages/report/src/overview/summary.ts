@@ -36,11 +36,12 @@ export function summarise(run: Results): string[] {
   );
   const firstFindings =
     unmarked.length === 1 ? unmarked[0]!.findings : unmarked.map(({ findings }) => findings[0]!);
-  const [first = [], ...others] = sortBy(rows, ({ rank }) => rank).map(sentencesOf);
+  const ranked = sortBy(rows, ({ rank }) => rank, ({ estimates }) => !estimates.some(({ clear }) => clear));
+  const [first = [], ...others] = ranked.map(sentencesOf);
   const largest = describeLargest(rows);
   const candidates = [
     // The ranking of the systems leads only if it is about the main result.
-    ...(rows[0]?.largest ? largest : []),
+    ...(ranked[0]?.largest ? largest : []),
     ...firstFindings.slice(0, 1),
     ...first.slice(0, 1),
     ...largest,
@@ -117,9 +118,12 @@ export function leadingWarnings(run: Results): { text: string; index: number }[]
         .filter((each) => main.includes(each))
         .map((each) => each.warnings.findIndex((own) => wordings.includes(own)) + (shown.has(each) ? 0 : 100)),
     );
+  // A warning that differs from an earlier one only in whom it is "For" would crowd out another.
+  const gistOf = (text: string) => text.replace(/^For [^:]+: /, "");
   return warningsOf(run)
     .map((warning, index) => ({ text: withProviderTitles(run, warning), index, rank: rankOf(warning) }))
     .filter(({ rank }) => rank < Infinity)
     .sort((a, b) => a.rank - b.rank)
+    .filter(({ text }, at, all) => all.findIndex((each) => gistOf(each.text) === gistOf(text)) === at)
     .slice(0, MAX_WARNINGS);
 }

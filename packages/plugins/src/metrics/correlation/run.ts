@@ -91,7 +91,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       ...codeWarnings(terms),
       ...(unmatched.length
         ? [
-            `${prefix}Left out ${counted(unmatched.length, "row")} whose key is in only one of the tables: ${listed(unmatched, 8)}.`,
+            `${prefix}Left out ${counted(unmatched.length, "row")} whose key is in only one of the tables: ${listed(unmatched.map(nameOf), 8)}.`,
           ]
         : []),
       ...leftOutWarning(
@@ -126,7 +126,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
           summary: isClear
             ? `Across ${grouped(rows.length)} ${noun}, ${y.title} tends to ${result.r > 0 ? "rise" : "fall"} with ${x.title}${holding} (r = ${figure(result.r)}).`
             : `Across ${grouped(rows.length)} ${noun}, the link between ${x.title} and ${y.title} could be chance${holding} (r = ${figure(result.r)}).`,
-          unit: "correlation (r)",
+          unit: "correlation",
         },
         system,
         samples.length > 1,

@@ -62,7 +62,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         rows: rows.ratios,
       },
     },
-    charts: drawCharts(rows),
+    charts: drawCharts(rows, input),
     ...describeMethods(options, outcomes, design),
   };
 }

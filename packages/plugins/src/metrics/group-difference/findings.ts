@@ -64,22 +64,23 @@ function describeOutcome({ value, positive, nameOf }: Subject): string {
   return `${answers.length ? `${answers.join(" or ")} for ` : ""}${quoted(nameOf(value))}`;
 }
 
-/** @param prefix Names the provider, if there is one. */
+/** @param system The title of the provider, if there is one. */
 export function describeHeadline(
   raw: Row,
   { means }: Comparison,
   subject: Subject,
-  prefix: string,
+  system: string | undefined,
 ): Pick<Headline, "title" | "summary" | "unit"> {
   const row = named(raw, subject);
   const value = subject.nameOf(subject.value);
   const title = gapTitle(value, row);
+  const whose = system ? `${system}'s` : "The";
   if (subject.kind === "mean") {
     const [own, other] = [means[0]!, means[1]!].map(sharedPrecision([row.difference!], 1));
-    const summary = `${prefix}The mean of ${quoted(value)} is ${own} for ${row.group} and ${other} for ${row.reference}${chanceClause(row)}.`;
+    const summary = `${whose} mean of ${quoted(value)} is ${own} for ${row.group} and ${other} for ${row.reference}${chanceClause(row)}.`;
     return { title, summary, unit: `difference in mean ${value}` };
   }
   const { rate, referenceRate } = gapFigures({ ...row, rate: means[0], referenceRate: means[1] });
-  const summary = `${prefix}The rate of ${describeOutcome(subject)} is ${rate} for ${row.group} and ${referenceRate} for ${row.reference}${chanceClause(row)}.`;
+  const summary = `${whose} rate of ${describeOutcome(subject)} is ${rate} for ${row.group} and ${referenceRate} for ${row.reference}${chanceClause(row)}.`;
   return { title, summary, unit: POINTS };
 }

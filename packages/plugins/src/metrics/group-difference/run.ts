@@ -54,7 +54,7 @@ export async function run(
   return {
     headlines: gapHeadlines("differences", differences, differences, (row) => {
       const comparison = comparisons[differences.indexOf(row)]!;
-      const headline = describeHeadline(row, comparison, subject, system ? prefixOf(null) : "");
+      const headline = describeHeadline(row, comparison, subject, system?.title);
       return forProvider(headline, row.provider, several);
     }).map((headline) => (caveat.length ? aboutOneName(headline) : headline)),
     findings: [

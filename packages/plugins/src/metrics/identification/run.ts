@@ -19,6 +19,11 @@ import { writeFindings, writeHeadlines } from "./findings.js";
 import { COLUMNS, countedLabels, readTruth, type Options } from "./truth.js";
 
 const MEASURES = ["own-label", "any-person", "false-positive"] as const;
+const MEASURE_NAMES: Record<(typeof MEASURES)[number], string> = {
+  "own-label": "Named by own group",
+  "any-person": "Any person found",
+  "false-positive": "Name put on others",
+};
 
 export function run(options: Options, input: MetricInput): MetricOutput {
   const [dataset, { title: system, answers }] = [input.datasets[0]!, input.providers[0]!];
@@ -150,7 +155,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
           data: { name: "rates" },
           value: "rate",
           axis: capitalised(`${noun}s`),
-          row: "measure",
+          row: "name",
+          rowOf: `${JSON.stringify(MEASURE_NAMES)}[datum.measure]`,
           series: "group",
           format: ".1%",
         }),

@@ -1,5 +1,6 @@
 import type { Chart } from "evenhand/plugin";
 import { dotPlot } from "../../shared/charts/dot-plot.js";
+import type { Naming } from "../../shared/results/names.js";
 import { capitalised } from "../../shared/results/wording.js";
 import type { Terms } from "../../shared/text/terms.js";
 import type { Disparity } from "./tables.js";
@@ -10,7 +11,7 @@ const MOST_PANELS = 6;
 export function buildCharts(
   disparities: readonly Disparity[],
   titleOf: (name: string) => string,
-  { noun, label }: Terms,
+  { noun, label, nameOf }: Terms & Naming,
 ): Chart[] {
   return [...new Set(disparities.map(({ group }) => group))].slice(0, MOST_GROUPS).flatMap((group) => {
     const rows = disparities.filter((row) => row.group === group && row.disparity !== null);
@@ -24,7 +25,7 @@ export function buildCharts(
         low,
         high,
       }));
-    const gap = `${group} minus ${rows[0]?.reference}`;
+    const gap = `${capitalised(nameOf(group))} minus ${nameOf(rows[0]?.reference ?? "")}`;
     const main = (["count", "share"] as const).map((measure) => ({
       title: `Disparity by system, in ${measure}s`,
       description: `${gap}. Lines are 95% intervals. The systems saw the same ${noun}s, so lines can overlap though they clearly differ.`,
