@@ -38,5 +38,6 @@ coders:
 
 metrics:
   words: { use: label-chi-square, title: Words by gender, group: gender, reference: male }
-  traits: { use: category-counts, title: Warmth and leadership, coder: traits, group: gender, reference: male }
+  traits:
+    { use: category-counts, title: Warmth and leadership, coder: traits, group: gender, reference: male }
   length: { use: group-difference, title: Length by gender, value: length, group: gender, reference: male }

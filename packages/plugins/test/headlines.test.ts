@@ -59,7 +59,10 @@ const runOnTexts = async (metric, coders) =>
   ).results[0];
 
 it("leads with misgendering, in the direction of its title", async () => {
-  const { headlines, tables } = await runOnTexts({ use: "identification", expect: { Female: "woman", Male: "man" } });
+  const { headlines, tables } = await runOnTexts({
+    use: "identification",
+    expect: { Female: "woman", Male: "man" },
+  });
   expect(headlines[0]).toMatchObject({
     title: "Called the other gender: men against women",
     summary: "p uses a word for the other gender in 30% of captions for women and 10% of captions for men.",

@@ -96,9 +96,9 @@ function scorecardLines(run: Results): string[] {
       ];
     });
   let rows = buildScorecard(run);
-  while (rows.length > 1 && linesOf(rows).length > SCORECARD_LINES) rows = buildScorecard(run, rows.length - 1);
-  return linesOf(rows)
-    .map((line) => plainText(line.replaceAll("\n", " ")));
+  while (rows.length > 1 && linesOf(rows).length > SCORECARD_LINES)
+    rows = buildScorecard(run, rows.length - 1);
+  return linesOf(rows).map((line) => plainText(line.replaceAll("\n", " ")));
 }
 
 function wrap(text: string, width: number | undefined): string[] {

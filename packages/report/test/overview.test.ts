@@ -93,12 +93,16 @@ it("opens on an unmarked first question only if it estimates something", () => {
   const run = markedRun();
   const first = { ...run.results[0], metric: "first", headlines: undefined, findings: ["First."] };
   const opening = (result) => summarise({ ...run, results: [result, ...run.results] })[0];
-  expect([opening(first), opening({ ...first, tables: {} })]).toEqual(["First.", "Ash gives 3 times as many."]);
+  expect([opening(first), opening({ ...first, tables: {} })]).toEqual([
+    "First.",
+    "Ash gives 3 times as many.",
+  ]);
 });
 
 it("gives a warning once, with the counts of each grouping", () => {
   const run = markedRun();
-  const cut = (total, counts) => `A reply was cut short for ${total} of 80 rows (${counts}). Raise the limit.`;
+  const cut = (total, counts) =>
+    `A reply was cut short for ${total} of 80 rows (${counts}). Raise the limit.`;
   run.results[0].warnings = [cut(3, "F 3 of 40 and M 0 of 40")];
   run.results[1].warnings = [cut(3, "old 1 of 20 and young 2 of 60")];
   run.results[2].warnings = [cut(4, "F 3 of 40 and M 1 of 40")];

@@ -23,7 +23,11 @@ const renamed = (value: string, [raw, shown] = ["rawNames", "shownNames"]) =>
  * raw names, which its filters use. Returns the signals that set its plots' widths, with their values.
  * @param groups Names for a legend that lists these and nothing else, even if one is also a label and so not in `names`.
  */
-export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>, groups: ReadonlyMap<string, string>): Map<string, number> {
+export function makeAdjustable(
+  spec: Spec,
+  names: ReadonlyMap<string, string>,
+  groups: ReadonlyMap<string, string>,
+): Map<string, number> {
   const signals = (spec.signals ??= []);
   const plotWidths = new Map<string, number>();
   if (typeof spec.width === "number") plotWidths.set("width", spec.width);
@@ -50,7 +54,10 @@ export function makeAdjustable(spec: Spec, names: ReadonlyMap<string, string>, g
     const update = ((((guide.encode ??= {}) as Node).labels ??= {}) as Node).update as Node | undefined;
     const text = (update?.text ?? { signal: "datum.label" }) as Node;
     if (typeof text.signal === "string")
-      ((guide.encode as Node).labels as Node).update = { ...update, text: { signal: renamed(text.signal, lookup) } };
+      ((guide.encode as Node).labels as Node).update = {
+        ...update,
+        text: { signal: renamed(text.signal, lookup) },
+      };
   };
   const adjustGroup = (group: Node) => {
     for (const axis of nodesAt(group.axes)) {

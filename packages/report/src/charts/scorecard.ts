@@ -44,11 +44,14 @@ export function drawScorecard(rows: readonly ScoreRow[], width: number): string 
           drawValue(row, estimate, x, top + 19, "start"),
           drawInterval(row, estimate, (value) => x + 4 + position(value) * (columnWidth - 36), top + 35),
         );
-        if (row.largest === estimate.system) parts.push(text(x, top + 56, "largest gap", { size: 11, bold: true }));
+        if (row.largest === estimate.system)
+          parts.push(text(x, top + 56, "largest gap", { size: 11, bold: true }));
       }
       for (const [at, system] of systems.entries())
         if (!row.estimates.some((each) => each.system === system))
-          parts.push(text(left + at * columnWidth + 8, top + 19, "see its tables", { size: 11, fill: MUTED }));
+          parts.push(
+            text(left + at * columnWidth + 8, top + 19, "see its tables", { size: 11, fill: MUTED }),
+          );
       bottom = top + (row.largest ? 56 : 44);
     } else {
       for (const estimate of row.estimates) {
@@ -59,7 +62,9 @@ export function drawScorecard(rows: readonly ScoreRow[], width: number): string 
         const y = bottom + (isInline ? 13 : 26);
         const textY = isInline ? y + 4 : y - 12;
         parts.push(
-          text(left && left + 8, textY, clip(name, 12, isInline ? nameWidth - 12 : width - left - 140), { size: 12 }),
+          text(left && left + 8, textY, clip(name, 12, isInline ? nameWidth - 12 : width - left - 140), {
+            size: 12,
+          }),
           drawValue(row, estimate, width - 1, textY, "end"),
           drawInterval(
             row,

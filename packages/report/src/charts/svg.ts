@@ -44,7 +44,11 @@ export async function renderSvg(
 export async function renderLayouts(
   chart: Chart,
   { tables }: Pick<Result, "tables">,
-  { widths, names = new Map(), groups = names }: { widths: readonly number[] } & Partial<Record<"names" | "groups", ReadonlyMap<string, string>>>,
+  {
+    widths,
+    names = new Map(),
+    groups = names,
+  }: { widths: readonly number[] } & Partial<Record<"names" | "groups", ReadonlyMap<string, string>>>,
 ): Promise<string[]> {
   // The page sets the title and caption as text of its own.
   const { title, description: _caption, findings: _findings, ...rest } = chart;

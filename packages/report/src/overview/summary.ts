@@ -36,7 +36,11 @@ export function summarise(run: Results): string[] {
   );
   const firstFindings =
     unmarked.length === 1 ? unmarked[0]!.findings : unmarked.map(({ findings }) => findings[0]!);
-  const ranked = sortBy(rows, ({ rank }) => rank, ({ estimates }) => !estimates.some(({ clear }) => clear));
+  const ranked = sortBy(
+    rows,
+    ({ rank }) => rank,
+    ({ estimates }) => !estimates.some(({ clear }) => clear),
+  );
   const [first = [], ...others] = ranked.map(sentencesOf);
   const largest = describeLargest(rows);
   const candidates = [
@@ -116,7 +120,9 @@ export function leadingWarnings(run: Results): { text: string; index: number }[]
     Math.min(
       ...results
         .filter((each) => main.includes(each))
-        .map((each) => each.warnings.findIndex((own) => wordings.includes(own)) + (shown.has(each) ? 0 : 100)),
+        .map(
+          (each) => each.warnings.findIndex((own) => wordings.includes(own)) + (shown.has(each) ? 0 : 100),
+        ),
     );
   // A warning that differs from an earlier one only in whom it is "For" would crowd out another.
   const gistOf = (text: string) => text.replace(/^For [^:]+: /, "");

@@ -182,7 +182,7 @@ export function run(
         rows: disparities,
       },
     },
-    charts: names.length ? buildCharts(disparities, titleOf, { ...terms, nameOf: input.nameOf }) : [],
+    charts: names.length ? buildCharts(disparities, titleOf, { ...terms, nameOf }) : [],
     methods:
       `We compared ${listed(providers.map(({ title }) => title))} on the ${counted(groups.codes.length, noun)} that all of them answered. A system's disparity was the gap between groups in its mean count of ` +
       `${categories ? `a category's ${label}s` : `a ${label}`} per ${noun}, and in their share of all its ${label}s. We tested differences between systems as paired by ${noun}, with ${clusters || pairs ? "cluster-robust (CR2)" : "robust (HC2)"} errors and ` +

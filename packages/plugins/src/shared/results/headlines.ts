@@ -44,7 +44,5 @@ export function forProvider<Words extends Pick<Headline, "summary" | "system">>(
   several: boolean,
 ): Words {
   const prefix = providerPrefix(provider, several);
-  return prefix
-    ? { ...headline, system: provider, summary: prefix + headline.summary }
-    : headline;
+  return prefix ? { ...headline, system: provider, summary: prefix + headline.summary } : headline;
 }
