@@ -99,6 +99,7 @@ it("links nothing that has no answers behind it", () => {
   expect(findLinks(data, result, [table])).toEqual({
     neverGiven: ["zebra", "team zebra"],
     shows: "answers",
+    idsOnly: true,
     labels: true,
     groups: ["female", "male"],
   });
