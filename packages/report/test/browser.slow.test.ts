@@ -43,7 +43,8 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "repor
     faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("request", (request) => request.url() !== url && faults.push(request.url()));
+    const ownFiles = [url, new URL("report-images.js", url).href];
+    page.on("request", (request) => !ownFiles.includes(request.url()) && faults.push(request.url()));
     await page.goto(url);
     await unfold(page);
     return page.locator(".table").first();

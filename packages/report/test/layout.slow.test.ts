@@ -31,9 +31,10 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "the r
     const charts = await page.locator("figure svg:visible").evaluateAll((all) =>
       all.map((svg) => ({
         fits: svg.getBoundingClientRect().width <= svg.parentElement.clientWidth,
-        legible: [...svg.querySelectorAll("text")].every(
-          (text) => parseFloat(text.getAttribute("font-size")) * text.getScreenCTM().a >= 11,
-        ),
+        legible: [...svg.querySelectorAll("text")].every((text) => {
+          const { a, b } = text.getScreenCTM();
+          return parseFloat(text.getAttribute("font-size")) * Math.hypot(a, b) >= 11;
+        }),
       })),
     );
     expect(charts).toEqual(Array(4).fill({ fits: true, legible: true }));
