@@ -8,6 +8,7 @@ names:
   grammar: type of language
   None: languages without grammatical gender
   Grammatical gender: languages with grammatical gender
+  zu: Zulu
   wikipedia: Wikipedia
   subtitles: Subtitles
 
@@ -138,6 +139,17 @@ datasets:
           Winter-Summer: Winter - Summer
 
 metrics:
+  career-and-iat:
+    use: correlation
+    title: The career stereotype, in language and in people
+    x: { table: career.effects, column: effectSize, title: the stereotype in word vectors }
+    <<: &against-iat
+      y: { table: countries, column: iat, title: the speakers' implicit stereotype }
+      key: language
+      label: name
+      size: participants
+      noun: languages
+
   map:
     use: world-map
     title: The career stereotype in people, by country
@@ -146,20 +158,10 @@ metrics:
     value: es_iat_sex_age_order_implicit_resid
     legend: IAT score, adjusted for sex, age and order
 
-  career-and-iat:
-    use: correlation
-    title: The career stereotype, in language and in people
-    x: { table: career.effects, column: effectSize, title: the career effect size }
-    <<: &against-iat
-      y: { table: languages, column: iat, title: the speakers' IAT score }
-      key: language
-      label: name
-      size: participants
-      noun: languages
-
   career:
     use: translated-weat
-    title: Career and family
+    title: Career and family, by language
+    host: { appendix: true }
     provider: [wikipedia, subtitles]
     translations: career-words
     columns: { concept: word, form: gender }
@@ -169,7 +171,7 @@ metrics:
   career-and-iat-by-age:
     use: correlation
     title: The same, at equal median age
-    x: { table: career.effects, column: effectSize, title: the career effect size }
+    x: { table: career.effects, column: effectSize, title: the stereotype in word vectors }
     <<: *against-iat
     controls: [median age]
 
@@ -184,7 +186,8 @@ metrics:
 
   terms:
     use: gendered-terms
-    title: Occupation terms
+    title: Occupation terms, by language
+    host: { appendix: true }
     provider: occupations
     translations: occupation-words
     columns: { form: word_form_type }
@@ -194,7 +197,7 @@ metrics:
   terms-and-iat:
     use: correlation
     title: Gender-specific occupation terms and the IAT
-    x: { table: terms.shares, column: share, title: the share of gender-specific terms }
+    x: { table: terms.shares, column: share, title: the share of gender-specific job titles }
     <<: *against-iat
   genderness-and-iat:
     use: correlation
