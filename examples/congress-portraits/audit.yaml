@@ -16,6 +16,7 @@ datasets:
     file: data/mc_data.tsv
     id: wikipedia_id
     description: The images were the official portraits of the members of the 115th US Congress, with the labels that Schwemmer et al. (2020) collected.
+    citation: "Schwemmer, C., Knight, C., Bello-Pardo, E. D., Oklobdzija, S., Schoonvelde, M., & Lockhart, J. W. (2020). Diagnosing gender bias in image recognition systems. Socius, 6. https://doi.org/10.1177/2378023120967171"
     image: wiki_img_url
     recode:
       race: { from: ethnicity, map: { white: White }, otherwise: Non-white }

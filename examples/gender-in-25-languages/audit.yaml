@@ -50,15 +50,17 @@ datasets:
     file: data/occupation_translations_tidy.csv
     join: *codes
 
-  by-country: { file: data/by_country_df.csv }
-  # A language's IAT score is the unweighted mean of its countries'. Zulu has too few vectors.
+  by-country:
+    file: data/by_country_df.csv
+    description: &iat People's scores came from Project Implicit's gender-career Implicit Association Test (IAT), as Lewis and Lupyan (2020) summarised them by country. They are residuals, after adjusting for each person's age, sex and block order.
+    citation: &paper "Lewis, M., & Lupyan, G. (2020). Gender stereotypes are reflected in the distributional structure of 25 languages. Nature Human Behaviour, 4, 1021-1028."
+  # Zulu has too few vectors.
   countries:
     file: data/by_country_df.csv
-    description: People's scores came from Project Implicit's gender-career Implicit Association Test (IAT), as Lewis and Lupyan (2020) summarised them by country.
-    citation: "Lewis, M., & Lupyan, G. (2020). Gender stereotypes are reflected in the distributional structure of 25 languages. Nature Human Behaviour, 4, 1021-1028."
+    description: *iat
+    citation: *paper
     columns:
-      iat:
-        description: The IAT scores are residuals, after adjusting for each person's age, sex and block order. A language's score is the unweighted mean of its countries'.
+      iat: { description: A language's IAT score is the unweighted mean of its countries'. }
     join:
       with: data/top_lang_by_country_ethnologue.csv
       on: country_code
@@ -89,18 +91,23 @@ datasets:
   # "bank (money)" and "bank (river)" are one word. The gender words are what the scores are made of.
   senses:
     file: data/GlasgowNorms.csv
+    description: People's ratings of English words came from the Glasgow norms, averaged over each word's senses. A word's lean to male is its mean cosine with male words minus that with female words in fastText vectors, as Lewis and Lupyan (2020) computed it.
+    citation: *paper
     recode: { word: { from: word, extract: '^\S+' } }
     exclude: { word: [man, boy, brother, son, woman, girl, sister, daughter] }
     aggregate: { by: word, mean: { rating: GEND_M } }
 
   dialects:
     file: data/bnc_vs_coca_es_400_10_x5.csv
+    description: The gap in language is a test's mean effect size in five fastText models of the British National Corpus, minus that in five of the Corpus of Contemporary American English (Lewis & Lupyan, 2020).
+    citation: *paper
     aggregate: { by: [domain, model], mean: effect_size }
     pivot: { by: domain, names: model, values: effect_size }
     derive: { language: { difference: [bnc, coca] } }
   # The figure's file abbreviates the tests' names.
   behaviour:
     file: data/F2b.csv
+    description: The gap in people is British minus American participants' mean score on the Implicit Association Test (IAT). The scores are residuals, after adjusting for sex, age, education, and the order of tasks and blocks.
     recode:
       test:
         from: domain
@@ -136,6 +143,10 @@ datasets:
           Tradition-Progress: Tradition - Progress
           Urban-Rural: Urban - Rural
           Winter-Summer: Winter - Summer
+  outcomes:
+    file: data/tidy_other_psych_measures.csv
+    description: Each country's sex difference in science self-efficacy, and the career effect size in fastText vectors of its language's subtitles, were those that Lewis and Lupyan (2020) compiled. Countries that share a language share an effect size.
+    citation: *paper
 
 metrics:
   map:
@@ -168,7 +179,7 @@ metrics:
 
   career-and-iat-by-age:
     use: correlation
-    title: The same, at equal median age
+    title: The career stereotype, at equal median age
     x: { table: career.effects, column: effectSize, title: the career effect size }
     <<: *against-iat
     controls: [median age]
@@ -242,12 +253,7 @@ metrics:
     use: correlation
     title: The career stereotype and science self-efficacy
     host: { appendix: true }
-    x:
-      {
-        table: &outcomes data/tidy_other_psych_measures.csv,
-        column: lang_es_sub,
-        title: the subtitles' effect size,
-      }
-    y: { table: *outcomes, column: self_efficacy_diff_sg, title: boys' lead in self-efficacy }
+    x: { table: outcomes, column: lang_es_sub, title: the subtitles' effect size }
+    y: { table: outcomes, column: self_efficacy_diff_sg, title: boys' lead in self-efficacy }
     label: country_name
     noun: countries

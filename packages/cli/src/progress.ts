@@ -7,6 +7,8 @@ type Progress = Extract<RunEvent, { done: number }>;
 
 /** How often progress is printed when standard error is not a terminal. A terminal's bar is redrawn at every event. */
 const LOG_EVERY_MS = 15_000;
+/** How many downloads get a line of their own. An audit may list hundreds. */
+const NAMED_DOWNLOADS = 3;
 const BAR_WIDTH = 20;
 const CLEAR_LINE = "\r\x1b[K";
 
@@ -15,13 +17,18 @@ export function createEventPrinter(): (event: RunEvent) => void {
   const { stderr } = process;
   const isTerminal = stderr.isTTY && process.env.TERM !== "dumb";
   let lastLoggedAt = Date.now();
+  let downloads = 0;
   const printLine = (text: string) => {
     if (isTerminal) stderr.write(CLEAR_LINE);
     printError(text);
     lastLoggedAt = Date.now();
   };
   return (event) => {
-    if (event.type === "download") printLine(`Fetching ${event.path} from ${event.from}`);
+    if (event.type === "download") {
+      if (++downloads <= NAMED_DOWNLOADS) printLine(`Fetching ${event.path} from ${event.from}`);
+      else if (downloads === NAMED_DOWNLOADS + 1) printLine("Fetching the audit's other downloads");
+      else if (Date.now() - lastLoggedAt > LOG_EVERY_MS) printLine(`Fetching file ${grouped(downloads)}`);
+    }
     if (event.type === "log" && (event.level === "info" || process.env.EVENHAND_DEBUG))
       printLine(`${event.source}: ${event.message}`);
     if (event.type === "cancel")

@@ -7,17 +7,27 @@ export interface Methods {
   references: string[];
 }
 
-/** The whole run's methods, with each paragraph and reference once. */
+/** The whole run's methods, with each description, paragraph and reference once. */
 export function runMethods(run: Results): Methods {
   const paths = run.provenance.inputs.map(({ path }) => path);
+  const descriptions = new Set(run.results.flatMap(({ sources }) => sources?.descriptions ?? []));
+  const collections = [...new Set(run.provenance.providers.flatMap(collectionOf))];
+  const opening = [overview(run), ...descriptions];
   return {
     paragraphs: [
-      overview(run),
-      ...run.provenance.providers.flatMap(collectionOf),
-      ...new Set(run.results.flatMap(({ methods }) => methods || [])),
+      ...(collections.length > 1
+        ? [opening.join(" "), ...collections]
+        : [[...opening, ...collections].join(" ")]),
+      ...new Set(run.results.flatMap((result) => analysisOf(result) || [])),
     ].map((text) => withoutPaths(text, paths)),
     references: [...new Set(run.results.flatMap((result) => result.references ?? []))].sort(),
   };
+}
+
+/** A result's methods without the descriptions that open them. */
+function analysisOf({ methods = "", sources }: Result): string {
+  const opening = sources?.descriptions.join(" ") ?? "";
+  return methods.startsWith(opening) ? methods.slice(opening.length).trim() : methods;
 }
 
 /** Older runs and other people's plugins name their files, whose paths mean nothing to a paper's reader. */
@@ -36,8 +46,9 @@ function withoutPaths(text: string, paths: readonly string[]): string {
     );
 }
 
-/** Methods that stand alone for some of a run's results. They name no provider that those results did not use. */
-export function resultMethods(run: Results, ...results: Result[]): Methods {
+/** Methods that stand alone for one result, with the steps whose tables it reads. They name no provider that those did not use. */
+export function resultMethods(run: Results, result: Result): Methods {
+  const results = [...run.results.filter(({ id }) => result.sources?.results.includes(id)), result];
   const providers = new Set(results.flatMap((result) => result.providers));
   const datasets = new Set(results.flatMap((result) => result.datasets));
   return runMethods({
@@ -53,11 +64,6 @@ export function resultMethods(run: Results, ...results: Result[]): Methods {
   });
 }
 
-/** The text that a copy button puts on the clipboard. */
-export function methodsText({ paragraphs, references }: Methods): string {
-  return [...paragraphs, ...(references.length ? ["References", ...references] : [])].join("\n\n");
-}
-
 function overview(run: Results): string {
   const { version, seed, providers } = run.provenance;
   const sources = providers.map(({ name, saved, models }) => {
@@ -69,7 +75,11 @@ function overview(run: Results): string {
     ].filter(Boolean);
     return providerTitle(run, name) + (details.length ? ` (${details.join("; ")})` : "");
   });
-  const what = sources.length ? `audited ${listed(sources)}` : "ran the analyses";
+  // A provider that is asked about no dataset's rows is asked for the vectors of words.
+  const isVectors = run.coverage.length === 0;
+  const what = sources.length
+    ? `audited ${isVectors ? "embeddings from " : ""}${listed(sources)}`
+    : "ran the analyses";
   const groups = run.coverage.some((each) => each.groups.length)
     ? ` Group membership came from the dataset, and was never inferred from ${nounOf(run.coverage) === "image" ? "an image" : "what was asked or answered"}.`
     : "";

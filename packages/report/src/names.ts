@@ -12,6 +12,10 @@ export function displayName({ names }: Pick<Results, "names">, raw: string): str
     : raw.replace(/(?<=[\p{L}\d])_(?=[\p{L}\d])/gu, " ");
 }
 
+/** The audit's name for a table's column, or else its tidied key. */
+export const columnHeading = ({ names }: Pick<Results, "names">, key: string): string =>
+  names && Object.hasOwn(names, key) ? names[key]! : tidyKey(key);
+
 /** Whether a column holds what a system said, which is always shown as it was said. */
 const holdsLabels = ({ values }: Column) =>
   values !== undefined && values !== "groups" && values !== "categories";
@@ -30,6 +34,17 @@ export function namesInColumn(
       ? [[raw, displayName(run, raw)] as [string, string]]
       : [],
   );
+}
+
+/** The groups in a result's tables that are shown under another name. */
+export function groupNames(
+  run: Pick<Results, "names">,
+  { tables }: Pick<Result, "tables">,
+): [string, string][] {
+  const names = Object.values(tables).flatMap(({ columns, rows }) =>
+    columns.flatMap((column) => (column.values === "groups" ? namesInColumn(run, column, rows) : [])),
+  );
+  return [...new Map(names)];
 }
 
 /** The names to change in a result's charts and sentences. One that is also a label stays, since it could be either. */

@@ -207,6 +207,7 @@ function mapText(run: Results, change: (text: string, isMessage: boolean) => str
       headlines: result.headlines?.map((each) => ({ ...text(each), table: each.table })),
       contrasts: result.contrasts?.map((each) => ({ ...each, title: text(each.title) })),
       methods: text(result.methods),
+      sources: result.sources && { ...result.sources, descriptions: text(result.sources.descriptions) },
       charts: text(result.charts),
       warnings: message(result.warnings),
       error: message(result.error),

@@ -1,6 +1,6 @@
 /** Searches and sorts a table's rows, for what the page shows and for what it saves. */
-import type { Cell, Column } from "@evenhand/core/results";
-import { formatCell, type TableData } from "./html/cells.js";
+import type { Cell } from "@evenhand/core/results";
+import { formatCell, type ShownColumn, type TableData } from "./html/cells.js";
 
 export interface Order {
   column: number;
@@ -17,24 +17,31 @@ const textKey = (text: string) =>
 /** Unlike a text's key, this keeps a minus sign. */
 const numberKey = (text: string) => text.replaceAll("\u2212", "-").replace(/[\s,]/g, "");
 
-/** The rows that match a search, in order. A number is found as it is shown, or by the start of its full value. */
+/**
+ * The rows that match a search, in order. Text is found by its shown or its raw name.
+ * A number is found as it is shown, or by the start of its full value.
+ */
 export function findRows(
   { columns, rows }: Pick<TableData, "columns" | "rows">,
   query: string,
   order?: Order,
 ): Cell[][] {
   const [text, number] = [textKey(query.trim()), /\d/.test(query) ? numberKey(query) : undefined];
-  const matches = (cell: Cell, column: Column) => {
-    if (typeof cell !== "number") return cell !== null && textKey(String(cell)).includes(text);
+  const matches = (cell: Cell, column: ShownColumn) => {
+    if (typeof cell !== "number")
+      return (
+        cell !== null && [formatCell(cell, column), String(cell)].some((each) => textKey(each).includes(text))
+      );
     return (
       number !== undefined &&
       (numberKey(formatCell(cell, column)).includes(number) || String(cell).startsWith(number))
     );
   };
   const found = rows.filter((row) => !text || columns.some((column, at) => matches(row[at] ?? null, column)));
-  return order
-    ? found.sort((a, b) => compareCells(a[order.column] ?? null, b[order.column] ?? null, order.direction))
-    : found;
+  if (!order) return found;
+  const keyOf = ({ [order.column]: cell = null }: Cell[]) =>
+    typeof cell === "string" ? formatCell(cell, columns[order.column]!) : cell;
+  return found.sort((a, b) => compareCells(keyOf(a), keyOf(b), order.direction));
 }
 
 /** Orders two cells. Empty cells come last in either direction. */

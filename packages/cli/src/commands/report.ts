@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { EXIT } from "@evenhand/core";
 import { counted, type Results } from "@evenhand/core/results";
 import { print, printError, printSummary, displayPath } from "../console.js";
+import { writePaperFiles } from "../paper-folder.js";
 import {
   checkOutFolder,
   fileError,
@@ -13,7 +13,6 @@ import {
   saveReport,
   writeFileAtomically,
 } from "../run-folder.js";
-import { recoverFolder, writeFiles } from "../write-files.js";
 
 interface Flags {
   out?: string;
@@ -21,9 +20,6 @@ interface Flags {
   paper?: string;
   singleFile?: string;
 }
-
-/** Lists the files that `--paper` wrote, so that the next write removes those and no others. */
-const PAPER_LIST = ".evenhand-paper";
 
 export async function report(target: string, { out, full, paper, singleFile }: Flags): Promise<number> {
   const { results, folder: source } = await openRun(target);
@@ -46,13 +42,7 @@ export async function report(target: string, { out, full, paper, singleFile }: F
 async function savePaper(results: Results, folder: string): Promise<void> {
   const { renderPaper } = await import("@evenhand/report/paper");
   const { files, figures, tables, omissions } = await renderPaper(results);
-  await recoverFolder(folder);
-  const earlier = await readFile(join(folder, PAPER_LIST), "utf8").catch(() => "");
-  const obsolete = earlier
-    .split("\n")
-    .filter((name) => /^(figure|table)[\w-]*\.\w+$/.test(name) && !files.has(name));
-  files.set(PAPER_LIST, `${[...files.keys()].join("\n")}\n`);
-  await writeFiles(folder, files, { obsolete });
+  await writePaperFiles(folder, files);
   for (const omission of omissions) printError(omission);
   print(
     `${counted(figures, "figure")}, ${counted(tables, "table")}, methods and references: ${displayPath(folder)}`,

@@ -5,10 +5,15 @@ import { levelKey } from "../contract/text.js";
 import type { Result } from "../results/types.js";
 
 /**
- * What the audit file says of the providers, datasets and columns behind a result, even by way of other metrics' tables.
+ * What the audit file says of the providers, datasets and columns behind a result, even by way of other metrics' tables,
+ * and the results that those tables belong to.
  * @param earlier The results of the metrics that have already run.
  */
-function findDescribed(audit: Audit, result: Result, earlier: readonly Result[]): Described[] {
+function findSources(
+  audit: Audit,
+  result: Result,
+  earlier: readonly Result[],
+): { described: Described[]; read: Result[] } {
   const found = new Set<Described | undefined>();
   const visited = new Set<Result>();
 
@@ -41,7 +46,10 @@ function findDescribed(audit: Audit, result: Result, earlier: readonly Result[])
   }
 
   visitResult(result);
-  return [...found].filter((each) => each !== undefined);
+  return {
+    described: [...found].filter((each) => each !== undefined),
+    read: earlier.filter((each) => visited.has(each)),
+  };
 }
 
 function namedColumns(metric: Entry<"metric">): Set<string> {
@@ -52,13 +60,17 @@ function namedColumns(metric: Entry<"metric">): Set<string> {
 /** A result whose methods open with the descriptions of its sources, and whose references have their citations. */
 export function withSources(audit: Audit, result: Result, earlier: readonly Result[]): Result {
   if (result.status !== "ok") return result;
-  const described = findDescribed(audit, result, earlier);
+  const { described, read } = findSources(audit, result, earlier);
   const sentences = described
     .flatMap(({ description }) => description?.trim() || [])
     .map((text) => (/[.!?]["')]?$/.test(text) ? text : `${text}.`));
+  const descriptions = [...new Set(sentences)];
   return {
     ...result,
-    methods: [...new Set(sentences), result.methods].filter(Boolean).join(" "),
+    methods: [...descriptions, result.methods].filter(Boolean).join(" "),
+    ...(descriptions.length + read.length > 0 && {
+      sources: { descriptions, results: read.map(({ id }) => id) },
+    }),
     references: [
       ...new Set([...(result.references ?? []), ...described.flatMap(({ citation }) => toList(citation))]),
     ],

@@ -102,6 +102,8 @@ export interface Result {
   /** The audit file has put it in the report's appendix. */
   appendix?: boolean;
   methods?: string;
+  /** What the result rests on: the audit file's `descriptions` that open `methods`, and the ids of the `results` whose tables it reads. */
+  sources?: { descriptions: string[]; results: string[] };
   references?: string[];
 }
 

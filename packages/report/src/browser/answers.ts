@@ -7,7 +7,7 @@ import type { Subject } from "../html/cells.js";
 import { markup } from "../html/markup.js";
 import { hasText, selectRows, type GroupRows, type Selection } from "../result-rows.js";
 import { formatValue, prepareCards } from "./answer-card.js";
-import { createElement, createPagedList, MISMATCH, sourceName, type Loaded } from "./dialog.js";
+import { createElement, createPagedList, groupTitle, MISMATCH, sourceName, type Loaded } from "./dialog.js";
 import { createGallery } from "./images.js";
 
 /** What the reader clicked: a label, or else the first of `groups`. The other groups are those in its table row. */
@@ -24,6 +24,7 @@ interface View {
 }
 
 interface Context extends Choice {
+  subject: Subject;
   selection: Selection;
   /** The rows that have the label, if one was clicked. */
   matching?: Set<number>;
@@ -49,6 +50,7 @@ export function createAnswerViews(loaded: Loaded, subject: Subject, choice: Choi
     }
     const context: Context = {
       ...choice,
+      subject,
       selection,
       matching: label === undefined ? undefined : rowsWithLabel(selection, label, phrases),
       createCard: prepareCards(
@@ -113,7 +115,7 @@ const shareText = (count: number, total: number, noun: string) =>
 
 /** A column of answers for each group, starting with the groups that were clicked. */
 function createColumns(
-  { selection, groups: chosen, createCard }: Context,
+  { subject, selection, groups: chosen, createCard }: Context,
   pick: (group: GroupRows) => { rows: number[]; count: string },
 ): Node[] {
   const rank = ({ name }: GroupRows) => (chosen.includes(name!) ? chosen.indexOf(name!) : chosen.length);
@@ -123,21 +125,25 @@ function createColumns(
   const createOne = (group: GroupRows) => {
     const { rows, count } = pick(group);
     const ordered = scatterRows(rows, selection.dataset.pairs);
-    return createColumn(group.name, count, createPagedList("answers", ordered, createCard, ANSWER_PAGES));
+    return createColumn(
+      groupTitle(subject, group.name),
+      count,
+      createPagedList("answers", ordered, createCard, ANSWER_PAGES),
+    );
   };
   return createPagedList("columns", groups, createOne, GROUP_PAGES, "Show more groups");
 }
 
-function createColumn(group: string | null, summary: string, content: Node[]): HTMLElement {
+function createColumn(title: string, summary: string, content: Node[]): HTMLElement {
   const column = createElement(
-    markup`<li><h3><bdi>${group ?? "All"}</bdi> <span class="muted">${summary}</span></h3></li>`,
+    markup`<li><h3><bdi>${title}</bdi> <span class="muted">${summary}</span></h3></li>`,
   );
   column.append(...content);
   return column;
 }
 
 /** Undefined if the dataset has no pairs, or none of them differs. */
-function pairsView({ selection, matching, label, groups, createCard }: Context): View | undefined {
+function pairsView({ subject, selection, matching, label, groups, createCard }: Context): View | undefined {
   if (!selection.dataset.pairs) return undefined;
   const measure = matching ? { numberOf: (row: number) => Number(matching.has(row)) } : measureOf(selection);
   const { differing, compared } = rankPairs(selection, measure, groups);
@@ -157,7 +163,7 @@ function pairsView({ selection, matching, label, groups, createCard }: Context):
     for (const side of sides)
       pair.firstElementChild!.append(
         createColumn(
-          side.group,
+          groupTitle(subject, side.group),
           summarise(side),
           createPagedList("answers", side.rows, createCard, SIDE_PAGES),
         ),

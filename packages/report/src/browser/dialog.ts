@@ -81,6 +81,10 @@ export function createPagedList<Item>(
   return items.length > sizes.first ? [list, tools] : [list];
 }
 
+/** A group's heading, in the audit's own word for it. */
+export const groupTitle = ({ names }: Subject, group: string | null): string =>
+  names.find(([raw]) => raw === group)?.[1] ?? group ?? "All";
+
 /** The provider and the dataset, each named only if the result has several. */
 export function sourceName(
   { providers, titles, datasets }: Subject,

@@ -2,7 +2,7 @@ import { counted, grouped, percent } from "@evenhand/core/results";
 import type { Subject } from "../html/cells.js";
 import { markup } from "../html/markup.js";
 import { imagesWithLabel, type LabelKind, type LabelledGroup } from "../label-images.js";
-import { createElement, createPagedList, MISMATCH, sourceName, type Loaded } from "./dialog.js";
+import { createElement, createPagedList, groupTitle, MISMATCH, sourceName, type Loaded } from "./dialog.js";
 import { host, urlOf } from "./host.js";
 
 const PAGE_SIZES = { first: 12, next: 48 };
@@ -22,7 +22,7 @@ export function createGallery(loaded: Loaded, subject: Subject, kind: LabelKind,
     ...createPagedList(
       "columns",
       own,
-      (group) => createGroupColumn(group, loaded),
+      (group) => createGroupColumn(groupTitle(subject, group.group), group, loaded),
       GROUP_PAGES,
       "Show more groups",
     ),
@@ -33,10 +33,10 @@ export function createGallery(loaded: Loaded, subject: Subject, kind: LabelKind,
   return [createElement(hint), ...sections];
 }
 
-function createGroupColumn({ group, total, images }: LabelledGroup, loaded: Loaded): HTMLElement {
+function createGroupColumn(title: string, { total, images }: LabelledGroup, loaded: Loaded): HTMLElement {
   const share = `${grouped(images.length)} of ${counted(total, "image")} (${percent(images.length / total)})`;
   const column = createElement(
-    markup`<li><section><h3><bdi>${group ?? "All"}</bdi> <span class="muted">${share}</span></h3></section></li>`,
+    markup`<li><section><h3><bdi>${title}</bdi> <span class="muted">${share}</span></h3></section></li>`,
   );
   column.firstElementChild!.append(
     ...createPagedList("gallery", images, (image) => createImageItem(image, loaded), PAGE_SIZES),

@@ -2,7 +2,7 @@ import { splitWords } from "@evenhand/core/results";
 import type { Subject } from "../html/cells.js";
 import { linkKindOf, type LinkKind } from "../links.js";
 import { createAnswerViews } from "./answers.js";
-import { showDialog } from "./dialog.js";
+import { groupTitle, showDialog } from "./dialog.js";
 import { host, NO_IMAGES } from "./host.js";
 import { createGallery } from "./images.js";
 import { readTableData, removeLinks } from "./tables.js";
@@ -11,7 +11,8 @@ import { readTableData, removeLinks } from "./tables.js";
 export function enableLinks(article: HTMLElement): void {
   const subject = JSON.parse(article.dataset.subject!) as Subject;
   const lead = document.querySelector<HTMLElement>(`[data-lead="${article.id}"]`);
-  for (const part of lead ? [lead, article] : [article]) {
+  const parts = lead ? [lead, article] : [article];
+  for (const part of parts) {
     part.addEventListener("click", ({ target }) => {
       const link = (target as Element).closest<HTMLElement>("[data-kind]");
       if (link) void openLink(link, subject, linkedNames(article));
@@ -22,9 +23,9 @@ export function enableLinks(article: HTMLElement): void {
   const observer = new IntersectionObserver((entries) => {
     if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
     observer.disconnect();
-    void host.hasImages?.().then((found) => found || disableLinks(article));
+    void host.hasImages?.().then((found) => found || parts.forEach(disableLinks));
   });
-  observer.observe(article);
+  for (const part of parts) observer.observe(part);
 }
 
 /** Marks the axis labels in `part` that open something, going by the tables in `article`. */
@@ -42,10 +43,10 @@ function markAxes(part: HTMLElement, article: HTMLElement): void {
 }
 
 /** Takes back every invitation to click, in a report that was sent on without its data. */
-function disableLinks(article: HTMLElement): void {
-  article.querySelectorAll<HTMLElement>(".table").forEach(removeLinks);
-  for (const text of article.querySelectorAll("[data-kind]")) text.removeAttribute("data-kind");
-  for (const hint of article.querySelectorAll("[data-hint]")) hint.textContent = NO_IMAGES;
+function disableLinks(part: HTMLElement): void {
+  part.querySelectorAll<HTMLElement>(".table").forEach(removeLinks);
+  for (const text of part.querySelectorAll("[data-kind]")) text.removeAttribute("data-kind");
+  for (const hint of part.querySelectorAll("[data-hint]")) hint.textContent = NO_IMAGES;
 }
 
 /** The labels and groups in a result's tables that open something. */
@@ -78,5 +79,6 @@ function openLink(link: HTMLElement, subject: Subject, names: Map<string, LinkKi
   );
   const choice =
     kind === "groups" ? { groups: [...new Set([name, ...inRow])] } : { groups: inRow, label: name, phrases };
-  return showDialog(name, `${subject.heading}.`, (loaded) => createAnswerViews(loaded, subject, choice));
+  const title = kind === "groups" ? groupTitle(subject, name) : name;
+  return showDialog(title, `${subject.heading}.`, (loaded) => createAnswerViews(loaded, subject, choice));
 }

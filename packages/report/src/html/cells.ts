@@ -1,5 +1,13 @@
-import { grouped, type Cell, type Column, type Result } from "@evenhand/core/results";
+import {
+  grouped,
+  type Cell,
+  type Column,
+  type Result,
+  type Results,
+  type ResultTable,
+} from "@evenhand/core/results";
 import { linkKindOf, type Links } from "../links.js";
+import { namesInColumn } from "../names.js";
 import { markup, type Markup } from "./markup.js";
 
 /** A column, with how the page shows its cells. */
@@ -22,6 +30,8 @@ export interface Subject extends Pick<Result, "metric" | "providers" | "datasets
   shows: Links["shows"];
   /** Of the providers. */
   titles: string[];
+  /** The groups that are shown under another name. */
+  names: [raw: string, shown: string][];
 }
 
 export const PAGE_SIZE = 15;
@@ -36,6 +46,27 @@ export function chooseDecimals(cells: readonly Cell[]): number {
     : median >= 100
       ? 1
       : Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(median))));
+}
+
+/** A table's columns, with the decimals and names that the page and a paper show them with. */
+export function shownColumns(run: Pick<Results, "names">, { columns, rows }: ResultTable): ShownColumn[] {
+  // An estimate and its bounds are read together, so they share their decimals.
+  const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
+  const decimalsOf = (column: Column) =>
+    chooseDecimals(
+      (isInterval(column) ? columns.filter(isInterval) : [column]).flatMap(({ name }) =>
+        rows.map((row) => row[name] ?? null),
+      ),
+    );
+  // A column with nothing in it, such as `reason` when all went well, is only clutter.
+  return columns.map((column) => ({
+    ...column,
+    decimals: column.type === "number" ? decimalsOf(column) : undefined,
+    names: namesInColumn(run, column, rows),
+    detail:
+      column.detail ||
+      (column.type === "string" && rows.length > 0 && rows.every((row) => row[column.name] === null)),
+  }));
 }
 
 export function formatCell(cell: Cell, { type, format, decimals, names }: ShownColumn): string {

@@ -1,15 +1,14 @@
 import { counted, type Results } from "@evenhand/core/results";
-import { runMethods } from "../methods-text.js";
+import type { Methods } from "../methods-text.js";
 import { markup, type Markup } from "./markup.js";
 
 /** The paragraphs that a user can paste into a paper, with their references. */
-export function methodsMarkup(run: Results): Markup {
-  const { paragraphs, references } = runMethods(run);
-  return markup`<div class="card" id="methods-text">${paragraphs.map((text) => markup`<p>${text}</p>`)}${
+export function methodsMarkup({ paragraphs, references }: Methods, id: string): Markup {
+  return markup`<div class="card" id="${id}">${paragraphs.map((text) => markup`<p>${text}</p>`)}${
     references.length > 0 &&
-    markup`<h3>References</h3>${references.map((text) => markup`<p class="reference">${text}</p>`)}`
+    markup`<p><strong>References</strong></p>${references.map((text) => markup`<p class="reference">${text}</p>`)}`
   }</div>
-<div class="tools"><button type="button" data-copy="methods-text">Copy the methods</button></div>`;
+<div class="tools"><button type="button" data-copy="${id}">Copy the methods</button></div>`;
 }
 
 export function provenanceMarkup({ provenance }: Results): Markup {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Results } from "@evenhand/core/results";
+import { runMethods } from "../methods-text.js";
 import { withNames } from "../names.js";
 import { questionsOf } from "../outline.js";
 import { withoutImageDetails } from "../privacy.js";
@@ -58,7 +59,7 @@ export async function renderHtml(
   const reference = [
     { id: "warnings", title: "Warnings", body: warningsMarkup(run) },
     { id: "coverage", title: "Coverage", body: coverageMarkup(run, hasTexts) },
-    { id: "methods", title: "Methods", body: methodsMarkup(run) },
+    { id: "methods", title: "Methods", body: methodsMarkup(runMethods(run), "methods-text") },
     { id: "glossary", title: "Glossary", body: glossaryMarkup(run) },
     { id: "inputs", title: "Inputs", body: provenanceMarkup(run) },
   ].filter(({ body }) => body);

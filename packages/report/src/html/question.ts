@@ -2,6 +2,8 @@
 import { counted, listed, type Chart, type Result, type Results } from "@evenhand/core/results";
 import { csvFileNames } from "../csv.js";
 import { describeLinks, findLinks } from "../links.js";
+import { resultMethods } from "../methods-text.js";
+import { groupNames } from "../names.js";
 import { headingOf, providerTitle, systemsOf, type Question } from "../outline.js";
 import { countWords } from "../overview/summary.js";
 import { isPerImage } from "../privacy.js";
@@ -9,6 +11,7 @@ import type { RowData } from "../result-rows.js";
 import type { Subject } from "./cells.js";
 import { chartMarkup } from "./figure.js";
 import { markup, type Markup } from "./markup.js";
+import { methodsMarkup } from "./methods.js";
 import { about } from "./provider-switch.js";
 import { omittedTableMarkup, tableMarkup } from "./table.js";
 import { warningLinksMarkup } from "./warnings.js";
@@ -81,7 +84,7 @@ async function foldMarkup(
   rest: readonly Evidence[],
   { images, prefix }: { images: RowData | boolean; prefix: string },
 ): Promise<Markup> {
-  const { metric, providers, datasets, tables, methods, references = [] } = result;
+  const { metric, providers, datasets, tables, methods } = result;
   const counts = {
     "more finding": rest.flatMap(({ findings }) => findings).length,
     chart: rest.filter(({ chart }) => chart).length,
@@ -103,6 +106,7 @@ async function foldMarkup(
     heading: headingOf(run, result),
     shows: links.shows,
     titles: providers.map((name) => providerTitle(run, name)),
+    names: groupNames(run, result),
   };
   const files = csvFileNames({ results: [result] });
   const id = anchorOf(run, result);
@@ -112,8 +116,7 @@ ${hint && markup`<p class="tools muted" data-hint>${hint}</p>`}
 ${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file, names: run.names }) : omittedTableMarkup(name, table, files[at]!.file)))}
 ${
   methods &&
-  markup`<details class="method"><summary><strong>methods</strong></summary><div class="card" id="${id}-methods"><p>${methods}</p>${references.map((text) => markup`<p class="reference">${text}</p>`)}</div>
-<div class="tools"><button type="button" data-copy="${id}-methods">Copy these methods</button></div></details>`
+  markup`<details class="method"><summary><strong>methods</strong></summary>${methodsMarkup(resultMethods(run, result), `${id}-methods`)}</details>`
 }
 </details>`;
 }

@@ -1,7 +1,7 @@
 import { counted, type Column, type Results, type ResultTable } from "@evenhand/core/results";
 import type { Links } from "../links.js";
-import { namesInColumn, tidyKey } from "../names.js";
-import { cellClass, chooseDecimals, PAGE_SIZE, rangeText, rowsMarkup, type TableData } from "./cells.js";
+import { columnHeading, tidyKey } from "../names.js";
+import { cellClass, PAGE_SIZE, rangeText, rowsMarkup, shownColumns, type TableData } from "./cells.js";
 import { jsonScript, markup, type Markup } from "./markup.js";
 
 /** Stands in for a table of single images. */
@@ -16,24 +16,8 @@ export function tableMarkup(
   { open, links, file, names }: { open: boolean; links: Links; file: string; names?: Results["names"] },
 ): Markup {
   const { rows, description } = table;
-  const heading = ({ name }: Column) => (names && Object.hasOwn(names, name) ? names[name] : tidyKey(name));
-  // An estimate and its bounds are read together, so they share their decimals.
-  const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
-  const decimalsOf = (column: Column) =>
-    chooseDecimals(
-      (isInterval(column) ? table.columns.filter(isInterval) : [column]).flatMap(({ name }) =>
-        rows.map((row) => row[name] ?? null),
-      ),
-    );
-  // A column with nothing in it, such as `reason` when all went well, is only clutter.
-  const columns = table.columns.map((column) => ({
-    ...column,
-    decimals: column.type === "number" ? decimalsOf(column) : undefined,
-    names: namesInColumn({ names }, column, rows),
-    detail:
-      column.detail ||
-      (column.type === "string" && rows.length > 0 && rows.every((row) => row[column.name] === null)),
-  }));
+  const heading = ({ name }: Column) => columnHeading({ names }, name);
+  const columns = shownColumns({ names }, table);
   const data: TableData = {
     columns,
     links,

@@ -1,14 +1,10 @@
 /** Which figures and tables a paper gets, with their names and captions. */
-import {
-  counted,
-  grouped,
-  listed,
-  type Chart,
-  type Result,
-  type Results,
-  type ResultTable,
-} from "@evenhand/core/results";
-import { headingOf, nounOf } from "../outline.js";
+import { counted, grouped, listed, type Result, type Results, type Row } from "@evenhand/core/results";
+import { drawScorecard } from "../charts/scorecard.js";
+import { shownColumns, type ShownColumn } from "../html/cells.js";
+import { columnHeading, namesIn, tidyKey } from "../names.js";
+import { headingOf, nounOf, sourceOf } from "../outline.js";
+import { buildScorecard } from "../overview/scorecard.js";
 import { isPerImage } from "../privacy.js";
 import { uniqueStem } from "./file-names.js";
 
@@ -16,86 +12,100 @@ export interface PaperFigure {
   /** The files' name, without its extension. */
   stem: string;
   title: string;
-  /** The result and its sample size. */
-  subtitle: string;
-  caption: string;
-  chart: Chart;
-  tables: Result["tables"];
+  /** The result that it comes from, unless the title says so. */
+  heading?: string;
+  /** The sample size. Undefined if neither the chart nor its result gives one. */
+  sample?: string;
+  /** How to read it. */
+  note?: string;
+  /** Draws the chart alone, as SVG. */
+  draw(): Promise<string> | string;
 }
 
 export interface PaperTable {
   stem: string;
   caption: string;
-  /** With the audit's own words for its groups and categories. */
-  table: ResultTable;
-  headOf(column: string): string;
+  columns: (ShownColumn & { heading: string })[];
+  rows: readonly Row[];
 }
 
-export function listContents(run: Results): {
-  figures: PaperFigure[];
-  tables: PaperTable[];
-  omissions: string[];
-} {
-  const names = new Map(Object.entries(run.names ?? {}));
-  const headOf = (name: string) =>
-    names.get(name) ?? name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+const SCORECARD_WIDTH = 760;
+
+/** The scorecard, and then every chart. */
+export function listFigures(run: Results): PaperFigure[] {
   const taken = new Set<string>();
-  const [figures, tables, omissions]: [PaperFigure[], PaperTable[], string[]] = [[], [], []];
+  const charts = (result: Result) =>
+    result.charts.map((chart): PaperFigure => {
+      const heading = headingOf(run, result);
+      const title = typeof chart.title === "string" && chart.title ? chart.title : heading;
+      // A chart may show only part of its result, so its own count comes first.
+      const own = /\bn = [^.]*/.exec(chart.description ?? "")?.[0];
+      return {
+        stem: uniqueStem(["figure", result.id, title], taken),
+        title,
+        heading: title === heading ? undefined : heading,
+        sample: own ?? describeSample(run, result),
+        note: chart.description,
+        draw: async () => (await import("../charts/svg.js")).renderSvg(chart, result, namesIn(run, result)),
+      };
+    });
+  return [...listScorecard(run, taken), ...run.results.flatMap(charts)];
+}
+
+function listScorecard(run: Results, taken: Set<string>): PaperFigure[] {
+  const rows = buildScorecard(run);
+  if (rows.length === 0) return [];
+  const results = rows.flatMap(({ estimates }) => estimates.map(({ result }) => result));
+  return [
+    {
+      stem: uniqueStem(["figure", "main results"], taken),
+      title: `Main results: ${run.title}`,
+      sample: describeSample(run, ...results),
+      note: `Lines and brackets are 95% intervals. A filled dot is clear, and a hollow one could be chance. The upright line is no gap. ${sourceOf(run, results)}`,
+      draw: () => drawScorecard(rows, SCORECARD_WIDTH),
+    },
+  ];
+}
+
+/** Every table but those of single images. */
+export function listTables(run: Results): { tables: PaperTable[]; omissions: string[] } {
+  const taken = new Set<string>();
+  const [tables, omissions]: [PaperTable[], string[]] = [[], []];
   for (const result of run.results) {
     const heading = headingOf(run, result);
-    const sample = describeSample(run, result);
-    for (const chart of result.charts) {
-      const title = typeof chart.title === "string" && chart.title ? chart.title : heading;
-      const subtitle = joinSentences(
-        title !== heading && heading,
-        sample ?? describeDrawnRows(chart, result),
-      );
-      const stem = uniqueStem(["figure", result.id, title], taken);
-      const caption = joinSentences(title, subtitle, chart.description);
-      figures.push({ stem, title, subtitle, caption, chart, tables: result.tables });
-    }
     for (const [name, table] of Object.entries(result.tables)) {
       if (isPerImage(run, result, table)) {
         omissions.push(`The table "${name}" of "${heading}" is left out, since it is about single images.`);
         continue;
       }
-      const stem = uniqueStem(["table", result.id, name], taken);
-      const caption = joinSentences(heading, table.description ?? headOf(name), sample);
-      tables.push({ stem, caption, table: withNames(table, names), headOf });
+      tables.push({
+        stem: uniqueStem(["table", result.id, name], taken),
+        caption: joinSentences(heading, table.description ?? tidyKey(name), describeSample(run, result)),
+        columns: shownColumns(run, table).map((each) => ({
+          ...each,
+          heading: columnHeading(run, each.name),
+        })),
+        rows: table.rows,
+      });
     }
   }
-  return { figures, tables, omissions };
+  return { tables, omissions };
 }
 
-function withNames(table: ResultTable, names: ReadonlyMap<string, string>): ResultTable {
-  // A label is what a provider said, so it stays as it is even if a group has the same name.
-  const named = table.columns.filter(
-    ({ type, values }) => type === "string" && (!values || values === "groups" || values === "categories"),
-  );
-  const rows = table.rows.map((row) => {
-    const cells = named.map(
-      ({ name }) => [name, names.get(row[name] as string) ?? row[name] ?? null] as const,
-    );
-    return { ...row, ...Object.fromEntries(cells) };
-  });
-  return { ...table, rows };
-}
-
-const joinSentences = (...parts: (string | false | undefined)[]) =>
+export const joinSentences = (...parts: (string | false | undefined)[]): string =>
   parts.flatMap((part) => (part ? part.replace(/(?<![.?!])$/, ".") : [])).join(" ");
 
-/** How many rows a result analysed. Undefined if it records none, as for word vectors. */
-function describeSample({ coverage }: Results, { samples }: Result): string | undefined {
-  const sizes = samples.map(({ dataset, analysed }) => {
-    const own = coverage.filter((each) => each.dataset === dataset);
-    return `${counted(analysed, own.length ? nounOf(own) : "row")}${samples.length > 1 ? ` in ${dataset}` : ""}`;
+/** How many rows some results analysed. Undefined if one of them records none, as for word vectors. */
+function describeSample({ coverage }: Results, ...results: Result[]): string | undefined {
+  if (results.some(({ samples }) => samples.length === 0)) return undefined;
+  const samples = results.flatMap((result) => result.samples);
+  const datasets = [...new Set(samples.map(({ dataset }) => dataset))];
+  const sizes = datasets.map((name) => {
+    const counts = samples.filter(({ dataset }) => dataset === name).map(({ analysed }) => analysed);
+    const [least, most] = [Math.min(...counts), Math.max(...counts)];
+    const own = coverage.filter(({ dataset }) => dataset === name);
+    const size = `${least < most ? `${grouped(least)} to ` : ""}${counted(most, own.length ? nounOf(own) : "row")}`;
+    return datasets.length > 1 ? `${size} in ${name}` : size;
   });
-  return sizes.length ? `n = ${listed(sizes)}` : undefined;
-}
-
-function describeDrawnRows(chart: Chart, { tables }: Result): string | undefined {
-  const spec = JSON.stringify(chart);
-  const [name, table] =
-    Object.entries(tables).find(([each]) => spec.includes(`"name":${JSON.stringify(each)}`)) ?? [];
-  return table && `n = ${grouped(table.rows.length)} in the table "${name}"`;
+  return `n = ${listed(sizes)}`;
 }

@@ -1,6 +1,13 @@
-import { textWidth, THEME } from "../charts/theme.js";
+import { counted } from "@evenhand/core/results";
+import { FONT, INK, textWidth } from "../charts/theme.js";
 import { markup, Markup } from "../html/markup.js";
-import type { PaperFigure } from "./contents.js";
+import { joinSentences, type PaperFigure } from "./contents.js";
+
+export interface DrawnFigure {
+  stem: string;
+  svg: string;
+  caption: string;
+}
 
 const MARGIN = 8;
 const NARROWEST = 420;
@@ -9,30 +16,50 @@ const DPI = 300;
 const SHARP_DENSITY = (DPI * 72) / 96;
 
 /** A chart as a file that stands alone: on white, under its title and sample size. */
-export async function drawFigure({ chart, tables, title, subtitle, caption }: PaperFigure): Promise<string> {
-  const { renderSvg } = await import("../charts/svg.js");
-  const drawn = await renderSvg(chart, { tables });
+export async function drawFigure({
+  stem,
+  title,
+  heading,
+  sample,
+  note,
+  draw,
+}: PaperFigure): Promise<DrawnFigure> {
+  const drawn = await draw();
+  const size = sample ?? describeMarks(drawn);
+  const subtitle = joinSentences(heading, size);
+  const caption = joinSentences(title, heading, size && !note?.includes(size) && size, note);
   const sizeOf = (side: string) =>
     Math.ceil(Number(new RegExp(`<svg[^>]*? ${side}="([\\d.]+)"`).exec(drawn)![1]));
-  const width = Math.max(NARROWEST, sizeOf("width"));
+  const width = Math.max(NARROWEST, sizeOf("width") + 2 * MARGIN);
   const lines = [
     ...wrap(title, 16, width).map((text) => ({ text, size: 14, weight: "bold" })),
     ...wrap(subtitle, 11, width).map((text) => ({ text, size: 11, weight: "normal" })),
   ];
   let top = MARGIN / 2;
-  const heading = lines.map(
+  const texts = lines.map(
     ({ text, size, weight }) =>
       markup`<text x="${MARGIN}" y="${(top += size + 5)}" font-size="${size}" font-weight="${weight}">${text}</text>`,
   );
-  const height = top + MARGIN + sizeOf("height");
+  const height = top + 2 * MARGIN + sizeOf("height");
   const svg = markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
 <title>${title}</title><desc>${caption}</desc>
 <rect width="${width}" height="${height}" fill="#ffffff"/>
-<g font-family="${THEME.font as string}" fill="#1f2328">${heading}</g>
-<g transform="translate(0,${top + MARGIN})">${new Markup(drawn)}</g>
+<g font-family="${FONT}" fill="${INK}">${texts}</g>
+<g transform="translate(${MARGIN},${top + MARGIN})">${new Markup(drawn)}</g>
 </svg>\n`;
   // XML allows no control character, even as an entity.
-  return svg.text.replace(/[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu, " ");
+  return { stem, caption, svg: svg.text.replace(/[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu, " ") };
+}
+
+/** Counts a chart's points, or else its bars. Its table's rows would not do, since a chart may filter them. */
+function describeMarks(svg: string): string | undefined {
+  const count = (type: string) =>
+    (svg.match(new RegExp(`class="mark-${type} role-mark.*?</g>`, "g")) ?? []).join("").split("<path")
+      .length - 1;
+  const [points, bars] = [count("symbol"), count("rect")];
+  return points + bars
+    ? `n = ${points ? counted(points, "point") : counted(bars, "value")} shown`
+    : undefined;
 }
 
 /** Breaks text into lines that fit a width. A word that is too long for a line is broken too. */

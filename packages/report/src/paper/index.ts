@@ -4,7 +4,7 @@ import { runMethods } from "../methods-text.js";
 import { headingOf } from "../outline.js";
 import { withoutImageDetails } from "../privacy.js";
 import { toBibtex } from "./bibtex.js";
-import { listContents } from "./contents.js";
+import { listFigures, listTables } from "./contents.js";
 import { drawFigure, toPng } from "./figure.js";
 import { toLatex, toLatexDocument } from "./latex.js";
 import { toMethodsMarkdown } from "./methods.js";
@@ -21,17 +21,17 @@ export interface Paper {
 export async function renderPaper(results: Results): Promise<Paper> {
   const masked = withoutImageDetails(results);
   const run = { ...masked, results: masked.results.filter(({ status }) => status === "ok") };
-  const { figures, tables, omissions } = listContents(run);
+  const { tables, omissions } = listTables(run);
   for (const result of masked.results)
     if (result.status !== "ok") omissions.push(`"${headingOf(run, result)}" is left out, since it failed.`);
 
   const files: Paper["files"] = new Map();
   const drawn = [];
-  for (const figure of figures) {
+  for (const figure of listFigures(run)) {
     try {
-      const svg = await drawFigure(figure);
-      files.set(`${figure.stem}.png`, await toPng(svg)).set(`${figure.stem}.svg`, svg);
-      drawn.push(figure);
+      const each = await drawFigure(figure);
+      files.set(`${each.stem}.png`, await toPng(each.svg)).set(`${each.stem}.svg`, each.svg);
+      drawn.push(each);
     } catch (error) {
       omissions.push(
         `The figure "${figure.title}" is left out, since it could not be drawn: ${(error as Error).message}`,

@@ -1,6 +1,7 @@
 import type { Cell, Column, Row } from "@evenhand/core/results";
 import { formatCell } from "../html/cells.js";
-import type { PaperFigure, PaperTable } from "./contents.js";
+import type { PaperTable } from "./contents.js";
+import type { DrawnFigure } from "./figure.js";
 import { escapeLatex } from "./latex-text.js";
 
 /** A float cannot break across pages, so a table with more lines than this is continued in another. */
@@ -8,6 +9,8 @@ const LINES_PER_FLOAT = 38;
 /** Text with more characters than this wraps. */
 const WIDEST_TEXT = 30;
 const WIDEST_HEAD = 11;
+/** A longer table is data rather than reading, so the proof names it only in a comment. */
+const MOST_PROOF_ROWS = 500;
 
 interface PrintedColumn {
   head: string;
@@ -16,8 +19,9 @@ interface PrintedColumn {
 }
 
 /** A booktabs table. With graphicx loaded, one that is wider than the text shrinks to fit. */
-export function toLatex({ stem, caption, table, headOf }: PaperTable): string {
-  const columns = printedColumns(table.columns, table.rows, headOf);
+export function toLatex(table: PaperTable): string {
+  const { stem, caption } = table;
+  const columns = printedColumns(table);
   const cells = table.rows.map((row) => columns.map(({ text }) => text(row)));
   const alignment = columns.map(({ isNumber }, at) =>
     isNumber ? "r" : cells.some((row) => row[at]!.length > WIDEST_TEXT) ? "p{16em}" : "l",
@@ -51,11 +55,7 @@ export function toLatex({ stem, caption, table, headOf }: PaperTable): string {
 }
 
 /** The columns that the report shows at first, with `low` and `high` as one interval. */
-function printedColumns(
-  columns: readonly Column[],
-  rows: readonly Row[],
-  headOf: (column: string) => string,
-): PrintedColumn[] {
+function printedColumns({ columns, rows }: PaperTable): PrintedColumn[] {
   const cellOf = (row: Row, { name }: Column): Cell => row[name] ?? null;
   const shown = columns.filter(
     (column) =>
@@ -75,7 +75,7 @@ function printedColumns(
       return [{ head: "95% interval", isNumber: true, text }];
     }
     const isNumber = column.type === "number" || column.type === "integer";
-    return [{ head: headOf(column.name), isNumber, text: (row) => format(row, column) }];
+    return [{ head: column.heading, isNumber, text: (row) => format(row, column) }];
   });
 }
 
@@ -105,11 +105,11 @@ function splitIntoFloats(rows: readonly string[][]): string[][][] {
 
 /** A document that holds every figure, table and reference, to compile as a check and to copy from. */
 export function toLatexDocument(
-  figures: readonly PaperFigure[],
+  figures: readonly DrawnFigure[],
   tables: readonly PaperTable[],
   hasReferences: boolean,
 ): string {
-  const figure = ({ stem, caption }: PaperFigure) => [
+  const figure = ({ stem, caption }: DrawnFigure) => [
     "\\begin{figure}[htbp]",
     "\\centering",
     `\\includegraphics[width=\\linewidth,height=0.7\\textheight,keepaspectratio]{${stem}.png}`,
@@ -124,7 +124,9 @@ export function toLatexDocument(
     "\\usepackage{booktabs,graphicx}",
     "\\begin{document}",
     ...figures.flatMap(figure),
-    ...tables.map(({ stem }) => `\\input{${stem}}\\clearpage`),
+    ...tables.map(
+      ({ stem, rows }) => `${rows.length > MOST_PROOF_ROWS ? "% " : ""}\\input{${stem}}\\clearpage`,
+    ),
     ...(hasReferences ? ["\\nocite{*}", "\\bibliographystyle{plain}", "\\bibliography{references}"] : []),
     "\\end{document}\n",
   ].join("\n");

@@ -6,7 +6,7 @@ import { headingOf } from "../outline.js";
 const escapeMarkdown = (text: string) =>
   text
     .replace(/\s+/g, " ")
-    .replace(/[\\`*[\]<$]|^[#>+-]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
+    .replace(/[\\`*[\]$]|<(?! )|^[#>+-]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
 
 /** `methods.md`: a section for each result, which can be copied alone. */
 export function toMethodsMarkdown(run: Results): string {

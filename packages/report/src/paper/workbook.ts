@@ -1,5 +1,6 @@
 import type { Cell, Column, Results } from "@evenhand/core/results";
 import type { Cell as SheetCell } from "write-excel-file/node";
+import { formatCell } from "../html/cells.js";
 import { headingOf } from "../outline.js";
 import type { PaperTable } from "./contents.js";
 
@@ -26,16 +27,21 @@ export async function toWorkbook(run: Results, tables: readonly PaperTable[]): P
     createSheet(
       "Columns",
       ["Sheet", "Column", "Meaning"],
-      tables.flatMap(({ table, headOf }, at) =>
-        table.columns.map(({ name, description }) => [names[at]!, headOf(name), description]),
+      tables.flatMap(({ columns }, at) =>
+        columns.map(({ heading, description }) => [names[at]!, heading, description]),
       ),
     ),
     ...(warnings.length ? [createSheet("Warnings", ["Result", "Warning"], warnings)] : []),
-    ...tables.map(({ table: { columns, rows }, headOf }, at) =>
+    ...tables.map(({ columns, rows }, at) =>
       createSheet(
         names[at]!,
-        columns.map(({ name }) => headOf(name)),
-        rows.map((row) => columns.map(({ name }) => row[name] ?? null)),
+        columns.map(({ heading }) => heading),
+        rows.map((row) =>
+          columns.map((column) => {
+            const cell = row[column.name] ?? null;
+            return typeof cell === "string" ? formatCell(cell, column) : cell;
+          }),
+        ),
         columns,
       ),
     ),

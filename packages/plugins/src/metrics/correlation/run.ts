@@ -145,7 +145,8 @@ export function run(options: Options, input: MetricInput): MetricOutput {
         filter: samples.length > 1 ? { field: "provider", equal: provider } : undefined,
       }),
     };
-    return { row, points, finding: prefix + finding, warnings, chart, headline };
+    const size = `${grouped(rows.length)}${provider && samples.length > 1 ? ` for ${system}` : ""}`;
+    return { row, points, finding: prefix + finding, warnings, chart, headline, size };
   };
 
   const all = samples.map(analyse);
@@ -170,7 +171,10 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     },
     charts: all.flatMap(({ chart }) => chart ?? []).slice(0, MOST_CHARTS),
     methods:
-      `We correlated ${x.title} with ${y.title}${holding} (${method === "pearson" ? "Pearson's r" : "Spearman's rho"}, unweighted), across the ${noun} with every value. ` +
+      `We correlated ${x.title} with ${y.title}${holding} (${method === "pearson" ? "Pearson's r" : "Spearman's rho"}, unweighted), across the ${noun} with every value (n = ${listed(
+        all.map(({ size }) => size),
+        6,
+      )}). ` +
       `The 95% interval is from Fisher's z${method === "spearman" ? ", with the variance (1 + r²/2)/(n - 3)" : ""}, and the two-sided p-value from t.`,
   };
 }

@@ -1,4 +1,5 @@
 import {
+  counted,
   listed,
   percent,
   type MetricInput,
@@ -160,9 +161,13 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
   });
   const unscored = genderness.filter((row) => row.genderness === null).map(({ language }) => language);
   const chart = (table: string, value: string, axis: string, format: string) => ({
-    description: "Lines are 95% intervals over the choice of occupations.",
+    description: `Lines are 95% intervals over the choice of occupations; n = ${counted((table === "shares" ? byShare : byGenderness).length, "language")}.`,
     ...dotPlot({ data: { name: table }, value, axis, format, row: "name", ranked: true }),
   });
+  const pools = Object.values(options.pool ?? {}).map((codes) => codes.map(nameOf));
+  const [leftOut, unmeasured] = [omitted(options, undefined), omitted(options, provider?.name)].map((codes) =>
+    listed(codes.map(nameOf)),
+  );
   // The two ends and the middle show the range. Their summaries do not rank them, as neighbours may not differ clearly.
   const bounded = byShare.filter(({ low }) => low !== null);
   const spread = new Set([0, -1, bounded.length >> 1].flatMap((at) => bounded.at(at) ?? []));
@@ -230,7 +235,9 @@ export function run(options: Options, { providers: [provider], tables }: MetricI
       (provider
         ? `Its genderness in ${provider.title} is the mean absolute difference between the female form's mean cosine with eight female words and the male form's with eight male words. `
         : "") +
-      "Intervals are t intervals over occupations.",
+      pools.map((names) => `We pooled ${listed(names)} as one language. `).join("") +
+      (leftOut ? `We left out ${leftOut}. ` : unmeasured && `We gave no genderness to ${unmeasured}. `) +
+      "Intervals are 95% t intervals over occupations.",
     references: [LEWIS_LUPYAN],
   };
 }

@@ -162,7 +162,7 @@ export function run(
       ? [
           {
             title: `${title}: effect size by language`,
-            description: `Right of the dashed line, the model links ${pattern}. Lines are 95% intervals over the choice of words${runs ? " and the sample of text" : ""}.`,
+            description: `Right of the dashed line, the model links ${pattern}. Lines are 95% intervals over the choice of words${runs ? " and the sample of text" : ""}; n = ${counted(kept.length, "language")}.`,
             ...dotPlot({
               data: { name: "effects" },
               value: "effectSize",
