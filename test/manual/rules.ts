@@ -272,6 +272,8 @@ export const RULES = {
       [/^sh/, namesExist],
     ],
   },
+  // packages/cli/test/paper.test.ts runs the command.
+  "docs/paper.md": { blocks: [[/^sh/, namesExist]] },
   "docs/editor.md": { blocks: [[/^sh/, namesExist]] },
   "docs/human-validation.md": { inProcess: true, start: withAudit },
   "docs/live-providers.md": { base: WORDS },

@@ -41,9 +41,9 @@ export async function report(target: string, { out, full, paper, singleFile }: F
 
 async function savePaper(results: Results, folder: string): Promise<void> {
   const { renderPaper } = await import("@evenhand/report/paper");
-  const { files, figures, tables, omissions } = await renderPaper(results);
+  const { files, figures, tables, warnings } = await renderPaper(results);
   await writePaperFiles(folder, files);
-  for (const omission of omissions) printError(omission);
+  for (const warning of warnings) printError(warning);
   print(
     `${counted(figures, "figure")}, ${counted(tables, "table")}, methods and references: ${displayPath(folder)}`,
   );

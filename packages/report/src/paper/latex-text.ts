@@ -50,3 +50,6 @@ export function escapeLatex(text: string): string {
     .replace(/(?<=^|[\s(])"/g, "``")
     .replaceAll('"', "''");
 }
+
+/** Whether LaTeX source has characters beyond the Latin letters and punctuation that pdfLaTeX knows. */
+export const needsUnicodeFont = (latex: string): boolean => /[^\s -\u017f\u0218-\u021b–—‘’“”…€]/u.test(latex);

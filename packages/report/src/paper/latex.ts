@@ -121,7 +121,9 @@ export function toLatexDocument(
   return [
     "\\documentclass{article}",
     "\\usepackage[margin=2cm]{geometry}",
-    "\\usepackage{booktabs,graphicx}",
+    "\\usepackage{booktabs,graphicx,iftex}",
+    "% pdfLaTeX stops at a character that its fonts lack. Here it prints a boxed question mark instead.",
+    "\\ifPDFTeX\\usepackage[T1]{fontenc}\\makeatletter\\def\\UTFviii@undefined@err#1{\\fbox{?}}\\makeatother\\fi",
     "\\begin{document}",
     ...figures.flatMap(figure),
     ...tables.map(
