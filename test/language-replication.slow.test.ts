@@ -391,6 +391,12 @@ describeShared("the example gender-in-25-languages", () => {
     );
     expect(rows.result("grammar").findings[0]).toContain("0.008 (95% interval -0.015 to 0.031)");
     expectClose(rows("both", "fit")[0].rSquared, expected.standardised_regressions.wikipedia.r_squared);
+
+    const { methods, tables } = rows.result("career-and-iat");
+    expect(methods).toMatch(/fastText.*Implicit Association Test.*residuals.*n = 25 for Wikipedia/);
+    expect(JSON.stringify(tables)).not.toContain("Filipino");
+    for (const id of ["map", "career/subtitles", "terms/occupations", "grammar", "self-efficacy"])
+      expect(rows.result(id).methods).not.toMatch(/\.csv|\{language\}|None|\b(hr|sr|ja|zu)\b/);
   });
 });
 

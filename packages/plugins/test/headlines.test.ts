@@ -102,6 +102,10 @@ it("describes and cites the sources of a result, even by way of another metric",
     expect(methods).toMatch(/^The tagger was simulated\. Gender was assigned\. (Following|We)/);
     expect(references).toContain("Tagger (2020).");
   }
+  expect(results[1].sources).toEqual({
+    descriptions: ["The tagger was simulated.", "Gender was assigned."],
+    results: [results[0].id],
+  });
 });
 
 it("refuses a misspelt key under a column", async () => {

@@ -22,12 +22,17 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "behin
   beforeAll(async () => {
     const metric = { use: "label-chi-square", group: "gender", reference: "M", minCount: 1 };
     const top = { dataset: { image: "photo" }, names: { F: "women", M: "men" } };
-    folder = folderWith({ ...study(PEOPLE, metric, top), [PATHS[0]]: await picture(1) });
+    // The row with no gender earns a warning.
+    const rows = [...PEOPLE, { ...PEOPLE[1], gender: "", photo: "gone.png" }];
+    folder = folderWith({ ...study(rows, metric, top), [PATHS[0]]: await picture(1) });
     ({ out } = await runAudit(folder));
     browser = await launch();
   });
   afterAll(() => browser?.close());
-  afterEach(() => expect(faults).toEqual([]));
+  afterEach(async () => {
+    await page.close();
+    expect(faults).toEqual([]);
+  });
 
   async function open(...path) {
     [page, faults] = [await browser.newPage(), []];

@@ -1,5 +1,4 @@
 import type { Frame } from "@evenhand/report";
-import type { ImagesPayload } from "@evenhand/report/images-script";
 
 /** A request to the process that renders saved results. */
 export type RenderRequest = { file: string } & ({ as: "panel"; frame: Frame } | { as: "html" | "csv" });
@@ -20,4 +19,4 @@ export type PanelMessage =
   | { type: "open"; path: string };
 
 /** The extension's reply to the panel's `images` message. */
-export type ImagesReply = ImagesPayload | { error: string };
+export type ImagesReply = { gzip: string; base: string } | { error: string };

@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { findAuditFolder, IMAGES_FILE } from "@evenhand/cli/runs";
-import { IMAGES_SCRIPT, previewsIn } from "@evenhand/report/images-script";
 import * as vscode from "vscode";
 import type { Engines } from "../engine/engines.js";
 import { exportHtml, exportTables, saveText } from "./exports.js";
@@ -60,7 +59,7 @@ async function showResults(
 
   async function draw() {
     const nonce = randomBytes(18).toString("base64");
-    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src ${webview.cspSource} data:; base-uri 'none'; form-action 'none'`;
+    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
     const frame = {
       policy,
       nonce,
@@ -99,14 +98,10 @@ async function showResults(
     if (message.type === "action")
       await (message.action === "html" ? exportHtml : exportTables)(engines, file);
     if (message.type === "images") {
-      const previews = await readFile(join(folder, IMAGES_SCRIPT), "utf8")
-        .then(previewsIn)
-        .catch(() => undefined);
       const reply: ImagesReply = await readFile(join(folder, IMAGES_FILE), "base64").then(
         (gzip) => ({
           gzip,
           base: webview.asWebviewUri(vscode.Uri.file(base)).toString().replace(/\/?$/, "/"),
-          previews,
         }),
         () => ({ error: `This needs the file ${IMAGES_FILE} beside the results.` }),
       );
