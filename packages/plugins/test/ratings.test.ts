@@ -35,6 +35,11 @@ describe("sample", () => {
     expect(await keyOf(2, { always: ["Person"] })).not.toEqual(key);
   });
 
+  it("counts, in its methods, the labels that are always shown", async () => {
+    const metric = { use: "sample", group: "gender", size: 100, always: ["Man", "Woman"] };
+    expect((await resultOf(study(images, metric))).methods).toMatch(/showed 5 labels.*also showed 2 more/);
+  });
+
   it("covers rare labels and small groups better, and its weights undo that", async () => {
     const keys = [];
     for (let seed = 0; seed < 40; seed++)

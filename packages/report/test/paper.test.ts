@@ -86,6 +86,17 @@ it.each([
   expect(caption.match(/n = /g)).toHaveLength(1);
 });
 
+it("names every system in a chart that sets them side by side", () => {
+  const run = markedRun();
+  run.results[0].charts = [{ ...CHART, data: { values: [{ model: "Ash" }, { model: "Cedar" }] } }];
+  expect(listFigures(run)[1].heading).toBe("Kinds of label: Ash, Cedar");
+});
+
+it("gives the scorecard the n of its rows, where a result has no sample", () => {
+  const rows = TABLES.ratios.rows.map((row, at) => ({ ...row, n: 25 - 5 * at }));
+  expect(listFigures(runWith({ samples: [], ...withRows(rows) }))[0].sample).toBe("n = 20 to 25");
+});
+
 it("continues a long table in further floats, with every row once", () => {
   const rows = times(100, (at) => ({ category: `c${at}`, ratio: 1, low: 0, high: 2 }));
   const latex = toLatex(listTables(runWith(withRows(rows))).tables[0]);

@@ -21,10 +21,10 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "behin
 
   beforeAll(async () => {
     const metric = { use: "label-chi-square", group: "gender", reference: "M", minCount: 1 };
-    const top = { dataset: { image: "photo" }, names: { F: "women", M: "men" } };
-    // The row with no gender earns a warning.
-    const rows = [...PEOPLE, { ...PEOPLE[1], gender: "", photo: "gone.png" }];
-    folder = folderWith({ ...study(rows, metric, top), [PATHS[0]]: await picture(1) });
+    // Counting tokens earns a warning.
+    const metrics = { m: metric, tokens: { ...metric, unit: "token" } };
+    const top = { metrics, dataset: { image: "photo" }, names: { F: "women", M: "men" } };
+    folder = folderWith({ ...study(PEOPLE, metric, top), [PATHS[0]]: await picture(1) });
     ({ out } = await runAudit(folder));
     browser = await launch();
   });
@@ -89,11 +89,11 @@ describeIf(CHROMIUM, "Chromium is not on PATH, and CHROMIUM is not set.", "behin
 
   it("a report that was sent alone invites no click, and says why", async () => {
     await open(folderWith({ "report.html": readFileSync(join(out, "report.html")) }), "report.html");
-    await poll(() => page.locator("[data-hint]").textContent()).toContain(
+    await poll(() => page.locator("[data-hint]").first().textContent()).toContain(
       "report-images.js beside the report",
     );
-    await page.locator("[data-lead] figure").hover();
-    expect(await page.locator("[data-kind]").count()).toBe(0);
+    await page.locator("[data-lead] figure").first().hover();
+    expect(await page.locator("#question-1 [data-kind]").count()).toBe(0);
   });
 
   it("a table saves the rows and columns that it shows, in their order", async () => {

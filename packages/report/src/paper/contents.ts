@@ -1,9 +1,17 @@
 /** Which figures and tables a paper gets, with their names and captions. */
-import { counted, grouped, listed, type Result, type Results, type Row } from "@evenhand/core/results";
+import {
+  counted,
+  grouped,
+  listed,
+  type Chart,
+  type Result,
+  type Results,
+  type Row,
+} from "@evenhand/core/results";
 import { drawScorecard } from "../charts/scorecard.js";
 import { shownColumns, type ShownColumn } from "../html/cells.js";
 import { columnHeading, namesIn, tidyKey } from "../names.js";
-import { headingOf, nounOf, sourceOf } from "../outline.js";
+import { headingOf, nounOf, sourceOf, systemsOf } from "../outline.js";
 import { buildScorecard } from "../overview/scorecard.js";
 import { isPerImage } from "../privacy.js";
 import { uniqueStem } from "./file-names.js";
@@ -36,7 +44,8 @@ export function listFigures(run: Results): PaperFigure[] {
   const taken = new Set<string>();
   const charts = (result: Result) =>
     result.charts.map((chart): PaperFigure => {
-      const heading = headingOf(run, result);
+      const shown = resultsIn(run, result, chart);
+      const heading = headingOf(run, { ...result, providers: shown.flatMap(({ providers }) => providers) });
       const title = typeof chart.title === "string" && chart.title ? chart.title : heading;
       // A chart may show only part of its result, so its own count comes first.
       const own = /\bn = [^.]*/.exec(chart.description ?? "")?.[0];
@@ -44,12 +53,22 @@ export function listFigures(run: Results): PaperFigure[] {
         stem: uniqueStem(["figure", result.id, title], taken),
         title,
         heading: title === heading ? undefined : heading,
-        sample: own ?? describeSample(run, result),
+        sample: own ?? describeSample(run, ...shown),
         note: chart.description,
         draw: async () => (await import("../charts/svg.js")).renderSvg(chart, result, namesIn(run, result)),
       };
     });
   return [...listScorecard(run, taken), ...run.results.flatMap(charts)];
+}
+
+/** The results that a chart shows. One that sets a metric's providers side by side is kept with the first of them. */
+function resultsIn(run: Results, result: Result, chart: Chart): Result[] {
+  const data = JSON.stringify(chart.data ?? null);
+  return run.results.filter(
+    (each) =>
+      each === result ||
+      (each.metric === result.metric && data.includes(JSON.stringify(systemsOf(run, each)))),
+  );
 }
 
 function listScorecard(run: Results, taken: Set<string>): PaperFigure[] {
@@ -60,11 +79,23 @@ function listScorecard(run: Results, taken: Set<string>): PaperFigure[] {
     {
       stem: uniqueStem(["figure", "main results"], taken),
       title: `Main results: ${run.title}`,
-      sample: describeSample(run, ...results),
+      sample:
+        describeSample(run, ...results) ??
+        describeHeadlineSizes(results) ??
+        `n = ${counted(results.length, "estimate")} shown`,
       note: `Lines and brackets are 95% intervals. A filled dot is clear, and a hollow one could be chance. The upright line is no gap. ${sourceOf(run, results)}`,
       draw: () => drawScorecard(rows, SCORECARD_WIDTH),
     },
   ];
+}
+
+/** The range of the column `n` in some results' headline rows, if each has one. */
+function describeHeadlineSizes(results: readonly Result[]): string | undefined {
+  const sizes = results.flatMap(({ headlines = [], tables }) =>
+    headlines.map(({ table, row }) => tables[table]?.rows[row]?.n),
+  );
+  if (!sizes.every((size) => typeof size === "number")) return undefined;
+  return `n = ${[...new Set([Math.min(...sizes), Math.max(...sizes)])].map(grouped).join(" to ")}`;
 }
 
 /** Every table but those of single images. */

@@ -77,7 +77,11 @@ function wrap(text: string, size: number, width: number): string[] {
 /** A figure at 300 dots per inch, with that density recorded in the file. */
 export async function toPng(svg: string): Promise<Uint8Array> {
   const { default: sharp } = await import("sharp");
-  return sharp(Buffer.from(svg), { density: SHARP_DENSITY })
+  // The renderer gives each mark with an `opacity` a layer of its own, which is very slow for thousands of points.
+  const flat = svg.replace(/<path [^>]*>/g, (tag) =>
+    tag.includes("-opacity=") ? tag : tag.replace(/ opacity=("[^"]*")/, " fill-opacity=$1 stroke-opacity=$1"),
+  );
+  return sharp(Buffer.from(flat), { density: SHARP_DENSITY })
     .flatten({ background: "#ffffff" })
     .withMetadata({ density: DPI })
     .png()
