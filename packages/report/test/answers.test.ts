@@ -97,6 +97,7 @@ it("links nothing that has no answers behind it", () => {
   const table = { columns: [{ name: "label", values: "labels" }], rows };
   const nothing = { labels: false, groups: [] };
   expect(findLinks(data, result, [table])).toEqual({
+    idsOnly: true,
     neverGiven: ["zebra", "team zebra"],
     shows: "answers",
     labels: true,
