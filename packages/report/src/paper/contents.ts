@@ -27,7 +27,7 @@ export interface PaperFigure {
   /** How to read it. */
   note?: string;
   /** Draws the chart alone, as SVG. */
-  draw(): Promise<string> | string;
+  draw: () => Promise<string> | string;
 }
 
 export interface PaperTable {

@@ -15,7 +15,7 @@ const MOST_PROOF_ROWS = 500;
 interface PrintedColumn {
   head: string;
   isNumber: boolean;
-  text(row: Row): string;
+  text: (row: Row) => string;
 }
 
 /** A booktabs table. With graphicx loaded, one that is wider than the text shrinks to fit. */
