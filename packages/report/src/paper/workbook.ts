@@ -51,7 +51,7 @@ export async function toWorkbook(run: Results, tables: readonly PaperTable[]): P
 function createSheet(sheet: string, heads: string[], rows: Cell[][], columns: readonly Column[] = []) {
   const widthOf = (head: string, at: number) =>
     rows.reduce(
-      (width, { [at]: cell }) => Math.max(width, typeof cell === "string" ? cell.length : 10),
+      (width, row) => Math.max(width, typeof row[at] === "string" ? row[at].length : 10),
       head.length,
     );
   return {
