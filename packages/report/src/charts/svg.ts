@@ -28,15 +28,6 @@ function escapeReservedNames<Value>(value: Value): Value {
   ) as Value;
 }
 
-/** Draws a chart at its own width. `names` gives the words to show for raw names. */
-export async function renderSvg(
-  chart: Chart,
-  result: Pick<Result, "tables">,
-  names?: ReadonlyMap<string, string>,
-): Promise<string> {
-  return (await renderLayouts(chart, result, { widths: [Infinity], names }))[0]!;
-}
-
 /**
  * Draws a chart for each of some widths, the widest first, but for those that the last layout already fits.
  * A spec may come from anyone's results file, so it can load nothing and is never run as code.

@@ -1,7 +1,7 @@
 import { counted, grouped, type Column, type Results, type ResultTable } from "@evenhand/core/results";
 import type { Links } from "../links.js";
-import { namesInColumn, tidyKey } from "../names.js";
-import { cellClass, chooseDecimals, PAGE_SIZE, rangeText, rowsMarkup, type TableData } from "./cells.js";
+import { columnHeading, tidyKey } from "../names.js";
+import { cellClass, PAGE_SIZE, rangeText, rowsMarkup, shownColumns, type TableData } from "./cells.js";
 import { jsonScript, markup, type Markup } from "./markup.js";
 
 /** The page holds no more of a table than this, so that it stays quick to open and small enough to send. */
@@ -34,24 +34,8 @@ export function tableMarkup(
   const rows = leadingRows(table);
   const leftOut = table.rows.length - rows.length;
   const hasGroups = table.columns.some(({ values }) => values === "groups");
-  const heading = ({ name }: Column) => (names && Object.hasOwn(names, name) ? names[name] : tidyKey(name));
-  // An estimate and its bounds are read together, so they share their decimals.
-  const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
-  const decimalsOf = (column: Column) =>
-    chooseDecimals(
-      (isInterval(column) ? table.columns.filter(isInterval) : [column]).flatMap(({ name }) =>
-        rows.map((row) => row[name] ?? null),
-      ),
-    );
-  // A column with nothing in it, such as `reason` when all went well, is only clutter.
-  const columns = table.columns.map((column) => ({
-    ...column,
-    decimals: column.type === "number" ? decimalsOf(column) : undefined,
-    names: namesInColumn({ names }, column, rows),
-    detail:
-      column.detail ||
-      (column.type === "string" && rows.length > 0 && rows.every((row) => row[column.name] === null)),
-  }));
+  const heading = ({ name }: Column) => columnHeading({ names }, name);
+  const columns = shownColumns({ names }, { ...table, rows });
   const data: TableData = {
     columns,
     links,

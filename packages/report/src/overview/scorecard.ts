@@ -190,7 +190,7 @@ export function formatEstimate(row: ScoreRow, { value, low, high }: Estimate): [
 }
 
 /** Whether an estimate is not clear although its interval leaves out "no gap", as happens when many are tested. */
-export const isOneOfMany = ({ neutral = 0 }: ScoreRow, { clear, low, high }: Estimate): boolean =>
+const isOneOfMany = ({ neutral = 0 }: ScoreRow, { clear, low, high }: Estimate): boolean =>
   clear === false && low !== null && high !== null && (low > neutral || high < neutral);
 
 /** An estimate with its interval and verdict, where there is no picture. */
@@ -206,3 +206,9 @@ export function describeEstimate(row: ScoreRow, estimate: Estimate): string {
 export const systemsIn = (rows: readonly ScoreRow[]): string[] => [
   ...new Set(rows.flatMap(({ estimates }) => estimates.map(({ system }) => system))),
 ];
+
+/** How to read the scorecard's dots and line. */
+export function explainMarks(rows: readonly ScoreRow[]): string {
+  const many = rows.some((row) => row.estimates.some((each) => isOneOfMany(row, each)));
+  return `A filled dot is clear, and a hollow one could be chance. The upright line is no gap.${many ? " Among many tests, an interval can miss that line by chance." : ""}`;
+}
