@@ -40,9 +40,16 @@ it("gives every table a file name that is safe and its own", () => {
 });
 
 it("lets no label control the terminal", () => {
-  expect(
-    renderSummary(withResult({ findings: ["\u001b[2Jred\u0007"] }), { colour: false }).findings,
-  ).toContain("\ufffd[2Jred\ufffd");
+  const text = "\u001b[2Jred\u0007";
+  const [headline] = withResult({}).results[0].headlines;
+  for (const changes of [
+    { findings: [text], headlines: undefined },
+    { headlines: [{ ...headline, title: text, summary: text, system: text }] },
+  ]) {
+    const { findings } = renderSummary(withResult(changes), { colour: false });
+    expect(findings).toContain("\ufffd[2Jred\ufffd");
+    expect(findings).not.toContain("\u001b");
+  }
 });
 
 it("draws a third party's chart, and survives one that is broken or reaches out", async () => {
@@ -78,4 +85,25 @@ it("says in the terminal which system a warning is about, where it is not about 
   expect(renderSummary({ ...saved, results }, { colour: false }).cautions).toBe(
     "\nWarnings\n  ! Both.\n  ! v0: Own.\n",
   );
+});
+
+it("keeps each group's first rows of a long table, and says where the rest are", async () => {
+  const columns = [
+    { name: "group", type: "string", values: "groups", description: "" },
+    { name: "rank", type: "integer", description: "" },
+  ];
+  const rows = Object.entries({ A: 11_000, B: 6000, C: 100 }).flatMap(([group, count]) =>
+    times(count, (rank) => ({ group, rank })),
+  );
+  const long = withResult({
+    tables: { long: { description: "", columns, rows } },
+    charts: [],
+    headlines: [],
+  });
+  const html = await renderHtml(long);
+  const kept = JSON.parse(/\{"columns":\[\{"name":"group".*?(?=<\/script>)/.exec(html)[0]).rows;
+  expect(kept).toEqual(rows.filter(({ rank }) => rank < 4950).map(Object.values));
+  expect(html).toContain(`All 17,100 are in ${csvFileNames(long)[0].file}`);
+  expect(html).toContain("of 10,000; 7,100 other rows are only in the CSV file");
+  expect(html).toContain("Save this part as CSV");
 });
