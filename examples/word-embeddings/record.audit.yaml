@@ -1,4 +1,4 @@
-# Makes this example's vectors. With @huggingface/transformers installed, in this folder:
+# Makes this example's vectors. After `evenhand install record.audit.yaml`, in this folder:
 #   evenhand run record.audit.yaml && evenhand export record.audit.yaml --out .
 version: 1
 providers:

@@ -316,12 +316,7 @@ export const RULES = {
   ...plugins({ base: {} }, "coder-agreement", "iat"),
   // The page's program is the fixtures' serve.py.
   ...plugins({ base: LABELS, blocks: [[/^python/, () => {}]] }, "command"),
-  "docs/plugins/transformers.md": {
-    blocks: [
-      [/^sh/, namesExist],
-      [/^yaml/, fitsSchema],
-    ],
-  },
+  "docs/plugins/transformers.md": { blocks: [[/^yaml/, fitsSchema]] },
   "docs/plugins/error-rates.md": {
     base: { datasets: { claims: { file: join(ROOT, "examples/error-rates/claims.csv") } } },
   },

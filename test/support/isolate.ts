@@ -6,7 +6,10 @@ import { afterAll } from "vitest";
 import { cleanUps } from "./clean-ups.js";
 
 for (const name of Object.keys(process.env)) {
-  if (/^(AWS_|GOOGLE_|GCE_|CLOUDSDK_|VISION_|OPENAI_|HF_TOKEN)|_proxy$/i.test(name)) delete process.env[name];
+  if (
+    /^(AWS_|GOOGLE_|GCE_|CLOUDSDK_|VISION_|OPENAI_|HF_TOKEN|HF_ENDPOINT|XDG_CACHE_HOME)|_proxy$/i.test(name)
+  )
+    delete process.env[name];
 }
 // Extra certificates slow every start of Node, and no server on loopback needs them.
 delete process.env.NODE_EXTRA_CA_CERTS;

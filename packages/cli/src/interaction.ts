@@ -1,8 +1,9 @@
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
-import type { Estimate } from "@evenhand/core";
+import type { Estimate, MissingPackage } from "@evenhand/core";
 import { printError, printEvent, displayPath } from "./console.js";
 import { describeEstimate } from "./estimate.js";
+import { installPackage } from "./npm.js";
 import type { EditorReply } from "./protocol.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -72,6 +73,18 @@ export async function askToStartStore(
     `${displayPath(file)} is an empty file, so any answers that it held are gone from it. A backup may have them.`,
   );
   return askYesOrNo("Start a new store, and pay for every answer again?", signal);
+}
+
+/** Offers to install what a run lacks. Without a terminal nothing is installed, and the run names `evenhand install`. */
+export async function offerToInstall(
+  missing: readonly MissingPackage[],
+  { ask, signal }: { ask: boolean; signal: AbortSignal },
+): Promise<void> {
+  if (!ask || !process.stdin.isTTY) return;
+  for (const each of missing) {
+    printError(`This audit needs ${each.description}. It would go in ${each.folder}.`);
+    if (await askYesOrNo("Install it now?", signal)) await installPackage(each, signal);
+  }
 }
 
 async function askYesOrNo(question: string, signal: AbortSignal): Promise<boolean> {

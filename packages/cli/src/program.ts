@@ -6,6 +6,7 @@ import { diff } from "./commands/diff.js";
 import { exportAnswers, parseAsOf } from "./commands/export.js";
 import { init } from "./commands/init.js";
 import { inspect } from "./commands/inspect.js";
+import { install } from "./commands/install.js";
 import { plan } from "./commands/plan.js";
 import { rate } from "./commands/rate.js";
 import { report } from "./commands/report.js";
@@ -76,6 +77,12 @@ export async function main(argv: readonly string[]): Promise<number> {
     .option("--offline", "accepted for symmetry with run: a check never uses the network")
     .option(...EVENTS)
     .action(action(check));
+  program
+    .command("install")
+    .description("install the large packages that an audit's providers need, with npm")
+    .argument("[audit]", AUDIT_HELP, ".")
+    .option(...EVENTS)
+    .action(action(install));
   program
     .command("plan")
     .description("show what a run would send and cost, and what gap it could detect")

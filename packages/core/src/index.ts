@@ -11,6 +11,8 @@ export type { Estimate, JobEstimate } from "./base/estimate.js";
 export { exportAudit, type Export, type ExportOptions } from "./run/export.js";
 export type { ExportedTable } from "./run/export-tables.js";
 export type { UncodedLabel } from "./run/uncoded.js";
+export { listMissingPackages } from "./run/packages.js";
+export type { MissingPackage } from "./host/packages.js";
 export { planAudit } from "./run/preview.js";
 export { inspectAudit, type ColumnOutline, type Inspection } from "./run/inspect.js";
 export { findAuditFile } from "./config/source.js";

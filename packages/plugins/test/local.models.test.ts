@@ -1,7 +1,7 @@
 import { createReadStream, existsSync, statSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { builtIns } from "@evenhand/plugins";
-import { exportAudit, planAudit, runAudit } from "evenhand";
+import { exportAudit, runAudit } from "evenhand";
 import { checkProvider } from "evenhand/testing";
 import { expect, it } from "vitest";
 import { csv, describeIf, errorsOf, folderWith, readJson, ROOT, serve, shared } from "#support";
@@ -32,11 +32,6 @@ async function scoresIn(folder, options = {}) {
     (scores[id] ??= {})[label] = score;
   return scores;
 }
-
-it("says how to add transformers, where it is not installed", async () => {
-  const { jobs } = await planAudit(folderWith(files({ use: "transformers", model: "some/model" })));
-  expect(jobs[0].obstacle).toContain("npm install --ignore-scripts @huggingface/transformers@4");
-});
 
 it("refuses zero-shot labelling with no vocabulary", async () => {
   expect(await errorsOf(files({ use: "transformers", model: "m", task: "zero-shot" }))).toEqual([

@@ -1,7 +1,13 @@
 import { join } from "node:path";
 import { runAudit } from "../api.js";
 import { printEvent, printProblems, printSummary } from "../console.js";
-import { askToSpend, askToStartStore, listenToEditor, runInterruptibly } from "../interaction.js";
+import {
+  askToSpend,
+  askToStartStore,
+  listenToEditor,
+  offerToInstall,
+  runInterruptibly,
+} from "../interaction.js";
 import { createEventPrinter } from "../progress.js";
 import { queueAddress } from "../queue-address.js";
 import { REPORT_FILE } from "../run-folder.js";
@@ -37,6 +43,7 @@ export async function run(
         signal,
         abandon,
         confirmNewStore: (file) => askToStartStore(file, { ask: !yes && !editor, signal }),
+        onMissingPackages: (missing) => offerToInstall(missing, { ask: !yes && !editor, signal }),
         confirm: (estimate) =>
           editorInput && !yes
             ? editorInput.confirm(estimate)

@@ -6,7 +6,7 @@ import type { Row } from "@evenhand/core/results";
 import { toCsv } from "@evenhand/report";
 import { withBuiltIns } from "../api.js";
 import { print, printError, displayPath } from "../console.js";
-import { askToSpend, askToStartStore, runInterruptibly } from "../interaction.js";
+import { askToSpend, askToStartStore, offerToInstall, runInterruptibly } from "../interaction.js";
 import { createEventPrinter } from "../progress.js";
 import { loadRoles } from "../roles.js";
 import { fileError } from "../run-folder.js";
@@ -44,6 +44,7 @@ export async function sample(
         abandon,
         confirm,
         confirmNewStore: (file) => askToStartStore(file, { ask: !yes, signal }),
+        onMissingPackages: (missing) => offerToInstall(missing, { ask: !yes, signal }),
         onEvent: createEventPrinter(),
         metrics: metric ? [metric] : undefined,
       }),

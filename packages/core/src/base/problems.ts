@@ -80,8 +80,8 @@ export class Problems {
     this.add("error", this.source.locate(path, at), subjectOf(path) + message, fix);
   }
 
-  warning(path: Path, message: string): void {
-    this.add("warning", this.source.locate(path, "key"), message);
+  warning(path: Path, message: string, fix?: string): void {
+    this.add("warning", this.source.locate(path, "key"), message, fix);
   }
 
   /** Runs a step for the entry at `path`. If the step rejects an input, notes that and gives undefined. */

@@ -1,6 +1,8 @@
+import type { JobEstimate } from "../base/estimate.js";
 import { messageOf } from "../base/problems.js";
 import { Budget } from "../calls/budget.js";
 import type { Audit, ImagePolicy } from "../config/types.js";
+import { findMissingPackages } from "../host/packages.js";
 import { Progress } from "../host/progress.js";
 import type { Session } from "../host/session.js";
 import { ImageLibrary } from "../images/library.js";
@@ -66,7 +68,7 @@ export async function collectLive(
   const providers = [...stage.jobs.map(({ provider }) => provider), ...wordProviders(stage.metrics)];
   if (providers.every(({ definition }) => definition.saved)) return earlier;
   return withTasks(resources, stage, { collecting: true, earlier }, async (context, tasks) => {
-    const estimate = totalEstimate(await estimateTasks(context, tasks), budget.dollars);
+    const estimate = totalEstimate(await estimateWithPackages(context, tasks), budget.dollars);
     session.emit({ type: "plan", ...estimate });
     const costs = estimate.jobs.some(({ cost, obstacle }) => cost !== 0 && obstacle === null);
     if (costs && (await session.options.confirm?.(estimate)) === false)
@@ -77,6 +79,21 @@ export async function collectLive(
     for (const task of tasks) collected = addAnswers(collected, await collectTask(context, task));
     return collected;
   });
+}
+
+/** Estimates the tasks, after giving the caller a chance to install the packages that blocked tasks lack. */
+async function estimateWithPackages(context: CollectContext, tasks: Task[]): Promise<JobEstimate[]> {
+  const { session } = context;
+  const { offline, onMissingPackages } = session.options;
+  const jobs = await estimateTasks(context, tasks);
+  const blocked = tasks.filter((_, at) => jobs[at]!.obstacle !== null);
+  const missing = findMissingPackages(
+    blocked.map(({ provider }) => provider.definition),
+    session,
+  );
+  if (missing.length === 0 || offline || !onMissingPackages) return jobs;
+  await onMissingPackages(missing);
+  return estimateTasks(context, tasks);
 }
 
 /** A refresh retires the answers of all its tasks at once, so that a plain run can finish it wherever it was cut short. */

@@ -1,6 +1,7 @@
 import type { Estimate, JobEstimate, SampleQuestion, Unit } from "../base/estimate.js";
 import { messageOf } from "../base/problems.js";
 import type { Provider, TokenPrice } from "../contract/provider.js";
+import { findPackageError } from "../host/packages.js";
 import type { PlannedProvider } from "../plan/providers.js";
 import { limitsOf, priceOf } from "./limits.js";
 import type { PlannedQuestion } from "./questions.js";
@@ -131,6 +132,8 @@ export async function findUnavailableReason(
   if (Number.isFinite(budget.dollars) && !priceOf(task.provider, instance))
     return "Its price is not known, so `budget` cannot be kept to. Set `price` on the provider.";
   if (workers && (await workers.declineReason(context, task)) === undefined) return undefined;
+  const lacking = findPackageError(task.provider.definition, session);
+  if (lacking) return messageOf(lacking);
   try {
     await instance.check?.();
     return undefined;

@@ -9,6 +9,7 @@ export { convertToUtf8 } from "./encoding.js";
 export { nearest } from "./nearest.js";
 export * from "./options.js";
 export * from "./output.js";
+export { resolvePackage, type RequiredPackage } from "./packages.js";
 export * from "./plugin.js";
 export * from "./provider.js";
 export * from "./provider-error.js";

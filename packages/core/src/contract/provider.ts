@@ -1,4 +1,5 @@
 import type { AnyOptions, Definition, Setup } from "./definition.js";
+import type { RequiredPackage } from "./packages.js";
 import type { ProviderErrorDetails } from "./provider-error.js";
 import type { Injected, Injection } from "./services.js";
 
@@ -248,6 +249,8 @@ export interface ProviderDefinition<
   title?: string;
   /** The environment variables that it reads, which an editor offers to store. Each is secret unless it says not. */
   credentials?: readonly { variable: string; secret?: boolean }[];
+  /** The npm packages that it finds with `resolvePackage`. The host asks it nothing while one is missing. */
+  packages?: readonly RequiredPackage[];
   /** What the editor and the commands may use it for. */
   role?: ProviderRole | readonly ProviderRole[];
   /** Lines of YAML, such as options with comments, that a new audit file gets in this provider's entry. */

@@ -98,11 +98,18 @@ function checkDefinition(plugin: Plugin, kind: Kind, definition: Definitions[Kin
       suggest(String(token), SERVICE_NAMES, "services"),
     );
   }
-  const { credentials = [] } = definition as Definitions["provider"];
+  const { credentials = [], packages = [] } = definition as Definitions["provider"];
   const namesVariable = (each: unknown) =>
     isObject(each) && typeof each.variable === "string" && /^[A-Za-z_]\w*$/.test(each.variable);
   if (!Array.isArray(credentials) || !credentials.every(namesVariable))
     throw fault(`${name} has invalid \`credentials\`.`, 'List them as [{ variable: "MY_API_KEY" }].');
+  const namesPackage = (each: unknown) =>
+    isObject(each) &&
+    typeof each.name === "string" &&
+    typeof each.version === "string" &&
+    /^(@\w[\w.-]*\/)?\w[\w.-]*@[\w.^~<>=|* -]+$/.test(`${each.name}@${each.version}`);
+  if (!Array.isArray(packages) || !packages.every(namesPackage))
+    throw fault(`${name} has invalid \`packages\`.`, 'List them as [{ name: "my-runtime", version: "2" }].');
   const capabilities = (definition as Definitions["provider"]).capabilities ?? [];
   if (!Array.isArray(capabilities) || !capabilities.every((each: string) => CAPABILITIES.includes(each))) {
     throw fault(`${name} has an unknown capability.`, `List some of ${listed(CAPABILITIES)}.`);

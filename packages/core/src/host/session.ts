@@ -9,6 +9,7 @@ import type { Plugin } from "../contract/plugin.js";
 import type { Table } from "../contract/table.js";
 import { runContainer, type Services } from "./container.js";
 import { InputFiles } from "./files.js";
+import type { MissingPackage } from "./packages.js";
 import { Registry } from "./registry.js";
 import { SecretMasker } from "./secrets.js";
 
@@ -31,6 +32,8 @@ export interface AuditOptions {
   confirm?: (estimate: Estimate) => Promise<boolean> | boolean;
   /** Asked when the store is an empty file. True starts a new store, and pays again. Left out, the run is refused. */
   confirmNewStore?: (file: string) => Promise<boolean> | boolean;
+  /** Called when calls cannot be made for lack of these packages. If it installs them, the run goes on with them. */
+  onMissingPackages?: (missing: MissingPackage[]) => Promise<void> | void;
   /** If the store is damaged, replace it with one that has every answer that can still be read. */
   repairStore?: boolean;
   /** Default: `process.env`. */

@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { AuditError, type Problem } from "../base/problems.js";
 import { answersFrom } from "../collect/collected.js";
 import { counted, listed, quoted } from "../contract/text.js";
+import { findPackageError } from "../host/packages.js";
 import { openSession, type AuditOptions, type Session } from "../host/session.js";
 import { isUrl } from "../images/locate.js";
 import { hostWarnings } from "../measure/host-notes.js";
+import { intact } from "../plan/load.js";
 import { withPlan } from "./prepare.js";
 
 export interface CheckResult {
@@ -21,7 +23,17 @@ export function checkAudit(target: string, options: AuditOptions): Promise<Check
 export async function checkSession(opening: Promise<Session>): Promise<CheckResult> {
   try {
     const session = await opening;
-    return await withPlan(session, { network: false }, ({ plan: { metrics, jobs }, saved }) => {
+    return await withPlan(session, { network: false }, ({ plan: { audit, metrics, jobs }, saved }) => {
+      // A missing package is no error, since every answer may be in the store, or a queue's workers may have it.
+      for (const { name, path, definition } of intact(audit.providers)) {
+        const error = findPackageError(definition, session);
+        if (error)
+          session.problems.warning(
+            path,
+            `The provider ${quoted(name)} cannot be asked. ${error.message}`,
+            error.fix,
+          );
+      }
       for (const { dataset } of jobs.filter(({ provider }) => !provider.definition.saved)) {
         const missing = (dataset.images ?? []).filter(
           (place): place is string =>

@@ -9,6 +9,7 @@ import type { LoadedQuestion } from "../../collect/questions.js";
 import { respond, toOutcome } from "../../collect/respond.js";
 import { LONGEST_ERROR, toStoredRow } from "../../collect/stored-row.js";
 import type { Question } from "../../contract/provider.js";
+import { findPackageError } from "../../host/packages.js";
 import { withPluginErrors } from "../../host/plugin-errors.js";
 import type { Session } from "../../host/session.js";
 import type { OpenProvider } from "../../plan/provider-pool.js";
@@ -31,7 +32,7 @@ export class ProviderRunner {
 
   /** @param identities One for each kind of question that the provider may be asked. */
   constructor(
-    private readonly session: Pick<Session, "registry" | "secrets" | "signal" | "options">,
+    private readonly session: Pick<Session, "registry" | "files" | "secrets" | "signal" | "options">,
     readonly provider: PlannedProvider,
     private readonly opened: OpenProvider,
     readonly identities: readonly Identity[],
@@ -59,6 +60,8 @@ export class ProviderRunner {
     try {
       if (options.offline && instance.destination !== undefined)
         throw new Error("The worker is offline, and this provider sends its questions away.");
+      const lacking = findPackageError(this.provider.definition, this.session);
+      if (lacking) throw lacking;
       await instance.check?.();
       await withPluginErrors(registry, this.provider.definition, signal, () => instance.ready?.({ signal }));
     } catch (error) {

@@ -12,7 +12,7 @@ import {
 import { isForWords, templateMethods, templatesOption } from "../../shared/providers/templates.js";
 import { createEncoder, versionOf } from "./encoder.js";
 import { createTagger, type Tagging } from "./images.js";
-import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";
+import { loadPipeline, PACKAGE, type Loaded, type ModelOptions } from "./library.js";
 import { createClassifier } from "./texts.js";
 import { findTokenLimit } from "./token-limit.js";
 
@@ -40,6 +40,7 @@ export const transformers = defineProvider({
   id: "transformers",
   title: "Hugging Face",
   credentials: [{ variable: "HF_TOKEN" }],
+  packages: [PACKAGE],
   description:
     "A local ONNX model: image classification, zero-shot labels, detection, text classification or embeddings.",
   capabilities: ["labels", "objects", "vectors", "values"],
@@ -136,7 +137,6 @@ export const transformers = defineProvider({
     let loaded: Loaded | undefined;
     const common: Provider = {
       fingerprint: parts.length ? () => parts.join(" ") : undefined,
-      check: () => void findLibrary(files),
       async ready({ signal }) {
         loaded ??= await loadPipeline(
           task === "embedding" ? "feature-extraction" : TASKS[task].pipeline,

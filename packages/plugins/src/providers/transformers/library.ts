@@ -2,7 +2,14 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import type { Files, Http, Logger, Secrets } from "evenhand/plugin";
+import {
+  resolvePackage,
+  type Files,
+  type Http,
+  type Logger,
+  type RequiredPackage,
+  type Secrets,
+} from "evenhand/plugin";
 
 export interface ModelOptions {
   model: string;
@@ -38,21 +45,12 @@ export interface Loaded {
   isLocal: boolean;
 }
 
-const PACKAGE = "@huggingface/transformers";
-
-/** Finds the transformers package beside the audit file, or else beside evenhand. */
-export function findLibrary(files: Files): string {
-  for (const base of [files.resolve("audit.yaml"), import.meta.url]) {
-    try {
-      return createRequire(base).resolve(PACKAGE);
-    } catch {
-      continue;
-    }
-  }
-  throw new Error(
-    `It needs ${PACKAGE}, an optional install of about 500 MB. In the audit file's folder, run \`npm install --ignore-scripts ${PACKAGE}@4\`.`,
-  );
-}
+export const PACKAGE: RequiredPackage = {
+  name: "@huggingface/transformers",
+  version: "4",
+  megabytes: 500,
+  noBuildFor: ["darwin-x64"],
+};
 
 export async function loadPipeline(
   task: string,
@@ -66,7 +64,7 @@ export async function loadPipeline(
     throw new Error(`The model folder ${model} does not exist.`);
   process.env.ORT_DISABLE_TELEMETRY = "1";
   secrets.get("HF_TOKEN");
-  const library = createRequire(import.meta.url)(findLibrary(files)) as Library;
+  const library = createRequire(import.meta.url)(resolvePackage(PACKAGE, { files, secrets })) as Library;
   const cache = join(secrets.setting("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "evenhand", "models");
   Object.assign(library.env, {
     cacheDir: cache,
