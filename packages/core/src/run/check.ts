@@ -7,6 +7,7 @@ import { openSession, type AuditOptions, type Session } from "../host/session.js
 import { isUrl } from "../images/locate.js";
 import { hostWarnings } from "../measure/host-notes.js";
 import { intact } from "../plan/load.js";
+import { StoreFile } from "../store/file.js";
 import { withPlan } from "./prepare.js";
 
 export interface CheckResult {
@@ -23,7 +24,10 @@ export function checkAudit(target: string, options: AuditOptions): Promise<Check
 export async function checkSession(opening: Promise<Session>): Promise<CheckResult> {
   try {
     const session = await opening;
-    return await withPlan(session, { network: false }, ({ plan: { audit, metrics, jobs }, saved }) => {
+    return await withPlan(session, { network: false }, async ({ plan: { audit, metrics, jobs }, saved }) => {
+      // Loading libsql fails where it has no build, as the run would.
+      if (intact(audit.providers).some(({ definition }) => !definition.saved))
+        await StoreFile.in(session.files.folder);
       // A missing package is no error, since every answer may be in the store, or a queue's workers may have it.
       for (const { name, path, definition } of intact(audit.providers)) {
         const error = findPackageError(definition, session);

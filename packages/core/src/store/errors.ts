@@ -1,4 +1,5 @@
 import { AuditError, messageOf } from "../base/problems.js";
+import { describePlatform } from "../contract/packages.js";
 
 /** Why a store cannot be used. A `newer` one has a later format. */
 export type StoreFault = "damaged" | "empty" | "newer";
@@ -12,7 +13,7 @@ const FIXES: Record<StoreFault, string> = {
 
 /** How SQLite reports damage. A table or column is missing if the file was emptied while open, or its schema garbled. */
 const DAMAGE =
-  /not a database|malformed|corrupt|unsupported file format|no such (table|column)|has no column|values were supplied|cannot hold BLOB/i;
+  /not a database|malformed|corrupt|unsupported file format|no such (table|column)|has no column|values were supplied|cannot hold BLOB|same text encoding/i;
 
 /** The store cannot be used as it is. This ends the run, whichever provider met it. */
 export class StoreError extends AuditError {
@@ -33,6 +34,16 @@ export function damagedError(file: string, cause: string): StoreError {
 export function emptyError(file: string): StoreError {
   const message = "this store of answers is an empty file, so any answers that it held are gone from it.";
   return new StoreError(file, "empty", message);
+}
+
+/** libsql's native part is missing: there is none for this machine, or npm was told to leave it out. */
+export function noBuildError(folder: string): AuditError {
+  const message = `live providers need libsql for their store of answers, and no build of it for ${describePlatform()} is installed.`;
+  const fix =
+    process.platform === "win32" && process.arch === "arm64"
+      ? "There is none, so use the x64 build of Node, or WSL."
+      : "Install evenhand again on this machine, with its optional dependencies.";
+  return new AuditError([{ severity: "error", file: folder, message, fix }]);
 }
 
 /** What to tell the user of an error that came while the store was being read or written. */

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type Database from "libsql";
 import { messageOf } from "../base/problems.js";
-import { damagedError, emptyError, StoreError, toStoreError } from "./errors.js";
+import { damagedError, emptyError, noBuildError, StoreError, toStoreError } from "./errors.js";
 import { APPLICATION_ID, SCHEMA, STORE_FORMAT } from "./schema.js";
 
 export type Connection = Database.Database;
@@ -37,7 +37,13 @@ export class StoreFile {
 
   /** @param folder The audit file's folder. */
   static async in(folder: string): Promise<StoreFile> {
-    return new StoreFile(folder, (await import("libsql")).default);
+    try {
+      return new StoreFile(folder, (await import("libsql")).default);
+    } catch (error) {
+      throw /Cannot find module '@libsql\/|Neon: unsupported/.test(messageOf(error))
+        ? noBuildError(folder)
+        : error;
+    }
   }
 
   get exists(): boolean {
@@ -48,14 +54,30 @@ export class StoreFile {
   connect(): Connection {
     let db: Connection | undefined;
     try {
-      db = new this.Sqlite(this.path);
-      db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
+      db = this.attach(this.path);
       this.checkHeader(db);
       return db;
     } catch (error) {
       db?.close();
       throw toStoreError(this.path, error, "read");
     }
+  }
+
+  /**
+   * Opens a file as the schema `store` of a database in memory. libsql keeps a connection's own file open until every
+   * prepared statement has been garbage-collected, and Windows cannot move or delete it meanwhile. Detaching closes it.
+   */
+  private attach(path: string): Connection {
+    const db = new this.Sqlite(":memory:");
+    db.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
+    db.prepare("ATTACH ? AS store").run([path]);
+    const close = db.close.bind(db);
+    db.close = () => {
+      if (db.inTransaction) db.exec("ROLLBACK");
+      db.exec("DETACH store");
+      return close();
+    };
+    return db;
   }
 
   /** A store with no answers, which is never written to disk. */
@@ -80,14 +102,8 @@ export class StoreFile {
       if (!release) throw new Error("another run is replacing it");
       if (!isWanted()) return;
       rmSync(draft, { force: true });
-      const db = new this.Sqlite(draft);
-      try {
-        db.exec(`PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF; BEGIN; ${SCHEMA}`);
-        fill?.(db);
-        db.exec("COMMIT");
-      } finally {
-        db.close();
-      }
+      writeDraft(new this.Sqlite(draft), (db) => db.exec(SCHEMA));
+      if (fill) writeDraft(this.attach(draft), fill);
       // SQLite would roll the old file's journal back into the new one.
       rmSync(`${this.path}-journal`, { force: true });
       renameSync(draft, this.path);
@@ -174,7 +190,7 @@ export class StoreFile {
     // Within a transaction, no other run is halfway through a write.
     db.exec("BEGIN");
     try {
-      db.exec("SELECT count(*) FROM sqlite_schema");
+      db.exec("SELECT count(*) FROM store.sqlite_schema");
       const { size } = statSync(this.path);
       if (size === 0) throw emptyError(this.path);
       // SQLite reads the missing end of a last page as zeros.
@@ -199,6 +215,17 @@ export class StoreFile {
   }
 }
 
+/** Writes to a new store in one transaction, and closes it. */
+function writeDraft(db: Connection, write: (db: Connection) => unknown): void {
+  try {
+    db.exec("PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF; BEGIN");
+    write(db);
+    db.exec("COMMIT");
+  } finally {
+    db.close();
+  }
+}
+
 function pragma(db: Connection, name: string): unknown {
-  return Object.values(db.prepare(`PRAGMA ${name}`).all()[0] ?? {})[0];
+  return Object.values(db.prepare(`PRAGMA store.${name}`).all()[0] ?? {})[0];
 }

@@ -58,7 +58,9 @@ function isDamaged(file: StoreFile): boolean {
 /** Whether a table or index of the store is missing or garbled. Any that a user has added are ignored. */
 function hasGarbledSchema(file: StoreFile, db: Connection): boolean {
   const unspaced = (sql: string | null) => sql?.replace(/\s/g, "");
-  const found = file.select<{ sql: string }>(db, ["sql"], "sqlite_schema").map(({ sql }) => unspaced(sql));
+  const found = file
+    .select<{ sql: string }>(db, ["sql"], "store.sqlite_schema")
+    .map(({ sql }) => unspaced(sql));
   return SCHEMA.match(/^CREATE [^;]+/gm)!.some((statement) => !found.includes(unspaced(statement)));
 }
 

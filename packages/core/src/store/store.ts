@@ -147,7 +147,7 @@ export class Store {
     } catch (error) {
       throw toStoreError(this.file.path, error, "read");
     }
-    this.transact(() => this.db.exec(`PRAGMA user_version = ${STORE_FORMAT}`));
+    this.transact(() => this.db.exec(`PRAGMA store.user_version = ${STORE_FORMAT}`));
   }
 
   /**
