@@ -11,6 +11,8 @@ import { unlessAborted } from "./waiting.js";
 
 const CONNECT_MS = 8000;
 const RECONNECT_MS = 250;
+/** The errors that show a cluster. A hosted one may pass for a single server until a script names two keys. */
+const CLUSTER = /\b(CROSSSLOT|CLUSTERDOWN|MOVED \d+)\b|in cluster mode/;
 
 /** A process's connections to Redis. The first must succeed; after that, they wait for Redis to come back. */
 export class RedisConnection {
@@ -20,6 +22,8 @@ export class RedisConnection {
   /** The client for subscriptions, which end when its connection does. */
   readonly listener: Redis;
   private established = false;
+  /** What the server said of itself when it was first reached. Empty if this user may not ask. */
+  private info = "";
 
   private constructor(
     readonly address: Address,
@@ -58,14 +62,21 @@ export class RedisConnection {
       session.signal.throwIfAborted();
       throw connection.connectError(error);
     }
-    connection.reportOutages((message) =>
-      session.emit({ type: "log", level: "info", source: "queue", message }),
-    );
+    const log = (message: string) => session.emit({ type: "log", level: "info", source: "queue", message });
+    connection.reportOutages(log);
+    if (connection.mayEvict)
+      log(
+        `Redis at ${address.shown} may evict keys when its memory is full, which would lose jobs and paid answers. Set its maxmemory-policy to noeviction.`,
+      );
     return connection;
   }
 
   get isUp(): boolean {
     return this.redis.status === "ready" && this.listener.status === "ready";
+  }
+
+  private get mayEvict(): boolean {
+    return /^maxmemory_policy:(?!noeviction)/m.test(this.info);
   }
 
   /** The options of every BullMQ queue and worker. The version check is skipped because it prints to the console. */
@@ -80,6 +91,10 @@ export class RedisConnection {
 
   /** Rewraps a Redis error without the command attached to it, which may hold the password. */
   wrapError(error: unknown): Error {
+    if (CLUSTER.test(messageOf(error)))
+      return new Error(
+        `The queue at ${this.address.shown} is a cluster, which evenhand cannot use. Give it a single Redis or Valkey server, with cluster mode off.`,
+      );
     return new Error(`The queue at ${this.address.shown} failed: ${this.describeError(error)}`);
   }
 
@@ -98,8 +113,11 @@ export class RedisConnection {
       for (const client of [this.redis, this.listener]) client.on("error", reject);
       timer = setTimeout(() => reject(new Error(`no answer came within ${CONNECT_MS / 1000} s`)), CONNECT_MS);
     });
-    const connected = Promise.all([this.redis.connect(), this.listener.connect()]);
+    const connected = Promise.all([this.redis.connect(), this.listener.connect()]).then(async () => {
+      this.info = await this.redis.info().catch(() => "");
+    });
     await Promise.race([failed, connected]).finally(() => clearTimeout(timer));
+    if (/^cluster_enabled:1/m.test(this.info)) throw new Error("The server is in cluster mode");
     this.established = true;
   }
 
@@ -128,6 +146,7 @@ export class RedisConnection {
           : `The queue at ${shown} refused the user name or password.`,
       );
     }
+    if (CLUSTER.test(messageOf(error))) return this.wrapError(error);
     const fix = /certificate/i.test(messageOf(error))
       ? "To trust a private authority, name its certificate in NODE_EXTRA_CA_CERTS."
       : `Check that Redis or Valkey is running there, ${tls ? "with" : "without"} TLS.`;
