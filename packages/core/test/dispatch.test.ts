@@ -122,6 +122,36 @@ it("loses no item when the real quota is a third of the stated one", async () =>
   expect(settled.filter(({ value }) => value)).toHaveLength(300);
 });
 
+it.each([30, Infinity])("loses no item to a quota per minute, at %d a second", async (perSecond) => {
+  vi.useFakeTimers({ now: 0 });
+  onTestFinished(() => void vi.useRealTimers());
+  const clock = { now: Date.now, sleep: (ms) => new Promise((done) => globalThis.setTimeout(done, ms)) };
+  const used = [];
+  const call = () => {
+    const minute = Math.floor(Date.now() / 60_000);
+    return (used[minute] = (used[minute] ?? 0) + 1) <= 20 || fail("retry", "quota", { throttled: true });
+  };
+  const [{ settled }] = await Promise.all([
+    calls(200, call, { perSecond, concurrency: 8, clock }),
+    vi.runAllTimersAsync(),
+  ]);
+  expect([settled.filter(({ value }) => value).length, used.length]).toEqual([200, 10]);
+});
+
+it("waits once for a quota that never comes back, and then tries each item six times", async () => {
+  const { ends, starts } = await calls(3, () => fail("retry", "quota", { throttled: true }));
+  expect([ends[0] >= 90_000, ends[0] <= 120_500]).toEqual([true, true]);
+  expect(starts.filter((time) => time > ends[0])).toHaveLength(12);
+});
+
+it.each([
+  ["Please try again in 250ms.", 250],
+  ["Retry after 2 minutes", 120_000],
+  ["Please retry in 34.5s. See 3 hints.", 34_500],
+])("waits as %j says", async (message, wait) => {
+  expect((await calls(1, (_, call) => call === 1 && fail("retry", message))).starts).toEqual([0, wait]);
+});
+
 it("gives up on a call that ignores its deadline, and tries again", async () => {
   const { settled, starts } = await calls(1, (_, call) => (call === 1 ? new Promise(() => {}) : "answer"), {
     timeout: 0.05,

@@ -47,16 +47,13 @@ describe.each(VENDORS)("$name", ({ start, provider, variable }) => {
     },
   );
 
-  it.each(["throttle", "internal", "reset"])(
-    "tries a call six times in all when every try ends in %s",
-    async (fault) => {
-      const { server, folder } = await setUp({ concurrency: 1, host: { batch: 1 } });
-      server.fault = () => fault;
-      const { coverage, results, exitCode } = await go(folder);
-      expect([exitCode, results[0].status, server.calls]).toEqual([1, "failed", 3 * 6]);
-      expect(coverage[0].error).toContain("3 calls in a row failed on every try");
-    },
-  );
+  it.each(["internal", "reset"])("tries a call six times in all when every try ends in %s", async (fault) => {
+    const { server, folder } = await setUp({ concurrency: 1, host: { batch: 1 } });
+    server.fault = () => fault;
+    const { coverage, results, exitCode } = await go(folder);
+    expect([exitCode, results[0].status, server.calls]).toEqual([1, "failed", 3 * 6]);
+    expect(coverage[0].error).toContain("3 calls in a row failed on every try");
+  });
 
   it("fails only the bad image, and does not send it again", async () => {
     const { server, folder } = await setUp({}, (bytes) => (numberOf(bytes) === 4 ? "bad" : see(bytes)));

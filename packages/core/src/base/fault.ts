@@ -10,6 +10,7 @@ export interface Fault extends Omit<ProviderErrorDetails, "kind"> {
 const KINDS: readonly unknown[] = ["retry", "skip", "stop"];
 const NETWORK =
   /^(ECONN(RESET|REFUSED|ABORTED)|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|E(HOST|NET)(UNREACH|DOWN)|UND_ERR_|HPE_|ERR_STREAM_PREMATURE)/;
+const DURATION = /(\d+(?:\.\d+)?) ?(ms|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|hours?|[hms])(?![a-z])/gi;
 
 /** Reads whatever a plugin threw or returned as its error. */
 export function faultOf(error: unknown, otherwise: "stop" | "fail"): Fault {
@@ -20,7 +21,7 @@ export function faultOf(error: unknown, otherwise: "stop" | "fail"): Fault {
     return {
       kind: kind as ErrorKind,
       message,
-      retryAfter: wait,
+      retryAfter: wait ?? (kind === "retry" ? delayIn(message) : undefined),
       throttled: throttled === true,
       billed: billed === true,
     };
@@ -35,6 +36,23 @@ export function faultOf(error: unknown, otherwise: "stop" | "fail"): Fault {
     kind: otherwise,
     message: name === "TypeError" && cause ? `${message}: ${messageOf(cause)}` : message,
   };
+}
+
+/** The seconds that a message asks for, as in "try again in 1m3.5s" or "retry after 26 seconds". */
+function delayIn(message: string): number | undefined {
+  const delay = new RegExp(`(?:retry|try again) (?:in|after) ((?:${DURATION.source} ?)+)`, "i").exec(
+    message,
+  )?.[1];
+  return delay
+    ? [...delay.matchAll(DURATION)].reduce(
+        (sum, [, count, unit]) => sum + Number(count) * secondsIn(unit!),
+        0,
+      )
+    : undefined;
+}
+
+function secondsIn(unit: string): number {
+  return /^(ms|milli)/i.test(unit) ? 0.001 : /^h/i.test(unit) ? 3600 : /^m/i.test(unit) ? 60 : 1;
 }
 
 /** Ends a message with a full stop, so that another sentence can follow it. */

@@ -38,6 +38,8 @@ const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
 /** The longest `Retry-After` to obey, in seconds. A system that asks for more has cut the user off. */
 export const LONGEST_WAIT = 600;
+/** How long throttled calls are tried again while none gets through. It outlasts a quota that resets each minute. */
+const QUOTA_WAIT_MS = 90_000;
 const MAX_EXHAUSTED_CALLS = 3;
 /** How often a `concurrency` that can change is read. */
 const CONCURRENCY_POLL_MS = 50;
@@ -70,6 +72,10 @@ class Dispatcher<Item, Value> {
   private drained = false;
   private successes = 0;
   private exhaustedInARow = 0;
+  /** When throttling began, if no call has got through since. */
+  private throttledSince?: number;
+  /** False from when a wait for the quota was in vain, until a throttled call next gets through. */
+  private waitingHelps = true;
 
   constructor(
     private readonly work: Work<Item, Value>,
@@ -165,7 +171,7 @@ class Dispatcher<Item, Value> {
   private async send(batch: Item[]): Promise<void> {
     const { retries, clock } = this.options;
     let items = batch;
-    for (let tries = 1, failures = 0, successesSeen = this.successes; ; tries++) {
+    for (let tries = 1, failures = 0, throttles = 0, successesSeen = this.successes; ; tries++) {
       const startedAt = await this.limiter.acquire(items.length, this.halt.signal);
       this.halt.signal.throwIfAborted();
       items = this.payFor(items);
@@ -187,6 +193,8 @@ class Dispatcher<Item, Value> {
       if (settled.length) {
         this.successes++;
         this.exhaustedInARow = 0;
+        this.throttledSince = undefined;
+        this.waitingHelps ||= throttles > 0;
         this.limiter.speedUp();
         await this.waitToShareCommit();
         await this.settle(settled);
@@ -202,14 +210,29 @@ class Dispatcher<Item, Value> {
       }
       if (throttled) this.limiter.slowDown(startedAt);
       this.limiter.pause(wait);
+      if (!throttled) failures++;
       // Losing the race for a quota, while other calls get through, says nothing against these items.
-      if (!(throttled && this.successes > successesSeen && tries <= 2 * retries)) failures++;
+      else if (this.successes === successesSeen || tries > 2 * retries) throttles++;
       successesSeen = this.successes;
-      if (failures > retries) return this.giveUpOn(again);
-      const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** Math.max(0, failures - 1));
-      if (!wait) await clock.sleep(backoff * (0.5 + Math.random() / 2), this.halt.signal);
+      const isPatient = throttled && retries > 0 && this.mayQuotaReset(startedAt);
+      if (failures > retries || (throttled && throttles > retries && !isPatient)) {
+        this.waitingHelps &&= !throttled;
+        return this.giveUpOn(again);
+      }
+      const backoff = Math.min(
+        LONGEST_BACKOFF_MS,
+        FIRST_BACKOFF_MS * 2 ** Math.max(0, failures + throttles - 1),
+      );
+      if (!wait || throttles > retries)
+        await clock.sleep(backoff * (0.5 + Math.random() / 2), this.halt.signal);
       items = again.map(({ item }) => item);
     }
+  }
+
+  /** Notes that a call was throttled, and says whether it started too soon to tell that waiting is of no use. */
+  private mayQuotaReset(startedAt: number): boolean {
+    this.throttledSince ??= this.options.clock.now();
+    return this.waitingHelps && startedAt - this.throttledSince < QUOTA_WAIT_MS;
   }
 
   /**

@@ -3,6 +3,8 @@ import type { Clock } from "../contract/services.js";
 export const SLOW_DOWN = 0.7;
 export const SPEED_UP = 1.05;
 export const SLOWEST = 1 / 8;
+/** With no rate to lower, throttling pauses every call for this many seconds. */
+const UNLIMITED_PAUSE = 0.5;
 /** How much lost time the limiter makes up after a late timer, as during a commit or garbage collection. */
 const CATCH_UP_MS = 100;
 /** Calls do not arrive as evenly as they leave, so a second's worth is given a little more than a second. */
@@ -55,6 +57,7 @@ export class RateLimiter {
     if (startedAt <= this.slowedAt) return;
     this.slowedAt = this.clock.now();
     this.share = Math.max(SLOWEST, this.share * SLOW_DOWN);
+    if (this.perSecond === Infinity) this.pause(UNLIMITED_PAUSE);
   }
 
   /** Delays every call by this many seconds, as `Retry-After` asks. */

@@ -1,4 +1,5 @@
 import { httpError, type ErrorKind, type ProviderError } from "evenhand/plugin";
+import { withRetryDelay } from "../../shared/providers/retry-delay.js";
 import { field, textAt } from "../../shared/responses/json.js";
 
 /** A response whose status is not a success. */
@@ -39,5 +40,10 @@ export function readRejection(response: Response, body: unknown, text: string): 
     kind = BAD_SETTING.test(said) && !BAD_IMAGE.test(said) && !TOO_LONG.test(said) ? "stop" : "skip";
   // OpenAI quotes the first and last characters of a wrong key, which masking would miss.
   const shown = status === 401 ? "The key is missing or wrong. Check OPENAI_API_KEY, or `apiKey`." : message;
-  return { error: httpError(response, shown, kind), isBadRequest, refused: BLOCKED.test(code), said };
+  return {
+    error: httpError(response, withRetryDelay(shown, text), kind),
+    isBadRequest,
+    refused: BLOCKED.test(code),
+    said,
+  };
 }
