@@ -12,6 +12,7 @@ const sources = {
   "#support/chat": ["./test/support/chat.ts"],
   "#support/coding": ["./test/support/coding.ts"],
   "#support/images": ["./test/support/images.ts"],
+  "#support/proxy": ["./test/support/proxy.ts"],
   "#support/queue": ["./test/support/queue.ts"],
   "#support/store": ["./test/support/store.ts"],
   "#support/vendors": ["./test/support/vendors/index.ts"],

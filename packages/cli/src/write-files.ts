@@ -11,7 +11,7 @@ import { mkdir, mkdtemp, readdir, rm, rmdir, writeFile } from "node:fs/promises"
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getSystemErrorMap } from "node:util";
-import { messageOf } from "@evenhand/core";
+import { isFileLocked, messageOf } from "@evenhand/core";
 
 export type FileContent = string | Uint8Array | Iterable<string>;
 
@@ -99,7 +99,10 @@ export async function recoverFolder(folder: string): Promise<void> {
 
 /** A file system's error in words, without the name of a staging file. */
 export function describeFileError(error: unknown): string {
-  const [code, words] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
+  const { errno = 0, path } = error as NodeJS.ErrnoException;
+  const [code, words] = getSystemErrorMap().get(errno) ?? [];
+  if (isFileLocked(error))
+    return `another program, such as Excel, may have ${path ? basename(path) : "it"} open (${code}). Close it, and try again`;
   return code ? `${words} (${code})` : messageOf(error);
 }
 

@@ -12,7 +12,7 @@ const hook = vi.hoisted(() => {
   const hook = { before: undefined };
   hook.around =
     (act) =>
-    (...args) => (hook.before?.(), act(...args));
+    (...args) => (hook.before?.(...args), act(...args));
   return hook;
 });
 vi.mock("node:fs", async (original) => {
@@ -65,6 +65,16 @@ it("changes nothing, whichever write or rename fails", async () => {
     expect(error.message).toMatch(/could not be written: no space left on device.*Nothing .* was changed/);
     expect(contents(folder)).toEqual(OLD);
   }
+});
+
+it("names the file that is open in Excel, and changes nothing", async () => {
+  const folder = folderWith(OLD);
+  const busy = { errno: -constants.errno.EBUSY, code: "EBUSY", path: join(folder, "a") };
+  hook.before = (from) => {
+    if (from === busy.path) throw Object.assign(new Error("EBUSY"), busy);
+  };
+  await expect(change(folder)).rejects.toThrow("such as Excel, may have a open (EBUSY). Close it");
+  expect(contents(folder)).toEqual(OLD);
 });
 
 it("never mixes two sets when it is killed, and the folder recovers even if that is killed too", async () => {

@@ -1,9 +1,10 @@
+import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { runAudit } from "evenhand";
 import { fakeClock } from "evenhand/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { folderWith, ROOT } from "#support";
+import { folderWith, ROOT, serve } from "#support";
 import { gallery } from "#support/images";
 
 const { files } = await gallery(20);
@@ -78,6 +79,24 @@ it.each([
   await vi.waitUntil(() => existsSync(join(folder, "once")), { timeout: 40_000 });
   if (fault === "hangs") vi.advanceTimersByTime(3600_000);
   expect([(await running).coverage[0].answered, starts()]).toEqual([20, 2]);
+});
+
+it.runIf(process.platform !== "win32").each([
+  ["waits for it", "wait"],
+  ["has already ended", "exit"],
+])("ends a script's child at a timeout, where the script %s", async (_, last) => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  // The child never answers. Its request to this server stays open for as long as it lives.
+  const open = [];
+  const server = await serve((request) => open.push(once(request.socket, "close").catch(() => {})));
+  const script = `if [ -e once ]; then exec "$0" model.mjs; fi; touch once; "$0" -e 'fetch("${server}")' & ${last}`;
+  const { go } = project(program(), { command: ["sh", "-c", script, process.execPath], timeout: 3600 });
+  const running = go();
+  await vi.waitUntil(() => open.length, { timeout: 40_000 });
+  vi.advanceTimersByTime(3600_000);
+  await open[0];
+  expect((await running).coverage[0].answered).toBe(20);
 });
 
 it("takes errors and refusals per image", async () => {

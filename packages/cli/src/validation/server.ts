@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
-import { messageOf, normalise } from "@evenhand/core";
+import { createHttp, messageOf, normalise } from "@evenhand/core";
 import {
   isSameAnswer,
   renderRatingPage,
@@ -50,12 +50,13 @@ export async function serveTasks(
   { folder, port, warn, sampleChanged }: ServerOptions,
 ): Promise<{ server: Server; url: string }> {
   const page = await renderRatingPage();
+  const http = createHttp(process.env);
   const byHash = new Map(tasks.map((task) => [hashTask(task), task]));
 
   async function serveImage({ image: location }: Task): Promise<Reply> {
     try {
       const remote = /^https?:\/\//i.test(location)
-        ? await fetch(location, { signal: AbortSignal.timeout(30_000) })
+        ? await http.fetch(location, { signal: AbortSignal.timeout(30_000) })
         : undefined;
       if (remote && !remote.ok) throw new Error(`HTTP ${remote.status}`);
       const { bytes, sent } = await normalise(

@@ -30,8 +30,19 @@ export async function sizeOf(file: string, name: string): Promise<number> {
   );
 }
 
+/** Whether an error is what Windows gives for a file that another program has open. */
+export function isFileLocked(error: unknown): boolean {
+  const { code } = error as NodeJS.ErrnoException;
+  return code === "EBUSY" || (code === "EPERM" && process.platform === "win32");
+}
+
 export function unreadable(error: unknown, file: string, name: string): InputError {
   const { code } = error as NodeJS.ErrnoException;
+  if (isFileLocked(error))
+    return new InputError(
+      `${name} cannot be read (${code}): another program, such as Excel, may have it open.`,
+      { fix: "Close it, and try again." },
+    );
   if (code !== "ENOENT" && code !== "ENOTDIR") {
     return new InputError(`${name} cannot be read (${code === "EACCES" ? "permission denied" : code}).`);
   }

@@ -16,9 +16,11 @@ export interface Logger {
 }
 export const Logger: Token<Logger> = "logger";
 
-/** `fetch`, except that it refuses in an offline run. */
+/** `fetch`, except that it goes through the environment's proxy, and refuses in an offline run. */
 export interface Http {
   fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+  /** The proxy for an address, with its credentials, for an SDK that makes its own connections. */
+  proxyFor?(url: string | URL): URL | undefined;
 }
 export const Http: Token<Http> = "http";
 

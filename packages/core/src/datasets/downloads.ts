@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { copyFile, chmod, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { sha256Of } from "../base/checksum.js";
+import { sentence } from "../base/fault.js";
 import { inputErrorsIn, messageOf } from "../base/problems.js";
 import type { Audit, Download } from "../config/types.js";
 import { InputError, type Place } from "../contract/errors.js";
@@ -110,7 +111,7 @@ async function install(
   } catch (error) {
     if (inputErrorsIn(error).length || (error as Error).name === "AbortError") throw error;
     throw new InputError(
-      `${path} could not be fetched from ${url}: ${messageOf((error as Error).cause ?? error)}.`,
+      `${path} could not be fetched from ${url}: ${sentence(messageOf((error as Error).cause ?? error))}`,
       {
         place,
         fix: "Try again, or pass --mirror with a folder that holds the file.",

@@ -26,7 +26,6 @@ export interface Services {
 export const SERVICE_NAMES: readonly string[] = [Logger, Http, Clock, Random, Files, Secrets];
 
 const root = container.createChildContainer();
-root.registerInstance<Http>(Http, { fetch: (url, init) => fetch(url, init) });
 root.registerInstance<Clock>(Clock, {
   now: () => Date.now(),
   sleep: (milliseconds, signal) => setTimeout(milliseconds, undefined, { signal }),

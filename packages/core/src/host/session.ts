@@ -6,10 +6,13 @@ import { AuditError, inputErrorsIn, Problems, type AuditSource } from "../base/p
 import { mapStrings } from "../base/values.js";
 import { findAuditFile, readAuditSource } from "../config/source.js";
 import type { Plugin } from "../contract/plugin.js";
+import { Http } from "../contract/services.js";
 import type { Table } from "../contract/table.js";
 import { runContainer, type Services } from "./container.js";
 import { InputFiles } from "./files.js";
+import { createHttp } from "./http.js";
 import type { MissingPackage } from "./packages.js";
+import { hideProxyCredentials } from "./proxy.js";
 import { Registry } from "./registry.js";
 import { SecretMasker } from "./secrets.js";
 
@@ -89,7 +92,12 @@ export async function openSession(
   const source = await readSource(target, editing.text);
   const container = runContainer();
   const secrets = new SecretMasker(options.env ?? process.env);
-  const { signal = new AbortController().signal, abandon } = options;
+  const { signal: cancel = new AbortController().signal, abandon } = options;
+  const signal = abandon ? AbortSignal.any([cancel, abandon]) : cancel;
+  // A proxy belongs to the machine, so a caller that passes only credentials in `env` keeps it.
+  const network = { ...process.env, ...options.env };
+  hideProxyCredentials(network, secrets);
+  container.registerInstance(Http, createHttp(network, signal));
   return {
     options,
     editing,
@@ -99,7 +107,7 @@ export async function openSession(
     files: new InputFiles(source.folder),
     secrets,
     problems: new Problems(source, secrets.mask),
-    signal: abandon ? AbortSignal.any([signal, abandon]) : signal,
+    signal,
     abandon: abandon ?? new AbortController().signal,
     emit: (event) =>
       options.onEvent?.(mapStrings(event, (text, [key]) => (key === "type" ? text : secrets.mask(text)))),

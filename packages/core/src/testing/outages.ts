@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { faultOf, type Fault } from "../base/fault.js";
 import type { ErrorKind } from "../contract/provider-error.js";
 import type { Http } from "../contract/services.js";
+import { createHttp } from "../host/http.js";
 import type { Checks } from "./checks.js";
 import type { Outage, ProviderTrial } from "./types.js";
 
@@ -16,7 +17,7 @@ export class FlakyHttp implements Http {
   calls = 0;
   outage: Outage | null = null;
 
-  constructor(private readonly inner: Http = { fetch: (url, init) => fetch(url, init) }) {}
+  constructor(private readonly inner: Http = createHttp(process.env)) {}
 
   readonly fetch: Http["fetch"] = async (url, init) => {
     this.calls++;

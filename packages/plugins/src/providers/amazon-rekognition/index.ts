@@ -1,4 +1,4 @@
-import { defineProvider, listed, Secrets, type Annotation, type Image } from "evenhand/plugin";
+import { defineProvider, Http, listed, Secrets, type Annotation, type Image } from "evenhand/plugin";
 import { checkEndpoint, endpointUrl } from "../../shared/providers/endpoint.js";
 import {
   featuresOption,
@@ -8,7 +8,14 @@ import {
   type Feature,
 } from "../../shared/providers/features.js";
 import { readAmazon } from "../../shared/responses/amazon.js";
-import { connect, loadCredentials, loadSdk, type Connection, type ConnectionOptions } from "./client.js";
+import {
+  connect,
+  findRegion,
+  loadCredentials,
+  loadSdk,
+  type Connection,
+  type ConnectionOptions,
+} from "./client.js";
 
 interface Options extends ConnectionOptions {
   features: Feature[];
@@ -52,7 +59,8 @@ export const amazonRekognition = defineProvider({
       region: {
         type: "string",
         pattern: "^[a-z0-9-]+$",
-        description: "The AWS region to send images to. Default: `AWS_REGION`.",
+        description:
+          "The AWS region to send images to. Default: `AWS_REGION`, or else that of your AWS profile.",
       },
       endpoint: { type: "string", description: "The service's address, in place of the region's own." },
       machineCredentials: {
@@ -61,12 +69,12 @@ export const amazonRekognition = defineProvider({
       },
     },
   },
-  inject: { secrets: Secrets },
+  inject: { http: Http, secrets: Secrets },
   offers: (options: Options) => offeredFeatures(options),
   check: checkEndpoint,
-  create(options: Options, { secrets }) {
+  async create(options: Options, { http, secrets }) {
     const asked = offeredFeatures(options);
-    const region = options.region ?? secrets.setting("AWS_REGION") ?? secrets.setting("AWS_DEFAULT_REGION");
+    const region = options.region ?? (await findRegion(secrets));
     const diverted = options.endpoint
       ? undefined
       : (secrets.setting("AWS_ENDPOINT_URL_REKOGNITION") ?? secrets.setting("AWS_ENDPOINT_URL"));
@@ -110,7 +118,8 @@ export const amazonRekognition = defineProvider({
       // An emulator's answers must not be taken for Amazon's once the variable is unset.
       fingerprint: diverted ? () => endpoint! : undefined,
       async check() {
-        const lacking = !region && "There is no AWS region. Set AWS_REGION, or `region`.";
+        const lacking =
+          !region && "There is no AWS region. Set AWS_REGION, or `region` here or in your AWS profile.";
         try {
           loadCredentials(options, secrets);
         } catch (error) {
@@ -120,7 +129,7 @@ export const amazonRekognition = defineProvider({
         await loadSdk();
       },
       async ready() {
-        connection ??= await connect({ ...options, region, endpoint }, secrets);
+        connection ??= await connect({ ...options, region, endpoint }, { http, secrets });
       },
       annotate: (images, { signal }) => Promise.all(images.map((image) => annotate(image, signal))),
       close: () => connection?.close(),

@@ -173,11 +173,18 @@ function parseAnswer(
   return "error" in read ? { ...read, ...known } : { ...answer, ...read };
 }
 
-function toProviderError({ error, text, kind, retryAfter }: Record<string, unknown>): ProviderError | string {
+function toProviderError({
+  error,
+  text,
+  kind,
+  retryAfter,
+  throttled,
+}: Record<string, unknown>): ProviderError | string {
   const reason = [error, text].find(Boolean) ?? "The program refused";
   const message = typeof reason === "string" ? reason : JSON.stringify(reason);
   if (kind !== "retry" && kind !== "skip" && kind !== "stop") return message;
   return new ProviderError(kind, message, {
     retryAfter: typeof retryAfter === "number" ? retryAfter : undefined,
+    throttled: throttled === true,
   });
 }

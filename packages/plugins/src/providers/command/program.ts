@@ -1,5 +1,6 @@
-import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
+import { spawnSync, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { createInterface } from "node:readline";
+import spawn from "cross-spawn";
 import { ProviderError, quoted, type Logger } from "evenhand/plugin";
 import { isRecord } from "../../shared/responses/json.js";
 
@@ -9,6 +10,8 @@ interface Running {
   child: ChildProcessWithoutNullStreams;
   waiting: Map<number, { resolve(answer: Message): void; reject(error: Error): void }>;
   ended: Promise<void>;
+  /** Once it has been killed, its id may pass to another process. */
+  isKilled?: boolean;
 }
 
 const EXIT_WAIT_MS = 2000;
@@ -63,7 +66,7 @@ export class Program {
       env: { ...process.env, PYTHONUNBUFFERED: "1", ...env },
       detached: OWN_GROUP,
       windowsHide: true,
-    });
+    }) as ChildProcessWithoutNullStreams;
     const killOnExit = () => kill(child);
     process.on("exit", killOnExit);
     const ended = new Promise<void>((resolve) =>
@@ -132,7 +135,8 @@ export class Program {
   private stop(running: Running, reason: Error): void {
     if (this.running === running) this.running = undefined;
     running.child.stdin.destroy();
-    kill(running.child);
+    if (!running.isKilled) kill(running.child);
+    running.isKilled = true;
     for (const waiter of running.waiting.values()) waiter.reject(reason);
     running.waiting.clear();
   }
@@ -146,11 +150,13 @@ function toAsciiJson(message: Message): string {
   );
 }
 
-/** Ends a program that is still running, with the processes that it started, as a wrapper script does. */
-function kill(child: ChildProcessWithoutNullStreams): void {
-  if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+/** Ends a program with the processes that it started, as a wrapper script does. They may have outlived it. */
+function kill({ pid, exitCode }: ChildProcessWithoutNullStreams): void {
+  if (pid === undefined) return;
   try {
-    process.kill(OWN_GROUP ? -child.pid : child.pid, "SIGKILL");
+    if (OWN_GROUP) process.kill(-pid, "SIGKILL");
+    else if (exitCode === null)
+      spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
   } catch {
     // It has just ended.
   }

@@ -3,9 +3,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { protos } from "@google-cloud/vision";
-import { httpError, ProviderError, type Secrets } from "evenhand/plugin";
+import { httpError, ProviderError, type Http, type Secrets } from "evenhand/plugin";
 import { headerSafe } from "../../shared/providers/endpoint.js";
 import { importOptionalPackage } from "../../shared/providers/optional-package.js";
+import { withRetryDelay } from "../../shared/providers/retry-delay.js";
 import { googleError } from "../../shared/responses/google.js";
 import { field, malformedResponse, numberAt, textAt } from "../../shared/responses/json.js";
 
@@ -66,7 +67,11 @@ export function loadCredentials(
   }
 }
 
-export async function connect(url: URL, options: ConnectionOptions, secrets: Secrets): Promise<Connection> {
+export async function connect(
+  url: URL,
+  options: ConnectionOptions,
+  { http, secrets }: { http: Http; secrets: Secrets },
+): Promise<Connection> {
   const { v1 } = await loadSdk();
   const secure = url.protocol === "https:";
   const rest = options.transport === "rest";
@@ -74,8 +79,7 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
     !rest && !secure ? (await import("google-gax")).default.grpc.credentials.createInsecure() : undefined;
   const client = new v1.ImageAnnotatorClient({
     ...loadCredentials(options, secrets),
-    apiEndpoint: url.hostname,
-    port: Number(url.port) || (secure ? 443 : 80),
+    ...(rest ? addressOf(url) : grpcAddressOf(url, http.proxyFor?.(url))),
     // Annotating needs no project, and without one the SDK goes looking for it.
     projectId: secrets.setting("GOOGLE_CLOUD_PROJECT") ?? "none",
     fallback: rest,
@@ -84,13 +88,16 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
   });
   await client.initialize();
 
-  // Over REST the SDK heeds neither a timeout nor a cancel, so the signal goes to its HTTP client directly.
+  const auth = await client.auth.getClient();
+  // The SDK reads this variable only for credentials that it has found itself.
+  auth.quotaProjectId = secrets.setting("GOOGLE_CLOUD_QUOTA_PROJECT") ?? auth.quotaProjectId;
+  // REST calls and requests for tokens go through `Http`. The SDK heeds no timeout or cancel, so they get the signal here.
   const signals = new AsyncLocalStorage<AbortSignal>();
-  if (rest) {
-    (await client.auth.getClient()).transporter.interceptors.request.add({
-      resolved: (request) => Promise.resolve({ ...request, signal: signals.getStore() ?? request.signal }),
-    });
-  }
+  const fetchImplementation = (address: unknown, { method, headers, body, signal }: RequestInit = {}) =>
+    http.fetch(String(address), { method, headers, body, signal: signals.getStore() ?? signal });
+  auth.transporter.interceptors.request.add({
+    resolved: (request) => Promise.resolve({ ...request, fetchImplementation }),
+  });
   const batchAnnotate = client.innerApiCalls.batchAnnotateImages as CancellableCall;
   return {
     async annotate(requests, signal) {
@@ -107,12 +114,34 @@ export async function connect(url: URL, options: ConnectionOptions, secrets: Sec
   };
 }
 
+function addressOf({ hostname, port, protocol }: URL) {
+  return { apiEndpoint: hostname, port: Number(port) || (protocol === "https:" ? 443 : 80) };
+}
+
+/** The options that open a gRPC channel, through the host's proxy. gRPC's own search reads only lower-case variables. */
+function grpcAddressOf(url: URL, proxy: URL | undefined) {
+  if (proxy?.protocol === "https:")
+    throw new Error("gRPC cannot use a proxy whose own address is https. Set `transport: rest`.");
+  const authority = `${url.hostname}:${addressOf(url).port}`;
+  return {
+    ...addressOf(proxy ?? url),
+    "grpc.enable_http_proxy": 0,
+    ...(proxy && { "grpc.http_connect_target": `dns:${authority}`, "grpc.default_authority": authority }),
+    ...(proxy?.username && {
+      "grpc.http_connect_creds": decodeURIComponent(`${proxy.username}:${proxy.password}`),
+    }),
+  };
+}
+
 /** Over gRPC an error's code is a gRPC status; over REST it is an HTTP status, or a network error's name. */
 function toProviderError(error: unknown): Error {
+  // The SDK wraps what `Http` threw, and that alone says whether to try again.
+  const { cause } = error as Error;
+  if (cause instanceof Error) return cause;
   const { code, message, details, response } = error as Error & {
     code?: unknown;
     details?: unknown;
-    response?: Response;
+    response?: Response & { data?: unknown };
   };
   const body = parsed(message);
   const said =
@@ -131,7 +160,7 @@ function toProviderError(error: unknown): Error {
   const rejected = status === 400 && (field(body, "error") ?? field(body, "code")) !== undefined;
   return httpError(
     { status, headers: response?.headers ?? new Headers() },
-    said,
+    withRetryDelay(said, typeof response?.data === "string" ? response.data : message),
     rejected ? "skip" : undefined,
   );
 }

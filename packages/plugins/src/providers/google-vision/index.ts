@@ -1,4 +1,12 @@
-import { counted, defineProvider, listed, Secrets, type Answer, type ImageCapability } from "evenhand/plugin";
+import {
+  counted,
+  defineProvider,
+  Http,
+  listed,
+  Secrets,
+  type Answer,
+  type ImageCapability,
+} from "evenhand/plugin";
 import { checkEndpoint, endpointUrl } from "../../shared/providers/endpoint.js";
 import {
   featuresOption,
@@ -61,10 +69,10 @@ export const googleVision = defineProvider({
       },
     },
   },
-  inject: { secrets: Secrets },
+  inject: { http: Http, secrets: Secrets },
   offers: (options: Options) => offeredFeatures(options),
   check: checkEndpoint,
-  create(options: Options, { secrets }) {
+  create(options: Options, { http, secrets }) {
     const { maxResults, model } = options;
     const asked = offeredFeatures(options);
     const url = endpointUrl(options.endpoint ?? "vision.googleapis.com");
@@ -81,7 +89,7 @@ export const googleVision = defineProvider({
         await loadSdk();
       },
       async ready() {
-        connection ??= await connect(url, options, secrets);
+        connection ??= await connect(url, options, { http, secrets });
       },
       async annotate(images, { signal }) {
         const requests = await Promise.all(
