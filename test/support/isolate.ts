@@ -7,7 +7,9 @@ import { cleanUps } from "./clean-ups.js";
 
 for (const name of Object.keys(process.env)) {
   if (
-    /^(AWS_|GOOGLE_|GCE_|CLOUDSDK_|VISION_|OPENAI_|HF_TOKEN|HF_ENDPOINT|XDG_CACHE_HOME)|_proxy$/i.test(name)
+    /^(AWS_|GOOGLE_|GCE_|GRPC_|CLOUDSDK_|VISION_|OPENAI_|HF_TOKEN|HF_ENDPOINT|XDG_CACHE_HOME)|_proxy$/i.test(
+      name,
+    )
   )
     delete process.env[name];
 }

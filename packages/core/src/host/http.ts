@@ -19,7 +19,7 @@ export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
       // This also loads Node's own fetch, before undici could make its agent that of the whole process.
       const headers = new Headers(init?.headers);
       // Node 20's fetch repeats a length that it has worked out itself, and undici's agents refuse that.
-      if (!init?.duplex) headers.delete("content-length");
+      if (init && !("duplex" in init)) headers.delete("content-length");
       // The package is CommonJS. Bundled, it has only a default export.
       const { getGlobalDispatcher, ProxyAgent } = (await import("undici")).default;
       const agentFor = (proxy: URL) => {
