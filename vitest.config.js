@@ -13,6 +13,7 @@ const sources = {
   "#support/coding": ["./test/support/coding.ts"],
   "#support/congress": ["./test/support/congress.ts"],
   "#support/images": ["./test/support/images.ts"],
+  "#support/proxy": ["./test/support/proxy.ts"],
   "#support/queue": ["./test/support/queue.ts"],
   "#support/store": ["./test/support/store.ts"],
   "#support/vendors": ["./test/support/vendors/index.ts"],
