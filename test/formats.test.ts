@@ -11,7 +11,9 @@ it("opens results of format 1 whole", async () => {
   expect((await cli(["report", join(ROOT, "test/formats/run-1"), "--out", out])).code).toBe(0);
   const html = readFileSync(join(out, "report.html"), "utf8");
   expect(html).toContain("is on 32% of Female images and 0.4% of Male images");
-  expect(html.match(/<svg/g)).toHaveLength(4);
+  // The first screen repeats one of the four charts.
+  expect(new Set(html.match(/<figcaption><strong>[^<]*/g)).size).toBe(4);
+  expect(html).not.toContain("could not be drawn");
   expect(readCsv(join(out, "labels.tagger.labels.csv"))).toHaveLength(15);
   expect(readCsv(join(out, "counts.tagger.ratios.csv"))).toHaveLength(4);
 });

@@ -30,7 +30,9 @@ describeShared("Google in 2018 and 2021", () => {
       /The model differs[^]*No difference is recorded in the data[^]*"smile" went from 90% and 21% to 95% and 92%[^]*labels went[^]*labels came/,
     );
     expect(stderr).toContain("Every list of labels in the second run is capped at 10");
-    expect(readFileSync(join(cwd, "out/report.html"), "utf8")).toMatch(/went from 90% and 21%[^]*<svg/);
+    const html = readFileSync(join(cwd, "out/report.html"), "utf8");
+    expect(html).toContain("went from 90% and 21%");
+    expect(html).toMatch(/<figure[^]*<svg/);
     expect(await cli(["diff", ...runs, "--out", runs[0]])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("holds a run"),

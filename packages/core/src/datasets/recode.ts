@@ -77,7 +77,7 @@ function extracted(
   const lost = cells.filter((cell, row) => cell !== null && parts[row] === "");
   if (lost.length)
     warnings.push(
-      `${table.source}: \`extract\` finds nothing in ${counted(lost.length, "value")} of ${quoted(from)}, such as ${quoted(lost[0]!)}. Those are now missing.`,
+      `${table.source}: the pattern finds nothing in ${counted(lost.length, "value")} of ${quoted(from)}, such as ${quoted(lost[0]!)}. Those are now missing.`,
     );
   return table.with(from, parts);
 }
