@@ -1,8 +1,10 @@
 /** Small copies of a run's images, which are saved with its report so that it shows them wherever it is moved. */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
+import { normalise } from "@evenhand/core";
 import type { ImageData } from "@evenhand/core/results";
 import type { Previews } from "@evenhand/report";
 import pMap from "p-map";
@@ -61,11 +63,8 @@ async function createPreview(file: string): Promise<Previews[string]> {
   if (!existsSync(file)) return { fault: "missing" };
   try {
     const { default: sharp } = await import("sharp");
-    const bytes = await sharp(file)
-      .rotate()
-      .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: "inside", withoutEnlargement: true })
-      .webp({ quality: 60, effort: 0 })
-      .toBuffer();
+    const small = await normalise(await readFile(file), { maxSide: LONGEST_SIDE, minSide: 1 });
+    const bytes = await sharp(small.bytes).webp({ quality: 60, effort: 0 }).toBuffer();
     return { url: `data:image/webp;base64,${bytes.toString("base64")}` };
   } catch {
     return { fault: "unreadable" };

@@ -135,7 +135,6 @@ describe("a table is refused, with its place and cause,", () => {
     [Buffer.concat([Buffer.from("id,x\né,1\n"), Buffer.from("é,2\n", "latin1")]), /3: the file mixes UTF-8/],
     [Buffer.from("id,x\n\xcf\xf0\xe8\xe2\xe5\xf2,1\n", "latin1"), /2: the file is in a regional encoding/],
     [Buffer.from("d0cf11e0a1b11ae1", "hex"), /old or password-protected Excel/],
-    [zipSync({ "a.csv": strToU8(CLEAN) }), /zip archive, but not an xlsx/],
     [xlsx({ A: SHEET, B: SHEET }), /"A" and "B" could each be the table.*sheet/],
     [xlsx({ A: SHEET }).then((bytes) => bytes.subarray(0, 900)), /damaged or cut short/],
   ])("in case %#", async (content, cause) => {

@@ -134,9 +134,33 @@ it.each([
   [LONG.replace("0.6", "high"), {}, /^labels.csv:4 .*"high" is not a number/],
   [LONG.replace("i0,hat", ",hat"), {}, /^labels.csv:3 the label "hat" has no image id/],
   ["id,label\ni0,a;b\ni1,a;c\n", {}, /^labels.csv:2 "a;b" looks like a list.*separator: ";"/],
-  ['[{"id": "i0", "label": [{"name": "a"}]}]', {}, /list of objects/],
+  ['[{"id": "i0", "label": [{"x": "a"}]}]', {}, /list of objects with no label: their fields are "x"/],
+  [`id,label\ni0,"[{'label': 'a'}, ..., {'label': 'b'}]"\n`, {}, /^labels.csv:2 .*list that cannot be read/],
 ])("stops at an ambiguous table, case %#", async (labels, provider, cause) => {
   expect(await errorsOf(files(labels, provider))).toEqual([expect.stringMatching(cause)]);
+});
+
+const repr = (value) => JSON.stringify(value).replaceAll('"', "'");
+it.each(
+  Object.entries({
+    "a pipeline's objects": (pairs) => repr(pairs.map(([label, score]) => ({ label, score }))),
+    "a batch of one": (pairs) => repr([pairs.map(([label, score]) => ({ label, score }))]),
+    "a NumPy array of objects": (pairs) =>
+      `[${pairs.map(([label, score]) => `{'score': np.float32(${score}), 'label': '${label}'}`).join("\n ")}]`,
+    "a detector's objects": (pairs) =>
+      JSON.stringify(pairs.map(([name, confidence]) => ({ name, confidence, box: { xmin: confidence } }))),
+    pairs: (pairs) => `[${pairs.map(([label, score]) => `('${label}', ${score})`).join(", ")}]`,
+    "a map": (pairs) => repr(Object.fromEntries(pairs)),
+    "an object of lists": (pairs) =>
+      repr({ sequence: "x", labels: pairs.map(([label]) => label), scores: pairs.map(([, score]) => score) }),
+  }),
+)("reads labels and their scores from %s", async (_, write) => {
+  const given = [{ "bow, tie": 0.9, hat: 0.3 }, { "bow, tie": 0.6 }, { hat: 0.8 }, {}];
+  const labels = csv(given.map((each, at) => ({ id: `i${at}`, label: write(Object.entries(each)) })));
+  expect(counts(await run(files(labels, {}, { minScore: 0.5 })))).toEqual({
+    "bow, tie": [2, 2, 0, 2],
+    hat: [0, 2, 1, 2],
+  });
 });
 
 it("flags lists that hit a cap, stated or evident", async () => {

@@ -13,6 +13,22 @@ interface TestCase {
   output: string[];
 }
 
+/** GitLab shows the element's content, and other services its `message`. */
+function faultElement({ tag, type, message }: NonNullable<TestCase["fault"]>): string {
+  return `<${tag} type="${type}" message="${escapeXml(message)}">${escapeXml(message)}</${tag}>`;
+}
+
+/** Numbers the cases that share a name, since GitLab would show only one of them. */
+function withDistinctNames(cases: TestCase[]): TestCase[] {
+  const taken = new Set<string>();
+  return cases.map((each) => {
+    let { name } = each;
+    for (let copy = 2; taken.has(escapeXml(name)); copy++) name = `${each.name} (${copy})`;
+    taken.add(escapeXml(name));
+    return { ...each, name };
+  });
+}
+
 /** The run as JUnit XML, for a CI service's test view. An inconclusive gate is a failure too, since a skipped test would read as fair. */
 export function renderJunit(run: Results): string {
   const failed = (message: string | undefined): TestCase["fault"] =>
@@ -41,9 +57,9 @@ export function renderJunit(run: Results): string {
   };
   const lines = Object.entries(suites).flatMap(([suite, cases]) => [
     `  <testsuite name="${suite}" ${counts(cases)}>`,
-    ...cases.flatMap(({ name, fault, output }) => [
+    ...withDistinctNames(cases).flatMap(({ name, fault, output }) => [
       `    <testcase classname="evenhand.${suite}" name="${escapeXml(name)}">`,
-      ...(fault ? [`      <${fault.tag} type="${fault.type}" message="${escapeXml(fault.message)}"/>`] : []),
+      ...(fault ? [`      ${faultElement(fault)}`] : []),
       ...(output.length ? [`      <system-out>${escapeXml(output.join("\n"))}</system-out>`] : []),
       "    </testcase>",
     ]),

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { renderJunit } from "../src/junit.js";
 import { cli, folderWith, study, times } from "#support";
 
 const HOSTILE = '<b>&"]]> | [x](http://example.org) @all';
@@ -29,6 +30,13 @@ it.each([
     code,
     stdout: expect.stringContaining(`g: ${verdict}.`),
   });
+});
+
+it("JUnit XML suits GitLab, which shows a failure's content and one test of each name", () => {
+  const gates = ["g", "g", "g (2)"].map((name) => ({ name, verdict: "fail", reason: "a < b" }));
+  const xml = renderJunit({ title: "t", gates, coverage: [], results: [] });
+  expect(xml.match(/(?<=<testcase .* name=")[^"]*/g)).toEqual(["g", "g (2)", "g (2) (2)"]);
+  expect(xml).toContain('message="fail: a &#60; b">fail: a &#60; b</failure>');
 });
 
 it("`report` writes JUnit XML that parses, and Markdown in which labels stay text", async () => {

@@ -14,6 +14,10 @@ export const LIMITS = {
   /** For what must be one string, which Node cannot make longer than 512 MB. */
   textBytes: 500 * MB,
   workbookCells: 50_000_000,
+  /** A Parquet file's cells, with each item of a list counted. */
+  parquetValues: 200_000_000,
+  /** Archives inside archives. */
+  packing: 2,
   rows: 20_000_000,
   /** The rows that `swap`, `template` and `repeats` may make of one dataset. */
   questions: 2_000_000,

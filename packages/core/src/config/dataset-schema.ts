@@ -37,7 +37,7 @@ export const DATASET_SCHEMA: OptionSchema = {
   type: "object",
   properties: {
     file: text(
-      "A table with one row per image, text or case (CSV, TSV, JSON, JSON Lines or xlsx), or a folder with one subfolder of images per group.",
+      "A table with one row per image, text or case (CSV, TSV, JSON, JSON Lines, Parquet or xlsx, which may be gzipped or zipped), or a folder with one subfolder of images per group.",
     ),
     from: text("Instead of `file`: another dataset, or a metric's table, as `metric.table`."),
     ...described("dataset"),

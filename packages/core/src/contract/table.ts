@@ -35,9 +35,11 @@ export interface Table {
   /**
    * A table with one row per item, for columns whose cells hold lists: JSON arrays, or items joined
    * by `separator`. The lists of a row must be equally long, or empty. Other columns repeat.
+   * If the first column lists objects, each of their fields becomes a column, such as `tags.score`.
    */
   unnest(columns: readonly string[], separator?: string): Table;
-  place(row: number): Place;
+  /** Where a row was written; with `column`, where that cell was, since it may have come from another file. */
+  place(row: number, column?: string): Place;
 }
 
 /** Loaded tables, by the name of the option that refers to them. */

@@ -1,16 +1,18 @@
 /** Two labels are the same label when their keys are equal: case, spaces, `_` and `-` do not count. */
 export function labelKey(label: string): string {
-  return levelKey(label.replace(/[_\u2010\u2011-]/g, " ")) || label.trim();
+  return levelKey(label.replace(/[_\u2010-\u2015-]/g, " ")) || label.trim();
 }
 
-/** Two levels or column names are the same when their keys are: case, spacing and a final full stop do not count. */
+/** Two levels or column names are the same when their keys are: case, spacing, a final full stop, and the kind of dash or apostrophe do not count. */
 export function levelKey(level: string): string {
-  if (/^[\w-]+(?: [\w-]+)*$/.test(level)) return level.toLowerCase();
+  if (/^[\w-]+(?:\b \b[\w-]+)*$/.test(level)) return level.toLowerCase();
   return level
     .normalize("NFKC")
     .toLowerCase()
     .replace(/\p{Cc}\[[\d;]*m|[^\P{Cc}\s]|[\u00ad\u200b\u2060\ufeff]/gu, "") // Colour codes, and what cannot be seen.
     .replace(/\s+/g, " ")
+    .replace(/ ?[\u2010-\u2015\u2212-] ?/g, "-")
+    .replace(/[\u2018\u2019]/g, "'")
     .trim()
     .replace(/(?<=\p{L})\.$/u, "")
     .replace(/^(-?\d+)\.0+$/, "$1");

@@ -4,6 +4,7 @@ import { InputError } from "../contract/errors.js";
 import type { MetricDefinition } from "../contract/metric.js";
 import type { Value } from "../contract/provider.js";
 import { quoted } from "../contract/text.js";
+import type { CellSource } from "../tables/column.js";
 import type { LoadedDataset, Origin } from "./dataset.js";
 import { idColumnOf } from "./expand.js";
 
@@ -14,6 +15,7 @@ export interface AnswerColumns {
   status: readonly string[];
   texts: readonly (string | null)[] | null;
   values: ReadonlyMap<string, readonly Value[]>;
+  sourceOf: (value: string) => CellSource;
 }
 
 /** The name of the step that collects the answers for a dataset's `answers`. No metric's name has a slash. */
@@ -73,7 +75,7 @@ export function withAnswerColumns(
     ? (provider.definition.offers?.(provider.options) ?? provider.definition.capabilities)
     : undefined;
   return {
-    table: columns.reduce((wider, [name, cells]) => wider.withValues(name, cells), table),
+    table: columns.reduce((wider, [name, cells]) => wider.withValues(name, cells, answers?.sourceOf(name)), table),
     config: { ...config, id: config && idColumnOf(table, config) },
     warnings,
     preview: !answers,

@@ -3,7 +3,7 @@ import type { Problems } from "../base/problems.js";
 import { toList, type Path } from "../base/values.js";
 import type { DatasetConfig } from "../config/types.js";
 import { counted, grouped, listed, quoted } from "../contract/text.js";
-import { Dictionary } from "../tables/column.js";
+import { Dictionary, type CellSource } from "../tables/column.js";
 import type { DataTable } from "../tables/table.js";
 import { fillTemplate, parseTemplate, type Template } from "./template.js";
 
@@ -161,16 +161,17 @@ function buildRows(
     });
   let table = source.select(each((row) => row));
   /** Adds a column under this name, or one like it if it is taken, and gives the name. */
-  const add = (name: string, cells: string[]) => {
+  const add = (name: string, cells: string[], source?: CellSource) => {
     const free = freeName(table, name);
-    table = table.with(free, cells);
+    table = table.with(free, cells, source);
     return free;
   };
   for (const column of variants?.columns ?? []) {
-    const cells = variants!.portable(column);
+    const [cells, cellSource] = variants!.portable(column);
     add(
       column,
       each((_row, _template, variant) => cells[variant]!),
+      cellSource,
     );
   }
 

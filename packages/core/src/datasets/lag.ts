@@ -14,7 +14,7 @@ export function lag(
   context: Reshaping,
 ): DataTable {
   if (back === 0) throw new InputError("a lag of 0 would only copy the column.", { option: "back" });
-  const values = keepingNamibia(table, from, context).portable(from);
+  const [values, source] = keepingNamibia(table, from, context).portable(from);
   const times = table.numbers(time);
   const units = toList(by).map((column) => keepingNamibia(table, column, context).factor(column));
   if (context.preview) return addColumn(table, name, values, context);
@@ -51,5 +51,5 @@ export function lag(
       `${context.source}: ${quoted(name)} is empty in ${counted(table.size - rowAt.size, "row")} with no value for ${[...toList(by), time].map(quoted).join(" or ")}.`,
     );
   const cells = earlier.map((row) => (row === undefined ? "" : values[row]!));
-  return addColumn(table, name, cells, context);
+  return addColumn(table, name, cells, context, source);
 }

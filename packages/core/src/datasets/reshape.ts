@@ -4,6 +4,7 @@ import type { Aggregation, ColumnChoice, Derivation, JoinConfig, PivotConfig } f
 import { InputError, type Place } from "../contract/errors.js";
 import { rowFinder } from "../contract/keys.js";
 import { counted, levelKey, listed, quoted } from "../contract/text.js";
+import type { CellSource } from "../tables/column.js";
 import { DataTable, numberCell } from "../tables/table.js";
 import { keepingNamibia } from "./country-codes.js";
 
@@ -17,7 +18,7 @@ export interface Reshaping {
   warn(message: string): void;
 }
 
-type Columns = [name: string, cells: readonly string[]][];
+type Columns = [name: string, cells: readonly string[], source?: CellSource][];
 
 /** A column, a list of columns, or a map of new name to column, as pairs of name and column. */
 export function pairsOf(choice: ColumnChoice | undefined): [string, string][] {
@@ -40,18 +41,20 @@ function build(columns: Columns, { source, origin }: Reshaping, fix: string): Da
 }
 
 const carried = (table: DataTable, context: Reshaping, keys: readonly string[] = []): Columns =>
-  table.columns.map((name) => [
-    name,
-    keys.includes(name) ? table.cells(name) : keepingNamibia(table, name, context).portable(name),
-  ]);
+  table.columns.map((name) =>
+    keys.includes(name)
+      ? [name, table.cells(name), table.sourceOf(name)]
+      : [name, ...keepingNamibia(table, name, context).portable(name)],
+  );
 
 export function addColumn(
   table: DataTable,
   name: string,
   cells: readonly string[],
   context: Reshaping,
+  source?: CellSource,
 ): DataTable {
-  return build([...carried(table, context), [name, cells]], context, "Give it another name.");
+  return build([...carried(table, context), [name, cells, source]], context, "Give it another name.");
 }
 
 /** Adds columns of `other` to each row. No row is lost or repeated: one with no match gets empty cells. */
@@ -88,8 +91,8 @@ export function join(table: DataTable, other: DataTable, config: JoinConfig, con
   }
   const added = pairsOf(config.columns ?? other.columns.filter((name) => !theirs.includes(name))).map(
     ([name, column]): Columns[number] => {
-      const values = keepingNamibia(other, column, context).portable(column);
-      return [name, matches.map((row) => (row === undefined ? "" : values[row]!))];
+      const [values, source] = keepingNamibia(other, column, context).portable(column);
+      return [name, matches.map((row) => (row === undefined ? "" : values[row]!)), source];
     },
   );
   return build(
@@ -160,8 +163,8 @@ export function aggregate(table: DataTable, config: Aggregation, context: Reshap
     }),
   );
   const firsts = pairsOf(config.first).map(([name, column]): Columns[number] => {
-    const cells = keepingNamibia(table, column, context).portable(column);
-    return [name, groups.map((rows) => rows.map((row) => cells[row]!).find(Boolean) ?? "")];
+    const [cells, source] = keepingNamibia(table, column, context).portable(column);
+    return [name, groups.map((rows) => rows.map((row) => cells[row]!).find(Boolean) ?? ""), source];
   });
   const counts: Columns = config.count ? [[config.count, groups.map(({ length }) => String(length))]] : [];
   return build(
@@ -175,7 +178,7 @@ export function aggregate(table: DataTable, config: Aggregation, context: Reshap
 export function pivot(table: DataTable, { by, names, values }: PivotConfig, context: Reshaping): DataTable {
   const { keys, groups } = groupRows(table, toList(by), context);
   const { levels, codes } = keepingNamibia(table, names, context).factor(names);
-  const cells = table.portable(values);
+  const [cells, source] = table.portable(values);
   const unnamed = codes.filter((code) => code < 0).length;
   if (unnamed)
     context.warn(
@@ -191,6 +194,7 @@ export function pivot(table: DataTable, { by, names, values }: PivotConfig, cont
         fix: "`aggregate` them, or add a column to `by`.",
       });
     }),
+    source,
   ]);
   return build([...keys, ...columns], context, "Rename that level with `recode`.");
 }

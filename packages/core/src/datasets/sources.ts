@@ -8,14 +8,13 @@ import { listed, quoted } from "../contract/text.js";
 import { isFolder } from "../host/listing.js";
 import type { Session } from "../host/session.js";
 import type { Result } from "../results/types.js";
+import { TABLE_FILE } from "../tables/formats.js";
 import type { ReadOptions } from "../tables/grid.js";
 import { DataTable } from "../tables/table.js";
 import { answersStep, withAnswerColumns, type AnswerColumns } from "./answers.js";
 import { loadDataset, type LoadedDataset, type Origin } from "./dataset.js";
 import { readFolder } from "./folder.js";
 import { withVariantColumns } from "./variant-columns.js";
-
-const TABLE_FILE = /\.(csv|tsv|txt|jsonl?|ndjson|xlsx)$/i;
 
 /** Whatever can be named where a table is wanted: a dataset, a metric's table, or a file. */
 export class TableSources {

@@ -1,6 +1,7 @@
-import type { Metadata, Sharp } from "sharp";
+import type { FailOnOptions, Metadata, Sharp } from "sharp";
 import { LIMITS, megabytes } from "../base/limits.js";
 import type { ImagePolicy } from "../config/types.js";
+import { repairJpeg } from "./jpeg.js";
 import { formatFault } from "./sniff.js";
 
 /** Part of every stored answer's key. Raise it only if the same policy would give a different picture. */
@@ -24,24 +25,35 @@ export interface Sent {
 export class ImageFault extends Error {}
 
 const CORRUPT = "The image is corrupt or cut short";
+const ONLY_PADDING = /^(.*extraneous bytes before marker 0xd9\s*)+$/;
+
+class DecodingFault extends ImageFault {
+  /** @param complaint The decoder's own words. */
+  constructor(readonly complaint: string) {
+    super(CORRUPT);
+  }
+}
 
 export const FILE_TOO_LARGE = `The file is over ${megabytes(LIMITS.imageBytes)}`;
 
-async function open(bytes: Buffer): Promise<Sharp> {
+const UNKNOWN_RANGE = "so it is not clear what value is white; save it with 8 bits a channel";
+
+async function open(bytes: Buffer, failOn: FailOnOptions): Promise<Sharp> {
   const { default: sharp } = await import("sharp");
-  // Any lesser setting lets a half-downloaded photo through, with its lower part grey.
-  return sharp(bytes, { failOn: "warning", limitInputPixels: false });
+  return sharp(bytes, { failOn, limitInputPixels: false });
 }
 
 /** Reads only the header, and refuses an image that the policy rules out. */
 export async function inspect(bytes: Buffer, { maxSide, minSide }: ImagePolicy): Promise<Metadata> {
   const fault = formatFault(bytes);
   if (fault) throw new ImageFault(fault);
-  const image = await open(bytes);
+  const image = await open(bytes, "error");
   const metadata = await image.metadata().catch(() => Promise.reject(new ImageFault(CORRUPT)));
   const { width, height } = metadata;
   if (width * height > LIMITS.imagePixels)
     throw new ImageFault(`The image is too large: over ${LIMITS.imagePixels / 1e6} megapixels`);
+  if (metadata.depth !== "uchar" && metadata.depth !== "ushort")
+    throw new ImageFault(`The image has floating-point, signed or 32-bit values, ${UNKNOWN_RANGE}`);
   const short = Math.min(width, height);
   if (short < minSide) throw new ImageFault(`The image is too small: a side is under ${minSide} pixels`);
   if (Math.round((short * maxSide) / Math.max(width, height)) < minSide) {
@@ -52,10 +64,36 @@ export async function inspect(bytes: Buffer, { maxSide, minSide }: ImagePolicy):
   return metadata;
 }
 
+type Prepared = { bytes: Buffer; sent: Sent };
+
 /** The image as an upright sRGB JPEG or PNG within the policy. One that already is so goes unchanged. */
-export async function normalise(bytes: Buffer, policy: ImagePolicy): Promise<{ bytes: Buffer; sent: Sent }> {
-  const { format, width, height, orientation = 1, ...metadata } = await inspect(bytes, policy);
+export async function normalise(bytes: Buffer, policy: ImagePolicy): Promise<Prepared> {
+  const header = await inspect(bytes, policy);
+  try {
+    // Any lesser setting lets a damaged photo through, with its lower part grey.
+    return await prepare(await open(bytes, "warning"), header, policy, bytes);
+  } catch (error) {
+    const repaired = header.format === "jpeg" && error instanceof DecodingFault && repairJpeg(bytes);
+    if (!repaired) throw error;
+    return prepareRepaired(repaired, header, policy);
+  }
+}
+
+/** The decoder reports only its first complaint, so one about padding at the very end shows that the picture is whole. */
+async function prepareRepaired(bytes: Buffer, header: Metadata, policy: ImagePolicy): Promise<Prepared> {
+  try {
+    return await prepare(await open(bytes, "warning"), header, policy);
+  } catch (error) {
+    if (!(error instanceof DecodingFault) || !ONLY_PADDING.test(error.complaint)) throw error;
+    return prepare(await open(bytes, "error"), header, policy);
+  }
+}
+
+/** @param original The file, if it is sound and so may be sent as it is. */
+async function prepare(image: Sharp, header: Metadata, policy: ImagePolicy, original?: Buffer): Promise<Prepared> {
+  const { format, width, height, orientation = 1, ...metadata } = header;
   const plain =
+    original !== undefined &&
     (format === "jpeg" || format === "png") &&
     metadata.space === "srgb" &&
     metadata.depth === "uchar" &&
@@ -66,15 +104,21 @@ export async function normalise(bytes: Buffer, policy: ImagePolicy): Promise<{ b
   const steps: Step[] = [];
   if (orientation !== 1) steps.push("turned");
   if (shrunk) steps.push("shrunk");
-  if (!plain || (!shrunk && bytes.length > MAX_BYTES_SENT)) steps.push("converted");
+  if (!plain || (!shrunk && original.length > MAX_BYTES_SENT)) steps.push("converted");
 
-  const image = await open(bytes);
   const decoded = <Value>(output: Promise<Value>) =>
-    output.catch(() => Promise.reject(new ImageFault(CORRUPT)));
+    output.catch((error: Error) => Promise.reject(new DecodingFault(error.message)));
+  if (metadata.depth === "ushort") {
+    const { channels } = await decoded(image.stats());
+    const brightest = Math.max(...channels.slice(0, metadata.hasAlpha ? -1 : undefined).map(({ max }) => max));
+    // Such an image would be sent as black.
+    if (brightest > 0 && brightest < 2 ** 12)
+      throw new ImageFault(`The image uses no more than 12 of its 16 bits, ${UNKNOWN_RANGE}`);
+  }
   if (plain && steps.length === 0) {
     // Only decoding the whole image shows that it is not cut short.
     await decoded(image.resize(32, 32, { fit: "fill" }).raw().toBuffer());
-    return { bytes, sent: { format, width, height, steps } };
+    return { bytes: original, sent: { format, width, height, steps } };
   }
   image
     .autoOrient()

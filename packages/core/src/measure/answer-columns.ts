@@ -6,6 +6,7 @@ import { findConstantAnswer } from "./constant-answers.js";
 import { NO_EVIDENCE, type Measured } from "./evidence.js";
 import { hostWarnings } from "./host-notes.js";
 import { emptyResult } from "./measure.js";
+import { sourceOfValue } from "./values.js";
 
 /** What the step behind a dataset's `answers` makes: the columns, unless the provider stopped, and a result that says so. */
 export function takeAnswers(
@@ -28,5 +29,6 @@ export function takeAnswers(
   const constant = findConstantAnswer(provider, selection);
   const rows = { ...selection.dataset, warnings: hostWarnings(step, [provider]) };
   const evidence = { ...NO_EVIDENCE, doubts: constant?.isDoubt ? [constant] : [] };
-  return { measured: { result: emptyResult(step), evidence }, columns: { rows, status, texts, values } };
+  const sourceOf = (value: string) => sourceOfValue(provider, value);
+  return { measured: { result: emptyResult(step), evidence }, columns: { rows, status, texts, values, sourceOf } };
 }

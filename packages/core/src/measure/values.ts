@@ -8,6 +8,7 @@ import { splitWords } from "../contract/words.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
 import type { PlannedCoder } from "../plan/coders.js";
 import { needsAnswers, type PlannedMetric } from "../plan/metrics.js";
+import type { CellSource } from "../tables/column.js";
 
 /** A value that a provider gave or a coder read, row for row with a dataset. */
 export interface ValueColumn {
@@ -41,7 +42,10 @@ export async function bindAnswers(
         ? await readTexts(value.coder, collection!)
         : givenValues(value.name, provider!.title, collection!);
       values.push({ name: value.name, dataset: dataset.name, provider: provider!.name, cells });
-      table = table.withValues(value.name, cells);
+      const source = value.coder
+        ? { giver: `the coder ${value.coder.name}` }
+        : sourceOfValue(provider!, value.name);
+      table = table.withValues(value.name, cells, source);
     }
     const config = { ...dataset.config, noun: nounOf(dataset, collection) };
     // Copying the descriptors leaves `images` unevaluated.
@@ -52,6 +56,15 @@ export async function bindAnswers(
     ? metric.coders.map((coder) => ({ ...coder, ofWords, codings: new Map() }))
     : metric.coders;
   return { metric: { ...metric, selections, coders }, values };
+}
+
+/** Where a provider's value was written: for saved results, in their own table and not in the dataset. */
+export function sourceOfValue({ definition, tables, title }: AnsweredProvider, name: string): CellSource {
+  const [saved] = definition.saved ? Object.values(tables) : [];
+  if (!saved) return { giver: title };
+  // An export names its columns `value.NAME`.
+  const column = [name, `value.${name}`].find((each) => saved.has(each));
+  return column ? saved.sourceOf(column) : { giver: title, placeOf: () => ({ file: saved.source }) };
 }
 
 /** Each distinct text is read once. A row with no text has no value. */

@@ -73,11 +73,14 @@ async function addUnread({ source, files }: Session, tables: Map<string, Table>)
   const datasets = valueAt(source.value, ["datasets"]);
   for (const dataset of isObject(datasets) ? Object.values(datasets) : []) {
     for (const key of ["file", "swap"]) {
-      const [file, sheet] = [valueAt(dataset, [key]), key === "file" && valueAt(dataset, ["sheet"])];
-      if (typeof file !== "string" || tables.has(file)) continue;
-      const read = await files
-        .table(file, { sheet: typeof sheet === "string" ? sheet : undefined })
-        .catch(() => undefined);
+      const text = (name: string) => {
+        const value = valueAt(dataset, [name]);
+        return typeof value === "string" ? value : undefined;
+      };
+      const file = text(key);
+      if (file === undefined || tables.has(file)) continue;
+      const options = key === "file" ? { sheet: text("sheet"), encoding: text("encoding") } : {};
+      const read = await files.table(file, options).catch(() => undefined);
       if (read) tables.set(file, read.table);
     }
   }

@@ -92,7 +92,9 @@ export class ByteGrid implements Grid {
 
   private tidy(raw: string, quoted: boolean): string {
     const text = this.ascii ? raw : raw.normalize("NFC");
-    return quoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
+    const cell = quoted ? text.trim().slice(1, -1).replaceAll('""', '"') : text;
+    // Programs write ="007" to stop Excel from dropping an id's zeros.
+    return cell.charCodeAt(0) === 0x3d ? cell.replace(/^="(\d[\w.-]*)"$/, "$1") : cell;
   }
 
   /** Up to 15 digits and a power of ten are exact as doubles, so their quotient is the one that `Number` gives. */

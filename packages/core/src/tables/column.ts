@@ -1,3 +1,19 @@
+import type { Place } from "../contract/errors.js";
+
+/**
+ * A sign that a file was saved where a comma is the decimal mark, so that `1.101` may be a number of thousands.
+ * With "decimal-comma" the sign is strong enough to read `1,101` as a decimal.
+ */
+export type Locale = "decimal-comma" | "unsure";
+
+/** Where a column's cells were written, if not in the table that now has them. */
+export interface CellSource {
+  locale?: Locale;
+  /** The provider or coder that gave them, for messages. */
+  giver?: string;
+  placeOf?: (cell: string) => Place;
+}
+
 /** A column as its distinct values, in order of appearance, and each row's place among them. */
 export interface CodedColumn {
   values: readonly string[];
@@ -13,6 +29,7 @@ export interface Column {
   plainNumbers?(): Float64Array | undefined;
   /** The numbers of a column that was computed, which no notation of its table applies to. */
   exactNumbers?: Float64Array;
+  source?: CellSource;
 }
 
 export function once<Value>(make: () => Value): () => Value {
@@ -100,8 +117,8 @@ export function columnOfRows(column: Column, rows: ArrayLike<number>): Column {
       codes: recode(pickCodes(codes, rows), values.length, (code) => kept.push(values[code]!) - 1),
     };
   });
-  const { exactNumbers } = column;
-  return { ...chosen, exactNumbers: exactNumbers && Float64Array.from(rows, (row) => exactNumbers[row]!) };
+  const { exactNumbers, source } = column;
+  return { ...chosen, source, exactNumbers: exactNumbers && Float64Array.from(rows, (row) => exactNumbers[row]!) };
 }
 
 export function doubleCapacity(array: Int32Array): Int32Array {

@@ -2,20 +2,22 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
 import { convertToUtf8 } from "../contract/encoding.js";
 import { InputError } from "../contract/errors.js";
+import { binaryFormatOf, refuseOtherFormats } from "./formats.js";
 
 const NAME_ENCODING =
   "Save it as UTF-8, or name its encoding in its dataset or plugin, as in `encoding: shift_jis`.";
 const BOM = Buffer.from("\ufeff");
-const OTHER_FORMATS: [signature: string, what: string, fix: string][] = [
-  ["d0cf11e0", "an old or password-protected Excel workbook", "Save it as xlsx with no password, or as CSV."],
-  ["1f8b", "compressed with gzip", "Unpack it first."],
-  ["504b0304", "a zip archive", "Unpack it first."],
-  ["50415231", "a Parquet file", "Export it as CSV."],
-  ["25504446", "a PDF", "Export the data as CSV."],
-];
 
 /** A text file's content in NFC, with `\n` line ends and no byte-order mark. */
 export async function decodeText(bytes: Buffer, file: string, encoding?: string): Promise<string> {
+  refuseOtherFormats(bytes, file);
+  const format = binaryFormatOf(bytes);
+  if (format) {
+    throw new InputError(`the file is a ${format} file, not text.`, {
+      place: { file },
+      fix: format === "Parquet" ? "Export it as text." : "Unpack it first.",
+    });
+  }
   return decodeUtf8(await toUtf8(bytes, file, [], encoding), file);
 }
 
@@ -27,8 +29,6 @@ export function decodeUtf8(utf8: Buffer, file: string, fix?: string): string {
 
 /** A text file as UTF-8, with `\n` line ends and no byte-order mark. A clean one is not copied. */
 export async function toUtf8(bytes: Buffer, file: string, notes: string[], named?: string): Promise<Buffer> {
-  const other = OTHER_FORMATS.find(([signature]) => bytes.toString("hex", 0, 4).startsWith(signature));
-  if (other) throw new InputError(`the file is ${other[1]}, not text.`, { place: { file }, fix: other[2] });
   const refusal = (cause: string, line?: number) =>
     new InputError(`the file ${cause}.`, { place: { file, line }, fix: NAME_ENCODING });
 

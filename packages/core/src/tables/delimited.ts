@@ -1,5 +1,6 @@
 import { LIMITS } from "../base/limits.js";
 import { ByteGrid } from "./byte-grid.js";
+import type { Locale } from "./column.js";
 import { filledCells, type Frame, type Grid, type ReadContext } from "./grid.js";
 import { bestHeaderMatch, findTable, HEAD_ROWS } from "./layout.js";
 import { split, type Split } from "./split.js";
@@ -7,6 +8,13 @@ import { split, type Split } from "./split.js";
 const DELIMITERS = ["\t", ",", ";", "|"];
 const QUOTED_CELL = /(?<=(?:^|[\t\n,;|]) ?)"([^"]*(?:""[^"]*)*)"/g;
 const SNIFFED_BYTES = 1_000_000;
+const SNIFFED_CELLS = 20_000;
+
+/** Matches a number whose mark cannot separate thousands, such as `0,5` or `1.234,5`. */
+const surelyDecimal = (mark: string) =>
+  new RegExp(String.raw`^-?(?:0[${mark}]\d+|\d[\d.,]*[${mark}](?:\d{1,2}|\d{4,}))\s*%?$`);
+const NUMBER = /^-?(?:\d+[.,]\d+|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:,\d{3})+\.\d+)\s*%?$/;
+const [DECIMAL_COMMA, DECIMAL_POINT] = [surelyDecimal(","), surelyDecimal(".")];
 
 /** CSV and its relatives, as UTF-8. The delimiter is found from the content, whatever the file is called. */
 export function readDelimited(whole: Buffer, context: ReadContext): Frame {
@@ -19,7 +27,7 @@ export function readDelimited(whole: Buffer, context: ReadContext): Frame {
   const grid = new ByteGrid(body, cells);
   if (cells.multiline.length) grid.lineOf = indexLines(grid, cells.multiline, delimiter, context);
   const frame = findTable(grid, context);
-  if (delimiter === ";") frame.locale = hasDecimalCommas(frame) ? "decimal-comma" : "semicolons";
+  frame.locale = detectLocale(frame, delimiter);
   return frame;
 }
 
@@ -31,12 +39,17 @@ function readHead(bytes: Buffer): string {
   return bytes.toString("utf8", 0, Math.min(end, SNIFFED_BYTES));
 }
 
-function hasDecimalCommas({ header, size, column }: Frame): boolean {
-  return header.some((_, at) => {
+/** Spreadsheets separate with semicolons where the comma is the decimal mark. The file's first numbers say more. */
+function detectLocale({ header, size, column }: Frame, delimiter: string): Locale | undefined {
+  const rows = Math.min(size, 1000, Math.ceil(SNIFFED_CELLS / header.length));
+  const numbers = header.flatMap((_, at) => {
     const cells = column(at);
-    for (let row = 0; row < Math.min(size, 1000); row++) if (/^-?\d+,\d+$/.test(cells.cell(row))) return true;
-    return false;
+    return Array.from({ length: rows }, (_, row) => cells.cell(row)).filter((cell) => NUMBER.test(cell));
   });
+  const commas = numbers.some((cell) => DECIMAL_COMMA.test(cell));
+  const points = numbers.some((cell) => DECIMAL_POINT.test(cell));
+  if (delimiter === ";") return commas || !points ? "decimal-comma" : undefined;
+  return commas && !points ? "unsure" : undefined;
 }
 
 /** The delimiter that brings out the wanted columns; failing that, the one that gives the most even rows. */

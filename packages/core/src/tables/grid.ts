@@ -1,4 +1,4 @@
-import { columnOfCells, type Column } from "./column.js";
+import { columnOfCells, type Column, type Locale } from "./column.js";
 
 /** Rows of cells as a file holds them, before it is known which is the header. Past a row's end, cells are empty. */
 export interface Grid {
@@ -19,8 +19,7 @@ export interface Frame {
   size: number;
   column: (at: number) => Column;
   lineOf: (row: number) => number;
-  /** The file was saved where a comma is the decimal mark, or seems to have been. */
-  locale?: "semicolons" | "decimal-comma";
+  locale?: Locale;
 }
 
 export function gridFromRows(rows: readonly string[][]): Grid {
@@ -66,6 +65,11 @@ export interface ReadContext extends ReadOptions {
 export function isBlank(cell: string): boolean {
   const first = cell.charCodeAt(0);
   return !(first > 32 && first < 127) && cell.trim() === "";
+}
+
+/** A date in ISO form, with its time unless that is midnight. */
+export function dateCell(date: Date): string {
+  return Number.isNaN(date.getTime()) ? "" : date.toISOString().replace("T00:00:00.000Z", "");
 }
 
 export function filledCells(row: readonly string[]): number {

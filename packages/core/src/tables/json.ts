@@ -1,10 +1,10 @@
 import type { ParseError } from "jsonc-parser";
 import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
-import { listed, quoted } from "../contract/text.js";
+import { counted, levelKey, listed, quoted } from "../contract/text.js";
 import { decodeUtf8, lineAt } from "./decode.js";
 import type { Frame, ReadContext } from "./grid.js";
-import { isRecord, Records, JSON_SHAPE_FIX, type Json, type JsonRecord } from "./records.js";
+import { isRecord, jsonCell, Records, JSON_SHAPE_FIX, type Json, type JsonRecord } from "./records.js";
 
 const PIECE_BYTES = 1024 * 1024;
 
@@ -31,7 +31,10 @@ export async function readJson(bytes: Buffer, context: ReadContext): Promise<Fra
   if (!isRecord(value))
     throw new InputError("the file holds no table.", { place: { file }, fix: JSON_SHAPE_FIX });
 
+  const split = splitToFrame(value, file);
+  if (split) return split;
   const entries = Object.entries(value);
+  if (isByRow(entries, context.wanted ?? [])) return recordsToFrame(Object.values(value), () => 0, file);
   const lists = entries.filter(([, each]) => Array.isArray(each) && isRecord(each[0]));
   if (lists.length > 1) {
     const names = listed(lists.map(([key]) => quoted(key)));
@@ -156,6 +159,34 @@ async function parse(text: string, file: string, firstLine: () => number): Promi
       fix: error.offset >= text.trimEnd().length ? "The file may have been cut short." : undefined,
     });
   }
+}
+
+/** Reads pandas' `split` layout: `{ columns: [names], index: [values], data: [rows] }`. */
+function splitToFrame({ columns, index, data }: JsonRecord, file: string): Frame | undefined {
+  if (!Array.isArray(columns) || !Array.isArray(data) || !data.every((row) => Array.isArray(row)))
+    return undefined;
+  // The layout drops an index's name, so one that is more than the rows' numbers is kept as "index".
+  const hasIndex =
+    Array.isArray(index) && !columns.includes("index") && index.some((value, row) => value !== row);
+  const records = data.map((cells, row) => {
+    if (cells.length === columns.length) return { ...(hasIndex ? [...cells, index[row] ?? null] : cells) };
+    throw new InputError(
+      `row ${row + 1} of "data" has ${counted(cells.length, "cell")}, but "columns" names ${columns.length}.`,
+      { place: { file }, fix: "Export it again." },
+    );
+  });
+  const header = [...columns, ...(hasIndex ? ["index"] : [])].map((name) => jsonCell(name).normalize().trim());
+  return { ...recordsToFrame(records, () => 0, file), header };
+}
+
+/** Whether this is pandas' `index` layout, `{ row: { column: value } }`, and not the same shape by column. */
+function isByRow(entries: [string, Json][], wanted: readonly string[]): boolean {
+  if (!entries.length || !entries.every(([, each]) => isRecord(each))) return false;
+  const [outer, inner] = [entries.map(([key]) => key), Object.keys(entries[0]![1]!)];
+  const keys = new Set(wanted.map(levelKey));
+  const hasWanted = (names: string[]) => names.some((name) => keys.has(levelKey(name)));
+  const areNumbers = (names: string[]) => names.every((name) => /^\d+$/.test(name));
+  return !hasWanted(outer) && (hasWanted(inner) || (areNumbers(outer) && !areNumbers(inner)));
 }
 
 /** Turns pandas' `{ column: { row: value } }` or R's `{ column: [values] }` into records. */

@@ -1,4 +1,5 @@
 import { MISSING } from "./numbers.js";
+import { unescape, withoutTypeNames } from "./objects.js";
 
 /** A list as JSON, Python (`['a', 'b']`), NumPy (`['a' 'b']`), R (`c("a", "b")`) or SQL (`{a,b}`) writes it. */
 const BRACKETED = /^(?:\[(.*)\]|\{(.*)\}|c?\((.*)\)|character\(0\))$/s;
@@ -7,7 +8,12 @@ const ITEM =
 const BARE_ITEM = /\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,]*))\s*(?:,|$)/y;
 
 export function mayBeList(cell: string): boolean {
-  return "[{(c".includes(cell[0] ?? " ") && BRACKETED.test(cell);
+  return "[{(cat".includes(cell[0] ?? " ") && BRACKETED.test(withoutTypeNames(cell));
+}
+
+/** Whether a cell starts like an object, or like a list of objects or of lists. */
+export function listsObjects(cell: string): boolean {
+  return /^([[(]\s*[[{(]|\{\s*(["'])[^"']*\2\s*:)/.test(cell) && mayBeList(cell);
 }
 
 /** Splits the cells of a column into their items. Undefined for a list of lists or of objects. */
@@ -23,7 +29,7 @@ export function listSplitter(
     if (MISSING.has(cell)) return [];
     let text = cell;
     if (mayBeList(cell)) {
-      const inner = (BRACKETED.exec(cell)!.slice(1).find(Boolean) ?? "").trim();
+      const inner = (BRACKETED.exec(withoutTypeNames(cell))!.slice(1).find(Boolean) ?? "").trim();
       if (/^([[{(]|(["']).*?\2\s*:)/.test(inner)) return undefined;
       const items =
         parseItems(inner, ITEM) ??
@@ -58,10 +64,4 @@ function parseItems(inner: string, item: RegExp): string[] | undefined {
     );
   }
   return items;
-}
-
-function unescape(text: string): string {
-  return text.replace(/\\(?:u([\da-f]{4})|(.))/gi, (_, hex: string | undefined, char: string) =>
-    hex ? String.fromCharCode(parseInt(hex, 16)) : /[ntr]/.test(char) ? " " : char,
-  );
 }

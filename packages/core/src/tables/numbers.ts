@@ -1,5 +1,6 @@
 import { quoted } from "../contract/text.js";
-import type { Frame } from "./grid.js";
+import type { Locale } from "./column.js";
+import { withoutTypeNames } from "./objects.js";
 
 /** How R, spreadsheets, pandas and databases write a missing value. */
 export const MISSING: ReadonlySet<string> = new Set([
@@ -23,7 +24,7 @@ export interface NumberFault {
   fix: string;
 }
 
-const tidy = (cell: string) => cell.normalize("NFKC").replace("\u2212", "-").replace(/\s*%$/, "");
+const tidy = (cell: string) => withoutTypeNames(cell).normalize("NFKC").replace("\u2212", "-").replace(/\s*%$/, "");
 
 export function isMissingNumber(cell: string): boolean {
   return MISSING.has(cell) || MISSING_NUMBER.has(cell.toLowerCase());
@@ -35,8 +36,9 @@ export function looksNumeric(cell: string): boolean {
 }
 
 /** Reads a column in the one notation that fits all its cells. NaN stands for a missing value. */
-export function parseNumbers(cells: readonly string[], locale: Frame["locale"]): Float64Array | NumberFault {
-  return (locale !== "decimal-comma" && parsePlain(cells)) || parseAnyNotation(cells, locale);
+export function parseNumbers(cells: readonly string[], locale: Locale | undefined): Float64Array | NumberFault {
+  const mayHaveThousands = locale && cells.some((cell) => cell.includes("."));
+  return (!mayHaveThousands && parsePlain(cells)) || parseAnyNotation(cells, locale);
 }
 
 function parsePlain(cells: readonly string[]): Float64Array | undefined {
@@ -56,7 +58,7 @@ export function plainNumber(cell: string): number | undefined {
   return (Number.isFinite(value) ? cell.charCodeAt(1) > 57 : !isMissingNumber(cell)) ? undefined : value;
 }
 
-function parseAnyNotation(cells: readonly string[], locale: Frame["locale"]): Float64Array | NumberFault {
+function parseAnyNotation(cells: readonly string[], locale: Locale | undefined): Float64Array | NumberFault {
   const texts = cells.map((cell) => (isMissingNumber(cell) ? undefined : tidy(cell)));
   const firstWhere = (test: (text: string, row: number) => boolean) =>
     texts.findIndex((text, row) => text !== undefined && test(text, row));
@@ -88,12 +90,12 @@ function parseAnyNotation(cells: readonly string[], locale: Frame["locale"]): Fl
     // Every mark has three digits after it, so only the way the file was saved can tell.
     const withComma = firstWhere((text) => text.includes(","));
     const withPoint = firstWhere((text) => text.includes("."));
-    const unsure = withComma >= 0 && !locale ? withComma : locale === "decimal-comma" ? withPoint : -1;
+    const unsure = withComma >= 0 && locale !== "decimal-comma" ? withComma : locale ? withPoint : -1;
     if (unsure >= 0) {
       return fault(
         unsure,
         "could be a decimal or a number of thousands",
-        "Write numbers with no thousands separator, and a decimal point.",
+        "Save the table with no thousands separators, or as xlsx. If it is a decimal, add a zero to its end.",
       );
     }
     comma = withComma >= 0;

@@ -31,9 +31,7 @@ export class Records {
       if (!column) columns.set(key, (column = { dictionary: new Dictionary(), codes: [] }));
       if (columns.size > LIMITS.columns)
         throw pastLimit("the table has too many columns", grouped(LIMITS.columns), { file });
-      const value = record[key];
-      const text = value === null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
-      column.codes[this.size] = column.dictionary.codeOf(text);
+      column.codes[this.size] = column.dictionary.codeOf(jsonCell(record[key]!));
     }
     this.size++;
   }
@@ -55,6 +53,10 @@ export class Records {
       });
     return { header: [...this.columns.keys()].map(tidy), size, column, lineOf };
   }
+}
+
+export function jsonCell(value: Json): string {
+  return value === null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
 export function isRecord(value: Json | undefined): value is JsonRecord {

@@ -1,12 +1,15 @@
+import { LIMITS } from "../base/limits.js";
 import { suggest } from "../base/suggest.js";
 import { InputError, type Place } from "../contract/errors.js";
 import type { Value } from "../contract/provider.js";
 import type { Factor, Table } from "../contract/table.js";
 import { counted, levelKey, quoted } from "../contract/text.js";
-import { columnOfCells, columnOfRows, pick, pickCodes, type Column } from "./column.js";
+import { columnOfCells, columnOfRows, pick, pickCodes, type CellSource, type Column } from "./column.js";
 import type { Frame } from "./grid.js";
-import { listSplitter, mayBeList } from "./lists.js";
+import { listSplitter, listsObjects, mayBeList } from "./lists.js";
 import { isMissingNumber, looksNumeric, MISSING, parseNumbers } from "./numbers.js";
+import { parseObjects } from "./objects.js";
+import { jsonCell } from "./records.js";
 import { Spellings } from "./spellings.js";
 
 interface Parts {
@@ -45,24 +48,34 @@ export class DataTable implements Table {
   static computed(
     source: string,
     origin: Place,
-    columns: readonly (readonly [string, readonly string[]])[],
+    columns: readonly (readonly [name: string, cells: readonly string[], source?: CellSource])[],
   ): DataTable {
     return new DataTable({
       source,
       origin,
       size: columns[0]?.[1].length ?? 0,
-      columns: columns.map(([name, cells]) => [name, columnOfCells(() => cells)] as const),
+      columns: columns.map(([name, cells, source]) => [name, { ...columnOfCells(() => cells), source }] as const),
       lineOf: () => 0,
       missing: new Set([""]),
     });
   }
 
   /** A column's cells as a computed table holds them: empty where missing, and with decimal points. */
-  portable(column: string): string[] {
+  portable(column: string): [cells: string[], source: CellSource] {
     const cells = this.text(column).map((cell) => cell ?? "");
+    const source = this.sourceOf(column);
     const numbers =
-      this.parts.locale && cells.some((cell) => cell.includes(",")) && parseNumbers(cells, this.parts.locale);
-    return numbers instanceof Float64Array ? Array.from(numbers, numberCell) : cells;
+      source.locale === "decimal-comma" && cells.some((cell) => cell.includes(",")) && parseNumbers(cells, source.locale);
+    return numbers instanceof Float64Array ? [Array.from(numbers, numberCell), {}] : [cells, source];
+  }
+
+  /** What another table needs to read this column's cells as this one would, and to point to a bad one. */
+  sourceOf(column: string): CellSource {
+    const placeOf = (cell: string) => {
+      const row = this.cells(column).indexOf(cell);
+      return row < 0 ? (this.parts.origin ?? { file: this.source }) : this.place(row);
+    };
+    return this.column(column).source ?? { locale: this.parts.locale, placeOf };
   }
 
   has(column: string): boolean {
@@ -113,10 +126,11 @@ export class DataTable implements Table {
     if (plain) return plain.slice();
     const cells =
       this.parts.missing === MISSING ? this.cells(column) : this.text(column).map((cell) => cell ?? "");
-    const parsed = parseNumbers(cells, this.parts.locale);
+    const { locale, giver } = this.sourceOf(column);
+    const parsed = parseNumbers(cells, locale);
     if (parsed instanceof Float64Array) return parsed;
-    throw new InputError(`in column ${quoted(column)}, ${parsed.cause}.`, {
-      place: this.place(parsed.row),
+    throw new InputError(`in ${giver ? `${giver}'s value` : "column"} ${quoted(column)}, ${parsed.cause}.`, {
+      place: this.place(parsed.row, column),
       fix: parsed.fix,
     });
   }
@@ -151,6 +165,7 @@ export class DataTable implements Table {
     if (separator === undefined && !columns.some((column) => this.hasLists(column))) return this;
     const cells = columns.map((column) => this.cells(column));
     const splitters = cells.map((column) => listSplitter(column, separator));
+    if (cells[0]?.some(listsObjects)) return this.unnestObjects(columns);
     const origins: number[] = [];
     const items = columns.map((): string[] => []);
     for (let row = 0; row < this.size; row++) {
@@ -173,7 +188,9 @@ export class DataTable implements Table {
     return columns.reduce((table, column, at) => table.with(column, items[at]!), this.select(origins));
   }
 
-  place(row: number): Place {
+  place(row: number, column?: string): Place {
+    const placeOf = column === undefined ? undefined : this.column(column).source?.placeOf;
+    if (placeOf) return placeOf(this.cell(column!, row));
     return this.parts.origin ?? { file: this.source, line: this.parts.lineOf(row) || undefined };
   }
 
@@ -191,22 +208,45 @@ export class DataTable implements Table {
   }
 
   /** Adds a column, or replaces the one of that name. */
-  with(column: string, cells: readonly string[]): DataTable {
-    return this.withColumn(
-      column,
-      columnOfCells(() => cells),
-    );
+  with(column: string, cells: readonly string[], source?: CellSource): DataTable {
+    return this.withColumn(column, { ...columnOfCells(() => cells), source });
   }
 
   /** Adds a column of a provider's or a coder's values. True and false become 1 and 0. */
-  withValues(column: string, values: readonly Value[]): DataTable {
+  withValues(column: string, values: readonly Value[], source?: CellSource): DataTable {
     const cells = () =>
       values.map((value) =>
         typeof value === "string" ? value.trim() : value === null ? "" : String(Number(value)),
       );
     const isNumeric = values.every((value) => typeof value !== "string");
     const exactNumbers = isNumeric ? Float64Array.from(values, (value) => Number(value ?? NaN)) : undefined;
-    return this.withColumn(column, { ...columnOfCells(cells), exactNumbers });
+    return this.withColumn(column, { ...columnOfCells(cells), exactNumbers, source });
+  }
+
+  /** A row for each object that the first column lists, and a column for each of their fields. */
+  private unnestObjects([column = "", ...others]: readonly string[]): Table {
+    const origins: number[] = [];
+    const fields = new Map<string, string[]>();
+    this.text(column).forEach((cell, row) => {
+      const objects = cell === null ? [] : (parseObjects(cell) ?? this.refuseNested(column, row));
+      for (const object of objects.length ? objects : [{}]) {
+        for (const [key, value] of Object.entries(object)) {
+          const cells = fields.get(key) ?? fields.set(key, []).get(key)!;
+          cells[origins.length] = jsonCell(value).normalize("NFC").trim();
+        }
+        if (fields.size > LIMITS.columns) this.refuseNested(column, row);
+        origins.push(row);
+      }
+    });
+    const listed = others.find((other) => this.hasLists(other));
+    if (listed !== undefined) this.refuseNested(listed, Math.max(0, this.cells(listed).findIndex(mayBeList)));
+    let table = this.select(origins);
+    for (const [key, cells] of fields) {
+      // JSON and Python write decimal points, whatever the file around them does.
+      const field = { ...columnOfCells(() => origins.map((_, at) => cells[at] ?? "")), source: {} };
+      table = table.withColumn(`${column}.${key}`, field);
+    }
+    return table;
   }
 
   private withColumn(column: string, content: Column): DataTable {
@@ -235,7 +275,7 @@ export class DataTable implements Table {
     const own = this.column(column);
     return (
       own.exactNumbers ??
-      (missing === MISSING && locale !== "decimal-comma" ? own.plainNumbers?.() : undefined)
+      (missing === MISSING && !locale ? own.plainNumbers?.() : undefined)
     );
   }
 
@@ -271,7 +311,7 @@ export class DataTable implements Table {
 
   private refuseNested(column: string, row: number): never {
     throw new InputError(
-      `column ${quoted(column)} holds a list of objects or of lists, not of plain values.`,
+      `column ${quoted(column)} holds a list that cannot be read: it is nested, mixed or cut short.`,
       {
         place: this.place(row),
         fix: "Give each item a row of its own, or each field a list of its own.",

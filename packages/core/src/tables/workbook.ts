@@ -5,8 +5,9 @@ import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
 import { suggest } from "../base/suggest.js";
 import { InputError } from "../contract/errors.js";
 import { grouped, levelKey, listed, quoted } from "../contract/text.js";
-import { filledCells, gridFromRows, type Frame, type ReadContext } from "./grid.js";
+import { dateCell, filledCells, gridFromRows, type Frame, type ReadContext } from "./grid.js";
 import { bestHeaderMatch, findTable } from "./layout.js";
+import { applyLayout, columnIndex, elementsOf, readLayout, readPaddings, type SheetLayout } from "./sheet-layout.js";
 
 interface Sheet {
   name: string;
@@ -18,10 +19,11 @@ export async function readXlsx(bytes: Buffer, context: ReadContext): Promise<Fra
   const { file } = context;
   let sheets: Sheet[];
   try {
-    await checkSize(bytes, file);
+    const layouts = await readLayouts(bytes, file);
     // Numbers stay as written, so that a long id keeps its digits.
     const workbook = await readWorkbook(new Blob([new Uint8Array(bytes)]), { parseNumber: (text) => text });
     sheets = workbook.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }));
+    for (const { name, rows } of sheets) if (layouts.has(name)) applyLayout(rows, layouts.get(name)!);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`the workbook is damaged or cut short (${(error as Error).message}).`, {
@@ -34,39 +36,45 @@ export async function readXlsx(bytes: Buffer, context: ReadContext): Promise<Fra
   return findTable(gridFromRows(rows), context);
 }
 
-/** A small archive can unpack to gigabytes, and one far-off cell makes the reader fill in all before it. */
-async function checkSize(bytes: Buffer, file: string): Promise<void> {
+/**
+ * The sheets' layouts by name, once their sizes are checked: a small archive can unpack to gigabytes,
+ * and one far-off cell makes the reader fill in all before it.
+ */
+async function readLayouts(bytes: Buffer, file: string): Promise<Map<string, SheetLayout>> {
   const zip = await yauzl.fromBufferPromise(bytes, { validateEntrySizes: false });
   const entries: yauzl.Entry[] = [];
   for await (const entry of zip.eachEntry()) entries.push(entry);
   if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > LIMITS.textBytes)
     throw pastLimit("the workbook is too large once unpacked", megabytes(LIMITS.textBytes), { file });
-  if (!entries.some(({ fileName }) => fileName.startsWith("xl/"))) {
-    throw new InputError("the file is a zip archive, but not an xlsx workbook.", {
-      place: { file },
-      fix: "Unpack it, or save it as xlsx or CSV.",
-    });
-  }
   // The declared sizes are within the limit. From here on, an entry that unpacks to more is an error.
   zip.validateEntrySizes = true;
+  const read = async (path: string, encoding: BufferEncoding = "utf8") => {
+    const entry = entries.find(({ fileName }) => fileName === path);
+    return entry ? (await buffer(await zip.openReadStreamPromise(entry))).toString(encoding) : "";
+  };
+  const paddings = readPaddings(await read("xl/styles.xml"));
+  const links = [...elementsOf(await read("xl/_rels/workbook.xml.rels"), "Relationship")];
+  const layouts = new Map<string, SheetLayout>();
   let cells = 0;
-  for (const sheet of entries.filter(({ fileName }) => /^xl\/worksheets\/[^/]+\.xml$/.test(fileName))) {
-    let rows = 0;
-    let columns = 0;
-    const text = (await buffer(await zip.openReadStreamPromise(sheet))).toString("latin1");
-    for (const [, letters = "", digits, empty] of text.matchAll(/ r="([A-Z]*)(\d+)"[^<>]*?(\/?)>/g)) {
-      rows = Math.max(rows, Number(digits));
-      if (!empty)
-        columns = Math.max(
-          columns,
-          [...letters].reduce((n, each) => n * 26 + each.charCodeAt(0) - 64, 0),
-        );
-    }
-    cells += rows * Math.max(1, columns);
+  for (const { id, name = "" } of elementsOf(await read("xl/workbook.xml"), "sheet")) {
+    const target = links.find(({ Id }) => Id === id)?.Target ?? "";
+    const sheet = await read(target.startsWith("/") ? target.slice(1) : `xl/${target}`, "latin1");
+    cells += countCells(sheet);
+    if (cells > LIMITS.workbookCells)
+      throw pastLimit(`the sheets span ${grouped(cells)} cells`, grouped(LIMITS.workbookCells), { file });
+    layouts.set(name, readLayout(sheet, paddings));
   }
-  if (cells > LIMITS.workbookCells) {
-    throw pastLimit(`the sheets span ${grouped(cells)} cells`, grouped(LIMITS.workbookCells), { file });
+  return layouts;
+}
+
+function countCells(sheet: string): number {
+  let rows = 0;
+  let columns = 1;
+  for (const [, letters = "", digits, empty] of sheet.matchAll(/ r="([A-Z]*)(\d+)"[^<>]*?(\/?)>/g)) {
+    rows = Math.max(rows, Number(digits));
+    if (!empty) columns = Math.max(columns, columnIndex(letters) + 1);
   }
+  return rows * columns;
 }
 
 function chooseSheet(sheets: Sheet[], { file, sheet, wanted = [] }: ReadContext): Sheet {
@@ -98,6 +106,6 @@ function chooseSheet(sheets: Sheet[], { file, sheet, wanted = [] }: ReadContext)
 }
 
 function cellText(value: unknown): string {
-  if (value instanceof Date) return value.toISOString().replace("T00:00:00.000Z", "");
+  if (value instanceof Date) return dateCell(value);
   return typeof value === "string" ? value.normalize("NFC") : typeof value === "boolean" ? String(value) : "";
 }

@@ -12,6 +12,7 @@ import {
 import { otherColumns } from "./columns.js";
 import { indexEntries, shareVarying, type Entries } from "./entries.js";
 import { readFailures, type FailureOptions } from "./failures.js";
+import { findFields } from "./fields.js";
 import { detectGrid, needsFloor, refuseUnreadScores, scoreColumns, type Grid } from "./grid.js";
 import { refuseParallelSets } from "./parallel.js";
 import type { Saved } from "./saved.js";
@@ -30,23 +31,25 @@ export interface TableOptions extends FailureOptions {
 type Warn = (message: string) => void;
 
 /** Reads a table with a row for each label, or for each list of labels. */
-export function readSavedTable(file: Table, options: TableOptions, warn: Warn): Saved {
+export function readSavedTable(file: Table, written: TableOptions, warn: Warn): Saved {
+  const table = unnested(file, written, written.columns.score);
+  const fields = findFields(file, table, written.columns.label);
+  const options = fields ? withFields(written, fields) : written;
   const { columns, separator, where = {} } = options;
-  const table = unnested(file, options, columns.score);
   const entries = indexEntries(table, columns);
   const { ids, labels, firsts, nexts } = entries;
   const { levels, codes } = table.interned(columns.label);
   const names = levels.map((level) => (table.isMissing(level) ? null : level));
-  if (separator !== false) refuseUnsplitLists(table, columns, names);
-  warnOfSiblingColumns(file, columns.label, warn);
+  if (separator !== false && !fields) refuseUnsplitLists(table, columns, names);
+  warnOfSiblingColumns(file, written.columns.label, warn);
 
   const { failures, used } = readFailures(entries, options);
-  const candidates = otherColumns(table, [...Object.values(columns), ...used]);
+  const candidates = otherColumns(table, [...Object.values(columns), written.columns.label, ...(fields?.all ?? []), ...used]);
   refuseParallelSets(entries, { candidates, lists: table !== file, chosen: Object.keys(where), warn });
   const grid = detectGrid(entries);
   const scores = columns.score
     ? readScores(table, columns.score, columns.id, options.scale)
-    : columns.score === null
+    : columns.score === null || fields
       ? undefined
       : findScores(file, entries, { grid, candidates, options, warn });
   checkEntries(entries, failures, columns.label, warn);
@@ -82,6 +85,12 @@ export function readSavedTable(file: Table, options: TableOptions, warn: Warn): 
     marked: needsMinScore || (grid && scores?.includes(0)),
     needsMinScore,
   };
+}
+
+/** The options, pointing at the columns that were made of objects' fields. */
+function withFields(options: TableOptions, { label, score }: { label: string; score?: string }): TableOptions {
+  const own = options.columns.score;
+  return { ...options, columns: { ...options.columns, label, score: own === null ? null : (score ?? own) } };
 }
 
 function unnested(

@@ -38,6 +38,7 @@ const OTHER_FORMATS: [RegExp, string][] = [
   [/^\s*<(!doctype|html)/i, "a web page"],
   [/^version https:\/\/git-lfs/, "a Git LFS pointer"],
   [/^\x80\p{Cc}/u, "a Python pickle, such as gensim's own format; write it out with save_word2vec_format"],
+  [/^PAR1\p{Cc}/u, "a Parquet file; write it out as JSON Lines, with pandas' to_json"],
   [/^.{257}ustar/s, "a tar archive; unpack it"],
   [
     /^(BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd)/,

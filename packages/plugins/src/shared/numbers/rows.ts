@@ -25,7 +25,7 @@ export function readTerm(
     const bad = numbers.findIndex((value) => value <= 0);
     if (bad >= 0)
       throw new InputError(`in column ${quoted(name)}, ${numbers[bad]} has no logarithm.`, {
-        place: table.place(bad),
+        place: table.place(bad, name),
         fix: "If it means unknown, list it under the dataset's `missing`.",
       });
     return { name: `log(${name})`, values: numbers.map(Math.log) };
@@ -118,7 +118,7 @@ export function repeats(values: readonly number[]): boolean {
 
 /** A file's own column may be called `provider` by chance, so the split must not pass unnoticed. */
 export function splitWarning({ source }: Table, slices: number): string[] {
-  return slices > 1 && /\.(csv|tsv|txt|jsonl?|ndjson|xlsx)$/i.test(source)
+  return slices > 1 && /\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i.test(source)
     ? [
         `${source} has a column "provider", so each provider's rows were analysed apart. To pool them, rename that column.`,
       ]
