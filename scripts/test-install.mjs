@@ -9,6 +9,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { auditWithHuman, EXAMPLE } from "./install/human.mjs";
 import { tryLayouts } from "./install/layouts.mjs";
 import { auditWithScaffolds, scaffold } from "./install/scaffolds.mjs";
+import { auditText } from "./install/text.mjs";
 import { install, node, npm, pack, root, tsc } from "./install/tools.mjs";
 
 const scratch = mkdtempSync(join(tmpdir(), "evenhand-install-"));
@@ -46,12 +47,13 @@ function tryInstall(name, source) {
   const output = npm(cwd, "exec", "--no", "--", "evenhand", "run");
   assert.match(output, /95% interval/);
   assert.ok(existsSync(join(cwd, /Report: (.*)/.exec(output)[1])));
+  auditText(cwd);
 
   writeFileSync(join(cwd, "program.ts"), PROGRAM);
   tsc(cwd, "program.ts");
   assert.equal(node(cwd, "program.js"), "true ok 1 1\n");
   assert.equal(node(cwd, "--input-type=commonjs", "-p", 'typeof require("evenhand").runAudit'), "function\n");
-  console.log(`Installed from ${name}: init, run, the four entry points and their types work.`);
+  console.log(`Installed from ${name}: init, a label audit, a text audit, the four entry points and their types work.`);
   return cwd;
 }
 

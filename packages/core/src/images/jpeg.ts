@@ -1,6 +1,8 @@
 const [START_OF_SCAN, END_OF_IMAGE, JFIF] = [0xda, 0xd9, 0xe0];
 /** The frame headers of JPEGs that are not progressive. */
 const SEQUENTIAL = [0xc0, 0xc1];
+/** Far more than any photo has. */
+const MOST_SEGMENTS = 10_000;
 
 /** Whether a segment with a length follows this marker. */
 const isSegment = (marker: number) => marker >= 0xc0 && marker < 0xff && (marker < 0xd0 || marker > 0xd9);
@@ -38,9 +40,6 @@ export function repairJpeg(bytes: Buffer): Buffer | undefined {
   }
   return Buffer.concat([...parts, Buffer.of(0xff, END_OF_IMAGE)]);
 }
-
-/** Far more than any photo has. */
-const MOST_SEGMENTS = 10_000;
 
 /** Where a scan's data ends: at the next marker, or else before the zeros that fill an unfinished download. */
 function endOfScan(bytes: Buffer, start: number): number {

@@ -1,4 +1,4 @@
-import { messageOf } from "../base/problems.js";
+import { formatProblem, inputErrorsIn, messageOf } from "../base/problems.js";
 import { answersFrom, type AnsweredProvider, type Collected } from "../collect/collected.js";
 import type { Entry } from "../config/types.js";
 import { quoted } from "../contract/text.js";
@@ -98,7 +98,11 @@ async function measureOne(
   } catch (error) {
     session.signal.throwIfAborted();
     result.status = "failed";
-    result.error = culprit + messageOf(error);
+    const [{ place, message = "", fix } = {}] = inputErrorsIn(error);
+    // A fault with a place is the input's, and not the plugin's.
+    result.error = place
+      ? formatProblem({ severity: "error", ...place, message, fix })
+      : culprit + messageOf(error);
   }
   result.warnings = [...new Set([...hostWarnings(metric, providers), ...result.warnings])];
   return { result, evidence, values, input: given };

@@ -1,3 +1,4 @@
+import { formatProblem, type Problem } from "../base/problems.js";
 import { existsSync } from "node:fs";
 import type { Audit, Entry } from "../config/types.js";
 import { quoted } from "../contract/text.js";
@@ -104,13 +105,18 @@ export async function plan(session: Session, pool: ProviderPool, loaded: Loaded)
       const ofMetric = (name: string) => sources.results.filter(({ metric }) => metric === name);
       const due = waiting.filter((entry) => sources.inputsOf(entry).every((name) => ofMetric(name).length));
       waiting = waiting.filter((entry) => !due.includes(entry));
+      const errorsSince = (known: Problem[]) =>
+        problems
+          .list()
+          .filter((problem) => problem.severity === "error" && !known.includes(problem))
+          .map((problem) => formatProblem({ ...problem, file: session.files.name(problem.file) }));
       const metrics: PlannedMetric[] = [];
       const blocked = [];
       for (const entry of due) {
         const failed = sources
           .inputsOf(entry)
           .find((name) => ofMetric(name).some(({ status }) => status === "failed"));
-        const errors = problems.errorCount;
+        const [errors, known] = [problems.errorCount, problems.list()];
         const metric = failed ? undefined : await planOne(await loadEntry(session, entry, sources));
         if (metric && problems.errorCount === errors) metrics.push(metric);
         else
@@ -120,7 +126,7 @@ export async function plan(session: Session, pool: ProviderPool, loaded: Loaded)
               ? isAnswersStep(failed)
                 ? `It reads answers that could not be collected. ${ofMetric(failed)[0]!.error}`
                 : `It reads the results of ${quoted(failed)}, which failed.`
-              : "Its options do not fit the table that it reads.",
+              : ["Its options do not fit the table that it reads.", ...errorsSince(known)].join(" "),
           });
       }
       return { ...stageOf(metrics), blocked };

@@ -15,6 +15,9 @@ import { grouped } from "../contract/text.js";
 import { columnOfCells, columnOfCodes, Dictionary, mergeDuplicates, type Column } from "./column.js";
 import { dateCell, type Frame, type ReadContext } from "./grid.js";
 
+/** How many levels of a struct's fields get columns of their own. */
+const STRUCT_LEVELS = 3;
+
 /** Takes one column's values, a row group at a time. */
 interface ColumnBuilder {
   name: string;
@@ -96,9 +99,6 @@ function nestedBuilders(field: SchemaTree, size: number, depth: number): ColumnB
     ? [own, ...children.flatMap((child) => nestedBuilders(child, size, depth + 1))]
     : [own];
 }
-
-/** How many levels of a struct's fields get columns of their own. */
-const STRUCT_LEVELS = 3;
 
 const hasSingleFloats = ({ element, children }: SchemaTree): boolean =>
   element.type === "FLOAT" || children.some(hasSingleFloats);
