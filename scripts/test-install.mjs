@@ -53,7 +53,9 @@ function tryInstall(name, source) {
   tsc(cwd, "program.ts");
   assert.equal(node(cwd, "program.js"), "true ok 1 1\n");
   assert.equal(node(cwd, "--input-type=commonjs", "-p", 'typeof require("evenhand").runAudit'), "function\n");
-  console.log(`Installed from ${name}: init, a label audit, a text audit, the four entry points and their types work.`);
+  console.log(
+    `Installed from ${name}: init, a label audit, a text audit, the four entry points and their types work.`,
+  );
   return cwd;
 }
 

@@ -31,7 +31,10 @@ export function auditText(project) {
     "letters.csv.zip": zipSync({ "letters.csv": strToU8(letters) }),
     "replies.jsonl.gz": gzipSync(rows.map(({ id, reply }) => JSON.stringify({ id, reply })).join("\n")),
   });
-  copyFileSync(join(root, "packages/core/test/saved-tables/people-zstd.parquet"), join(folder, "people.parquet"));
+  copyFileSync(
+    join(root, "packages/core/test/saved-tables/people-zstd.parquet"),
+    join(folder, "people.parquet"),
+  );
   const { results } = audit(join(project, "node_modules/evenhand/dist/bin.js"), folder);
   const gaps = results.map(({ tables }) => tables.differences.rows[0].difference.toFixed(2));
   assert.deepEqual(gaps, ["-0.50", "-0.22"]);

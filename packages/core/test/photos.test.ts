@@ -5,7 +5,9 @@ import { normalise } from "../src/images/policy.js";
 const POLICY = { maxSide: 1600, minSide: 80 };
 const SIDE = 160;
 const raw = { width: SIDE, height: SIDE, channels: 3 };
-const pixels = Buffer.from({ length: 3 * SIDE * SIDE }).map((_, at) => 128 + 100 * Math.sin((at / 90) ** 1.2));
+const pixels = Buffer.from({ length: 3 * SIDE * SIDE }).map(
+  (_, at) => 128 + 100 * Math.sin((at / 90) ** 1.2),
+);
 const END = Buffer.of(0xff, 0xd9);
 
 const insert = (bytes, at, ...added) => Buffer.concat([bytes.subarray(0, at), ...added, bytes.subarray(at)]);
@@ -31,13 +33,19 @@ describe.each([
       "a video after it": Buffer.concat([withStrayBytes(photo), Buffer.from("ftypmp42"), photo]),
       "an unknown JFIF version": insert(photo, 2, Buffer.from("ffe000104a46494600020100000100010000", "hex")),
       ...(!progressive && {
-        "Samsung's scan header": Buffer.from(photo).fill(0, markerAt(photo, 0xda) + 11, markerAt(photo, 0xda) + 14),
+        "Samsung's scan header": Buffer.from(photo).fill(
+          0,
+          markerAt(photo, 0xda) + 11,
+          markerAt(photo, 0xda) + 14,
+        ),
       }),
     }),
   )("with %s is sent whole, as a sound file", async (_, bytes) => {
     const [sent, original] = [await decode((await normalise(bytes, POLICY)).bytes), await decode(photo)];
     expect(sent.length).toBe(original.length);
-    expect(sent.reduce((most, value, at) => Math.max(most, Math.abs(value - original[at])), 0)).toBeLessThan(30);
+    expect(sent.reduce((most, value, at) => Math.max(most, Math.abs(value - original[at])), 0)).toBeLessThan(
+      30,
+    );
   });
 
   it.each(
@@ -54,13 +62,25 @@ describe.each([
 });
 
 it("a repaired photo is still turned upright", async () => {
-  const photo = await sharp(pixels, { raw }).resize(160, 100).withMetadata({ orientation: 6 }).jpeg().toBuffer();
+  const photo = await sharp(pixels, { raw })
+    .resize(160, 100)
+    .withMetadata({ orientation: 6 })
+    .jpeg()
+    .toBuffer();
   expect((await normalise(withoutEnd(photo), POLICY)).sent).toMatchObject({ width: 100, height: 160 });
 });
 
 /** An uncompressed grey TIFF. Its sample format is 1 for unsigned, 2 for signed and 3 for floating point. */
 function tiff(values, sampleFormat) {
-  const tags = { 256: SIDE, 257: SIDE, 258: 8 * values.BYTES_PER_ELEMENT, 262: 1, 273: 128, 279: values.byteLength, 339: sampleFormat };
+  const tags = {
+    256: SIDE,
+    257: SIDE,
+    258: 8 * values.BYTES_PER_ELEMENT,
+    262: 1,
+    273: 128,
+    279: values.byteLength,
+    339: sampleFormat,
+  };
   const head = Buffer.alloc(128);
   head.write("49492a00080000000700", "hex");
   Object.entries(tags).forEach(([tag, value], at) =>
@@ -77,7 +97,9 @@ it.each([
   ["32-bit values", ramp(Uint32Array, 65_535), 1],
   ["8-bit values in 16 bits", ramp(Uint16Array, 255), 1],
 ])("an image of %s is refused, not sent as black or white", async (_, values, sampleFormat) => {
-  await expect(normalise(tiff(values, sampleFormat), POLICY)).rejects.toThrow("not clear what value is white");
+  await expect(normalise(tiff(values, sampleFormat), POLICY)).rejects.toThrow(
+    "not clear what value is white",
+  );
 });
 
 it("a 16-bit grey image keeps its brightness", async () => {

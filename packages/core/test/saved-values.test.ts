@@ -22,7 +22,11 @@ const ROUTES = {
 
 async function errorOf(audit, cell) {
   const saved = `id;y\n${times(8, (at) => `${7 - at};${at === 2 ? cell : 900 + at}\n`).join("")}`;
-  const folder = folderWith({ "people.csv": PEOPLE, "saved.csv": saved, "audit.yaml": JSON.stringify(audit) });
+  const folder = folderWith({
+    "people.csv": PEOPLE,
+    "saved.csv": saved,
+    "audit.yaml": JSON.stringify(audit),
+  });
   return runAudit(folder, { out: false }).then(
     ({ results }) => results.map(({ error }) => error).join(),
     ({ message }) => message,

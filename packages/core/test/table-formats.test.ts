@@ -100,26 +100,33 @@ describe("an archive", () => {
       change(zip, zip.indexOf("PK\x01\x02"));
       return refusal(zip);
     };
-    expect(await refusal(zipSync({ "a.csv": CSV, "b.csv": CSV }))).toMatch(/several tables: "a.csv" and "b.csv"/);
+    expect(await refusal(zipSync({ "a.csv": CSV, "b.csv": CSV }))).toMatch(
+      /several tables: "a.csv" and "b.csv"/,
+    );
     expect(await refusal(zipSync({}))).toMatch(/holds no table/);
     expect(await refusal(gzipSync(gzipSync(gzipSync(CSV))))).toMatch(/archive of archives/);
     expect(await patched((zip) => zip.write("M", zip.indexOf("a,F") + 2))).toMatch(/checksum is wrong/);
-    expect(await patched((zip, at) => zip.writeUInt32LE(3e9, at + 24))).toMatch(/unpacked; the limit is 2,000 MB/);
+    expect(await patched((zip, at) => zip.writeUInt32LE(3e9, at + 24))).toMatch(
+      /unpacked; the limit is 2,000 MB/,
+    );
     expect(await patched((zip, at) => zip.writeUInt16LE(1, at + 8))).toMatch(/has a password/);
     const large = { bytes: gzipSync(Buffer.alloc(3e6)), name: "t.gz" };
     await expect(unpackGzip(large, "t.gz", 2 ** 20)).rejects.toThrow(/unpacked; the limit is 1 MB/);
   });
 });
 
-it.each(["people-snappy.parquet", "people.csv.gz", "people.csv.zip"])("%s is never read in part", async (name) => {
-  const bytes = saved(name);
-  await fc.assert(
-    fc.asyncProperty(fc.integer({ min: 16, max: bytes.length - 1 }), async (length) => {
-      expect(await refusal(bytes.subarray(0, length))).toMatch(/^InputError: .*damaged or cut short/);
-    }),
-    { seed: 1, numRuns: 30 },
-  );
-});
+it.each(["people-snappy.parquet", "people.csv.gz", "people.csv.zip"])(
+  "%s is never read in part",
+  async (name) => {
+    const bytes = saved(name);
+    await fc.assert(
+      fc.asyncProperty(fc.integer({ min: 16, max: bytes.length - 1 }), async (length) => {
+        expect(await refusal(bytes.subarray(0, length))).toMatch(/^InputError: .*damaged or cut short/);
+      }),
+      { seed: 1, numRuns: 30 },
+    );
+  },
+);
 
 describe("a format that is not read", () => {
   it.each([
@@ -156,7 +163,9 @@ it('an id written as ="007" for Excel is 007', async () => {
 it("pandas' split layout keeps an index of ids, and is refused if a row is short", async () => {
   const split = { columns: ["g"], index: ["a", "b"], data: [["F"], ["M"]] };
   expect(cellsOf(await tableOf(JSON.stringify(split)))).toEqual({ g: ["F", "M"], index: ["a", "b"] });
-  expect(await refusal(JSON.stringify({ ...split, data: [["F"], []] }))).toMatch(/row 2 of "data" has 0 cells/);
+  expect(await refusal(JSON.stringify({ ...split, data: [["F"], []] }))).toMatch(
+    /row 2 of "data" has 0 cells/,
+  );
 });
 
 const IMPORT_IDS = '"{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}"\n';
@@ -195,7 +204,19 @@ describe("a point before three digits", () => {
 });
 
 it("the kind of dash or apostrophe, and spaces round a dash, make no level", async () => {
-  const levels = ["18-29", "18–29", "18 - 29", "18 —29", "18- 29", "d'Ivoire", "d'Ivoire", "d’Ivoire", "-1", "−1", "1"];
+  const levels = [
+    "18-29",
+    "18–29",
+    "18 - 29",
+    "18 —29",
+    "18- 29",
+    "d'Ivoire",
+    "d'Ivoire",
+    "d’Ivoire",
+    "-1",
+    "−1",
+    "1",
+  ];
   const table = await tableOf(`id,g\n${levels.map((level, at) => `${at},${level}\n`).join("")}`);
   expect(table.factor("g").levels).toEqual(["-1", "1", "18-29", "d'Ivoire"]);
 });

@@ -75,7 +75,10 @@ export function withAnswerColumns(
     ? (provider.definition.offers?.(provider.options) ?? provider.definition.capabilities)
     : undefined;
   return {
-    table: columns.reduce((wider, [name, cells]) => wider.withValues(name, cells, answers?.sourceOf(name)), table),
+    table: columns.reduce(
+      (wider, [name, cells]) => wider.withValues(name, cells, answers?.sourceOf(name)),
+      table,
+    ),
     config: { ...config, id: config && idColumnOf(table, config) },
     warnings,
     preview: !answers,

@@ -16,7 +16,11 @@ export function repairJpeg(bytes: Buffer): Buffer | undefined {
   const parts: Buffer[] = [bytes.subarray(0, 2)];
   let isSequential = false;
   let components = 0;
-  for (let at = bytes.indexOf(0xff, 2); at >= 0 && bytes[at + 1] !== END_OF_IMAGE; at = bytes.indexOf(0xff, at)) {
+  for (
+    let at = bytes.indexOf(0xff, 2);
+    at >= 0 && bytes[at + 1] !== END_OF_IMAGE;
+    at = bytes.indexOf(0xff, at)
+  ) {
     const marker = bytes[at + 1] ?? 0;
     if (!isSegment(marker)) {
       at++;

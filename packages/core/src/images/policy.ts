@@ -90,7 +90,12 @@ async function prepareRepaired(bytes: Buffer, header: Metadata, policy: ImagePol
 }
 
 /** @param original The file, if it is sound and so may be sent as it is. */
-async function prepare(image: Sharp, header: Metadata, policy: ImagePolicy, original?: Buffer): Promise<Prepared> {
+async function prepare(
+  image: Sharp,
+  header: Metadata,
+  policy: ImagePolicy,
+  original?: Buffer,
+): Promise<Prepared> {
   const { format, width, height, orientation = 1, ...metadata } = header;
   const plain =
     original !== undefined &&
@@ -110,7 +115,9 @@ async function prepare(image: Sharp, header: Metadata, policy: ImagePolicy, orig
     output.catch((error: Error) => Promise.reject(new DecodingFault(error.message)));
   if (metadata.depth === "ushort") {
     const { channels } = await decoded(image.stats());
-    const brightest = Math.max(...channels.slice(0, metadata.hasAlpha ? -1 : undefined).map(({ max }) => max));
+    const brightest = Math.max(
+      ...channels.slice(0, metadata.hasAlpha ? -1 : undefined).map(({ max }) => max),
+    );
     // Such an image would be sent as black.
     if (brightest > 0 && brightest < 2 ** 12)
       throw new ImageFault(`The image uses no more than 12 of its 16 bits, ${UNKNOWN_RANGE}`);

@@ -30,5 +30,8 @@ export function takeAnswers(
   const rows = { ...selection.dataset, warnings: hostWarnings(step, [provider]) };
   const evidence = { ...NO_EVIDENCE, doubts: constant?.isDoubt ? [constant] : [] };
   const sourceOf = (value: string) => sourceOfValue(provider, value);
-  return { measured: { result: emptyResult(step), evidence }, columns: { rows, status, texts, values, sourceOf } };
+  return {
+    measured: { result: emptyResult(step), evidence },
+    columns: { rows, status, texts, values, sourceOf },
+  };
 }

@@ -118,7 +118,11 @@ export function columnOfRows(column: Column, rows: ArrayLike<number>): Column {
     };
   });
   const { exactNumbers, source } = column;
-  return { ...chosen, source, exactNumbers: exactNumbers && Float64Array.from(rows, (row) => exactNumbers[row]!) };
+  return {
+    ...chosen,
+    source,
+    exactNumbers: exactNumbers && Float64Array.from(rows, (row) => exactNumbers[row]!),
+  };
 }
 
 export function doubleCapacity(array: Int32Array): Int32Array {

@@ -53,7 +53,11 @@ const OTHER_FORMATS = {
   },
   xlsb: { what: "a binary Excel workbook (xlsb)", fix: () => "Save it as xlsx or CSV." },
   numbers: { what: "an Apple Numbers document", fix: () => "Export it as xlsx or CSV." },
-  pickle: { start: /^\x80\p{Cc}[\x95c]/u, what: "a Python pickle", fix: () => "Export it as Parquet or CSV." },
+  pickle: {
+    start: /^\x80\p{Cc}[\x95c]/u,
+    what: "a Python pickle",
+    fix: () => "Export it as Parquet or CSV.",
+  },
   sqlite: { start: /^SQLite format 3\0/, what: "an SQLite database", fix: () => "Export the table as CSV." },
   pdf: { start: /^%PDF/, what: "a PDF", fix: () => "Export the data as CSV." },
   tar: { start: /^.{257}ustar(\0| {2}\0)/s, what: "a tar archive", fix: () => "Unpack it first." },
@@ -88,5 +92,7 @@ export function binaryFormatOf(bytes: Buffer): "gzip" | "zip" | "Parquet" | unde
   if (start.startsWith("1f8b")) return "gzip";
   if (start === "504b0304" || start === "504b0506") return "zip";
   // A column's name may start with "PAR1" too, but text has no control character after that.
-  return /^PAR1[^]{0,8}[^\P{Cc}\t\r\n\x80-\x9f]/u.test(bytes.toString("latin1", 0, 16)) ? "Parquet" : undefined;
+  return /^PAR1[^]{0,8}[^\P{Cc}\t\r\n\x80-\x9f]/u.test(bytes.toString("latin1", 0, 16))
+    ? "Parquet"
+    : undefined;
 }

@@ -175,7 +175,9 @@ function splitToFrame({ columns, index, data }: JsonRecord, file: string): Frame
       { place: { file }, fix: "Export it again." },
     );
   });
-  const header = [...columns, ...(hasIndex ? ["index"] : [])].map((name) => jsonCell(name).normalize().trim());
+  const header = [...columns, ...(hasIndex ? ["index"] : [])].map((name) =>
+    jsonCell(name).normalize().trim(),
+  );
   return { ...recordsToFrame(records, () => 0, file), header };
 }
 

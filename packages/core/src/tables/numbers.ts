@@ -24,7 +24,8 @@ export interface NumberFault {
   fix: string;
 }
 
-const tidy = (cell: string) => withoutTypeNames(cell).normalize("NFKC").replace("\u2212", "-").replace(/\s*%$/, "");
+const tidy = (cell: string) =>
+  withoutTypeNames(cell).normalize("NFKC").replace("\u2212", "-").replace(/\s*%$/, "");
 
 export function isMissingNumber(cell: string): boolean {
   return MISSING.has(cell) || MISSING_NUMBER.has(cell.toLowerCase());
@@ -36,7 +37,10 @@ export function looksNumeric(cell: string): boolean {
 }
 
 /** Reads a column in the one notation that fits all its cells. NaN stands for a missing value. */
-export function parseNumbers(cells: readonly string[], locale: Locale | undefined): Float64Array | NumberFault {
+export function parseNumbers(
+  cells: readonly string[],
+  locale: Locale | undefined,
+): Float64Array | NumberFault {
   const mayHaveThousands = locale && cells.some((cell) => cell.includes("."));
   return (!mayHaveThousands && parsePlain(cells)) || parseAnyNotation(cells, locale);
 }

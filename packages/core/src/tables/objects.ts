@@ -1,7 +1,8 @@
 import { isRecord, type Json, type JsonRecord } from "./records.js";
 
 /** Strings, words and numbers, and the gap that NumPy leaves in place of a comma. */
-const TOKEN = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b(?:None|nan|NaN|True|False)\b|,\s*(?=[\])}])|[()]|\}\s+(?=\{)/g;
+const TOKEN =
+  /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b(?:None|nan|NaN|True|False)\b|,\s*(?=[\])}])|[()]|\}\s+(?=\{)/g;
 const AS_JSON: Record<string, string> = {
   None: "null",
   nan: "null",

@@ -39,7 +39,13 @@ export async function readParquet(bytes: Buffer, { file }: ReadContext): Promise
       column: field.element.name,
       builders: createBuilders(field, size),
     }));
-    const scan = await parquetScan({ file: source, metadata, compressors, utf8: false, useOffsetIndex: false });
+    const scan = await parquetScan({
+      file: source,
+      metadata,
+      compressors,
+      utf8: false,
+      useOffsetIndex: false,
+    });
     if ((scan.ranges.at(-1)?.rowEnd ?? 0) !== size) throw new Error("its row groups do not add up");
     for (const { column, builders } of fields) {
       for (const range of scan.ranges) {
@@ -76,7 +82,12 @@ function checkSize({ num_rows, row_groups, schema }: FileMetaData, file: string)
   if (columns > LIMITS.columns)
     throw pastLimit("the table has too many columns", grouped(LIMITS.columns), { file });
   if (values > LIMITS.parquetValues)
-    throw pastLimit(`the table holds ${grouped(values)} values`, grouped(LIMITS.parquetValues), { file }, fix);
+    throw pastLimit(
+      `the table holds ${grouped(values)} values`,
+      grouped(LIMITS.parquetValues),
+      { file },
+      fix,
+    );
   if (total("total_uncompressed_size") > LIMITS.tableBytes)
     throw pastLimit("the file is too large once unpacked", megabytes(LIMITS.tableBytes), { file }, fix);
 }

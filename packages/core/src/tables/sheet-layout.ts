@@ -67,7 +67,9 @@ export function applyLayout(rows: string[][], { merges, padded }: SheetLayout): 
   // A row with nothing of its own only makes the one above it taller.
   const hasContent = rows.map((row) => filledCells(row) > 0);
   const first = rows.findIndex((row) => filledCells(row) > 1);
-  const hasHeadings = merges.some(({ top, bottom, left, right }) => top === first && bottom === top && right > left);
+  const hasHeadings = merges.some(
+    ({ top, bottom, left, right }) => top === first && bottom === top && right > left,
+  );
   for (const { top, left, bottom } of merges) {
     const value = rows[top]?.[left] ?? "";
     if (isBlank(value)) continue;

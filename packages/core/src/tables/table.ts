@@ -54,7 +54,9 @@ export class DataTable implements Table {
       source,
       origin,
       size: columns[0]?.[1].length ?? 0,
-      columns: columns.map(([name, cells, source]) => [name, { ...columnOfCells(() => cells), source }] as const),
+      columns: columns.map(
+        ([name, cells, source]) => [name, { ...columnOfCells(() => cells), source }] as const,
+      ),
       lineOf: () => 0,
       missing: new Set([""]),
     });
@@ -65,7 +67,9 @@ export class DataTable implements Table {
     const cells = this.text(column).map((cell) => cell ?? "");
     const source = this.sourceOf(column);
     const numbers =
-      source.locale === "decimal-comma" && cells.some((cell) => cell.includes(",")) && parseNumbers(cells, source.locale);
+      source.locale === "decimal-comma" &&
+      cells.some((cell) => cell.includes(",")) &&
+      parseNumbers(cells, source.locale);
     return numbers instanceof Float64Array ? [Array.from(numbers, numberCell), {}] : [cells, source];
   }
 
@@ -273,10 +277,7 @@ export class DataTable implements Table {
   private plainNumbers(column: string): Float64Array | undefined {
     const { missing, locale } = this.parts;
     const own = this.column(column);
-    return (
-      own.exactNumbers ??
-      (missing === MISSING && !locale ? own.plainNumbers?.() : undefined)
-    );
+    return own.exactNumbers ?? (missing === MISSING && !locale ? own.plainNumbers?.() : undefined);
   }
 
   private hasLists(column: string): boolean {

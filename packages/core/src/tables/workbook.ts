@@ -7,7 +7,14 @@ import { InputError } from "../contract/errors.js";
 import { grouped, levelKey, listed, quoted } from "../contract/text.js";
 import { dateCell, filledCells, gridFromRows, type Frame, type ReadContext } from "./grid.js";
 import { bestHeaderMatch, findTable } from "./layout.js";
-import { applyLayout, columnIndex, elementsOf, readLayout, readPaddings, type SheetLayout } from "./sheet-layout.js";
+import {
+  applyLayout,
+  columnIndex,
+  elementsOf,
+  readLayout,
+  readPaddings,
+  type SheetLayout,
+} from "./sheet-layout.js";
 
 interface Sheet {
   name: string;

@@ -2,7 +2,8 @@ import { dsvFormat } from "d3-dsv";
 import { InputError, listed, quoted, type FoundFile } from "evenhand/plugin";
 
 const DELIMITED = /\.(csv|tsv)$/i;
-const STRUCTURED = /\.(xlsx?|xlsm|ods|parquet|json|jsonl|ndjson|sav|dta|rds|feather|([ct]sv|jsonl?|ndjson)\.(gz|zip))$/i;
+const STRUCTURED =
+  /\.(xlsx?|xlsm|ods|parquet|json|jsonl|ndjson|sav|dta|rds|feather|([ct]sv|jsonl?|ndjson)\.(gz|zip))$/i;
 const COLUMN_NAME = /^([\p{L}_][\p{L}\p{N}_.-]*( [\p{L}\p{N}_-]+){0,2})?$/u;
 const SAMPLE_CHARACTERS = 500_000;
 const [FEWEST_ROWS, MOST_ROWS] = [5, 50];

@@ -17,7 +17,8 @@ export function findFields(
   // After plain lists, the column holds their items. After objects, it still holds the lists.
   if (unnested === file || all.length === 0 || !unnested.cells(column).some((cell) => /^[[{(]/.test(cell)))
     return undefined;
-  const find = (fields: string[]) => fields.map((field) => `${column}.${field}`).find((name) => unnested.has(name));
+  const find = (fields: string[]) =>
+    fields.map((field) => `${column}.${field}`).find((name) => unnested.has(name));
   const label = find(LABEL_FIELDS);
   if (label) return { label, score: find(SCORE_FIELDS), all };
   const fields = all.map((name) => quoted(name.slice(column.length + 1)));

@@ -44,7 +44,12 @@ export function readSavedTable(file: Table, written: TableOptions, warn: Warn): 
   warnOfSiblingColumns(file, written.columns.label, warn);
 
   const { failures, used } = readFailures(entries, options);
-  const candidates = otherColumns(table, [...Object.values(columns), written.columns.label, ...(fields?.all ?? []), ...used]);
+  const candidates = otherColumns(table, [
+    ...Object.values(columns),
+    written.columns.label,
+    ...(fields?.all ?? []),
+    ...used,
+  ]);
   refuseParallelSets(entries, { candidates, lists: table !== file, chosen: Object.keys(where), warn });
   const grid = detectGrid(entries);
   const scores = columns.score
@@ -88,7 +93,10 @@ export function readSavedTable(file: Table, written: TableOptions, warn: Warn): 
 }
 
 /** The options, pointing at the columns that were made of objects' fields. */
-function withFields(options: TableOptions, { label, score }: { label: string; score?: string }): TableOptions {
+function withFields(
+  options: TableOptions,
+  { label, score }: { label: string; score?: string },
+): TableOptions {
   const own = options.columns.score;
   return { ...options, columns: { ...options.columns, label, score: own === null ? null : (score ?? own) } };
 }
