@@ -198,7 +198,7 @@ function plainValue(value: unknown, single: boolean): string | number | boolean 
   if (value === null || value === undefined) return null;
   if (typeof value === "number") return single ? shortestSingle(value) : value;
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-  if (typeof value !== "object") return value as string | boolean;
+  if (typeof value !== "object") return value;
   if (value instanceof Date) return dateCell(value);
   if (value instanceof Uint8Array)
     return isUtf8(value) && !value.includes(0) ? Buffer.from(value).toString() : null;
