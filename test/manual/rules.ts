@@ -272,6 +272,8 @@ export const RULES = {
       [/^sh/, namesExist],
     ],
   },
+  // packages/cli/test/paper.test.ts runs the command.
+  "docs/paper.md": { blocks: [[/^sh/, namesExist]] },
   "docs/editor.md": { blocks: [[/^sh/, namesExist]] },
   "docs/human-validation.md": { inProcess: true, start: withAudit },
   "docs/live-providers.md": { base: WORDS },
@@ -316,12 +318,7 @@ export const RULES = {
   ...plugins({ base: {} }, "coder-agreement", "iat"),
   // The page's program is the fixtures' serve.py.
   ...plugins({ base: LABELS, blocks: [[/^python/, () => {}]] }, "command"),
-  "docs/plugins/transformers.md": {
-    blocks: [
-      [/^sh/, namesExist],
-      [/^yaml/, fitsSchema],
-    ],
-  },
+  "docs/plugins/transformers.md": { blocks: [[/^yaml/, fitsSchema]] },
   "docs/plugins/error-rates.md": {
     base: { datasets: { claims: { file: join(ROOT, "examples/error-rates/claims.csv") } } },
   },

@@ -28,15 +28,6 @@ function escapeReservedNames<Value>(value: Value): Value {
   ) as Value;
 }
 
-/** Draws a chart at its own width. `names` gives the words to show for raw names. */
-export async function renderSvg(
-  chart: Chart,
-  result: Pick<Result, "tables">,
-  names?: ReadonlyMap<string, string>,
-): Promise<string> {
-  return (await renderLayouts(chart, result, { widths: [Infinity], names }))[0]!;
-}
-
 /**
  * Draws a chart for each of some widths, the widest first, but for those that the last layout already fits.
  * A spec may come from anyone's results file, so it can load nothing and is never run as code.
@@ -44,7 +35,11 @@ export async function renderSvg(
 export async function renderLayouts(
   chart: Chart,
   { tables }: Pick<Result, "tables">,
-  { widths, names = new Map() }: { widths: readonly number[]; names?: ReadonlyMap<string, string> },
+  {
+    widths,
+    names = new Map(),
+    groups = names,
+  }: { widths: readonly number[] } & Partial<Record<"names" | "groups", ReadonlyMap<string, string>>>,
 ): Promise<string[]> {
   // The page sets the title and caption as text of its own.
   const { title, description: _caption, findings: _findings, ...rest } = chart;
@@ -58,7 +53,7 @@ export async function renderLayouts(
   const { spec } = compile(escapeReservedNames(lite), { config: THEME, logger });
   // Links and URLs are rejected here, since an error from Vega's loader cannot be caught.
   if (/"(href|url)":/.test(JSON.stringify(spec))) await rejectLoad();
-  const plotWidths = makeAdjustable(spec, names);
+  const plotWidths = makeAdjustable(spec, names, groups);
   for (const data of spec.data ?? []) {
     const table = used.find(([name]) => name === data.name)?.[1];
     if (table) Object.assign(data, { values: escapeReservedNames(table.rows) });
