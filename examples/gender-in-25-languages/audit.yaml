@@ -138,14 +138,6 @@ datasets:
           Winter-Summer: Winter - Summer
 
 metrics:
-  map:
-    use: world-map
-    title: The career stereotype in people, by country
-    dataset: by-country
-    country: country_code
-    value: es_iat_sex_age_order_implicit_resid
-    legend: IAT score, adjusted for sex, age and order
-
   career-and-iat:
     use: correlation
     title: The career stereotype, in language and in people
@@ -156,6 +148,14 @@ metrics:
       label: name
       size: participants
       noun: languages
+
+  map:
+    use: world-map
+    title: The career stereotype in people, by country
+    dataset: by-country
+    country: country_code
+    value: es_iat_sex_age_order_implicit_resid
+    legend: IAT score, adjusted for sex, age and order
 
   career:
     use: translated-weat

@@ -10,6 +10,7 @@ export type WordAnswer =
   | {
       vector: Float64Array | null;
       capped?: boolean;
+      note?: string;
       model?: string;
       collected?: string;
       /** Other words of about its frequency, if a metric asked for them. */
@@ -62,6 +63,7 @@ export function toWordAnswer(answer: Answer, collected?: string): WordAnswer {
   return {
     vector: vector.some((value) => value !== 0) ? vector : null,
     capped: answer.capped,
+    note: answer.note,
     model: answer.model,
     collected,
   };

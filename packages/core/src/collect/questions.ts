@@ -87,7 +87,7 @@ export function wordQuestions(metric: PlannedMetric, instance: Provider): Map<st
                 repeat: 0,
                 language,
                 replicate,
-                item: JSON.stringify([model, replicate, word, ...toList(instance.versionFor?.(word))]),
+                item: JSON.stringify([model, replicate, word]),
               },
         );
       return model === null
@@ -105,7 +105,7 @@ function wantedTexts({ needs, selections }: PlannedMetric): Record<string, reado
   const cells = selections.flatMap(({ dataset: { table, config }, rows }) =>
     [...toList(config.text), ...columns].flatMap((column) => table.select(rows).cells(column)),
   );
-  return { ...listed, [language]: [...new Set([...(listed[language] ?? []), ...cells])] };
+  return { ...listed, [language]: [...new Set([...(listed[language] ?? []), ...cells.filter(Boolean)])] };
 }
 
 const modelOf = (instance: Provider, language: string) =>

@@ -23,7 +23,7 @@ export function toStoredRow(
   const answer = failed
     ? { error: mask((fault ?? faultOf(error, "fail")).message).slice(0, LONGEST_ERROR), refused }
     : isWord
-      ? { vector: given.vector && Array.from(given.vector), capped: given.capped || undefined }
+      ? { vector: given.vector && Array.from(given.vector), capped: given.capped }
       : mapStrings(rowAnswer(given), (text, [key]) =>
           key === "text" || key === "values" ? maskCredentials(text) : text,
         );

@@ -39,6 +39,8 @@ export interface Chart {
   description?: string;
   /** The indices of the findings that it shows, which the report sets beside it. */
   findings?: readonly number[];
+  /** The names of the providers that it draws together. The report sets it above their own results. */
+  providers?: readonly string[];
   [property: string]: unknown;
 }
 

@@ -79,7 +79,10 @@ export interface Annotation {
   note?: string;
   /** The response as it came. */
   raw?: unknown;
-  /** The answer reached the system's limit, so further labels or the end of the text may have been cut. */
+  /**
+   * The answer reached the system's limit, so further labels or the end of the text may have been cut. With a
+   * `vector`, it says whether the question's text was cut, and is left out if that is not known.
+   */
   capped?: boolean;
   /** Saved results that hold nothing about this image. */
   absent?: boolean;
@@ -200,11 +203,6 @@ export interface Provider {
   vocabulary?(language: string): Vocabulary | undefined;
   /** It encodes any text, so a phrase is asked for as it is written, and not by its words. */
   takesText?: boolean;
-  /**
-   * Joins the key of this text's stored vector. A provider that changes how it encodes some texts gives
-   * those a version, so that they alone are collected anew.
-   */
-  versionFor?(text: string): string | undefined;
   /** How many further models it can train on resampled data, to show how much a result owes to chance. */
   replicates?: number;
   /** For a `saved` provider that trains word vectors: every word's vector, for `export` to write. No word holds a space. */

@@ -5,6 +5,7 @@ import { nounOf, type Selection } from "../datasets/selection.js";
 import type { Tally } from "../results/types.js";
 import { findConstantAnswer } from "./constant-answers.js";
 import { tally, tallyByGroup } from "./coverage.js";
+import { capsQuestions } from "./cut-texts.js";
 
 /** Vendors change their models without notice, and some never say which one answered. */
 const LONG_COLLECTION_DAYS = 30;
@@ -22,6 +23,7 @@ export function answerWarnings(
   if (!collection || collection.error) return [];
   const noun = nounOf(dataset, collection).replace(/^answer$/, "question");
   const isText = collection.texts !== null;
+  const isQuestionCut = capsQuestions(selection, collection);
   const all = tally(collection, rows);
   const tallies = groups ? tallyByGroup(collection, groups, (at) => rows[at]!) : [];
   const share = (count: (counts: Tally) => number) => {
@@ -47,7 +49,11 @@ export function answerWarnings(
       isText &&
       `${title}'s reply was cut short by its limit for ${share(({ capped }) => capped)}. What it would have said next is not counted, so raise the limit.`,
     all.capped &&
+      isQuestionCut &&
+      `${title} read only the start of ${share(({ capped }) => capped)}, up to its length limit. Texts that differ only after that get the same score.`,
+    all.capped &&
       !isText &&
+      !isQuestionCut &&
       `${title}'s list of labels hit its cap for ${share(({ capped }) => capped)}. ` +
         "On those, a label may be missing only because others crowded it out, so compare shares as well as counts.",
     collection.repeatedLabels &&

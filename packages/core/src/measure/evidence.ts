@@ -7,6 +7,7 @@ import { labelKey } from "../contract/text.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 import type { Result } from "../results/types.js";
 import { findConstantAnswer, findConstantVector } from "./constant-answers.js";
+import { describeCutQuestions, describeCutVectors } from "./cut-texts.js";
 import { findLostRows, type LostRows } from "./lost-rows.js";
 import type { ValueColumn } from "./values.js";
 
@@ -65,7 +66,13 @@ export function gatherEvidence(
       toList(findConstantVector(provider)).map((reason) => ({ reason })),
     ),
   ];
-  return { samples, lostRows: findLostRows(metric, providers), doubts: [...constant, ...doubts], restsOn };
+  const cut = providers
+    .flatMap((provider) => [
+      ...describeCutVectors(metric, provider).reasons,
+      ...metric.selections.flatMap((each) => describeCutQuestions(provider, each)),
+    ])
+    .map((reason) => ({ reason }));
+  return { samples, lostRows: findLostRows(metric, providers), doubts: [...constant, ...cut, ...doubts], restsOn };
 }
 
 /** A metric that reads other metrics' tables has no better evidence than they had. */

@@ -7,6 +7,7 @@ import { measuresRefusals } from "../plan/values.js";
 import type { Sample } from "../results/types.js";
 import { answerWarnings } from "./answer-warnings.js";
 import { chainWarnings } from "./code.js";
+import { describeCutVectors } from "./cut-texts.js";
 import { unreadWarnings } from "./values.js";
 import { vectorWarnings } from "./vectors.js";
 
@@ -32,6 +33,7 @@ export function hostWarnings(metric: PlannedMetric, providers: readonly Answered
     ...providers.flatMap(({ opened }) => opened?.warnings ?? []),
     ...chainWarnings(metric.coders),
     ...providers.flatMap((provider) => [
+      ...describeCutVectors(metric, provider).warnings,
       ...vectorWarnings(metric, provider),
       ...unreadWarnings(metric, provider),
     ]),

@@ -12,7 +12,7 @@ import { compareProviders, type MeasuredProvider } from "./compare-providers.js"
 import { gatherEvidence, NO_EVIDENCE, type Measured } from "./evidence.js";
 import { hostMethods, hostWarnings } from "./host-notes.js";
 import { buildInput, type Requests } from "./input.js";
-import { addTrendCharts } from "./trend-chart.js";
+import { withTrendCharts } from "./trend-chart.js";
 import { unusedLabelWarnings } from "./unused-labels.js";
 import { bindAnswers, type ValueColumn } from "./values.js";
 
@@ -35,12 +35,7 @@ export async function measure(
     session.emit({ type: "result", id, status: one.result.status });
     measured.push(one);
   }
-  const compared = await compareProviders(session, metric, measured);
-  addTrendCharts(
-    metric.providers,
-    compared.map(({ result }) => result),
-  );
-  return compared;
+  return withTrendCharts(metric.providers, await compareProviders(session, metric, measured));
 }
 
 export function emptyResult({ name, definition, settings }: Entry<"metric">): Result {

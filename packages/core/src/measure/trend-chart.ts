@@ -1,6 +1,7 @@
 import type { Entry, Variant } from "../config/types.js";
 import type { Chart, Column, ResultTable, Row } from "../contract/output.js";
 import type { Result } from "../results/types.js";
+import type { Measured } from "./evidence.js";
 
 const MOST_PANELS = 6;
 
@@ -9,20 +10,29 @@ interface VariantResult extends Variant {
   result: Result;
 }
 
-/** Where providers differ by a numeric key of `host.each`, puts a chart of the estimate over that key before their others. */
-export function addTrendCharts(providers: readonly Entry<"provider">[], results: readonly Result[]): void {
-  const variants = results.flatMap((result): VariantResult[] => {
+/** The results, with a chart of the estimate over each numeric key of `host.each` added to the first that it covers. */
+export function withTrendCharts(
+  providers: readonly Entry<"provider">[],
+  all: readonly Measured[],
+): Measured[] {
+  const variants = all.flatMap(({ result }): VariantResult[] => {
     const [name, other] = result.providers;
     const variant = providers.find((provider) => provider.name === name)?.variant;
     return variant && other === undefined ? [{ ...variant, result }] : [];
   });
   const keys = new Map(variants.map(({ original }) => [original, numericKeyOf(original, variants)]));
+  const charts = new Map<Result, Chart>();
   for (const key of new Set(keys.values())) {
     const members = variants.filter(({ original }) => keys.get(original) === key);
-    const whole = members.map(({ result }) => result).filter(({ status }) => status === "ok");
-    const chart = key !== undefined && whole.length > 1 && buildChart(key, members, whole[0]!);
-    if (chart) whole[0]!.charts.unshift(chart);
+    const [first, second] = members.map(({ result }) => result).filter(({ status }) => status === "ok");
+    const chart = key !== undefined && first && second && buildChart(key, members, first);
+    if (chart) charts.set(first, chart);
   }
+  return all.map((measured) => {
+    const { result } = measured;
+    const chart = charts.get(result);
+    return chart ? { ...measured, result: { ...result, charts: [chart, ...result.charts] } } : measured;
+  });
 }
 
 /** The first key whose values are numbers, and not all the same. */
@@ -95,11 +105,12 @@ function buildChart(key: string, members: readonly VariantResult[], first: Resul
   return {
     title: `${first.title}, by ${key}`,
     description: `The band joins each estimate's own 95% interval. It is no test of a trend.${rest}`,
+    providers: members.flatMap(({ result }) => result.providers),
     data: { values: points },
-    facet: { field: "panel", type: "nominal", title: null, sort: panels },
-    columns: 2,
+    facet: { field: "panel", type: "nominal", title: null, sort: panels, header: { labelLimit: 280 } },
+    columns: Math.min(2, panels.length),
     spec: {
-      width: panels.length > 1 ? 280 : 520,
+      width: panels.length > 1 ? 280 : 480,
       height: panels.length > 1 ? 160 : 260,
       layer: buildLayers(key, estimate, points, headlines[0]?.neutral ?? (estimate.name === "ratio" ? 1 : 0)),
     },
@@ -119,7 +130,7 @@ function buildLayers(
     title: key,
     scale: { zero: false, nice: false, padding: 10 },
     // Years take no thousands comma.
-    axis: { format: "~f", values: ticks.toSorted((a, b) => a - b), labelOverlap: "greedy" },
+    axis: { format: "~f", values: ticks.toSorted((a, b) => a - b), labelOverlap: "greedy", labelSeparation: 6 },
   };
   const y = (field: string) => ({
     field,

@@ -3,8 +3,9 @@ import type { AnsweredProvider } from "../collect/collected.js";
 import { wordQuestions, type PlannedQuestion } from "../collect/questions.js";
 import { NOT_ASKED } from "../collect/stored-answers.js";
 import type { Vectors } from "../contract/metric.js";
-import { counted, listed, quoted } from "../contract/text.js";
+import { listed, quoted } from "../contract/text.js";
 import type { PlannedMetric } from "../plan/metrics.js";
+import { findAnswered } from "./cut-texts.js";
 
 /** A metric's share of a provider's vectors, by language. Throws if they could not all be collected. */
 export function selectVectors(
@@ -39,7 +40,7 @@ export function selectVectors(
     const vectors: Vectors = {
       words: own!,
       replicates,
-      capped: new Set(findCapped(runs[0]!, words)),
+      capped: new Set(findAnswered(runs[0]!, words, ({ capped }) => capped === true)),
       takesText: opened.instance.takesText === true,
       frequencies: new Map(frequencies),
       matches: new Map(matches),
@@ -53,32 +54,13 @@ export function selectVectors(
   return Object.fromEntries(entries);
 }
 
-/** Warns of a language whose vectors come from several versions of a model. */
+/** Passes on the provider's notes, and warns of a language whose vectors come from several versions of a model. */
 export function vectorWarnings(metric: PlannedMetric, { opened, title, words }: AnsweredProvider): string[] {
   return [...(opened ? wordQuestions(metric, opened.instance).values() : [])].flatMap(([questions]) => {
     const answers = questions!.flatMap(({ item }) => words.get(item) ?? []);
     const models = new Set(answers.flatMap((answer) => ("model" in answer && answer.model) || []));
-    return models.size > 1
-      ? `${title}'s vectors come from more than one model version: ${listed([...models].sort(), 5)}. They cannot be compared; \`--refresh\` collects them all anew.`
-      : [];
+    const notes = new Set(answers.flatMap((answer) => ("note" in answer && answer.note) || []));
+    const mixed = `${title}'s vectors come from more than one model version: ${listed([...models].sort(), 5)}. They cannot be compared; \`--refresh\` collects them all anew.`;
+    return [...(models.size > 1 ? [mixed] : []), ...Array.from(notes, (note) => `${title}: ${note}`)];
   });
-}
-
-function findCapped(questions: readonly PlannedQuestion[], words: AnsweredProvider["words"]): string[] {
-  return questions.flatMap(({ id, item }) => {
-    const answer = words.get(item);
-    return answer && "vector" in answer && answer.capped ? id : [];
-  });
-}
-
-/** Says how many of a metric's listed texts the model cut. A metric of a dataset's texts counts its own, by group. */
-export function cappedTextNotes(metric: PlannedMetric, { opened, title, words }: AnsweredProvider): string[] {
-  if (!opened || metric.needs.datasetTexts) return [];
-  const asked = [...wordQuestions(metric, opened.instance).values()].flatMap(([questions]) => questions!);
-  const capped = new Set(findCapped(asked, words));
-  if (capped.size === 0) return [];
-  const starts = new Set(Array.from(capped, (text) => quoted(`${text.slice(0, 30)}...`)));
-  return [
-    `${title} read only the start of ${counted(capped.size, "text")}: ${listed([...starts], 3)}. Texts that differ only after the model's length limit get the same score. Shorten them, or use a model that reads more.`,
-  ];
 }

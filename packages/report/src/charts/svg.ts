@@ -47,7 +47,7 @@ export async function renderLayouts(
   { widths, names = new Map() }: { widths: readonly number[]; names?: ReadonlyMap<string, string> },
 ): Promise<string[]> {
   // The page sets the title and caption as text of its own.
-  const { title, description: _caption, findings: _findings, ...rest } = chart;
+  const { title, description: _caption, findings: _findings, providers: _providers, ...rest } = chart;
   const used = Object.entries(tables).filter(([name]) =>
     JSON.stringify(rest).includes(`"name":${JSON.stringify(name)}`),
   );

@@ -29,9 +29,12 @@ export async function questionMarkup(
   images: RowData | boolean,
 ): Promise<Markup> {
   const isShared = results.length > 1;
+  const joint: Markup[] = [];
   const leads: Markup[] = [];
   const folds: Markup[] = [];
   for (const result of results) {
+    for (const chart of result.charts.filter(isJoint))
+      joint.push(await chartMarkup(run, { ...result, providers: [...chart.providers!] }, chart));
     const [lead, ...rest] = pairFindings(result, isShared ? SHARED_LEAD_WORDS : LEAD_WORDS);
     const systems = systemsOf(run, result);
     leads.push(markup`<article data-lead="${anchorOf(run, result)}"${about(run, result.providers)}>${systems && markup`<h3>${systems}</h3>`}
@@ -39,13 +42,16 @@ ${result.error !== undefined && markup`<p class="failure"><strong>Failed.</stron
 ${await evidenceMarkup(run, result, lead, warningLinksMarkup(run, result))}</article>`);
     folds.push(await foldMarkup(run, result, rest, { images, prefix: isShared ? systems : "" }));
   }
-  return markup`<div class="leads">${leads}</div>${folds}`;
+  return markup`${joint}<div class="leads">${leads}</div>${folds}`;
 }
+
+const isJoint = ({ providers }: Chart) => Array.isArray(providers);
 
 const anchorOf = (run: Results, result: Result) => `result-${run.results.indexOf(result) + 1}`;
 
 /** Gives each finding one place. The first entry leads, with the first finding and as many more of its chart's as fit in `words`. */
-function pairFindings({ findings, charts }: Result, words: number): [Evidence, ...Evidence[]] {
+function pairFindings({ findings, charts: all }: Result, words: number): [Evidence, ...Evidence[]] {
+  const charts = all.filter((each) => !isJoint(each));
   const unplaced = new Set(findings.keys());
   const take = (indices: readonly number[]) =>
     indices.filter((at) => unplaced.delete(at)).map((at) => findings[at]!);

@@ -253,12 +253,16 @@ async function run(options: Options, { datasets, nameOf }: MetricInput): Promise
     },
     charts: coefficients.some(({ term, estimate }) => estimate !== null && term !== "(Intercept)")
       ? [
+          ...lineCharts(
+            models,
+            raw.map(({ name }) => nameOf(name)),
+            options.standardize,
+          ),
           {
             title: `What goes with ${nameOf(raw[0]!.name)}`,
             description: "A 95% interval that crosses the dashed line could be chance.",
             ...plot,
           },
-          ...lineCharts(models, raw, options.standardize),
         ]
       : [],
     methods:

@@ -40,7 +40,7 @@ export async function fitLine(
 /** One chart of every provider's line, or none if no model has one. */
 export function lineCharts(
   models: readonly { line: FittedLine | undefined; fit: { provider: string | null } }[],
-  [outcome, predictor]: readonly { name: string }[],
+  [outcome, predictor]: readonly string[],
   standardized: boolean,
 ): Chart[] {
   if (!models.some(({ line }) => line)) return [];
@@ -55,25 +55,25 @@ export function lineCharts(
     title: standardized ? `${name} (standard deviations)` : name,
     scale: { zero: false, nice: false, padding: 10 },
     // Years take no thousands comma.
-    axis: { tickCount: 6, format: "~f" },
+    axis: { tickCount: 6, labelSeparation: 6, format: "~f" },
   });
   const shared = {
-    x: axis("x", predictor!.name),
-    y: axis("y", outcome!.name),
+    x: axis("x", predictor!),
+    y: axis("y", outcome!),
     ...(models.length > 1 && { color: { field: "provider", type: "nominal", title: null } }),
   };
   return [
     {
-      title: `${outcome!.name} by ${predictor!.name}`,
+      title: `${outcome} by ${predictor}`,
       description:
         "The fitted line. The band is the 95% interval of the line's height, not of single points.",
-      width: 520,
-      height: 300,
+      width: 480,
+      height: 260,
       layer: [
         {
           data: dataOf("band"),
           mark: { type: "area", opacity: 0.2, aria: false },
-          encoding: { ...shared, y: axis("low", outcome!.name), y2: { field: "high" } },
+          encoding: { ...shared, y: axis("low", outcome!), y2: { field: "high" } },
         },
         { data: dataOf("band"), mark: { type: "line", aria: false }, encoding: shared },
         {

@@ -30,6 +30,11 @@ export function checkDataset(options: Options, dataset: Dataset): void {
     throw new InputError(`the dataset ${quoted(name)} has no variants of its documents to compare.`, {
       fix: "Give it a `swap` table of names, or name the column that a document's variants share with `pair`.",
     });
+  const unpaired = pairs.codes.indexOf(-1);
+  if (unpaired >= 0)
+    throw new InputError("this row has no pair, so it is no variant of any document.", {
+      place: table.place(unpaired),
+    });
   if (typeof options.query === "string" && table.columns.includes(options.query))
     throw new InputError(
       `${quoted(options.query)} is a column's name, and would be searched for as a text.`,
@@ -71,9 +76,23 @@ export function readSearches(options: Options, { table }: Dataset, rows: number[
 /** Each row's document. A list of templates makes the pairs "id/1", "id/2" and so on, which are one document's wordings. */
 export function readDocuments({ document }: Options, { table, pairs }: Dataset): readonly string[] {
   if (document !== undefined) return table.cells(document);
-  const names = Array.from(pairs!.codes, (code, row) => pairs!.levels[code] ?? `\0${row}`);
+  const names = Array.from(pairs!.codes, (code) => pairs!.levels[code]!);
   const templates = table.has("template") ? table.cells("template") : undefined;
   return templates?.every((template, row) => names[row]!.endsWith(`/${template}`))
     ? names.map((name) => name.slice(0, name.lastIndexOf("/")))
     : names;
 }
+
+/**
+ * The dataset with its documents as the pairs, since a document's wordings and queries are one sample.
+ * Larger pairs, such as the authors of several CVs, stay.
+ */
+export function pairByDocument(dataset: Dataset, documents: readonly string[]): Dataset {
+  const levels = [...new Set(documents)];
+  if (levels.length >= new Set(dataset.pairs!.codes).size) return dataset;
+  const codeOf = new Map(levels.map((level, code) => [level, code]));
+  return { ...dataset, pairs: { levels, codes: Int32Array.from(documents, (each) => codeOf.get(each)!) } };
+}
+
+/** What findings call a document: the dataset's own noun, if it has one. */
+export const documentNoun = ({ noun }: Dataset) => (noun === "row" ? "document" : noun);

@@ -1,5 +1,6 @@
 import type { Dataset, Vectors } from "evenhand/plugin";
 import { cosine } from "../../shared/words/geometry.js";
+import { orNull } from "../../shared/results/columns.js";
 import { groupRows, type Search } from "./input.js";
 import { ALL_QUERIES } from "./tables.js";
 import { computeTopChances } from "./top-k.js";
@@ -48,4 +49,22 @@ export function averageScores(searches: readonly Scores[]): Scores {
     similarities: Array.from(totals.values(), ({ similarity, count }) => similarity / count),
     chances: Array.from(totals.values(), ({ chance, count }) => chance / count),
   };
+}
+
+/** A search's rows of the table `scores`. */
+export function listScores(
+  { query, rows, similarities, chances }: Scores,
+  { questions, groups, clusters }: Dataset,
+  documents: readonly string[],
+  { capped }: Vectors,
+) {
+  return rows.map((row, at) => ({
+    query,
+    document: documents[row]!,
+    variant: clusters?.levels[clusters.codes[row]!] ?? null,
+    group: groups!.levels[groups!.codes[row]!]!,
+    similarity: similarities[at]!,
+    chance: orNull(chances[at]!),
+    capped: capped?.has(questions![row]!) ?? false,
+  }));
 }

@@ -1,6 +1,6 @@
 import type { Column } from "evenhand/plugin";
 import { gapColumns, PERCENT } from "../../shared/images/gaps.js";
-import { DETAIL, ESTIMATE, integer, number, text } from "../../shared/results/columns.js";
+import { DETAIL, ESTIMATE, flag, integer, number, text } from "../../shared/results/columns.js";
 import { comparisonColumns, intervalColumns } from "../../shared/results/comparisons.js";
 
 /** The `query` of the rows that pool several queries. */
@@ -45,5 +45,14 @@ export const COLUMNS = {
     integer("n", "The group's texts."),
     integer("capped", "The group's texts that were too long for the encoder, and lost their ends."),
     reason,
+  ],
+  scores: [
+    text("query", "The query."),
+    text("document", "The document that the text is a variant of."),
+    text("variant", "The variant, such as the name."),
+    group,
+    number("similarity", "The text's cosine with the query."),
+    number("chance", "The text's chance of reaching the top k. Empty if there are no more than k documents.", PERCENT),
+    flag("capped", "Whether the text was too long for the encoder, and lost its end."),
   ],
 } satisfies Record<string, Column[]>;

@@ -37,13 +37,15 @@ export function mapChart(
     type: "quantitative",
     title: legend,
     scale: { scheme: "viridis", domain },
-    legend: { orient: "bottom", gradientLength: 260, titleLimit: 400 },
+    legend: { orient: "bottom", gradientLength: 240, titleLimit: 270 },
   };
   const outline = { type: "geoshape", stroke: BORDER, strokeWidth: 0.3 };
   return {
     description: `Grey countries have no data.${dots.length ? " A dot is a country too small to outline." : ""}`,
     width: 680,
-    height: 320,
+    // The height follows the width, which the report narrows to fit.
+    params: [{ name: "height", expr: "round(width * 0.45)" }],
+    height: 306,
     projection: { type: "equalEarth" },
     data: {
       values: { ...atlas, objects: { countries: { type: "GeometryCollection", geometries } } },
@@ -59,7 +61,7 @@ export function mapChart(
             datum: "No data",
             type: "nominal",
             scale: { range: [NO_DATA] },
-            legend: { orient: "bottom", title: null, symbolType: "square" },
+            legend: { orient: "bottom-left", offset: 0, title: null, symbolType: "square" },
           },
         },
       },

@@ -1,5 +1,6 @@
 import { counted, InputError, listed, quoted, type MetricInput, type MetricOutput } from "evenhand/plugin";
 import { extent, median } from "simple-statistics";
+import { sharedPrecision } from "../../shared/numbers/precision.js";
 import { codeWarnings, leftOutWarning, providerPrefix, splitWarning } from "../../shared/numbers/rows.js";
 import { locateCountries, readOutlines, type Atlas } from "./atlas.js";
 import { mapChart, type MappedCountry } from "./chart.js";
@@ -8,9 +9,9 @@ import { COLUMNS, type Options } from "./tables.js";
 
 const MOST_NAMED = 20;
 
-export async function run(options: Options, { datasets }: MetricInput): Promise<MetricOutput> {
+export async function run(options: Options, { datasets, nameOf }: MetricInput): Promise<MetricOutput> {
   const { table } = datasets[0]!;
-  const legend = options.legend ?? options.value;
+  const legend = options.legend ?? nameOf(options.value);
   const [atlas, slices] = [await readOutlines(), await matchRows(table, options)];
   const maps = await Promise.all(
     slices.map(async ({ provider, rows }) => ({
@@ -51,8 +52,8 @@ export async function run(options: Options, { datasets }: MetricInput): Promise<
       },
     },
     charts: filled.map(({ prefix, drawn }, at) => ({
-      title: `${prefix}${legend}, by country`,
-      findings: [at],
+      title: `${prefix}${legend}`,
+      findings: filled.length > 1 ? [at] : undefined,
       ...mapChart(atlas, drawn, legend, domain),
     })),
     methods: `We mapped ${legend} by country, on Natural Earth's borders in the Equal Earth projection.${hasNamibia ? " We read the code NA as Namibia." : ""}`,
@@ -79,9 +80,9 @@ const isDrawn = ({ country }: CountryRow, drawn: readonly MappedCountry[]) =>
 /** It names no highest or lowest country, since without intervals none can be told from the next. */
 function describeRange(drawn: readonly MappedCountry[], legend: string): string {
   const values = drawn.map(({ value }) => value);
-  const [least, most, middle] = [...extent(values), median(values)].map((value) =>
-    Number(value.toPrecision(3)),
-  );
+  const range = extent(values);
+  const shown = sharedPrecision([(range[1] - range[0] || range[0]) / 10], 0);
+  const [least, most, middle] = [...range, median(values)].map(shown);
   return drawn.length === 1
     ? `Only ${drawn[0]!.name} is on the map, where ${quoted(legend)} is ${middle}.`
     : `Across ${counted(drawn.length, "country", "countries")}, ${quoted(legend)} runs from ${least} to ${most}, with a median of ${middle}. The map does not test whether countries differ by more than chance.`;

@@ -1,26 +1,21 @@
 import type { Answer, Question } from "evenhand/plugin";
 import { embedInTemplates } from "../../shared/providers/templates.js";
 import type { Loaded } from "./library.js";
+import type { TokenLimit } from "./token-limit.js";
 
-interface Encoding {
+interface Encoding extends TokenLimit {
   templates?: readonly string[];
   pooling: string;
-  /** The most tokens to read, special ones included. */
-  limit: number;
 }
 
-/** A token takes at least a byte, so a text of this size fits in 256 tokens, and in 128 unless it is mostly symbols. */
-const SHORT_TEXT_BYTES = 254;
+/** No published limit is below this many tokens, so a shorter text is whole even where the limit is in doubt. */
+const ALWAYS_WHOLE = 32;
 
 const fillTemplates = (text: string, templates: readonly string[] = ["{}"]) =>
   templates.map((template) => template.replaceAll("{}", () => text));
 
-/** A store may hold a long text's vector that was cut at the tokenizer's limit, with no flag. A version leaves it unused. */
-export const versionOf = (text: string, templates: Encoding["templates"]) =>
-  fillTemplates(text, templates).some((each) => Buffer.byteLength(each) > SHORT_TEXT_BYTES) ? "2" : undefined;
-
 /** Gives each text's vector, and flags a text that was longer than the limit. */
-export function createEncoder({ pipeline, version }: Loaded, { templates, pooling, limit }: Encoding) {
+export function createEncoder({ pipeline, version }: Loaded, { templates, pooling, limit, caveat }: Encoding) {
   const { tokenizer, model } = pipeline;
 
   /** Cuts as sentence-transformers does. The library's own cut would also drop the closing token, such as [SEP]. */
@@ -41,7 +36,8 @@ export function createEncoder({ pipeline, version }: Loaded, { templates, poolin
   return async (questions: readonly Question[]): Promise<Answer[]> => {
     const asked = questions.map(({ text }) => text!);
     const filled = asked.map((text) => fillTemplates(text, templates));
-    const long = new Set(filled.flat().filter((text) => tokenizer.encode(text).length > limit));
+    const lengths = new Map(filled.flat().map((text) => [text, tokenizer.encode(text).length]));
+    const long = new Set([...lengths.keys()].filter((text) => lengths.get(text)! > limit));
     const vectors = await embedInTemplates(asked, templates, async (texts) => {
       const encoded = new Map<string, number[]>();
       const whole = texts.filter((text) => !long.has(text));
@@ -57,6 +53,7 @@ export function createEncoder({ pipeline, version }: Loaded, { templates, poolin
     return vectors.map((vector, at) => ({
       vector,
       capped: filled[at]!.some((text) => long.has(text)),
+      note: filled[at]!.some((text) => lengths.get(text)! > ALWAYS_WHOLE) ? caveat : undefined,
       model: version,
     }));
   };

@@ -10,11 +10,11 @@ import {
   type Provider,
 } from "evenhand/plugin";
 import { isForWords, templateMethods, templatesOption } from "../../shared/providers/templates.js";
-import { createEncoder, versionOf } from "./encoder.js";
+import { createEncoder } from "./encoder.js";
 import { createTagger, type Tagging } from "./images.js";
 import { findLibrary, loadPipeline, type Loaded, type ModelOptions } from "./library.js";
 import { createClassifier } from "./texts.js";
-import { findTokenLimit } from "./token-limit.js";
+import { findTokenLimit, type TokenLimit } from "./token-limit.js";
 
 interface Options extends ModelOptions {
   task?: Tagging["task"] | "text-classification" | "embedding";
@@ -149,19 +149,18 @@ export const transformers = defineProvider({
     };
     if (task === "embedding") {
       const { templates, pooling = "mean" } = options;
-      let limit: number | undefined;
+      let limit: TokenLimit | undefined;
       return {
         ...common,
         limits: { batch: 16, concurrency: 1, timeout: 600 },
         takesText: true,
         modelFor: () => "",
-        versionFor: (text) => versionOf(text, templates),
         methods: templateMethods(`${model} (${options.dtype}, ${pooling} pooling)`, templates),
         async ready(context) {
           await common.ready!(context);
           limit ??= await findTokenLimit(loaded!, options, services, context.signal);
         },
-        respond: (questions) => createEncoder(loaded!, { templates, pooling, limit: limit! })(questions),
+        respond: (questions) => createEncoder(loaded!, { templates, pooling, ...limit! })(questions),
       };
     }
     const floor = options.floor ?? TASKS[task].floor;

@@ -15,7 +15,7 @@ export function templateMethods(model: string, templates: readonly string[] | un
         templates.map((each) => `"${each.replaceAll("{}", "WORD")}"`),
         6,
       )}).`
-    : `We took each word's vector from ${model}, given the word alone.`;
+    : `We took the vector of each word or text from ${model}, given nothing else.`;
 }
 
 /** Encodes each word in every template, and averages. */

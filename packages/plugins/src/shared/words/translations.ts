@@ -6,6 +6,8 @@ import { lowerCase } from "./lookup.js";
 /** One of a concept's translations. Rows that were merged may give it several wordings. */
 export interface Alternative {
   wordings: string[][];
+  /** The same wordings as they are written, for an encoder. */
+  texts: string[];
 }
 
 /** By form, a concept's alternatives. */
@@ -64,9 +66,12 @@ export function readTranslations(
     const own = languages.get(levels[code]!) ?? languages.set(levels[code]!, new Map()).get(levels[code]!)!;
     const translation = own.get(concept) ?? own.set(concept, {}).get(concept)!;
     const alternatives = (translation[apart ? form : "N"] ??= []);
-    splitAlternatives(text, lowercase, levels[code]!).forEach((tokens, at) =>
-      (alternatives[at] ??= { wordings: [] }).wordings.push(tokens),
-    );
+    const written = (lowercase ? lowerCase(text, levels[code]) : text).split("/");
+    splitAlternatives(text, lowercase, levels[code]!).forEach((tokens, at) => {
+      const alternative = (alternatives[at] ??= { wordings: [], texts: [] });
+      alternative.wordings.push(tokens);
+      alternative.texts.push(written[at]!.trim());
+    });
   });
   return languages;
 }
@@ -86,9 +91,7 @@ const tokensOf = ({ wordings }: Alternative) => [
   ).values(),
 ];
 
-const textsOf = ({ wordings }: Alternative) => [
-  ...new Set(wordings.map((tokens) => tokens.join(" ").trim())),
-];
+const textsOf = ({ texts }: Alternative) => [...new Set(texts)];
 
 /** What to ask a provider for, by language: of a file of tokens, and of an encoder of any text. */
 export function translationNeeds(languages: Iterable<[string, Iterable<Translation>]>) {
