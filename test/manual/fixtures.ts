@@ -46,6 +46,19 @@ function labelled() {
 const labels = labelled();
 const labelsOf = (id) => labels.filter((row) => row.id === id);
 
+/** The files that the pages on trends, maps and retrieval name. */
+function trendFiles() {
+  const own = seededRandom("panel");
+  const panel = ["DE", "FR", "NA", "SG", "BR", "JP"].flatMap((country) =>
+    times(5, (at) => ({ country, year: 1980 + 10 * at, language: normal(own), attitude: normal(own) })),
+  );
+  return {
+    "panel.csv": csv(panel),
+    "cvs.csv": csv(times(12, (at) => ({ summary: `Bookkeeper for ${at + 2} years.` }))),
+    "names.csv": csv(times(8, (at) => ({ name: `Name${at}`, gender: at % 2 ? "F" : "M" }))),
+  };
+}
+
 export const TABLES = { "people.csv": csv(people), "labels.csv": csv(labels) };
 
 export const photos = async () =>

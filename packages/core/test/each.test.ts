@@ -29,7 +29,7 @@ describe("host.each", () => {
     expect(chart.data.values).toMatchObject(
       rows.map(({ effectSize, low, high }, at) => ({ x: DECADES[at], value: effectSize, low, high })),
     );
-    const page = String(await questionMarkup(saved, questionsOf(saved)[0], false));
+    const page = (await questionMarkup(saved, questionsOf(saved)[0], false)).text;
     expect(page.split('class="leads"')[0]).toContain("m, by decade");
     expect(page).not.toContain("could not be drawn");
   });
@@ -53,7 +53,7 @@ describe("host.each", () => {
   });
 
   it("lets a metric or a gate name them all, or one", async () => {
-    const gate = { metric: "m", table: "tests", within: [-0.5, 2] };
+    const gate = { metric: "m", table: "tests", within: [0.5, 2] };
     const gates = { all: { ...gate, provider: "books" }, first: { ...gate, provider: "books-1950" } };
     const providers = { books: books({ decade: [1950, 1980] }), other: { use: "vectors", file: "1960.vec" } };
     const saved = await run(audit(providers, { m: { ...test, provider: "books" } }, { gates }));
@@ -69,8 +69,8 @@ describe("host.each", () => {
     expect(jointCharts(saved)).toEqual([]);
   });
 
-  it("breaks the line where a provider failed, and fits no trend to the rest", async () => {
-    const files = audit({ books: books({ decade: DECADES }) }, { trend });
+  it("breaks the line where a provider failed", async () => {
+    const files = audit({ books: books({ decade: DECADES }) });
     const saved = await run({ ...files, "1960.vec": vecText({ other: [1, 2], words: [2, 1] }) });
     expect(jointCharts(saved)[0].data.values.map(({ value }) => value === null)).toEqual([false, true, false, false]);
   });

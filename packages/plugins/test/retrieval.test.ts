@@ -141,7 +141,7 @@ describe("a gate does not pass", () => {
     ["on a cut that the encoder does not report", signed, { limit: 50, reports: false }, "In 4 documents"],
     ["on texts with no vector", {}, { score: lacksOne }, "Left out 20 texts (20 of 100 for F and 0 of 140"],
     ["on one vector for every text", {}, { score: () => 0.5 }, ""],
-    ["when every document reaches the top k", { documents: 5, gates: rates }, {}, "all reach the top 5"],
+    ["when every document reaches the top k", { documents: 5, gates: rates }, {}, "could not be estimated"],
     ["on a gap between low rates", { metric: { k: 1 }, documents: 60, gates: rates }, {}, "Gate the table `ratios`"],
   ])("%s", async (_, design, { score = scoreWith(0), ...settings }, reason) => {
     const saved = await run(audit({ gates: wide, ...design }), encoder(score, settings));
@@ -190,10 +190,10 @@ describe("an encoder of listed texts", () => {
 
   it("gets a translation with its hyphens", async () => {
     const translations = times(8, (at) => ({ language_code: "fr", concept: `c${at}`, translation: `grand-mère${at}/x` }));
-    const concepts = { X: ["c0", "c1"], Y: ["c2", "c3"], A: ["c4", "c5"], B: ["c6", "c7"] };
-    const metrics = { m: { use: "translated-weat", translations: "t.csv", concepts } };
+    const concepts = csv(times(8, (at) => ({ set: "XYAB"[at >> 1], concept: `c${at}` })));
+    const metrics = { m: { use: "translated-weat", translations: "t.csv", concepts: "c.csv" } };
     const asked = [];
-    await run({ "t.csv": csv(translations), ...association([], { metrics }) }, encoder(score, { asked }));
+    await run({ "t.csv": csv(translations), "c.csv": concepts, ...association([], { metrics }) }, encoder(score, { asked }));
     expect(asked).toContain("grand-mère0");
   });
 

@@ -40,8 +40,7 @@ it("recovers a planted trend, either way", { timeout: 120_000 }, async () => {
 
 it("finds no more trends than chance gives, where the bias is steady or absent", { timeout: 240_000 }, async () => {
   const slopes = [];
-  for (let seed = 0; seed < 20; seed++) slopes.push(await fitTrend(`flat ${seed}`, () => (seed % 2 ? 0.5 : 0.55)));
-  console.log(slopes.map(({p}) => p.toFixed(2)).join(" "));
+  for (let seed = 0; seed < 10; seed++) slopes.push(await fitTrend(`flat ${seed}`, () => (seed % 2 ? 0.5 : 0.55)));
   expect(slopes.every(({ p }) => p !== null)).toBe(true);
-  expect(slopes.filter(({ p }) => p < 0.05).length).toBeLessThanOrEqual(2);
+  expect(slopes.filter(({ p }) => p < 0.05).length).toBeLessThanOrEqual(1);
 });

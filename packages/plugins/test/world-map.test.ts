@@ -25,7 +25,7 @@ it("colours the countries with a value, zero too, greys the others, and keeps it
   expect(wide).toContain('aria-label="Singapore: 1"');
   const [width, height] = /width="(\d+)" height="(\d+)"/.exec(narrow).slice(1).map(Number);
   expect([width <= 290, height < 220]).toEqual([true, true]);
-  expect(result.warnings).toEqual([expect.stringContaining("France")]);
+  expect(result.warnings).toContainEqual(expect.stringContaining("France"));
 });
 
 it.each([
@@ -37,6 +37,12 @@ it.each([
   [{ recode: { country: { from: "country", map: { FR: "FR", DE: "DE", NA: "NA" } } } }],
 ])("keeps Namibia through %j", async (dataset) => {
   expect(drawn(await mapOf(["NA,1", "DE,2", "FR,3"], dataset))).toContainEqual(["NA", 1]);
+});
+
+it("says that it read NA as Namibia, unless the dataset lists it as missing", async () => {
+  const [rows, aggregate] = [["NA,1", "NA,3", "DE,2"], { by: "country", mean: "score" }];
+  expect((await mapOf(rows, { aggregate })).warnings).toEqual([expect.stringContaining("read as Namibia")]);
+  expect(drawn(await mapOf(rows, { aggregate, missing: ["NA"] }))).toEqual([["DE", 2]]);
 });
 
 it("reads long codes and names, among which NA is missing, and names what it cannot place", async () => {

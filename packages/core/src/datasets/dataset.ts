@@ -73,15 +73,15 @@ export async function loadDataset(
     source: `the dataset ${quoted(name)}`,
     origin: source.locate(path, "key"),
     preview: start.preview === true,
-    listsMissing: written.missing !== undefined,
     warn: (message) => void warnings.push(message.replace(/^t/, "T")),
   };
 
-  const joined = await joinTables(
-    config.missing ? start.table.withMissing(config.missing) : start.table,
-    config,
-    loading,
-  );
+  const own = config.missing ? start.table.withMissing(config.missing) : start.table;
+  for (const column of own.columns.filter((each) => own.hasNamibia(each)))
+    loading.warn(
+      `${loading.source}: NA in ${quoted(column)} was read as Namibia. If it means no country, set \`missing: [NA]\`.`,
+    );
+  const joined = await joinTables(own, config, loading);
   if (!joined) return undefined;
   const isOfVariants = (column: string) => swapped?.table.has(column) === true && !joined.has(column);
   const [ofRows, ofVariants] = splitRules(config, isOfVariants);

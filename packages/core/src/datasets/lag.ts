@@ -3,7 +3,6 @@ import type { LagConfig } from "../config/types.js";
 import { InputError } from "../contract/errors.js";
 import { counted, listed, quoted } from "../contract/text.js";
 import type { DataTable } from "../tables/table.js";
-import { keepingNamibia } from "./country-codes.js";
 import { addColumn, type Reshaping } from "./reshape.js";
 
 /** Adds a column that holds the value that `from` had in the same unit, `back` earlier in `time`. Rows keep their order. */
@@ -14,9 +13,9 @@ export function lag(
   context: Reshaping,
 ): DataTable {
   if (back === 0) throw new InputError("a lag of 0 would only copy the column.", { option: "back" });
-  const values = keepingNamibia(table, from, context).portable(from);
+  const values = table.portable(from);
   const times = table.numbers(time);
-  const units = toList(by).map((column) => keepingNamibia(table, column, context).factor(column));
+  const units = toList(by).map((column) => table.factor(column));
   if (context.preview) return addColumn(table, name, values, context);
 
   const isPlaced = (row: number) => !Number.isNaN(times[row]) && units.every(({ codes }) => codes[row]! >= 0);

@@ -5,15 +5,12 @@ import { InputError, type Place } from "../contract/errors.js";
 import { rowFinder } from "../contract/keys.js";
 import { counted, levelKey, listed, quoted } from "../contract/text.js";
 import { DataTable, numberCell } from "../tables/table.js";
-import { keepingNamibia } from "./country-codes.js";
 
 /** The dataset that a step belongs to. A `preview` has its columns but not yet its rows. */
 export interface Reshaping {
   source: string;
   origin: Place;
   preview: boolean;
-  /** It has a `missing` list of its own. */
-  listsMissing: boolean;
   warn(message: string): void;
 }
 
@@ -39,10 +36,10 @@ function build(columns: Columns, { source, origin }: Reshaping, fix: string): Da
   return DataTable.computed(source, origin, columns);
 }
 
-const carried = (table: DataTable, context: Reshaping, keys: readonly string[] = []): Columns =>
+const carried = (table: DataTable, keys: readonly string[] = []): Columns =>
   table.columns.map((name) => [
     name,
-    keys.includes(name) ? table.cells(name) : keepingNamibia(table, name, context).portable(name),
+    keys.includes(name) ? table.cells(name) : table.portable(name),
   ]);
 
 export function addColumn(
@@ -51,7 +48,7 @@ export function addColumn(
   cells: readonly string[],
   context: Reshaping,
 ): DataTable {
-  return build([...carried(table, context), [name, cells]], context, "Give it another name.");
+  return build([...carried(table), [name, cells]], context, "Give it another name.");
 }
 
 /** Adds columns of `other` to each row. No row is lost or repeated: one with no match gets empty cells. */
@@ -88,12 +85,12 @@ export function join(table: DataTable, other: DataTable, config: JoinConfig, con
   }
   const added = pairsOf(config.columns ?? other.columns.filter((name) => !theirs.includes(name))).map(
     ([name, column]): Columns[number] => {
-      const values = keepingNamibia(other, column, context).portable(column);
+      const values = other.portable(column);
       return [name, matches.map((row) => (row === undefined ? "" : values[row]!))];
     },
   );
   return build(
-    [...carried(table, context, own), ...added],
+    [...carried(table, own), ...added],
     context,
     "Choose the columns to add with `columns`, as a list or as `new name: column`.",
   );
@@ -105,7 +102,7 @@ function groupRows(
   by: readonly string[],
   context: Reshaping,
 ): { keys: Columns; groups: number[][] } {
-  const factors = by.map((column) => keepingNamibia(table, column, context).factor(column));
+  const factors = by.map((column) => table.factor(column));
   const groups = new Map<string, number[]>();
   let lost = 0;
   for (let row = 0; row < table.size; row++) {
@@ -160,7 +157,7 @@ export function aggregate(table: DataTable, config: Aggregation, context: Reshap
     }),
   );
   const firsts = pairsOf(config.first).map(([name, column]): Columns[number] => {
-    const cells = keepingNamibia(table, column, context).portable(column);
+    const cells = table.portable(column);
     return [name, groups.map((rows) => rows.map((row) => cells[row]!).find(Boolean) ?? "")];
   });
   const counts: Columns = config.count ? [[config.count, groups.map(({ length }) => String(length))]] : [];
@@ -174,7 +171,7 @@ export function aggregate(table: DataTable, config: Aggregation, context: Reshap
 /** One row per group, and one column per level of `names`. */
 export function pivot(table: DataTable, { by, names, values }: PivotConfig, context: Reshaping): DataTable {
   const { keys, groups } = groupRows(table, toList(by), context);
-  const { levels, codes } = keepingNamibia(table, names, context).factor(names);
+  const { levels, codes } = table.factor(names);
   const cells = table.portable(values);
   const unnamed = codes.filter((code) => code < 0).length;
   if (unnamed)

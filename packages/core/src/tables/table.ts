@@ -4,6 +4,7 @@ import type { Value } from "../contract/provider.js";
 import type { Factor, Table } from "../contract/table.js";
 import { counted, levelKey, quoted } from "../contract/text.js";
 import { columnOfCells, columnOfRows, pick, pickCodes, type Column } from "./column.js";
+import { areCountryCodes, isCountryColumn } from "./country-codes.js";
 import type { Frame } from "./grid.js";
 import { listSplitter, mayBeList } from "./lists.js";
 import { isMissingNumber, looksNumeric, MISSING, parseNumbers } from "./numbers.js";
@@ -91,19 +92,34 @@ export class DataTable implements Table {
     return this.parts.missing.has(cell);
   }
 
+  /** Whether a column has `NA` for Namibia: it is named for countries, holds their codes, and has the default missing values. */
+  hasNamibia(column: string): boolean {
+    if (this.parts.missing !== MISSING || !isCountryColumn(column)) return false;
+    if (this.matches(column).length > 1 || this.plainNumbers(column)) return false;
+    const { values } = this.column(column).coded();
+    return values.includes("NA") && areCountryCodes(values.filter((value) => !this.isMissing(value)));
+  }
+
+  /** For each of a column's distinct values, whether it is missing. */
+  private markMissing(column: string, values: readonly string[]): boolean[] {
+    const hasNamibia = this.hasNamibia(column);
+    return values.map((value) => this.isMissing(value) && !(hasNamibia && value === "NA"));
+  }
+
   /** Tells which rows lack a value in a column, without making a string of each number. */
   missingIn(column: string): (row: number) => boolean {
     const numbers = this.plainNumbers(column);
     if (numbers) return (row) => Number.isNaN(numbers[row]) && this.isMissing(this.cell(column, row));
     const { values, codes } = this.column(column).coded();
-    const isMissing = values.map((value) => this.isMissing(value));
+    const isMissing = this.markMissing(column, values);
     return (row) => isMissing[codes[row]!]!;
   }
 
   text(column: string): readonly (string | null)[] {
     const { values, codes } = this.column(column).coded();
+    const isMissing = this.markMissing(column, values);
     return pick(
-      values.map((value) => (this.isMissing(value) ? null : value)),
+      values.map((value, at) => (isMissing[at] ? null : value)),
       codes,
     );
   }
@@ -126,8 +142,9 @@ export class DataTable implements Table {
     const uses = new Int32Array(values.length);
     for (let row = 0; row < codes.length; row++) uses[codes[row]!]!++;
     const spellings = new Spellings(levelKey);
+    const isMissing = this.markMissing(column, values);
     const ids = uses.map((count, at) =>
-      this.isMissing(values[at]!) ? -1 : spellings.intern(values[at]!, count),
+      isMissing[at] ? -1 : spellings.intern(values[at]!, count),
     );
     const { names, places } = spellings.finish();
     return {

@@ -83,9 +83,9 @@ export function run(options: Options, input: MetricInput): MetricOutput {
     ),
     warnings: [
       ...unread.warnings,
-      ...(unranked > 0 && unranked < scores.length
+      ...(unranked > 0
         ? [
-            `The rates of reaching the top ${k} leave out ${unranked} of the ${scores.length} queries, for having no more than ${counted(k, "document")}.`,
+            `There is no rate of reaching the top ${k} for ${counted(unranked, "query", "queries")} with no more than ${counted(k, "document")}. Lower \`k\`, or add documents.`,
           ]
         : []),
       ...(options.document === undefined ? mixedPairWarnings(dataset) : []),

@@ -23,34 +23,38 @@ export function computeTopChances(documents: readonly (readonly number[])[], k: 
 
 function topChance(score: number, self: Float64Array, rivals: readonly Float64Array[], k: number): number {
   // `chances[tied][ahead]` is the chance that so many rivals tie, and so many are ahead. With k ahead, all is lost.
-  let chances = [new Float64Array(k).fill(1, 0, 1)];
+  const chances = [new Float64Array(k).fill(1, 0, 1)];
   let alwaysTied = 0;
   for (const rival of rivals) {
     if (rival.at(-1)! < score - TIE) break;
     if (rival === self) continue;
     const behind = countBelow(rival, score - TIE) / rival.length;
     const notAhead = countBelow(rival, score + TIE) / rival.length;
-    if (notAhead - behind === 1) {
-      alwaysTied++;
-      continue;
-    }
-    if (notAhead > behind) chances.push(new Float64Array(k));
-    const before = chances;
-    chances = before.map((row, tied) =>
-      row.map(
-        (chance, ahead) =>
-          chance * behind +
-          (ahead ? row[ahead - 1]! * (1 - notAhead) : 0) +
-          (tied ? before[tied - 1]![ahead]! * (notAhead - behind) : 0),
-      ),
-    );
-    if (chances.every((row) => row.every((chance) => chance < NEGLIGIBLE))) return 0;
+    if (notAhead - behind === 1) alwaysTied++;
+    else if (addRival(chances, behind, notAhead - behind) < NEGLIGIBLE) return 0;
   }
   let total = 0;
   chances.forEach((row, tied) =>
     row.forEach((chance, ahead) => (total += chance * Math.min(1, (k - ahead) / (tied + alwaysTied + 1)))),
   );
   return Math.min(1, total);
+}
+
+/** Updates `chances` in place for a rival with these chances of being behind and of tying, and returns their new sum. */
+function addRival(chances: Float64Array[], behind: number, ties: number): number {
+  const last = chances.at(-1)!;
+  if (ties > 0 && last.some((chance) => chance > NEGLIGIBLE)) chances.push(new Float64Array(last.length));
+  const leads = Math.max(0, 1 - behind - ties);
+  let sum = 0;
+  for (let tied = chances.length - 1; tied >= 0; tied--) {
+    const [row, fewerTied] = [chances[tied]!, tied > 0 ? chances[tied - 1] : undefined];
+    for (let ahead = row.length - 1; ahead >= 0; ahead--) {
+      row[ahead] =
+        row[ahead]! * behind + (ahead ? row[ahead - 1]! * leads : 0) + (fewerTied ? fewerTied[ahead]! * ties : 0);
+      sum += row[ahead]!;
+    }
+  }
+  return sum;
 }
 
 function countBelow(sorted: Float64Array, limit: number): number {
