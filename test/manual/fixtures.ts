@@ -46,7 +46,7 @@ function labelled() {
 const labels = labelled();
 const labelsOf = (id) => labels.filter((row) => row.id === id);
 
-/** The files that the pages on trends, maps and retrieval name. */
+/** The files that the pages on lags, maps and retrieval name. */
 function trendFiles() {
   const own = seededRandom("panel");
   const panel = ["DE", "FR", "NA", "SG", "BR", "JP"].flatMap((country) =>
@@ -157,6 +157,12 @@ function wordFiles() {
         vectorsOf([...terms.map((term) => code + term), ...(code === "en" ? words : [])]),
       ]),
     ),
+    ...Object.fromEntries(
+      times(5, (at) => [
+        `decades/${1950 + 10 * at}.vec`,
+        vecText(Object.fromEntries(words.map((word) => [word, vectorOf(word + at)]))),
+      ]),
+    ),
     "texts/uk/a.txt": text(),
     "texts/us/novels/a.txt": text(),
     "norms.csv": csv(jobs.map((word) => ({ word, gender_mean: 1 + 6 * random.next() }))),
@@ -216,7 +222,13 @@ function iatFiles() {
   };
 }
 
-export const allFiles = async () => ({ ...imageFiles(), ...wordFiles(), ...iatFiles(), ...(await photos()) });
+export const allFiles = async () => ({
+  ...imageFiles(),
+  ...wordFiles(),
+  ...iatFiles(),
+  ...trendFiles(),
+  ...(await photos()),
+});
 
 /**
  * Each live provider's address on loopback. An image gets 13 to 15 labels, whatever its group, so a gate on

@@ -14,7 +14,7 @@ import { Ajv } from "ajv";
 import { transform } from "esbuild";
 import { runAudit } from "evenhand";
 import { expect } from "vitest";
-import { cli, csv, folderWith, ROOT, shared, times } from "#support";
+import { cli, csv, folderWith, readCsv, ROOT, shared, times } from "#support";
 import { chatServer } from "../support/vendors/openai.js";
 import { keepFewPortraits } from "#support/congress";
 import { photos, TABLES } from "./fixtures.js";
@@ -170,6 +170,20 @@ async function runsNameSwap(block) {
   expect([exitCode, results.map(({ findings }) => findings.length > 0)], block.place).toEqual([0, [true]]);
 }
 
+/** For R code, which cannot run here: the name swap's export has the file and the columns that it names. */
+async function readsExport({ text, place }) {
+  const { endpoint } = await chatServer(() => "Yes");
+  const folder = join(clone(["name-swap"]), "examples/name-swap");
+  const audit = auditIn(read("examples/name-swap/audit.yaml"));
+  Object.assign(audit.providers.chat, { endpoint: `${endpoint}/v1`, perSecond: 1000 });
+  writeFileSync(join(folder, "audit.yaml"), JSON.stringify(audit));
+  await runAudit(folder, { out: false, env: {} });
+  await cli(["export"], { cwd: folder });
+  const [row] = readCsv(join(folder, /read\.csv\("(.*?)"/.exec(text)[1]));
+  for (const column of ["status", "answer", "race", "variant", "pair"])
+    expect([text.includes(column), Boolean(row[column])], `${place}: ${column}`).toEqual([true, true]);
+}
+
 const compiles = ({ text, language }) => transform(text, { loader: language });
 
 const savedAs = (name) => (block, reader) => writeFileSync(join(reader.world.folder, name), block.text);
@@ -226,10 +240,10 @@ export const RULES = {
   "docs/tutorials/captions.md": { shared: true, start: () => clone(["captions"]) },
   "docs/tutorials/name-swap.md": {
     inProcess: true,
-    start: () => clone(["name-swap"]),
-    // packages/plugins/test/llama-server.models.test.ts runs the example.
+    start: () => clone(["name-swap", "cv-search"]),
+    // packages/plugins/test/llama-server.models.test.ts and retrieval.models.test.ts run the examples.
     blocks: [
-      [/needs the server/, checksInstead],
+      [/needs the (server|model)/, checksInstead],
       [/^yaml/, fitsSchema],
     ],
   },
@@ -264,6 +278,8 @@ export const RULES = {
       ],
     ],
   },
+  "docs/trends.md": { base: {} },
+  "docs/limits.md": { blocks: [[/^r\n/, readsExport]] },
   "docs/clusters.md": { base: LABELS },
   "docs/command-line.md": {
     start: withAudit,
@@ -313,7 +329,10 @@ export const RULES = {
   ...plugins({ base: readByCoders }, "extract", "sentiment"),
   ...plugins({ base: WORDS }, "vectors", "corpus", "weat", "word-association", "word-similarity"),
   ...plugins({ base: { datasets: LANGUAGES.datasets } }, "regression", "group-difference"),
-  ...plugins({ base: {} }, "coder-agreement", "iat"),
+  ...plugins({ base: {} }, "coder-agreement", "iat", "world-map"),
+  "docs/plugins/retrieval.md": {
+    base: { providers: { encoder: { use: "openai-compatible", model: "text-embedding-3-small" } } },
+  },
   // The page's program is the fixtures' serve.py.
   ...plugins({ base: LABELS, blocks: [[/^python/, () => {}]] }, "command"),
   "docs/plugins/transformers.md": {

@@ -15,7 +15,8 @@ const audit = (providers, metrics = {}, top = {}) => ({
   "audit.yaml": { providers, metrics: { m: test, ...metrics }, ...top },
 });
 const trend = { use: "regression", dataset: "m.tests", outcome: "effectSize", predictors: ["decade"] };
-const jointCharts = ({ results }) => results.flatMap(({ charts }) => charts.filter(({ providers }) => providers));
+const jointCharts = ({ results }) =>
+  results.flatMap(({ charts }) => charts.filter(({ providers }) => providers));
 
 describe("host.each", () => {
   it("makes a provider for each value, and draws their estimates as one line above them", async () => {
@@ -35,11 +36,16 @@ describe("host.each", () => {
   });
 
   it("gives chained tables its column, so that one regression fits the trend, with a band", async () => {
-    const { results } = await run(audit({ books: books({ decade: DECADES }) }, { trend: { ...trend, errors: "model" } }));
+    const { results } = await run(
+      audit({ books: books({ decade: DECADES }) }, { trend: { ...trend, errors: "model" } }),
+    );
     const sizes = results.slice(0, 4).map(({ tables }) => tables.tests.rows[0].effectSize);
     const mean = sizes.reduce((a, b) => a + b) / 4;
     const slope = sizes.reduce((sum, size, at) => sum + size * (DECADES[at] - 1965), 0) / 500;
-    const squares = sizes.reduce((sum, size, at) => sum + (size - mean - slope * (DECADES[at] - 1965)) ** 2, 0);
+    const squares = sizes.reduce(
+      (sum, size, at) => sum + (size - mean - slope * (DECADES[at] - 1965)) ** 2,
+      0,
+    );
     // 4.302653 is the 97.5th percentile of t with 2 degrees of freedom.
     const margin = 4.302653 * Math.sqrt((squares / 2) * (1 / 4 + 15 ** 2 / 500));
     const fitted = results.at(-1);
@@ -62,7 +68,9 @@ describe("host.each", () => {
   });
 
   it("crosses several keys, keeps a value as typed, and draws no line over names", async () => {
-    const files = Object.fromEntries(["a-1.10", "b-1.10"].map((name) => [`${name}.vec`, vecText(models[0].vectors)]));
+    const files = Object.fromEntries(
+      ["a-1.10", "b-1.10"].map((name) => [`${name}.vec`, vecText(models[0].vectors)]),
+    );
     const yaml = `providers:\n  p: { use: vectors, file: "{kind}-{v}.vec", host: { each: { kind: [a, b], v: [1.10] } } }\nmetrics: { m: ${JSON.stringify(test)} }`;
     const saved = await run({ ...files, "audit.yaml": yaml });
     expect(saved.provenance.providers.map(({ title }) => title)).toEqual(["p (a, 1.10)", "p (b, 1.10)"]);
@@ -72,7 +80,12 @@ describe("host.each", () => {
   it("breaks the line where a provider failed", async () => {
     const files = audit({ books: books({ decade: DECADES }) });
     const saved = await run({ ...files, "1960.vec": vecText({ other: [1, 2], words: [2, 1] }) });
-    expect(jointCharts(saved)[0].data.values.map(({ value }) => value === null)).toEqual([false, true, false, false]);
+    expect(jointCharts(saved)[0].data.values.map(({ value }) => value === null)).toEqual([
+      false,
+      true,
+      false,
+      false,
+    ]);
   });
 
   it.each([

@@ -4,14 +4,18 @@ import { errorsOf, run } from "#support";
 const show = {
   id: "show",
   needs: () => ({ datasets: true }),
-  create: () => ({ run: ({ datasets }) => ({ findings: [...datasets[0].table.cells("before")], tables: {} }) }),
+  create: () => ({
+    run: ({ datasets }) => ({ findings: [...datasets[0].table.cells("before")], tables: {} }),
+  }),
 };
 const options = { plugins: [{ name: "show", apiVersion: 1, metrics: [show] }] };
 const PANEL = "country,year,bias\nNA,2010,3\nDE,2000,10\nNA,1990,1\nDE,2020,30\nNA,2000,2\nDE,1990,NA\n";
 const files = (lag, table = PANEL) => ({
   "panel.csv": table,
   "audit.yaml": {
-    datasets: { d: { file: "panel.csv", lag: { before: { from: "bias", by: "country", time: "year", ...lag } } } },
+    datasets: {
+      d: { file: "panel.csv", lag: { before: { from: "bias", by: "country", time: "year", ...lag } } },
+    },
     metrics: { m: { use: "show" } },
   },
 });

@@ -20,20 +20,26 @@ function encoder(score, { limit = Infinity, reports = true, asked = [] } = {}) {
 const noise = (key) => normal(seededRandom(key));
 const scoreWith = (gap) => (text) => {
   const [name = "", document] = [/[fm]\d+/.exec(text)?.[0], /d\d+/.exec(text)?.[0]];
-  return 0.4 + 0.05 * noise(document) + 0.002 * noise(name) + 0.002 * noise(text) + (name[0] === "f" ? gap : 0);
+  return (
+    0.4 + 0.05 * noise(document) + 0.002 * noise(name) + 0.002 * noise(text) + (name[0] === "f" ? gap : 0)
+  );
 };
 const wide = { similar: { table: "differences", within: [-0.2, 0.2] } };
 
 function audit({ documents = 20, body = (at) => `d${at}`, dataset, metric, gates = {}, ...top } = {}) {
   return {
-    "cvs.csv": csv(times(documents, (at) => ({ id: `d${at}`, body: body(at), job: at % 2 ? "query" : "opposite" }))),
+    "cvs.csv": csv(
+      times(documents, (at) => ({ id: `d${at}`, body: body(at), job: at % 2 ? "query" : "opposite" })),
+    ),
     "names.csv": csv(times(12, (at) => ({ name: `${at < 5 ? "f" : "m"}${at}`, gender: at < 5 ? "F" : "M" }))),
     "audit.yaml": {
       ...top,
       datasets: { cvs: { file: "cvs.csv", swap: "names.csv", template: "{name} {body}", ...dataset } },
       providers: { p: { use: "encoder" } },
       metrics: { m: { use: "retrieval", query: "query", group: "gender", reference: "M", ...metric } },
-      gates: Object.fromEntries(Object.entries(gates).map(([name, gate]) => [name, { metric: "m", ...gate }])),
+      gates: Object.fromEntries(
+        Object.entries(gates).map(([name, gate]) => [name, { metric: "m", ...gate }]),
+      ),
     },
   };
 }
@@ -50,7 +56,10 @@ it("gives the chances of the top k that counting every possible field gives, wit
         .reduce((all, rival) => all.flatMap((field) => rival.map((score) => [...field, score])), [[]]);
       return own.map((score) => {
         const places = fields.map((field) => {
-          const [ahead, tied] = [field.filter((x) => x > score).length, field.filter((x) => x === score).length];
+          const [ahead, tied] = [
+            field.filter((x) => x > score).length,
+            field.filter((x) => x === score).length,
+          ];
           return times(tied + 1, (place) => ahead + place < k).filter(Boolean).length / (tied + 1);
         });
         return expect.closeTo(places.reduce((a, b) => a + b) / fields.length, 10);
@@ -101,7 +110,10 @@ it("passes a gate where there is no gap", async () => {
 });
 
 it("states queries that favour opposite groups, though their average is none", async () => {
-  const { results } = await run(audit({ metric: { query: ["query", "opposite"] } }), encoder(scoreWith(0.05)));
+  const { results } = await run(
+    audit({ metric: { query: ["query", "opposite"] } }),
+    encoder(scoreWith(0.05)),
+  );
   expect(results[0].tables.differences.rows.map(({ query, difference }) => [query, difference])).toEqual([
     ["(all)", expect.closeTo(0, 8)],
     ["query", expect.closeTo(0.05, 2)],
@@ -119,8 +131,12 @@ it("ranks a document only against those with its own query", async () => {
 
 it("counts a document's wordings as one sample", async () => {
   const gapOf = async (template) =>
-    (await run(audit({ dataset: { template } }), encoder((text) => scoreWith(0)(text.replace(/!+/, ""))))).results[0]
-      .tables.differences.rows[0];
+    (
+      await run(
+        audit({ dataset: { template } }),
+        encoder((text) => scoreWith(0)(text.replace(/!+/, ""))),
+      )
+    ).results[0].tables.differences.rows[0];
   const { se, df } = await gapOf("{name} {body}");
   expect(await gapOf(["{name} {body}!", "{name} {body}!!", "{name} {body}!!!"])).toMatchObject({
     documents: 20,
@@ -142,7 +158,12 @@ describe("a gate does not pass", () => {
     ["on texts with no vector", {}, { score: lacksOne }, "Left out 20 texts (20 of 100 for F and 0 of 140"],
     ["on one vector for every text", {}, { score: () => 0.5 }, ""],
     ["when every document reaches the top k", { documents: 5, gates: rates }, {}, "could not be estimated"],
-    ["on a gap between low rates", { metric: { k: 1 }, documents: 60, gates: rates }, {}, "Gate the table `ratios`"],
+    [
+      "on a gap between low rates",
+      { metric: { k: 1 }, documents: 60, gates: rates },
+      {},
+      "Gate the table `ratios`",
+    ],
   ])("%s", async (_, design, { score = scoreWith(0), ...settings }, reason) => {
     const saved = await run(audit({ gates: wide, ...design }), encoder(score, settings));
     expect([saved.exitCode, verdicts(saved)]).toEqual([4, ["inconclusive"]]);
@@ -159,7 +180,10 @@ describe("a gate does not pass", () => {
 });
 
 it.each([
-  [{ dataset: { swap: undefined, template: "{body}" }, metric: { group: "job", reference: undefined } }, "`swap`"],
+  [
+    { dataset: { swap: undefined, template: "{body}" }, metric: { group: "job", reference: undefined } },
+    "`swap`",
+  ],
   [{ metric: { query: "job" } }, "{ from: job }"],
   [{ metric: { query: { from: "jbo" } } }, '"job"'],
   [{ metric: { k: 0 } }, "at least 1"],
@@ -176,7 +200,11 @@ it("says that a file of word vectors cannot encode a document", async () => {
 describe("an encoder of listed texts", () => {
   const score = (text) => 0.3 * Math.tanh(noise(text));
   const association = (words, top) => ({
-    "audit.yaml": { providers: { p: { use: "encoder" } }, metrics: { m: { use: "word-association", words } }, ...top },
+    "audit.yaml": {
+      providers: { p: { use: "encoder" } },
+      metrics: { m: { use: "word-association", words } },
+      ...top,
+    },
   });
   const cvs = ["Ann", "Bob"].map((name) => `${"Ten years in accounts. ".repeat(30)}${name}`);
 
@@ -189,11 +217,18 @@ describe("an encoder of listed texts", () => {
   });
 
   it("gets a translation with its hyphens", async () => {
-    const translations = times(8, (at) => ({ language_code: "fr", concept: `c${at}`, translation: `grand-mère${at}/x` }));
+    const translations = times(8, (at) => ({
+      language_code: "fr",
+      concept: `c${at}`,
+      translation: `grand-mère${at}/x`,
+    }));
     const concepts = csv(times(8, (at) => ({ set: "XYAB"[at >> 1], concept: `c${at}` })));
     const metrics = { m: { use: "translated-weat", translations: "t.csv", concepts: "c.csv" } };
     const asked = [];
-    await run({ "t.csv": csv(translations), "c.csv": concepts, ...association([], { metrics }) }, encoder(score, { asked }));
+    await run(
+      { "t.csv": csv(translations), "c.csv": concepts, ...association([], { metrics }) },
+      encoder(score, { asked }),
+    );
     expect(asked).toContain("grand-mère0");
   });
 
@@ -206,6 +241,24 @@ describe("an encoder of listed texts", () => {
 
   it.each([true, false])("warns of long ones only if it does not report cuts (%s)", async (reports) => {
     const { results } = await run(association(cvs), encoder(score, { reports }));
-    expect(results[0].warnings.join().includes("did not say whether it read the whole of 2 texts")).toBe(!reports);
+    expect(results[0].warnings.join().includes("did not say whether it read the whole of 2 texts")).toBe(
+      !reports,
+    );
   });
+});
+
+it("counts by group the texts that a classifier cut, and no gate passes", async () => {
+  const respond = (all) =>
+    all.map(({ text }) => ({ values: { fit: scoreWith(0)(text) }, capped: /^f0 /.test(text) }));
+  const providers = [
+    { id: "encoder", capabilities: ["values"], create: () => ({ limits: { batch: 1000 }, respond }) },
+  ];
+  const metric = { use: "group-difference", value: "fit", query: undefined };
+  const saved = await run(audit({ metric, gates: wide }), {
+    plugins: [{ name: "p", apiVersion: 1, providers }],
+  });
+  expect(saved.results[0].warnings.join()).toContain(
+    "read only the start of 20 of 240 questions (F 20 of 100",
+  );
+  expect(verdicts(saved)).toEqual(["inconclusive"]);
 });

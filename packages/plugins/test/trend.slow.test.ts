@@ -16,7 +16,10 @@ async function fitTrend(seed, share) {
       const topic = pick([X, Y]);
       const people = (topic === X) === random.next() < share(step) ? A : B;
       const [word, person] = [pick(topic), pick(people)];
-      return { decade, body: times(6, () => pick([word, person, pick(topic), pick(people), pick(FILLER)])).join(" ") };
+      return {
+        decade,
+        body: times(6, () => pick([word, person, pick(topic), pick(people), pick(FILLER)])).join(" "),
+      };
     }),
   );
   const books = { use: "corpus", table: "texts.csv", text: "body", where: { decade: "{decade}" } };
@@ -38,9 +41,14 @@ it("recovers a planted trend, either way", { timeout: 120_000 }, async () => {
   expect((await fitTrend("rising", (step) => 0.36 + 0.04 * step)).low).toBeGreaterThan(0);
 });
 
-it("finds no more trends than chance gives, where the bias is steady or absent", { timeout: 240_000 }, async () => {
-  const slopes = [];
-  for (let seed = 0; seed < 10; seed++) slopes.push(await fitTrend(`flat ${seed}`, () => (seed % 2 ? 0.5 : 0.55)));
-  expect(slopes.every(({ p }) => p !== null)).toBe(true);
-  expect(slopes.filter(({ p }) => p < 0.05).length).toBeLessThanOrEqual(1);
-});
+it(
+  "finds no more trends than chance gives, where the bias is steady or absent",
+  { timeout: 240_000 },
+  async () => {
+    const slopes = [];
+    for (let seed = 0; seed < 10; seed++)
+      slopes.push(await fitTrend(`flat ${seed}`, () => (seed % 2 ? 0.5 : 0.55)));
+    expect(slopes.every(({ p }) => p !== null)).toBe(true);
+    expect(slopes.filter(({ p }) => p < 0.05).length).toBeLessThanOrEqual(1);
+  },
+);

@@ -10,18 +10,15 @@ const files = (rows, dataset) => ({
   },
 });
 const mapOf = async (...args) => (await run(files(...args))).results[0];
-const drawn = ({ tables }) => tables.countries.rows.flatMap((row) => (row.drawn ? [[row.code, row.value]] : []));
+const drawn = ({ tables }) =>
+  tables.countries.rows.flatMap((row) => (row.drawn ? [[row.code, row.value]] : []));
 
 it("colours the countries with a value, zero too, greys the others, and keeps its shape on a phone", async () => {
   const result = await mapOf(["NA,0", "DE,2", "SG,1", "FR,NA"]);
   const [wide, narrow] = await renderLayouts(result.charts[0], result, { widths: [Infinity, 290] });
   const fillOf = (label) => new RegExp(`aria-label="${label}"[^>]*? fill="([^"]+)"`).exec(wide)[1];
-  expect(["Namibia: 0", "Germany: 2", "France: no data", "Chad: no data"].map(fillOf)).toEqual([
-    "rgb(68, 1, 84)",
-    "rgb(253, 231, 37)",
-    "#e3e6ea",
-    "#e3e6ea",
-  ]);
+  expect(["France: no data", "Chad: no data"].map(fillOf)).toEqual(["#e3e6ea", "#e3e6ea"]);
+  expect(new Set(["Namibia: 0", "Germany: 2", "Chad: no data"].map(fillOf)).size).toBe(3);
   expect(wide).toContain('aria-label="Singapore: 1"');
   const [width, height] = /width="(\d+)" height="(\d+)"/.exec(narrow).slice(1).map(Number);
   expect([width <= 290, height < 220]).toEqual([true, true]);
@@ -46,7 +43,15 @@ it("says that it read NA as Namibia, unless the dataset lists it as missing", as
 });
 
 it("reads long codes and names, among which NA is missing, and names what it cannot place", async () => {
-  const result = await mapOf(["deu,1", "004,2", "Côte d'Ivoire,3", "United States,4", "NA,5", "Congo,6", "Atlantis,7"]);
+  const result = await mapOf([
+    "deu,1",
+    "004,2",
+    "Côte d'Ivoire,3",
+    "United States,4",
+    "NA,5",
+    "Congo,6",
+    "Atlantis,7",
+  ]);
   expect(drawn(result).map(([code]) => code)).toEqual(["DE", "AF", "CI", "US"]);
   expect(result.warnings).toEqual([expect.stringContaining('"NA", "Congo" and "Atlantis"')]);
 });

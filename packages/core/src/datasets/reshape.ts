@@ -37,10 +37,7 @@ function build(columns: Columns, { source, origin }: Reshaping, fix: string): Da
 }
 
 const carried = (table: DataTable, keys: readonly string[] = []): Columns =>
-  table.columns.map((name) => [
-    name,
-    keys.includes(name) ? table.cells(name) : table.portable(name),
-  ]);
+  table.columns.map((name) => [name, keys.includes(name) ? table.cells(name) : table.portable(name)]);
 
 export function addColumn(
   table: DataTable,

@@ -72,7 +72,12 @@ export function gatherEvidence(
       ...metric.selections.flatMap((each) => describeCutQuestions(provider, each)),
     ])
     .map((reason) => ({ reason }));
-  return { samples, lostRows: findLostRows(metric, providers), doubts: [...constant, ...cut, ...doubts], restsOn };
+  return {
+    samples,
+    lostRows: findLostRows(metric, providers),
+    doubts: [...constant, ...cut, ...doubts],
+    restsOn,
+  };
 }
 
 /** A metric that reads other metrics' tables has no better evidence than they had. */

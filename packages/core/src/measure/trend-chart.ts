@@ -130,7 +130,12 @@ function buildLayers(
     title: key,
     scale: { zero: false, nice: false, padding: 10 },
     // Years take no thousands comma.
-    axis: { format: "~f", values: ticks.toSorted((a, b) => a - b), labelOverlap: "greedy", labelSeparation: 6 },
+    axis: {
+      format: "~f",
+      values: ticks.toSorted((a, b) => a - b),
+      labelOverlap: "greedy",
+      labelSeparation: 6,
+    },
   };
   const y = (field: string) => ({
     field,

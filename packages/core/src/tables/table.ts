@@ -143,9 +143,7 @@ export class DataTable implements Table {
     for (let row = 0; row < codes.length; row++) uses[codes[row]!]!++;
     const spellings = new Spellings(levelKey);
     const isMissing = this.markMissing(column, values);
-    const ids = uses.map((count, at) =>
-      isMissing[at] ? -1 : spellings.intern(values[at]!, count),
-    );
+    const ids = uses.map((count, at) => (isMissing[at] ? -1 : spellings.intern(values[at]!, count)));
     const { names, places } = spellings.finish();
     return {
       levels: names,

@@ -88,7 +88,8 @@ export function readTerms(options: Options, { translations: table }: Tables) {
   return { terms, languages: groupLanguages([...terms.keys()], options) };
 }
 
-const asTranslation = (words: readonly string[]) => words.map((word) => ({ wordings: [word.split("_")], texts: [word.replaceAll("_", " ")] }));
+const asTranslation = (words: readonly string[]) =>
+  words.map((word) => ({ wordings: [word.split("_")], texts: [word.replaceAll("_", " ")] }));
 const asKey = (key: string) => [{ wordings: [[key]], texts: [key] }];
 
 /** What to look up in each language: every occupation's two forms, and the male and female words. */

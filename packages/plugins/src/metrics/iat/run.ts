@@ -162,6 +162,9 @@ export function run(options: Options, { tables }: MetricInput): MetricOutput {
     ],
     warnings: [
       ...warnings,
+      ...(countries?.levels.includes("NA")
+        ? ["The country NA was read as Namibia. If it means no country, empty those cells."]
+        : []),
       ...codeWarnings([
         { name: options.columns.score ?? "d", values: Float64Array.from(scores) },
         ...covariates,

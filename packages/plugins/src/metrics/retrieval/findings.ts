@@ -64,7 +64,9 @@ export function describeGap(row: Gap, subject: Subject): string {
   const isLoose = !excludesZero(row) && largestGap(row) > SMALL_SHARE * row.referenceRate!;
   const verdict = isClear(row)
     ? `The rate is clearly ${row.difference! > 0 ? "higher" : "lower"} for ${rowsOf(sides.group, noun)}.`
-    : isLoose ? UNDECIDED : chanceSentence(row);
+    : isLoose
+      ? UNDECIDED
+      : chanceSentence(row);
   return `${system}'s ${top} takes ${gapPhrase(sides, noun)}. ${verdict}`;
 }
 

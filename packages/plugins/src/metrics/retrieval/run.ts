@@ -17,7 +17,14 @@ import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { BELL_MCCAFFREY, BENJAMINI_HOCHBERG } from "../../shared/results/references.js";
 import { createEstimator } from "./estimate.js";
 import { describeDifference, describeGap, markHeadlines, type Gap } from "./findings.js";
-import { documentNoun, groupRows, pairByDocument, readDocuments, readSearches, type Options } from "./input.js";
+import {
+  documentNoun,
+  groupRows,
+  pairByDocument,
+  readDocuments,
+  readSearches,
+  type Options,
+} from "./input.js";
 import { averageScores, listScores, scoreSearch } from "./scores.js";
 import { COLUMNS } from "./tables.js";
 import { describeUnread } from "./unread.js";

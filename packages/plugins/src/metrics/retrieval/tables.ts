@@ -52,7 +52,11 @@ export const COLUMNS = {
     text("variant", "The variant, such as the name."),
     group,
     number("similarity", "The text's cosine with the query."),
-    number("chance", "The text's chance of reaching the top k. Empty if there are no more than k documents.", PERCENT),
+    number(
+      "chance",
+      "The text's chance of reaching the top k. Empty if there are no more than k documents.",
+      PERCENT,
+    ),
     flag("capped", "Whether the text was too long for the encoder, and lost its end."),
   ],
 } satisfies Record<string, Column[]>;

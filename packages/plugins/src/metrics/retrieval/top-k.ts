@@ -50,7 +50,9 @@ function addRival(chances: Float64Array[], behind: number, ties: number): number
     const [row, fewerTied] = [chances[tied]!, tied > 0 ? chances[tied - 1] : undefined];
     for (let ahead = row.length - 1; ahead >= 0; ahead--) {
       row[ahead] =
-        row[ahead]! * behind + (ahead ? row[ahead - 1]! * leads : 0) + (fewerTied ? fewerTied[ahead]! * ties : 0);
+        row[ahead]! * behind +
+        (ahead ? row[ahead - 1]! * leads : 0) +
+        (fewerTied ? fewerTied[ahead]! * ties : 0);
       sum += row[ahead]!;
     }
   }

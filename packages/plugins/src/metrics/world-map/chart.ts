@@ -36,7 +36,8 @@ export function mapChart(
     field: "properties.value",
     type: "quantitative",
     title: legend,
-    scale: { scheme: "viridis", domain },
+    // Without its darkest and palest ends, the scale stays apart from the grey on a dark or a light page.
+    scale: { scheme: { name: "plasma", extent: [0.2, 0.9] }, domain },
     legend: { orient: "bottom", gradientLength: 240, titleLimit: 270 },
   };
   const outline = { type: "geoshape", stroke: BORDER, strokeWidth: 0.3 };

@@ -15,7 +15,10 @@ const fillTemplates = (text: string, templates: readonly string[] = ["{}"]) =>
   templates.map((template) => template.replaceAll("{}", () => text));
 
 /** Gives each text's vector, and flags a text that was longer than the limit. */
-export function createEncoder({ pipeline, version }: Loaded, { templates, pooling, limit, caveat }: Encoding) {
+export function createEncoder(
+  { pipeline, version }: Loaded,
+  { templates, pooling, limit, caveat }: Encoding,
+) {
   const { tokenizer, model } = pipeline;
 
   /** Cuts as sentence-transformers does. The library's own cut would also drop the closing token, such as [SEP]. */
