@@ -49,7 +49,7 @@ export function describeCutVectors(
 
 /** Whether `capped` means that the question was cut: the provider scored a text, and wrote none. */
 export const capsQuestions = ({ dataset }: Selection, { texts, values }: Collection) =>
-  dataset.config.text !== undefined && !dataset.images && texts === null && values.size > 0;
+  dataset.config.text !== undefined && !dataset.config.image && texts === null && values.size > 0;
 
 /** Why no gate may pass, if a classifier cut more of one group's texts than may fail. */
 export function describeCutQuestions(provider: AnsweredProvider, selection: Selection): string[] {
