@@ -11,7 +11,7 @@ export interface Reshaping {
   source: string;
   origin: Place;
   preview: boolean;
-  warn(message: string): void;
+  warn: (message: string) => void;
 }
 
 type Columns = [name: string, cells: readonly string[]][];

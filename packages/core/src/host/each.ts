@@ -32,7 +32,7 @@ export function expandProviders(
   source: AuditSource,
   problems: Problems,
 ): ExpandedProvider[] {
-  const entries = Object.entries(written ?? {});
+  const entries = Object.entries<unknown>(written ?? {});
   const taken = new Set(entries.map(([name]) => name));
   return entries.flatMap(([name, item]): ExpandedProvider[] => {
     const path = ["providers", name];
@@ -133,8 +133,9 @@ function buildVariant(
   const item = fillPlaceholders(template, combination) as Record<string, unknown>;
   // Findings tell providers apart by title, so it must show every value.
   const unshown = choices.filter(([key]) => !usesKey(template.title, key)).map(([, { text }]) => text);
-  if (unshown.length && typeof (item.title ?? name) !== "object")
-    item.title = `${String(item.title ?? name)} (${unshown.join(", ")})`;
+  const title = item.title ?? name;
+  if (unshown.length && (typeof title === "string" || typeof title === "number"))
+    item.title = `${title} (${unshown.join(", ")})`;
   return {
     // A provider's name becomes part of a result's id, which a slash divides.
     name: [name, ...choices.map(([, { text }]) => text.replaceAll("/", "-"))].join("-"),

@@ -64,7 +64,7 @@ export function listScores(
     variant: clusters?.levels[clusters.codes[row]!] ?? null,
     group: groups!.levels[groups!.codes[row]!]!,
     similarity: similarities[at]!,
-    chance: orNull(chances[at]!),
+    chance: orNull(chances[at]),
     capped: capped?.has(questions![row]!) ?? false,
   }));
 }
