@@ -11,6 +11,7 @@ const sources = {
   "#support": ["./test/support/index.ts"],
   "#support/chat": ["./test/support/chat.ts"],
   "#support/coding": ["./test/support/coding.ts"],
+  "#support/congress": ["./test/support/congress.ts"],
   "#support/images": ["./test/support/images.ts"],
   "#support/queue": ["./test/support/queue.ts"],
   "#support/store": ["./test/support/store.ts"],

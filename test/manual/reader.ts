@@ -99,11 +99,13 @@ export class Reader {
     }).catch((error) => expect.fail(`${place}: ${error.message}`));
     const faults = results.filter(({ status, findings }) => status !== "ok" || findings.length === 0);
     const asked = results.flatMap(({ providers }) => providers);
+    const isAsked = (name) =>
+      asked.some((each) => (own.providers[name].host?.each ? each.startsWith(`${name}-`) : each === name));
     expect(
       {
         exitCode,
         faults: faults.map(({ id, error }) => `${id}: ${error ?? "no findings"}`),
-        unused: Object.keys(own.providers ?? {}).filter((name) => !asked.includes(name)),
+        unused: Object.keys(own.providers ?? {}).filter((name) => !isAsked(name)),
       },
       place,
     ).toEqual({ exitCode: statedExit(lead), faults: [], unused: [] });
