@@ -32,7 +32,7 @@ export function expandProviders(
   source: AuditSource,
   problems: Problems,
 ): ExpandedProvider[] {
-  const entries = Object.entries<unknown>(written ?? {});
+  const entries: [string, unknown][] = Object.entries(written ?? {});
   const taken = new Set(entries.map(([name]) => name));
   return entries.flatMap(([name, item]): ExpandedProvider[] => {
     const path = ["providers", name];
