@@ -97,8 +97,10 @@ it("links nothing that has no answers behind it", () => {
   const table = { columns: [{ name: "label", values: "labels" }], rows };
   const nothing = { labels: false, groups: [] };
   expect(findLinks(data, result, [table])).toEqual({
+    idsOnly: true,
     neverGiven: ["zebra", "team zebra"],
     shows: "answers",
+    idsOnly: true,
     labels: true,
     groups: ["female", "male"],
   });

@@ -93,6 +93,8 @@ export interface Answers {
   readonly labels: LabelLists;
   /** The provider wrote text and gave no labels, so `labels` holds each text's words, in lower case. */
   readonly labelsAreWords: boolean;
+  /** With `labelsAreWords`, each text's number of words, repeats included. */
+  readonly wordCounts?: Int32Array;
   /** The kinds of object found. Null if the provider gave no objects. */
   readonly objects: LabelLists | null;
   /** `face`, and its attributes as `smile: true`. Null if the provider gave no faces. */
@@ -198,7 +200,8 @@ export interface MetricDefinition<
   compare?(options: Options, results: readonly { title: string; tables: MetricOutput["tables"] }[]): Chart[];
   /**
    * Tests of several providers against each other, given those whose own results did not fail. The output is added
-   * to the first of those results. Its tables name each row's two providers in the columns `provider` and `other`.
+   * to the first of those results, with its headlines first. Its tables name each row's two providers in the columns
+   * `provider` and `other`.
    */
   differences?(
     options: Options,

@@ -1,5 +1,13 @@
-import { grouped, type Cell, type Column, type Result } from "@evenhand/core/results";
+import {
+  grouped,
+  type Cell,
+  type Column,
+  type Result,
+  type Results,
+  type ResultTable,
+} from "@evenhand/core/results";
 import { linkKindOf, type Links } from "../links.js";
+import { namesInColumn } from "../names.js";
 import { markup, type Markup } from "./markup.js";
 
 /** A column, with how the page shows its cells. */
@@ -13,6 +21,8 @@ export interface ShownColumn extends Column {
 export interface TableData {
   columns: readonly ShownColumn[];
   rows: Cell[][];
+  /** How many more rows only the CSV file has. */
+  leftOut: number;
   links: Links;
 }
 
@@ -22,20 +32,45 @@ export interface Subject extends Pick<Result, "metric" | "providers" | "datasets
   shows: Links["shows"];
   /** Of the providers. */
   titles: string[];
+  /** The groups that are shown under another name. */
+  names: [raw: string, shown: string][];
 }
 
 export const PAGE_SIZE = 15;
 
 /** The decimals that give a typical number of a column two or three digits that count. */
 export function chooseDecimals(cells: readonly Cell[]): number {
-  const sizes = cells.flatMap((cell) => (typeof cell === "number" && cell !== 0 ? Math.abs(cell) : []));
+  const sizes = new Float64Array(
+    cells.filter((cell): cell is number => typeof cell === "number" && cell !== 0),
+  ).map(Math.abs);
   if (sizes.every(Number.isInteger)) return 0;
-  const median = sizes.sort((a, b) => a - b)[sizes.length >> 1]!;
+  const median = sizes.sort()[sizes.length >> 1]!;
   return median >= 1000
     ? 0
     : median >= 100
       ? 1
       : Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(median))));
+}
+
+/** A table's columns, with the decimals and names that the page and a paper show them with. */
+export function shownColumns(run: Pick<Results, "names">, { columns, rows }: ResultTable): ShownColumn[] {
+  // An estimate and its bounds are read together, so they share their decimals.
+  const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
+  const decimalsOf = (column: Column) =>
+    chooseDecimals(
+      (isInterval(column) ? columns.filter(isInterval) : [column]).flatMap(({ name }) =>
+        rows.map((row) => row[name] ?? null),
+      ),
+    );
+  // A column with nothing in it, such as `reason` when all went well, is only clutter.
+  return columns.map((column) => ({
+    ...column,
+    decimals: column.type === "number" ? decimalsOf(column) : undefined,
+    names: namesInColumn(run, column, rows),
+    detail:
+      column.detail ||
+      (column.type === "string" && rows.length > 0 && rows.every((row) => row[column.name] === null)),
+  }));
 }
 
 export function formatCell(cell: Cell, { type, format, decimals, names }: ShownColumn): string {
@@ -57,7 +92,7 @@ export function cellClass({ type, detail }: Column): string {
   return `${type === "number" || type === "integer" ? "number" : "text"}${detail ? " detail" : ""}`;
 }
 
-export function rowsMarkup({ columns, rows, links }: TableData): Markup {
+export function rowsMarkup({ columns, rows, links }: Omit<TableData, "leftOut">): Markup {
   const content = (cell: Cell, column: Column) => {
     const kind = linkKindOf(links, column, cell);
     return kind
@@ -71,7 +106,13 @@ export function rowsMarkup({ columns, rows, links }: TableData): Markup {
   return markup`${rows.map((row) => markup`<tr>${cells(row)}</tr>`)}`;
 }
 
-export function rangeText(start: number, shown: number, matching: number, total: number): string {
-  if (matching === 0) return total ? "No rows match" : "No rows";
-  return `Rows ${grouped(start + 1)} to ${grouped(start + shown)} of ${grouped(matching)}${matching < total ? " that match" : ""}`;
+export function rangeText(
+  start: number,
+  shown: number,
+  matching: number,
+  { rows, leftOut }: TableData,
+): string {
+  const rest = leftOut ? `; ${grouped(leftOut)} other rows are only in the CSV file` : "";
+  if (matching === 0) return rows.length ? `No rows match${leftOut ? " here" : ""}${rest}` : "No rows";
+  return `Rows ${grouped(start + 1)} to ${grouped(start + shown)} of ${grouped(matching)}${matching < rows.length ? " that match" : ""}${rest}`;
 }
