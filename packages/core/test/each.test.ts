@@ -2,7 +2,7 @@ import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
 import { csv, errorsOf, run, times } from "#support";
 import { simulatedWords, vecText } from "#support/words";
-import { renderSvg } from "../../report/src/charts/svg.js";
+import { renderLayouts } from "../../report/src/charts/svg.js";
 import { questionMarkup } from "../../report/src/html/question.js";
 import { questionsOf } from "../../report/src/outline.js";
 
@@ -55,7 +55,7 @@ describe("host.each", () => {
       low: expect.closeTo(mean + 15 * slope - margin, 4),
       high: expect.closeTo(mean + 15 * slope + margin, 4),
     });
-    expect(await renderSvg(fitted.charts[0], fitted)).toContain(">1960<");
+    expect((await renderLayouts(fitted.charts[0], fitted, { widths: [Infinity] }))[0]).toContain(">1960<");
   });
 
   it("lets a metric or a gate name them all, or one", async () => {

@@ -72,8 +72,11 @@ function namingColumns(
 }
 
 function buildChart(key: string, members: readonly VariantResult[], first: Result): Chart | undefined {
+  // A table that tests the providers against each other is in the first result alone.
+  const isShared = (table: string) =>
+    members.some(({ result }) => result !== first && table in result.tables);
   const name = [...(first.headlines ?? []).map(({ table }) => table), ...Object.keys(first.tables)].find(
-    (each) => hasIntervals(first.tables[each]!),
+    (each) => isShared(each) && hasIntervals(first.tables[each]!),
   );
   if (name === undefined) return undefined;
   const table = first.tables[name]!;
