@@ -46,6 +46,19 @@ function labelled() {
 const labels = labelled();
 const labelsOf = (id) => labels.filter((row) => row.id === id);
 
+/** The files that the pages on lags, maps and retrieval name. */
+function trendFiles() {
+  const own = seededRandom("panel");
+  const panel = ["DE", "FR", "NA", "SG", "BR", "JP"].flatMap((country) =>
+    times(5, (at) => ({ country, year: 1980 + 10 * at, language: normal(own), attitude: normal(own) })),
+  );
+  return {
+    "panel.csv": csv(panel),
+    "cvs.csv": csv(times(12, (at) => ({ summary: `Bookkeeper for ${at + 2} years.` }))),
+    "names.csv": csv(times(8, (at) => ({ name: `Name${at}`, gender: at % 2 ? "F" : "M" }))),
+  };
+}
+
 export const TABLES = { "people.csv": csv(people), "labels.csv": csv(labels) };
 
 export const photos = async () =>
@@ -144,6 +157,12 @@ function wordFiles() {
         vectorsOf([...terms.map((term) => code + term), ...(code === "en" ? words : [])]),
       ]),
     ),
+    ...Object.fromEntries(
+      times(5, (at) => [
+        `decades/${1950 + 10 * at}.vec`,
+        vecText(Object.fromEntries(words.map((word) => [word, vectorOf(word + at)]))),
+      ]),
+    ),
     "texts/uk/a.txt": text(),
     "texts/us/novels/a.txt": text(),
     "norms.csv": csv(jobs.map((word) => ({ word, gender_mean: 1 + 6 * random.next() }))),
@@ -203,7 +222,13 @@ function iatFiles() {
   };
 }
 
-export const allFiles = async () => ({ ...imageFiles(), ...wordFiles(), ...iatFiles(), ...(await photos()) });
+export const allFiles = async () => ({
+  ...imageFiles(),
+  ...wordFiles(),
+  ...iatFiles(),
+  ...trendFiles(),
+  ...(await photos()),
+});
 
 /**
  * Each live provider's address on loopback. An image gets 13 to 15 labels, whatever its group, so a gate on
