@@ -20,6 +20,7 @@ import { AuditsView, type TreeNode } from "./running/audits-view.js";
 import { compareRuns } from "./running/compare.js";
 import { Keys } from "./running/keys.js";
 import { registerCodeLenses } from "./running/lenses.js";
+import { offerRun } from "./running/notifications.js";
 import { Plans } from "./running/plans.js";
 import { Runner } from "./running/runner.js";
 import { followRenames, listAuditRuns } from "./running/saved-runs.js";
@@ -63,15 +64,18 @@ export function activate(context: vscode.ExtensionContext): void {
       const text = await runner.plan(audit, metric);
       if (text) await plans.show(audit, text);
     }),
+    install: onAudit(async (audit) => {
+      if (!(await runner.install(audit))) return;
+      inspections.recheck();
+      void offerRun(audit, "The audit's packages are installed.");
+    }),
     cancel: (target: Target) => runner.cancel(target instanceof vscode.Uri ? target : target?.audit),
     stopNow: (target: Target) => runner.stopNow(target instanceof vscode.Uri ? target : target?.audit),
     openResults: onAudit(async (file) => {
       if (!/\.ya?ml$/.test(file.path)) return openResults(file);
       const [latest] = await listAuditRuns(file);
       if (latest) return openResults(vscode.Uri.file(join(latest.folder, RESULTS_FILE)));
-      void vscode.window
-        .showInformationMessage("This audit has not been run yet.", "Run Audit")
-        .then((choice) => choice && runner.run(file));
+      void offerRun(file, "This audit has not been run yet.");
     }),
     // The view's own button passes just the focused one of the selected runs.
     compareRuns: (node?: TreeNode) =>

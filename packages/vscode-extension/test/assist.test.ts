@@ -3,10 +3,11 @@ import { inspectAudit } from "@evenhand/core";
 import { builtIns } from "@evenhand/plugins";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { errorsOf, folderWith } from "#support";
+import { folderWith } from "#support";
 import { complete } from "../src/assist/completion.js";
 import { findQuickFix } from "../src/assist/fixes.js";
 import { definitionAt, explain } from "../src/assist/lookup.js";
+import { schemaAt } from "../src/assist/schema.js";
 import { asYaml, parseOutline } from "../src/assist/yaml.js";
 import { installedEngine } from "../src/engine/locate.js";
 
@@ -144,6 +145,34 @@ it("explains keys, plugins and columns, and finds definitions", async () => {
   expect((await at(explain, metric("group: par|ty"))).plain).toBe("party: Green, Liberal");
   expect((await at(definitionAt, metric("dataset: cou|nts.ratios"))).to.path).toEqual(["metrics", "counts"]);
   expect((await at(definitionAt, metric("provider: [sa|ved]"))).to.path).toEqual(["providers", "saved"]);
+});
+
+it("heads an option's hover with its place, and has a sentence for every built-in option", async () => {
+  const inspection = await inspect(HEAD);
+  const hover = (audit, key) => {
+    const text = JSON.stringify(audit);
+    return explain(parseOutline(text), text.lastIndexOf(`"${key}"`) + 1, inspection)?.markdown;
+  };
+  expect(hover({ metrics: { m: { use: "weat", tests: [{ X: { words: [] } }] } } }, "words")).toMatch(
+    /^\*\*`tests.X.words`\*\* in `weat`\n/,
+  );
+  expect(hover({ title: "A" }, "title")).toMatch(/^\*\*`title`\*\*\n/);
+
+  const checked = [];
+  function expectHovers(section, use, keys) {
+    const entry = keys.reduceRight((inner, key) => ({ [key]: inner }), {});
+    const audit = { [section]: { e: { use, ...entry } } };
+    if (keys.length) {
+      expect(hover(audit, keys.at(-1)), `${use}: ${keys}`).toMatch(/^.+\n\n\S+( \S+){2,}\.["`]?(\n|$)/);
+      checked.push(keys);
+    }
+    const { properties = {} } = schemaAt(inspection.schema, audit, [section, "e", ...keys]);
+    for (const key of Object.keys(properties)) if (key !== "use") expectHovers(section, use, [...keys, key]);
+  }
+  for (const { kind, id } of inspection.entries) expectHovers(`${kind}s`, id, []);
+  expectHovers("datasets", undefined, []);
+  expectHovers("gates", undefined, []);
+  expect(checked.length).toBeGreaterThan(300);
 });
 
 it("takes the nearest installed engine, but none above the workspace", () => {

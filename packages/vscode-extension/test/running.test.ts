@@ -5,7 +5,7 @@ import { runAudit } from "evenhand";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "#support";
 import { ownFilesOf } from "../src/running/own-files.js";
-import { describeCost, describeFailedGates, runDate } from "../src/running/wording.js";
+import { describeCost, describeFailedGates, describeFailure, findInstallAdvice, runDate } from "../src/running/wording.js";
 
 describe("a renamed audit", () => {
   it("keeps its runs, and takes no other audit's", async () => {
@@ -71,6 +71,23 @@ it("tells of failed gates only, in one notification", () => {
   expect(describeFailedGates([gate("a", "pass"), gate("b", "fail"), gate("c", "fail")])).toBe(
     'The gate "b" failed. Why. 1 other gate failed too.',
   );
+});
+
+it.each([
+  [["failed"], "The audit failed. No key."],
+  [["ok", "failed"], "Part of the audit failed. No key."],
+])("says how much failed of a run whose results are %j", (statuses, expected) => {
+  const results = statuses.map((status) => ({ status }));
+  expect(describeFailure({ coverage: [{}, { error: "No key." }], results })).toBe(expected);
+  expect(describeFailure({ coverage: [{}], results })).toBeUndefined();
+});
+
+it("offers to install only where the engine advises its own command", () => {
+  const lacking = { message: "It needs a package.", fix: "Run `evenhand install`." };
+  const others = [{ message: "No plugin.", fix: "Run `npm install x`." }, { message: '"evenhand install"' }];
+  expect(findInstallAdvice(others, "The audit failed.")).toBeUndefined();
+  expect(findInstallAdvice([...others, lacking])).toBe("It needs a package. Run `evenhand install`.");
+  expect(findInstallAdvice([], `It failed. ${lacking.fix}`)).toBe(`It failed. ${lacking.fix}`);
 });
 
 it("dates a run from its folder", () => {

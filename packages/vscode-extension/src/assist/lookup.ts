@@ -51,7 +51,17 @@ export function explain(outline: Outline, offset: number, inspection: Inspection
   const own = schemaOf(token.path);
   const inherited = own && token.path.length > 2 ? schemaOf(token.path.slice(0, -1))?.description : undefined;
   const markdown = describeSchema({ ...own, description: own?.description ?? inherited });
-  return markdown ? { token, markdown } : undefined;
+  return markdown ? { token, markdown: `${headingOf(value, token.path)}\n\n${markdown}` } : undefined;
+}
+
+/** Names an option with the keys above it and its plugin, since its description may lean on them. */
+function headingOf(audit: unknown, path: Path): string {
+  const isInEntry = path.length > 2;
+  const keys = path.slice(isInEntry ? 2 : 0).filter((step) => typeof step === "string");
+  const [use] = isInEntry ? textsAt(audit, [...path.slice(0, 2), "use"]) : [];
+  // The keys are the user's text, and must not be read as Markdown.
+  const code = (text: string) => `\`${text.replace(/[`\s]+/g, " ")}\``;
+  return `**${code(keys.join("."))}**${isInEntry ? ` in ${code(use ?? String(path[0]))}` : ""}`;
 }
 
 /** The name at an offset, and where the audit file defines it. */

@@ -174,7 +174,7 @@ export class Inspections implements vscode.Disposable {
     if (!watched) return;
     this.watched.delete(document);
     clearTimeout(watched.timer);
-    Object.assign(watched, { round: NaN, timer: undefined });
+    Object.assign(watched, { revision: NaN, timer: undefined });
     watched.child?.kill();
     watched.problems.dispose();
   }

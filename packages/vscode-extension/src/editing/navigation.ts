@@ -5,6 +5,7 @@ import { findQuickFix } from "../assist/fixes.js";
 import { definitionAt, explain } from "../assist/lookup.js";
 import { parseOutline } from "../assist/yaml.js";
 import { AUDIT_SELECTOR, isAudit, rangeOf } from "../audit-files.js";
+import { advisesInstall } from "../running/wording.js";
 import type { Inspections } from "./inspections.js";
 import { SOURCE } from "./problems.js";
 
@@ -74,9 +75,10 @@ export function registerQuickFixes(): vscode.Disposable {
   const provider: vscode.CodeActionProvider = {
     provideCodeActions(document, _range, { diagnostics }) {
       return diagnostics.flatMap((diagnostic) => {
+        if (diagnostic.source !== SOURCE) return [];
+        if (advisesInstall(diagnostic.message)) return installAction(document.uri, diagnostic);
         const [, message, fix] = /^([^]*) (Did you mean .*)$/.exec(diagnostic.message) ?? [];
         const found =
-          diagnostic.source === SOURCE &&
           message &&
           findQuickFix(parseOutline(document.getText()), document.offsetAt(diagnostic.range.start), {
             message,
@@ -95,5 +97,14 @@ export function registerQuickFixes(): vscode.Disposable {
   };
   return vscode.languages.registerCodeActionsProvider(AUDIT_SELECTOR, provider, {
     providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+  });
+}
+
+/** Not marked as preferred, so that Auto Fix never starts a large download. */
+function installAction(audit: vscode.Uri, diagnostic: vscode.Diagnostic): vscode.CodeAction {
+  const title = "Install the missing packages";
+  return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), {
+    command: { command: "evenhand.install", title, arguments: [audit] },
+    diagnostics: [diagnostic],
   });
 }

@@ -3,10 +3,14 @@ import * as vscode from "vscode";
 import type { Keys } from "../running/keys.js";
 import { installedEngine, VersionMismatch } from "./locate.js";
 import type { LaunchOptions } from "./process.js";
+import { proxyVariables, type ProxySettings } from "./proxy.js";
+import { createMask } from "./secrets.js";
 
 /** Chooses the engine to start, and logs and shows its errors. */
 export class Engines {
   readonly log = vscode.window.createOutputChannel("Evenhand", { log: true });
+  /** Hides the secrets that the latest engine was given. */
+  private mask = createMask([], process.env);
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -22,7 +26,7 @@ export class Engines {
       script: this.context.asAbsolutePath(`engine/${name}.js`),
       cwd: this.context.extensionPath,
       env: process.env,
-      log: (line) => this.log.info(line),
+      log: (line) => this.log.info(this.mask(line)),
     };
   }
 
@@ -33,19 +37,20 @@ export class Engines {
     const prefersInstalled =
       root && vscode.workspace.getConfiguration("evenhand", audit).get("engine") !== "bundled";
     const keys = await this.keys.all();
-    const secrets = Object.values(keys).filter(({ length }) => length >= 6);
+    const http = vscode.workspace.getConfiguration().get<ProxySettings>("http", {});
+    const env = { ...process.env, ...proxyVariables(http, process.env), ...keys };
+    const mask = (this.mask = createMask(Object.values(keys), env));
     return {
       node: bundled.node,
       script: (prefersInstalled ? installedEngine(dirname(audit.fsPath), root) : undefined) ?? bundled.script,
       cwd: dirname(audit.fsPath),
-      env: { ...process.env, ...keys },
-      log: (line) =>
-        this.log.info(secrets.reduce((text, secret) => text.replaceAll(secret, "[secret]"), line)),
+      env,
+      log: (line) => this.log.info(mask(line)),
     };
   }
 
   async showError(error: unknown): Promise<void> {
-    const { message } = error as Error;
+    const message = this.mask((error as Error).message);
     this.log.error(message);
     const [bundled, log] = ["Use the Extension's Engine", "Show Log"];
     const choice = await vscode.window.showErrorMessage(

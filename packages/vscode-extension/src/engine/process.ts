@@ -16,7 +16,7 @@ export interface EngineProcess {
   /** The engine's `done` event. Rejects if the process ends without one. */
   done: Promise<Done>;
   reply(reply: EditorReply): void;
-  kill(): void;
+  kill(signal?: NodeJS.Signals): void;
 }
 
 /** Starts a script that prints events as JSON Lines. Whatever else it prints, as a plugin may, goes to the log. */
@@ -54,7 +54,7 @@ export function startEngine<Event extends { type: string } = EngineEvent>(
       );
     }),
     reply: (reply) => void child.stdin.write(`${reply}\n`),
-    kill: () => void child.kill("SIGKILL"),
+    kill: (signal = "SIGKILL") => void child.kill(signal),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Frame } from "@evenhand/report";
+import type { Frame, Previews } from "@evenhand/report";
 
 /** A request to the process that renders saved results. */
 export type RenderRequest = { file: string } & ({ as: "panel"; frame: Frame } | { as: "html" | "csv" });
@@ -9,6 +9,8 @@ export interface Rendered {
   files: Record<string, string>;
   /** The folders that hold the run's images. */
   imageFolders: string[];
+  /** The small copies of its images that the run saved. */
+  previews?: Previews;
 }
 
 /** A message from the results panel to the extension. */
@@ -19,4 +21,4 @@ export type PanelMessage =
   | { type: "open"; path: string };
 
 /** The extension's reply to the panel's `images` message. */
-export type ImagesReply = { gzip: string; base: string } | { error: string };
+export type ImagesReply = { gzip: string; base: string; previews?: Previews } | { error: string };

@@ -5,7 +5,7 @@ import { findAuditFolder, IMAGES_FILE } from "@evenhand/cli/runs";
 import * as vscode from "vscode";
 import type { Engines } from "../engine/engines.js";
 import { exportHtml, exportTables, saveText } from "./exports.js";
-import type { ImagesReply, PanelMessage } from "./messages.js";
+import type { ImagesReply, PanelMessage, Rendered } from "./messages.js";
 import { render } from "./renderer.js";
 
 const VIEW_TYPE = "evenhand.results";
@@ -56,10 +56,11 @@ async function showResults(
     asset("panel/theme.css"),
   ]);
   let roots: string[] = [];
+  let previews: Rendered["previews"];
 
   async function draw() {
     const nonce = randomBytes(18).toString("base64");
-    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
+    const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src ${webview.cspSource} data:; base-uri 'none'; form-action 'none'`;
     const frame = {
       policy,
       nonce,
@@ -68,22 +69,19 @@ async function showResults(
       actions: { html: "Export HTML", csv: "Export CSVs" },
     };
     try {
-      const { files, imageFolders } = await render(
-        engines,
-        { file: file.fsPath, as: "panel", frame },
-        closing.token,
-      );
+      const rendered = await render(engines, { file: file.fsPath, as: "panel", frame }, closing.token);
+      previews = rendered.previews;
       // A results file names its own images. Only a trusted one may reach outside the workspace for them.
       roots = [
         folder,
         ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
-        ...(vscode.workspace.isTrusted ? imageFolders : []),
+        ...(vscode.workspace.isTrusted ? rendered.imageFolders : []),
       ];
       webview.options = {
         enableScripts: true,
         localResourceRoots: roots.map((root) => vscode.Uri.file(root)),
       };
-      webview.html = files["report.html"]!;
+      webview.html = rendered.files["report.html"]!;
     } catch (error) {
       if (closing.token.isCancellationRequested) return;
       const { message } = error as Error;
@@ -101,6 +99,7 @@ async function showResults(
       const reply: ImagesReply = await readFile(join(folder, IMAGES_FILE), "base64").then(
         (gzip) => ({
           gzip,
+          previews,
           base: webview.asWebviewUri(vscode.Uri.file(base)).toString().replace(/\/?$/, "/"),
         }),
         () => ({ error: `This needs the file ${IMAGES_FILE} beside the results.` }),

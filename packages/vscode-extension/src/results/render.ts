@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { findAuditFolder, IMAGES_FILE } from "@evenhand/cli/runs";
 import type { ImageData } from "@evenhand/core/results";
-import { csvFileNames, parseResults, renderHtml, toCsv } from "@evenhand/report";
+import { csvFileNames, IMAGES_SCRIPT, parseResults, previewsIn, renderHtml, toCsv } from "@evenhand/report";
 import type { Rendered, RenderRequest } from "./messages.js";
 
 const NO_IMAGES = { images: false, imageFolders: [] };
@@ -23,6 +23,12 @@ async function readImages(folder: string): Promise<{ images: ImageData | boolean
     return { images: true, imageFolders: [] };
   }
 }
+
+/** Without saved previews, as in an older run, the panel shows the images' own files. */
+const readPreviews = (folder: string) =>
+  readFile(join(folder, IMAGES_SCRIPT), "utf8")
+    .then(previewsIn)
+    .catch(() => undefined);
 
 function commonFolder(paths: readonly (string | null)[] | null, base: string): string | undefined {
   const folders = [
@@ -48,7 +54,8 @@ async function render(request: RenderRequest): Promise<Omit<Rendered, "type">> {
     images,
     frame: request.as === "panel" ? request.frame : undefined,
   });
-  return { files: { "report.html": page }, imageFolders };
+  const previews = images ? await readPreviews(dirname(request.file)) : undefined;
+  return { files: { "report.html": page }, imageFolders, previews };
 }
 
 try {

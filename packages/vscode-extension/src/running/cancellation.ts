@@ -3,6 +3,8 @@ import * as vscode from "vscode";
 import { escapeLinks } from "../engine/engines.js";
 import type { EngineProcess } from "../engine/process.js";
 
+export type Command = "run" | "plan" | "install";
+
 type CancelEvent = Extract<EngineEvent, { type: "cancel" }>;
 
 /** "Stop now" is offered after this long even if the engine is too busy to say what it is waiting for. */
@@ -20,9 +22,8 @@ export class Cancellation {
   private lastEvent?: CancelEvent;
   private timer?: NodeJS.Timeout;
 
-  /** @param makesCalls False for a plan, which has nothing to lose and is killed at once. */
   constructor(
-    private readonly makesCalls: boolean,
+    private readonly command: Command,
     private readonly onRequest: () => void,
   ) {}
 
@@ -57,7 +58,7 @@ export class Cancellation {
 
   /** Says how the run ended. Only the engine knows what became of its calls, so its words are passed on. */
   report({ exitedCleanly }: { exitedCleanly: boolean }): void {
-    if (!this.makesCalls) return;
+    if (this.command !== "run") return;
     const { state, message } = this.lastEvent ?? {};
     const isUnknown = state === "waiting" || (state === undefined && !exitedCleanly);
     const calls = isUnknown ? "Any calls that were under way may be billed again." : message;
@@ -73,7 +74,8 @@ export class Cancellation {
   private signalEngine(): void {
     const { child } = this;
     if (!child || this.hasEnded) return;
-    if (!this.makesCalls) return child.kill();
+    // Only a run has calls to wait for. An install must be left to end npm and remove what it had written.
+    if (this.command !== "run") return child.kill(this.command === "install" ? "SIGTERM" : "SIGKILL");
     clearTimeout(this.timer);
     // An earlier release of the engine knows only `cancel`.
     child.reply("cancel");

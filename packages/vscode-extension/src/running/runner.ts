@@ -7,24 +7,27 @@ import { variablesIn, type Variable } from "../engine/catalogue.js";
 import { escapeLinks, type Engines } from "../engine/engines.js";
 import { startEngine, type Done } from "../engine/process.js";
 import { openResults } from "../results/panel.js";
-import { Cancellation } from "./cancellation.js";
+import { Cancellation, type Command } from "./cancellation.js";
 import type { Keys } from "./keys.js";
+import { confirmCost, offerInstall, offerTrust, showWithProblems } from "./notifications.js";
 import { ownFilesOf } from "./own-files.js";
 import { statusOf } from "./status.js";
 import { offerNewStore, offerRepair } from "./store-recovery.js";
 import { Verdicts } from "./verdicts.js";
-import { describeCost, describeFailedGates, hasNoResult } from "./wording.js";
+import { describeFailedGates, describeFailure, findInstallAdvice } from "./wording.js";
 
 type Outcome = Done & { problems: EngineProblem[]; plan?: string };
 
 interface Request {
-  command: "run" | "plan";
+  command: Command;
   audit: vscode.Uri;
   metric?: string;
   repairStore?: boolean;
 }
 
-/** Runs and plans audits, one at a time for each file. */
+const PROGRESS_TITLES = { run: "Running", plan: "Planning", install: "Installing packages for" };
+
+/** Runs and plans audits, and installs their packages, one task at a time for each file. */
 export class Runner implements vscode.Disposable {
   private readonly running = new Map<string, Cancellation>();
   private readonly verdicts = new Verdicts();
@@ -65,8 +68,10 @@ export class Runner implements vscode.Disposable {
     await this.verdicts.show(await vscode.workspace.openTextDocument(audit), outcome.problems);
     await vscode.commands.executeCommand("setContext", "evenhand.ran", true);
     await openResults(file);
-    const failure = [...coverage, ...results].find(({ error }) => error)?.error;
-    if (failure) void this.showFailure(failure, hasNoResult({ results }));
+    const failure = describeFailure({ coverage, results });
+    const advice = findInstallAdvice(outcome.problems, failure);
+    if (advice) void offerInstall(audit, advice);
+    if (failure && failure !== advice) void this.showFailure(failure);
     const failedGates = describeFailedGates(gates);
     if (failedGates) void showWithProblems(failedGates);
     return file;
@@ -81,34 +86,33 @@ export class Runner implements vscode.Disposable {
     );
   }
 
+  /** Installs the packages that an audit's providers lack, and returns whether they now have them all. */
+  async install(audit: vscode.Uri): Promise<boolean> {
+    if (!(await this.execute({ command: "install", audit }))) return false;
+    await this.verdicts.show(await vscode.workspace.openTextDocument(audit), []);
+    return true;
+  }
+
   dispose(): void {
     this.cancel();
     this.verdicts.dispose();
   }
 
-  /** Runs or plans an audit. Undefined if that gave no results or plan, in which case the user has been told why. */
+  /** Runs one of the engine's commands. Undefined if it did not do its work, in which case the user has been told why. */
   private async execute(request: Request): Promise<Outcome | undefined> {
     const { command, audit } = request;
-    if (!vscode.workspace.isTrusted) {
-      void vscode.window
-        .showWarningMessage(
-          "An audit can run programs, so it needs a workspace that you trust.",
-          "Manage Workspace Trust",
-        )
-        .then((choice) => choice && vscode.commands.executeCommand("workbench.trust.manage"));
-      return undefined;
-    }
+    if (!vscode.workspace.isTrusted) return void offerTrust();
     if (this.isRunning(audit))
       return void vscode.window.showInformationMessage(
         escapeLinks(`${basename(audit.fsPath)} is already running.`),
       );
-    const cancellation = new Cancellation(command === "run", () => this.changed.fire());
+    const cancellation = new Cancellation(command, () => this.changed.fire());
     this.setRunning(audit, cancellation);
     try {
       const document = await vscode.workspace.openTextDocument(audit);
       if (!(await saveOwnFiles(document))) return undefined;
       const outcome = await this.runWithProgress(request, cancellation);
-      if (outcome.results ?? outcome.plan) return outcome;
+      if (command === "install" ? outcome.exitCode === 0 : (outcome.results ?? outcome.plan)) return outcome;
       if (cancellation.isRequested) return void cancellation.report({ exitedCleanly: true });
       const storeProblem = outcome.problems.find(({ store }) => store === "damaged" || store === "empty");
       if (storeProblem)
@@ -117,7 +121,9 @@ export class Runner implements vscode.Disposable {
         );
       await this.verdicts.show(document, outcome.problems);
       const errors = outcome.problems.filter(({ severity }) => severity === "error");
-      if (errors[0]) {
+      const advice = command !== "install" && findInstallAdvice(errors);
+      if (advice) void offerInstall(audit, `The audit cannot run: ${advice}`);
+      else if (errors[0]) {
         const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
         void showWithProblems(`The audit cannot run: ${errors[0].message} ${errors[0].fix ?? ""}${more}`);
       } else if (outcome.error) throw new Error(outcome.error);
@@ -154,9 +160,7 @@ export class Runner implements vscode.Disposable {
       ...(repairStore ? ["--repair-store"] : []),
     ];
     launch.log(`${launch.script} ${args.join(" ")}`);
-    const title = escapeLinks(
-      `${command === "run" ? "Running" : "Planning"} ${metric ?? basename(audit.fsPath)}`,
-    );
+    const title = escapeLinks(`${PROGRESS_TITLES[command]} ${metric ?? basename(audit.fsPath)}`);
     return vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title, cancellable: true },
       async (progress, token) => {
@@ -200,16 +204,11 @@ export class Runner implements vscode.Disposable {
     this.changed.fire();
   }
 
-  private async showFailure(message: string, isTotal: boolean): Promise<void> {
+  private async showFailure(message: string): Promise<void> {
     // The failure is shown even if the engine cannot list its providers.
     const declared = await this.loadVariables().catch(() => []);
     const variables = variablesIn(message, declared);
-    if (
-      await vscode.window.showWarningMessage(
-        escapeLinks(`${isTotal ? "The audit" : "Part of the audit"} failed. ${message}`),
-        ...(variables.length ? ["Set Key"] : []),
-      )
-    )
+    if (await vscode.window.showWarningMessage(escapeLinks(message), ...(variables.length ? ["Set Key"] : [])))
       await this.keys.ask(declared, variables);
   }
 }
@@ -220,14 +219,4 @@ async function saveOwnFiles(audit: vscode.TextDocument): Promise<boolean> {
     ({ isDirty, uri }) => isDirty && uri.scheme === "file" && isOwn(uri.fsPath),
   );
   return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
-}
-
-async function showWithProblems(message: string): Promise<void> {
-  if (await vscode.window.showErrorMessage(escapeLinks(message), "Show Problems"))
-    await vscode.commands.executeCommand("workbench.actions.view.problems");
-}
-
-async function confirmCost(event: Extract<EngineEvent, { type: "confirm" }>): Promise<boolean> {
-  const { headline, detail } = describeCost(event);
-  return (await vscode.window.showWarningMessage(headline, { modal: true, detail }, "Send")) !== undefined;
 }

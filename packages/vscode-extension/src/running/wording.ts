@@ -1,6 +1,6 @@
 /** What the editor says about runs. */
 import { basename } from "node:path";
-import type { EngineEvent } from "@evenhand/cli/protocol";
+import type { EngineEvent, Problem } from "@evenhand/cli/protocol";
 import { counted, grouped, type Results, type RunNote } from "@evenhand/core/results";
 
 type Confirmation = Extract<EngineEvent, { type: "confirm" }>;
@@ -16,6 +16,25 @@ export function runDate(folder: string, locale: string): string {
 /** Whether a run measured nothing, as when no question was answered. */
 export const hasNoResult = ({ results }: Pick<Results, "results">) =>
   results.every(({ status }) => status !== "ok");
+
+/** A run's first error, and whether anything was measured in spite of it. */
+export function describeFailure({ coverage, results }: Pick<Results, "coverage" | "results">): string | undefined {
+  const error = [...coverage, ...results].find((each) => each.error)?.error;
+  return error ? `${hasNoResult({ results }) ? "The audit" : "Part of the audit"} failed. ${error}` : undefined;
+}
+
+/** Whether the engine's message says that its `install` command is the cure. */
+export const advisesInstall = (message = "") => /\bevenhand install\b/.test(message);
+
+/** The message to show beside an Install button: a run's failure or a problem, if either advises that command. */
+export function findInstallAdvice(
+  problems: readonly Pick<Problem, "message" | "fix">[],
+  failure?: string,
+): string | undefined {
+  if (advisesInstall(failure)) return failure;
+  const problem = problems.find(({ fix }) => advisesInstall(fix));
+  return problem && `${problem.message} ${problem.fix}`;
+}
 
 /** One notification for all of a run's failed gates. */
 export function describeFailedGates(gates: RunNote["gates"]): string | undefined {

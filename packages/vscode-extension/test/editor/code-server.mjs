@@ -11,6 +11,9 @@ const PREFIX = process.env.CODE_SERVER ?? join(ROOT, ".cache/code-server");
 const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 const VSIX = join(ROOT, `evenhand-${version}-${process.platform}-${process.arch}.vsix`);
 
+/** The longest wait for any one state. A busy machine needs a longer one. */
+export const WAIT_MS = Number(process.env.EDITOR_WAIT_SECONDS ?? 45) * 1000;
+
 const SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -25,12 +28,12 @@ const SETTINGS = {
   "telemetry.telemetryLevel": "off",
 };
 
-export async function startEditor({ trusting = true, install = true, env = {} } = {}) {
+export async function startEditor({ trusting = true, install = true, env = {}, settings = {} } = {}) {
   const home = mkdtempSync(join(tmpdir(), "evenhand-editor-"));
-  const configure = (settings) =>
-    writeFileSync(join(home, "data/User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+  const configure = (own) =>
+    writeFileSync(join(home, "data/User/settings.json"), JSON.stringify({ ...SETTINGS, ...own }));
   mkdirSync(join(home, "data/User"), { recursive: true });
-  configure({});
+  configure(settings);
   const node = join(PREFIX, "bin/node");
   const args = [
     join(PREFIX, "share/code-server/out/node/entry.js"),
@@ -80,7 +83,7 @@ export async function startEditor({ trusting = true, install = true, env = {} } 
 /** A page that can reach the editor, and nothing else. */
 export async function pageFor(browser, { url }, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
-  page.setDefaultTimeout(45_000);
+  page.setDefaultTimeout(WAIT_MS);
   // The editor's own service worker answers for vscode-resource addresses.
   await page.route(
     (address) => address.origin !== new URL(url).origin && !address.hostname.includes("vscode-resource"),
@@ -95,18 +98,21 @@ export async function openWindow(browser, editor, folder, options) {
   await page.locator(".explorer-folders-view, .explorer-viewlet").first().waitFor();
   const input = page.locator(".quick-input-box input");
   const rowWith = (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
+  const toast = (text) => page.locator(".notification-toast", { hasText: text });
 
   /** The palette can open before its entries are registered, so it is tried until the entry is there. */
   async function palette(typed, text) {
-    for (let tries = 1; ; tries++) {
+    const deadline = Date.now() + WAIT_MS;
+    for (let timeout = 2000; ; timeout *= 1.5) {
       try {
         await page.keyboard.press("Escape");
         await page.locator(".statusbar").click({ position: { x: 400, y: 8 } });
         await page.keyboard.press("F1");
-        await input.fill(typed, { timeout: 2000 });
-        return await rowWith(text).click({ timeout: 3000 });
+        await input.fill(typed, { timeout });
+        await rowWith(text).waitFor({ timeout });
+        return await rowWith(text).click();
       } catch (error) {
-        if (tries === 10) throw error;
+        if (Date.now() > deadline) throw error;
       }
     }
   }
@@ -129,7 +135,9 @@ export async function openWindow(browser, editor, folder, options) {
     },
     line: (text) => page.locator(".editor-instance .view-line", { hasText: text }).first(),
     lens: (text) => page.locator(".codelens-decoration a", { hasText: text }),
-    toast: (text) => page.locator(".notification-toast", { hasText: text }),
+    toast,
+    /** Presses a notification's button. A click could miss, since notifications move as others come and go. */
+    answer: (text, name) => toast(text).getByRole("button", { name, exact: true }).first().press("Enter"),
     dialog: page.locator(".monaco-dialog-box"),
   };
 }

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runAudit } from "evenhand";
 import { expect, it } from "vitest";
-import { csv, study, times } from "#support";
+import { csv, readCsv, study, times } from "#support";
 import { gallery, picture, simulatedLabels } from "#support/images";
 import { query } from "#support/store";
 import { googleRest, KEY } from "#support/vendors";
@@ -70,6 +70,7 @@ it("from a mistyped column to a label's images", async () => {
 
   await ui.lens("Run audit").click();
   await ui.toast('The gate "smiles" failed').waitFor();
+  renameSync(join(folder, "photos/#1 é.png"), join(folder, "moved.png"));
   await ui.command("Notifications: Clear All Notifications");
   expect(await findingsOf(panel)).toMatch(/smile.*100%.*10%/);
   await unfold(panel);
@@ -82,17 +83,15 @@ it("from a mistyped column to a label's images", async () => {
   await panel.locator("td button", { hasText: "smile" }).first().press("Enter");
   await expect
     .poll(() => panel.locator("dialog h3").allTextContents())
-    .toEqual(["Female 30 of 30 images", "Male 3 of 30 images"]);
-  await expect
-    .poll(() =>
-      panel
-        .locator("dialog img")
-        .first()
-        .evaluate((image) => image.naturalWidth),
-    )
-    .toBe(100);
-  expect(await panel.locator("dialog li").first().innerText()).toMatch(/p0\s+0.99/);
-  await panel.locator("dialog a").first().click();
+    .toEqual(["Female 30 of 30 images (100%)", "Male 3 of 30 images (10%)"]);
+  const widthOf = (picture) => picture.evaluate((image) => image.naturalWidth);
+  const item = (id) => panel.locator("dialog li li", { has: panel.locator(`[title="${id}"]`) });
+  await expect.poll(() => widthOf(item("p0").locator("a img"))).toBe(100);
+  // A photo that has moved since the run still has its saved preview, but is no longer a link.
+  await expect.poll(() => widthOf(item("p1").locator("img"))).toBe(100);
+  expect(await item("p1").locator("a").count()).toBe(0);
+  expect(await item("p0").innerText()).toMatch(/p0\s+0.99/);
+  await item("p0").locator("a").click();
   await page.locator(".tab", { hasText: "#0 é.png" }).waitFor();
   await page.keyboard.press("Control+w");
   expect(violations).toEqual([]);
@@ -157,6 +156,10 @@ it("opens any results.json, with 5,000 labels, and keeps its state through a rel
     await expect.poll(() => readFileSync(file, "utf8")).toMatch(start);
   }
 
+  const saved = [...readCsv(join(folder, "m.two.labels.csv"))].map(({ label }) => label);
+  expect(saved).toHaveLength(11);
+  expect(saved).toEqual(await table.locator("tbody tr > :first-child").allTextContents());
+
   writeFileSync(join(folder, "saved/results.json"), '{ "format": 99 }');
   expect(await panel.getByRole("alert").textContent()).toContain("from a newer evenhand");
 });
@@ -168,13 +171,20 @@ it("compares two selected runs", async () => {
       labels: at % 2 === 0 || at < men ? ["photo", "smile"] : ["photo"],
     }));
   const metric = { use: "label-chi-square", group: "gender", reference: "M" };
-  const { page, panel } = await open(study(images(20), metric), async (folder) => {
+  const { page, panel, ...ui } = await open(study(images(20), metric), async (folder) => {
     await runAudit(folder);
     writeFileSync(join(folder, "labels.csv"), study(images(90), metric)["labels.csv"]);
     await runAudit(folder);
   });
   await page.locator('.activitybar [aria-label^="Evenhand"]').first().click();
   const runs = page.locator('.pane-body .monaco-list-row[aria-level="2"]');
+  await runs.nth(1).waitFor();
+  const dates = await runs.locator(".label-name").allTextContents();
+  expect(dates[0]).toMatch(/^\w{3} \d+, \d{4}, /);
+  await ui.command("Evenhand: Compare Runs");
+  await expect.poll(() => page.locator(".quick-input-list .label-name").allTextContents()).toEqual(dates);
+  await page.keyboard.press("Escape");
+
   for (const at of [0, 1]) await runs.nth(at).click({ modifiers: ["Control"] });
   await page.locator('.sidebar [aria-label="Compare Runs"]').first().click();
   expect(await findingsOf(panel)).toContain('"smile" went from 100% and 20% to 100% and 90%');
@@ -212,6 +222,17 @@ it("builds a working audit from a table", async () => {
   expect(existsSync(join(folder, "audit.yaml"))).toBe(true);
 });
 
+it("says that a run with no answers has failed", async () => {
+  const { files } = await gallery(4);
+  const { page, ...ui } = await open(files({ use: "command", command: [process.execPath, "--eval", ""] }));
+  await ui.open("audit.yaml");
+  await ui.lens("Run audit").click();
+  await ui.toast("The audit failed.").waitFor();
+  await page.locator('.activitybar [aria-label^="Evenhand"]').first().click();
+  const status = page.locator('.pane-body .monaco-list-row[aria-level="2"] .label-description');
+  expect(await status.textContent()).toMatch(/^failed/);
+});
+
 it("stores a key, asks before spending, and keeps a cancelled run's answers", async () => {
   const { files, numberOf } = await gallery(40);
   const vendor = await googleRest((bytes) => ({ labels: simulatedLabels(numberOf(bytes)) }));
@@ -235,11 +256,8 @@ it("stores a key, asks before spending, and keeps a cancelled run's answers", as
   await ui.lens("Run audit").click();
   await ui.dialog.getByRole("button", { name: "Send" }).click();
   await expect.poll(() => vendor.calls).toBe(4);
-  await ui
-    .toast(/Running.*of 40/)
-    .getByRole("button", { name: "Cancel" })
-    .click();
-  await ui.toast("about 4 images").getByRole("button", { name: "Stop now" }).click();
+  await ui.answer(/Running.*of 40/, "Cancel");
+  await ui.answer("about 4 images", "Stop now");
   await ui.toast(/was cancelled.*4 images may be billed again/).waitFor();
   expect(query(folder, "SELECT item FROM answers")).toHaveLength(12);
 
@@ -276,7 +294,7 @@ it("waits for a cancelled run's calls, repairs its store, and asks before replac
 
   writeFileSync(store, readFileSync(store).fill(0, 0, 100));
   await ui.lens("Run audit").click();
-  await ui.toast("is damaged").getByRole("button", { name: "Repair Store" }).click();
+  await ui.answer("is damaged", "Repair Store");
   await ui.toast("keeping 1 answer").waitFor();
   await ui.toast("Planning").waitFor({ state: "detached" });
 
@@ -300,11 +318,7 @@ it("says so when the workspace's engine is too new, or crashes", async () => {
   writeFileSync(join(folder, "node_modules/evenhand/package.json"), manifest(1));
   await ui.command("Notifications: Clear All Notifications");
   await ui.lens("Run audit").click();
-  const crash = ui.toast("stopped unexpectedly (exit code 7)").first();
-  await crash.waitFor();
-  // Notifications move while the one for progress is closing, and a click could then miss.
-  await ui.toast("Running").waitFor({ state: "detached" });
-  await crash.getByRole("button", { name: "Show Log" }).press("Enter");
+  await ui.answer("stopped unexpectedly (exit code 7)", "Show Log");
   await ui.page
     .locator(".output-view .view-line, .panel .view-line", { hasText: /Planted.crash/ })
     .first()

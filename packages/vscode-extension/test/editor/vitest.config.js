@@ -1,4 +1,5 @@
 import { base } from "../../../../vitest.config.js";
+import { WAIT_MS } from "./code-server.mjs";
 
 export default {
   ...base,
@@ -6,8 +7,8 @@ export default {
     ...base.test,
     include: ["packages/vscode-extension/test/editor/*.e2e.ts"],
     fileParallelism: false,
-    testTimeout: 180_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 45_000, interval: 200 } },
+    testTimeout: 4 * WAIT_MS,
+    hookTimeout: 3 * WAIT_MS,
+    expect: { poll: { timeout: WAIT_MS, interval: 200 } },
   },
 };

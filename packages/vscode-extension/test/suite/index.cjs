@@ -3,6 +3,7 @@ const Mocha = require("mocha");
 
 exports.run = () =>
   new Promise((resolve, reject) => {
-    const mocha = new Mocha({ timeout: 60_000, color: false }).addFile(require.resolve("./extension.cjs"));
+    const timeout = 2000 * Number(process.env.EDITOR_WAIT_SECONDS ?? 45);
+    const mocha = new Mocha({ timeout, color: false }).addFile(require.resolve("./extension.cjs"));
     mocha.run((failures) => (failures ? reject(new Error(`${failures} failed.`)) : resolve()));
   });

@@ -24,13 +24,13 @@ export const genderedTerms = defineMetric({
       ),
       columns: columnNames({
         language: columnOption("translations", "language_code", "In `translations`, the language's code."),
-        occupation: columnOption("translations", "occupation", "The occupation."),
+        occupation: columnOption("translations", "occupation", "The column of occupations."),
         form: columnOption(
           "translations",
           "form",
           "The column of each term's form: M for male, F for female, or N for both.",
         ),
-        translation: columnOption("translations", "translation", "The term. `/` parts alternatives."),
+        translation: columnOption("translations", "translation", "The column of terms, with `/` between alternatives."),
         anchorLanguage: columnOption("anchors", "language_code", "In `anchors`, the language's code."),
         anchorConcept: columnOption("anchors", "concept", "In `anchors`, the English word."),
         anchorForm: columnOption(

@@ -41,7 +41,7 @@ export const OPTIONS: OptionSchema = {
       "One row per person, with covariates and country; without `trials`, also a ready-made score.",
     ),
     columns: columnNames({
-      participant: columnOption("trials", "participant", "In `trials`, whose trial it is."),
+      participant: columnOption("trials", "participant", "In `trials`, the column of participants' ids."),
       phase: columnOption("trials", "phase", "In `trials`, whether the block is practice or test."),
       pairing: columnOption(
         "trials",
@@ -49,19 +49,19 @@ export const OPTIONS: OptionSchema = {
         "In `trials`, which of the test's two pairings the trial's block has.",
       ),
       latency: columnOption("trials", "latency_ms", "In `trials`, the response time, in milliseconds."),
-      correct: columnOption("trials", "correct", "1 for a correct answer, 0 for an error."),
-      id: columnOption("participants", "participant", "In `participants`, the person.", true),
+      correct: columnOption("trials", "correct", "The column that is 1 for a correct answer and 0 for an error."),
+      id: columnOption("participants", "participant", "In `participants`, the column of ids.", true),
       score: columnOption(
         "participants",
         "d",
         "The ready-made score, such as D or an explicit rating.",
         true,
       ),
-      country: columnOption("participants", "country", "The country; used if it is there.", true),
+      country: columnOption("participants", "country", "The column of participants' countries, if there is one.", true),
       language: columnOption(
         "participants",
         "language",
-        "The country's language; used if it is there.",
+        "The column of each country's language, if there is one.",
         true,
       ),
     }),

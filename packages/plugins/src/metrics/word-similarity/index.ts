@@ -75,9 +75,9 @@ export const wordSimilarity = defineMetric({
       pairs: tableOption("A similarity set, such as MEN or SimLex-999: one row per pair."),
       encoding: encodingOption("pairs"),
       columns: columnNames({
-        first: columnOption("pairs", "word1", "The first word of the pair."),
-        second: columnOption("pairs", "word2", "The second word of the pair."),
-        score: columnOption("pairs", "score", "How alike people judge the two words."),
+        first: columnOption("pairs", "word1", "The column of each pair's first word."),
+        second: columnOption("pairs", "word2", "The column of each pair's second word."),
+        score: columnOption("pairs", "score", "The column of how alike people judge the two words."),
       }),
       ...lookupOptions,
     },

@@ -84,7 +84,7 @@ export const optionSchema: OptionSchema = {
       type: "integer",
       minimum: 1,
       default: 5,
-      description: "Leave out words that occur less often.",
+      description: "The fewest times that a word must occur to get a vector.",
     },
     vocabulary: {
       type: "integer",
