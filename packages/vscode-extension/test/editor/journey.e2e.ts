@@ -79,7 +79,6 @@ it("from a mistyped column to a label's images", async () => {
   expect(await panel.locator("td button").allTextContents()).toContain(HOSTILE);
   expect(await panel.locator("img").count()).toBe(0);
 
-  await panel.locator("#result-1 > summary").click();
   await panel.locator("td button", { hasText: "smile" }).first().press("Enter");
   await expect
     .poll(() => panel.locator("dialog h3").allTextContents())
