@@ -5,7 +5,13 @@ import { runAudit } from "evenhand";
 import { describe, expect, it } from "vitest";
 import { folderWith } from "#support";
 import { ownFilesOf } from "../src/running/own-files.js";
-import { describeCost, describeFailedGates, describeFailure, findInstallAdvice, runDate } from "../src/running/wording.js";
+import {
+  describeCost,
+  describeFailedGates,
+  describeFailure,
+  findInstallAdvice,
+  runDate,
+} from "../src/running/wording.js";
 
 describe("a renamed audit", () => {
   it("keeps its runs, and takes no other audit's", async () => {

@@ -79,7 +79,7 @@ export function definitionAt(
       : reference.to === "table"
         ? [
             ["datasets", from.text],
-            ...(/\.(csv|tsv|txt|jsonl?|xlsx)$/i.test(from.text)
+            ...(/\.(csv|tsv|txt|jsonl?|xlsx|parquet|gz|zip)$/i.test(from.text)
               ? []
               : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
           ]

@@ -122,7 +122,7 @@ export function predictionAudit(
 }
 
 export const withoutEndings = (file: string) =>
-  file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv|xlsx|jsonl?))+$/i, "");
+  file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv|xlsx|jsonl?|parquet))+$/i, "");
 
 /** Words as part of a file's name. */
 export const slugOf = (words: string) =>

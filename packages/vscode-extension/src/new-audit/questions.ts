@@ -5,7 +5,7 @@ import { describeColumn } from "../assist/data.js";
 import { withoutEndings } from "./compose.js";
 import type { Columns, Prompts } from "./prompts.js";
 
-const TABLE_ENDINGS = "csv,tsv,xlsx,json,jsonl";
+const TABLE_ENDINGS = "csv,tsv,xlsx,json,jsonl,parquet,gz,zip";
 const MOST_LIKELY_GROUPS = 12;
 
 export const pathFrom = (folder: string, file: string) => relative(folder, file).split(sep).join("/") || ".";

@@ -208,7 +208,9 @@ export class Runner implements vscode.Disposable {
     // The failure is shown even if the engine cannot list its providers.
     const declared = await this.loadVariables().catch(() => []);
     const variables = variablesIn(message, declared);
-    if (await vscode.window.showWarningMessage(escapeLinks(message), ...(variables.length ? ["Set Key"] : [])))
+    if (
+      await vscode.window.showWarningMessage(escapeLinks(message), ...(variables.length ? ["Set Key"] : []))
+    )
       await this.keys.ask(declared, variables);
   }
 }

@@ -18,9 +18,14 @@ export const hasNoResult = ({ results }: Pick<Results, "results">) =>
   results.every(({ status }) => status !== "ok");
 
 /** A run's first error, and whether anything was measured in spite of it. */
-export function describeFailure({ coverage, results }: Pick<Results, "coverage" | "results">): string | undefined {
+export function describeFailure({
+  coverage,
+  results,
+}: Pick<Results, "coverage" | "results">): string | undefined {
   const error = [...coverage, ...results].find((each) => each.error)?.error;
-  return error ? `${hasNoResult({ results }) ? "The audit" : "Part of the audit"} failed. ${error}` : undefined;
+  return error
+    ? `${hasNoResult({ results }) ? "The audit" : "Part of the audit"} failed. ${error}`
+    : undefined;
 }
 
 /** Whether the engine's message says that its `install` command is the cure. */

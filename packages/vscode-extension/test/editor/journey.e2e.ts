@@ -181,7 +181,9 @@ it("compares two selected runs", async () => {
   const dates = await runs.locator(".label-name").allTextContents();
   expect(dates[0]).toMatch(/^\w{3} \d+, \d{4}, /);
   await ui.command("Evenhand: Compare Runs");
-  await expect.poll(() => page.locator(".quick-input-list .label-name").allTextContents()).toEqual(dates);
+  await expect
+    .poll(() => page.locator(".quick-input-list-row:first-child .label-name").allTextContents())
+    .toEqual(dates);
   await page.keyboard.press("Escape");
 
   for (const at of [0, 1]) await runs.nth(at).click({ modifiers: ["Control"] });

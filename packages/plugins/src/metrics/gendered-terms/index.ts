@@ -30,7 +30,11 @@ export const genderedTerms = defineMetric({
           "form",
           "The column of each term's form: M for male, F for female, or N for both.",
         ),
-        translation: columnOption("translations", "translation", "The column of terms, with `/` between alternatives."),
+        translation: columnOption(
+          "translations",
+          "translation",
+          "The column of terms, with `/` between alternatives.",
+        ),
         anchorLanguage: columnOption("anchors", "language_code", "In `anchors`, the language's code."),
         anchorConcept: columnOption("anchors", "concept", "In `anchors`, the English word."),
         anchorForm: columnOption(

@@ -49,7 +49,11 @@ export const OPTIONS: OptionSchema = {
         "In `trials`, which of the test's two pairings the trial's block has.",
       ),
       latency: columnOption("trials", "latency_ms", "In `trials`, the response time, in milliseconds."),
-      correct: columnOption("trials", "correct", "The column that is 1 for a correct answer and 0 for an error."),
+      correct: columnOption(
+        "trials",
+        "correct",
+        "The column that is 1 for a correct answer and 0 for an error.",
+      ),
       id: columnOption("participants", "participant", "In `participants`, the column of ids.", true),
       score: columnOption(
         "participants",
@@ -57,7 +61,12 @@ export const OPTIONS: OptionSchema = {
         "The ready-made score, such as D or an explicit rating.",
         true,
       ),
-      country: columnOption("participants", "country", "The column of participants' countries, if there is one.", true),
+      country: columnOption(
+        "participants",
+        "country",
+        "The column of participants' countries, if there is one.",
+        true,
+      ),
       language: columnOption(
         "participants",
         "language",

@@ -15,7 +15,12 @@ export const providerComparison = defineMetric({
         default: "category",
         description: "Compare a coder's categories, or the commonest labels that all the systems use.",
       },
-      top: { type: "integer", minimum: 1, default: 20, description: "With `by: label`, how many labels to compare." },
+      top: {
+        type: "integer",
+        minimum: 1,
+        default: 20,
+        description: "With `by: label`, how many labels to compare.",
+      },
       floors: {
         type: "array",
         items: { type: "number", minimum: 0, maximum: 1 },
