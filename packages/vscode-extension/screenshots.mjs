@@ -13,7 +13,7 @@ const folder = join(scratch, "portraits");
 cpSync(at("dist/examples/quickstart"), folder, { recursive: true });
 const editor = await startEditor();
 editor.configure({
-  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.colorTheme": "Dark Modern",
   "window.commandCenter": false,
   "window.title": "Evenhand",
 });
