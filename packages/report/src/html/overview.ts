@@ -5,6 +5,7 @@ import { NARROW_WIDTH } from "../charts/theme.js";
 import { sourceOf, warningsOf } from "../outline.js";
 import {
   buildScorecard,
+  explainMarks,
   mainResults,
   scorecardFromTable,
   systemsIn,
@@ -49,16 +50,15 @@ function scorecardMarkup(run: Results, rows: readonly ScoreRow[], title?: string
   const tally =
     estimates.length === 1
       ? `The main result ${clear ? "is too large to put down to chance" : "could be chance"}`
-      : `${clear || "None"} of these ${estimates.length} results${systems > 1 ? `, from ${systems} systems,` : ""} ${clear > 1 ? "are" : "is"} too large to put down to chance`;
-  const key = title
-    ? ""
-    : " A filled dot is clear, and a hollow one could be chance. The upright line is no gap.";
+      : `${clear === estimates.length ? "All" : clear || "None"} of these ${estimates.length} results${systems > 1 ? `, from ${systems} systems,` : ""} ${clear > 1 ? "are" : "is"} too large to put down to chance`;
+  const key = title ? "" : ` ${explainMarks(rows)}`;
   return figureMarkup({
     title: title ?? tally,
     note: `Lines and brackets are 95% intervals.${key}`,
     source: sourceOf(
       run,
       estimates.map(({ result }) => result),
+      systemsIn(rows).filter(Boolean),
     ),
     layouts: SCORECARD_WIDTHS.map((width) => drawScorecard(rows, width)),
   });
