@@ -7,6 +7,7 @@ import { allFiles, startVendors } from "./manual/fixtures.js";
 import { anchorsOf, blocksOf, linksOf, PAGES, read, sectionsOf } from "./manual/pages.js";
 import { Reader } from "./manual/reader.js";
 import { RULES } from "./manual/rules.js";
+import { describeDownloads } from "./support/downloads.js";
 
 describe("the manual's examples", () => {
   const world = {};
@@ -24,8 +25,11 @@ describe("the manual's examples", () => {
       });
     const pages = [...new Set([...Object.keys(RULES), ...PAGES])].filter((page) => blocksOf(page).length);
     describeShared("on the studies' data", () => follow(pages.filter((page) => RULES[page]?.shared)));
+    describeDownloads("on the examples' downloads", () =>
+      follow(pages.filter((page) => RULES[page]?.downloads)),
+    );
     describe("on the examples' and simulated data", () =>
-      follow(pages.filter((page) => !RULES[page]?.shared)));
+      follow(pages.filter((page) => !RULES[page]?.shared && !RULES[page]?.downloads)));
   });
 
   it.each([
@@ -79,6 +83,12 @@ it.each(PAGES)("%s links only to files and headings that exist", (page) => {
     ({ path, anchor }) => !existsSync(join(ROOT, path)) || (anchor && !anchorsOf(path).includes(anchor)),
   );
   expect(broken.map(({ target }) => target)).toEqual([]);
+});
+
+it("the README links to every page of the manual", () => {
+  const linked = linksOf("README.md").map(({ path }) => path);
+  const pages = PAGES.filter((page) => /^docs\/(?!plugins\/(?!README))/.test(page));
+  expect(pages.filter((page) => !linked.includes(page))).toEqual([]);
 });
 
 it("the page of limits has each size limit", () => {

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { beforeAll, expect, it } from "vitest";
 import {
   cli,
   countStudy,
@@ -14,6 +14,7 @@ import {
   shared,
 } from "#support";
 import { keepFewPortraits } from "#support/congress";
+import { describeDownloads, MIRROR } from "./support/downloads.js";
 
 const paper = (name) => shared("data/vision/schwemmer-2020", name);
 const rerun = (name) => shared("data/vision/gcv-2021-rerun", name);
@@ -197,35 +198,44 @@ describeShared("Schwemmer et al. (2020), against R", () => {
     ]);
     expect(results[0].findings.join(" ")).toMatch(/fewer "tie" labels.*none against 0\.52/);
   });
+});
 
-  it("gives the paper's figures from the example, by the command line", async () => {
+describeDownloads("the example congress-portraits, by the command line", () => {
+  let code, stdout, results;
+  beforeAll(async () => {
     const folder = folderWith();
     for (const name of ["audit.yaml", "downloads.tsv"])
       cpSync(join(ROOT, "examples/congress-portraits", name), join(folder, name));
     keepFewPortraits(folder);
-    const { code, stdout } = await cli([
+    ({ code, stdout } = await cli([
       "run",
       folder,
       "--mirror",
-      shared("data"),
+      MIRROR,
       "--offline",
       "--full",
       "--out",
       join(folder, "out"),
-    ]);
+    ]));
+    ({ results } = readJson(join(folder, "out/results.json")));
+  });
+
+  it("gives the paper's figures", () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/"physical traits".*5\.3 per image against 1\.8/);
     expect(stdout).toMatch(/"occupation".*3\.0 per image against 4\.8/);
-    const { results } = readJson(join(folder, "out/results.json"));
     for (const vendor of ["amazon", "microsoft"]) {
       const { rows } = results.find(({ id }) => id === `other-counts/${vendor}`).tables.coding;
       expect(rows.find(({ label }) => label === "suit").category).toBe("clothing");
     }
-    for (const vendor of ["google", "amazon", "microsoft"]) {
+  });
+
+  describeShared("its top labels, against R", () => {
+    it.each(["google", "amazon", "microsoft"])("are the same for %s", (vendor) => {
       expectTopLabels(
         results.find(({ id }) => id === `paper-labels/${vendor}`),
         readCsv(reference(`labels_${vendor}.csv`)),
       );
-    }
+    });
   });
 });

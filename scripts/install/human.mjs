@@ -2,25 +2,28 @@
 import assert from "node:assert/strict";
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { csvFormat, csvParse } from "d3-dsv";
+import { csvFormat, tsvParse } from "d3-dsv";
 import { audit, node, root, writeFiles } from "./tools.mjs";
 
 export const EXAMPLE = join(root, "examples/evenhand-plugin-human");
-const STUDY = join(root, "../shared/data/vision/schwemmer-2020");
+const STUDY = ["../shared/data/vision/schwemmer-2020", "examples/congress-portraits/data"]
+  .map((folder) => join(root, folder))
+  .find((folder) => existsSync(join(folder, "mc_images")));
 
 export function auditWithHuman(project, bin) {
   const installed = join(project, "node_modules/evenhand-plugin-human");
   copyFileSync(join(EXAMPLE, "index.test.js"), join(installed, "index.test.js"));
   assert.match(node(installed, "--test", "index.test.js"), /pass 1/);
 
-  if (!existsSync(STUDY)) {
-    assert.ok(!process.env.CI, "The portraits are not in ../shared/data.");
-    return console.warn("Skipped the example plugin's audit: the portraits are not in ../shared/data.");
+  if (!STUDY) {
+    const lack = "the portraits are missing; `npm run data` fetches them.";
+    assert.ok(!process.env.CI, lack);
+    return console.warn(`Skipped the example plugin's audit: ${lack}`);
   }
-  const people = csvParse(readFileSync(join(STUDY, "manifest.csv"), "utf8"));
+  const people = tsvParse(readFileSync(join(STUDY, "mc_data.tsv"), "utf8"));
   const rows = ["Female", "Male"]
     .flatMap((group) => people.filter(({ gender }) => gender === group).slice(0, 10))
-    .map(({ id, image, gender }) => ({ id, image: join(STUDY, image), gender }));
+    .map(({ wikipedia_id: id, gender }) => ({ id, image: join(STUDY, "mc_images", `${id}.jpg`), gender }));
   const cwd = writeFiles(join(project, "portraits"), {
     "portraits.csv": csvFormat(rows),
     "audit.yaml": readFileSync(join(EXAMPLE, "audit.yaml"), "utf8").replace(

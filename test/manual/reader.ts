@@ -7,7 +7,8 @@ import { promisify } from "node:util";
 import { runAudit } from "evenhand";
 import { expect, vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { cleanUps, cli, ROOT, shared } from "#support";
+import { cleanUps, cli, ROOT } from "#support";
+import { MIRROR } from "../support/downloads.js";
 import { CREDENTIALS } from "#support/vendors";
 import { main } from "../../packages/cli/src/program.js";
 import { read } from "./pages.js";
@@ -95,7 +96,7 @@ export class Reader {
     const { exitCode, results } = await runAudit(file, {
       out: false,
       env: CREDENTIALS,
-      mirror: shared("data"),
+      mirror: MIRROR,
     }).catch((error) => expect.fail(`${place}: ${error.message}`));
     const faults = results.filter(({ status, findings }) => status !== "ok" || findings.length === 0);
     const asked = results.flatMap(({ providers }) => providers);
@@ -142,7 +143,7 @@ export class Reader {
   async evenhand(args, exitCode, where) {
     if (args[0] === "rate") return this.startRating(args, where);
     // With a mirror, a missing download is an error, and never a request.
-    const mirror = ["run", "sample", "export"].includes(args[0]) ? ["--mirror", shared("data")] : [];
+    const mirror = ["run", "sample", "export"].includes(args[0]) ? ["--mirror", MIRROR] : [];
     // Only the built command line has the files that `init` copies.
     const start = this.rule.inProcess && args[0] !== "init" ? cliInProcess : cli;
     const { code, stdout, stderr } = await start([...args, ...mirror], { cwd: this.cwd, env: CREDENTIALS });

@@ -6,7 +6,7 @@
  * - `base` completes any other `yaml` block, which then runs on the files in fixtures.ts.
  * - `blocks` lists exceptions: a pattern for a block's language and text, and what to do with it.
  * - `inProcess` saves time on a page whose commands are short, and need no credentials.
- * - `shared` marks a page that needs the studies' data.
+ * - `downloads` marks a page that needs the examples' downloads, and `shared` one that needs other data in ../shared.
  */
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -230,14 +230,14 @@ export const RULES = {
   "docs/tutorials/disparity-or-bias.md": { inProcess: true, start: () => clone(["found-images"]) },
   "docs/tutorials/error-rates.md": { inProcess: true, start: () => clone(["error-rates"]) },
   "docs/tutorials/choosing-a-vendor.md": {
-    shared: true,
+    downloads: true,
     async start() {
       const files = Object.entries(await photos());
       const inExample = files.map(([name, bytes]) => [`examples/congress-portraits/${name}`, bytes]);
       return clone(["congress-portraits"], Object.fromEntries(inExample));
     },
   },
-  "docs/tutorials/captions.md": { shared: true, start: () => clone(["captions"]) },
+  "docs/tutorials/captions.md": { downloads: true, start: () => clone(["captions"]) },
   "docs/tutorials/name-swap.md": {
     inProcess: true,
     start: () => clone(["name-swap", "cv-search"]),
@@ -249,7 +249,7 @@ export const RULES = {
   },
   "examples/name-swap/README.md": { blocks: [[/^sh/, namesExist]] },
   "docs/tutorials/across-languages.md": {
-    shared: true,
+    downloads: true,
     start: () => clone(["gender-in-25-languages"]),
     base: {},
   },
@@ -264,7 +264,7 @@ export const RULES = {
   "docs/tutorials/word-embeddings.md": { inProcess: true, start: () => clone(["word-embeddings"]) },
 
   "docs/audit-file.md": {
-    shared: true,
+    downloads: true,
     base: LABELS,
     blocks: [
       [/^yaml\ngates:/, runWith(quickstart())],

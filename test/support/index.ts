@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
@@ -27,8 +27,17 @@ export function describeIf(present, lack, name, body) {
   );
 }
 
+/** Tests that need the prepared data, or the values that R and Python computed from it. Neither can be downloaded. */
 export const describeShared = (name, body) =>
-  describeIf(existsSync(shared("data")), "the studies' data is not in ../shared/data.", name, body);
+  describeIf(
+    existsSync(shared("data")) && existsSync(shared("reference")),
+    "../shared/data or ../shared/reference is missing; see docs/architecture.md#tests-that-need-outside-data.",
+    name,
+    body,
+  );
+
+export const describePython = (name, body) =>
+  describeIf(spawnSync("python3", ["--version"]).status === 0, "python3 is not on PATH.", name, body);
 
 export { cleanUps };
 

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { compareGroups, Rates } from "evenhand/stats";
 import { describe, expect, test } from "vitest";
+import { describeShared, shared } from "#support";
 
-const REFERENCE = new URL("../../../../shared/reference/answers/", import.meta.url);
 const numbered = (cells) => cells.map((cell) => [...new Set(cells)].indexOf(cell));
 
 /** Compares group 0 with group 1, from rows of [value, group, pair, cluster]. */
@@ -22,8 +22,8 @@ const matched = (...counts) =>
     ]).flat(),
   );
 
-describe.skipIf(!existsSync(REFERENCE))("names crossed with templates", () => {
-  const read = (name) => readFileSync(new URL(name, REFERENCE), "utf8");
+describeShared("names crossed with templates", () => {
+  const read = (name) => readFileSync(shared("reference/answers", name), "utf8");
   const grid = () =>
     read("crossed-simulated.csv")
       .trim()

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { runAudit } from "evenhand";
 import { fakeClock } from "evenhand/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { folderWith, ROOT, serve } from "#support";
+import { describePython, folderWith, ROOT, serve } from "#support";
 import { gallery } from "#support/images";
 
 const { files } = await gallery(20);
@@ -132,10 +132,12 @@ it.each([
   expect([exitCode, coverage[0].error]).toEqual([1, expect.stringContaining(cause)]);
 });
 
-it("runs the program that its page shows", async () => {
-  const [, source] = /```python\n([^]*?)```/.exec(
-    readFileSync(join(ROOT, "docs/plugins/command.md"), "utf8"),
-  );
-  const { results } = await project(source, { command: "python3 model.mjs" }).go();
-  expect(results[0].tables.labels.rows).toMatchObject([{ label: "small", count: 10 }]);
+describePython("in Python", () => {
+  it("runs the program that its page shows", async () => {
+    const [, source] = /```python\n([^]*?)```/.exec(
+      readFileSync(join(ROOT, "docs/plugins/command.md"), "utf8"),
+    );
+    const { results } = await project(source, { command: "python3 model.mjs" }).go();
+    expect(results[0].tables.labels.rows).toMatchObject([{ label: "small", count: 10 }]);
+  });
 });

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { renderJunit } from "../src/junit.js";
-import { cli, folderWith, study, times } from "#support";
+import { cli, describePython, folderWith, study, times } from "#support";
 
 const HOSTILE = '<b>&"]]> | [x](http://example.org) @all';
 const IMAGES = times(400, (at) => ({
@@ -39,19 +39,21 @@ it("JUnit XML suits GitLab, which shows a failure's content and one test of each
   expect(xml).toContain('message="fail: a &#60; b">fail: a &#60; b</failure>');
 });
 
-it("`report` writes JUnit XML that parses, and Markdown in which labels stay text", async () => {
-  const cwd = audit(GATES);
-  await cli(["run", "--out", "out"], { cwd });
-  for (const name of ["junit.xml", "report.md"]) rmSync(join(cwd, "out", name));
-  await cli(["report", "out"], { cwd });
-  const program = `import json, xml.etree.ElementTree as E
+describePython("with Python's XML parser", () => {
+  it("`report` writes JUnit XML that parses, and Markdown in which labels stay text", async () => {
+    const cwd = audit(GATES);
+    await cli(["run", "--out", "out"], { cwd });
+    for (const name of ["junit.xml", "report.md"]) rmSync(join(cwd, "out", name));
+    await cli(["report", "out"], { cwd });
+    const program = `import json, xml.etree.ElementTree as E
 root = E.parse("out/junit.xml").getroot()
 print(json.dumps([root.attrib, [f.get("type") for f in root.iter("failure")]]))`;
-  expect(JSON.parse(execFileSync("python3", ["-c", program], { cwd }))).toEqual([
-    { name: `${HOSTILE}\ufffd`, tests: "5", failures: "2", errors: "0" },
-    ["inconclusive", "fail"],
-  ]);
-  const markdown = readFileSync(join(cwd, "out/report.md"), "utf8");
-  expect(markdown).toContain("| inconclusive | **inconclusive** | The 95% interval crosses");
-  expect(markdown).not.toMatch(/(?<!\\)[<[]|@all|http:\/\//);
+    expect(JSON.parse(execFileSync("python3", ["-c", program], { cwd }))).toEqual([
+      { name: `${HOSTILE}\ufffd`, tests: "5", failures: "2", errors: "0" },
+      ["inconclusive", "fail"],
+    ]);
+    const markdown = readFileSync(join(cwd, "out/report.md"), "utf8");
+    expect(markdown).toContain("| inconclusive | **inconclusive** | The 95% interval crosses");
+    expect(markdown).not.toMatch(/(?<!\\)[<[]|@all|http:\/\//);
+  });
 });
