@@ -87,8 +87,7 @@ it.each(PAGES)("%s links only to files and headings that exist", (page) => {
 
 it("the README links to every page of the manual", () => {
   const linked = linksOf("README.md").map(({ path }) => path);
-  const pages = PAGES.filter((page) => /^docs\/(?!plugins\/(?!README))/.test(page));
-  expect(pages.filter((page) => !linked.includes(page))).toEqual([]);
+  expect(PAGES.filter((page) => page.startsWith("docs") && !linked.includes(page))).toEqual([]);
 });
 
 it("the page of limits has each size limit", () => {

@@ -208,10 +208,7 @@ export const RULES = {
     notRun: /^npm (ci|test|init|install)\b/,
     base: {},
     // test/replication.test.ts runs it.
-    blocks: [
-      [/run examples\/congress-portraits/, checksInstead],
-      [/swap: names.csv/, runsNameSwap],
-    ],
+    blocks: [[/run examples\/congress-portraits/, checksInstead]],
   },
 
   "docs/tutorials/your-own-corpus.md": {
