@@ -319,6 +319,10 @@ it("says so when the workspace's engine is too new, or crashes", async () => {
   writeFileSync(join(folder, "node_modules/evenhand/package.json"), manifest(1));
   await ui.command("Notifications: Clear All Notifications");
   await ui.lens("Run audit").click();
+  // The check crashes too, and the run's notification replaces the check's, so the run must have ended.
+  await ui.toast("stopped unexpectedly (exit code 7)").first().waitFor();
+  await ui.toast("Running").waitFor({ state: "detached" });
+  await ui.lens("Run audit").waitFor();
   await ui.answer("stopped unexpectedly (exit code 7)", "Show Log");
   await ui.page
     .locator(".output-view .view-line, .panel .view-line", { hasText: /Planted.crash/ })
