@@ -122,7 +122,11 @@ export function predictionAudit(
 }
 
 export const withoutEndings = (file: string) =>
+<<<<<<< HEAD
   file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv|xlsx|parquet|ndjson|jsonl?))+$/i, "");
+=======
+  file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv|xlsx|jsonl?|parquet))+$/i, "");
+>>>>>>> editor
 
 /** Words as part of a file's name. */
 export const slugOf = (words: string) =>
