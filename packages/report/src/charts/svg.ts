@@ -42,7 +42,7 @@ export async function renderLayouts(
   }: { widths: readonly number[] } & Partial<Record<"names" | "groups", ReadonlyMap<string, string>>>,
 ): Promise<string[]> {
   // The page sets the title and caption as text of its own.
-  const { title, description: _caption, findings: _findings, ...rest } = chart;
+  const { title, description: _caption, findings: _findings, providers: _providers, ...rest } = chart;
   const used = Object.entries(tables).filter(([name]) =>
     JSON.stringify(rest).includes(`"name":${JSON.stringify(name)}`),
   );

@@ -79,7 +79,11 @@ export function definitionAt(
       : reference.to === "table"
         ? [
             ["datasets", from.text],
+<<<<<<< HEAD
+            ...(/\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i.test(from.text)
+=======
             ...(/\.(csv|tsv|txt|jsonl?|xlsx|parquet|gz|zip)$/i.test(from.text)
+>>>>>>> editor
               ? []
               : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
           ]

@@ -36,14 +36,17 @@ export function mapChart(
     field: "properties.value",
     type: "quantitative",
     title: legend,
-    scale: { scheme: "viridis", domain },
-    legend: { orient: "bottom", gradientLength: 260, titleLimit: 400 },
+    // Without its darkest and palest ends, the scale stays apart from the grey on a dark or a light page.
+    scale: { scheme: { name: "plasma", extent: [0.2, 0.9] }, domain },
+    legend: { orient: "bottom", gradientLength: 240, titleLimit: 270 },
   };
   const outline = { type: "geoshape", stroke: BORDER, strokeWidth: 0.3 };
   return {
     description: `Grey countries have no data.${dots.length ? " A dot is a country too small to outline." : ""}`,
     width: 680,
-    height: 320,
+    // The height follows the width, which the report narrows to fit.
+    params: [{ name: "height", expr: "round(width * 0.45)" }],
+    height: 306,
     projection: { type: "equalEarth" },
     data: {
       values: { ...atlas, objects: { countries: { type: "GeometryCollection", geometries } } },
@@ -59,7 +62,7 @@ export function mapChart(
             datum: "No data",
             type: "nominal",
             scale: { range: [NO_DATA] },
-            legend: { orient: "bottom", title: null, symbolType: "square" },
+            legend: { orient: "bottom-left", offset: 0, title: null, symbolType: "square" },
           },
         },
       },
