@@ -80,6 +80,7 @@ export function definitionAt(
         ? [
             ["datasets", from.text],
             ...(/\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i.test(from.text)
+>>>>>>> editor
               ? []
               : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
           ]
