@@ -20,8 +20,9 @@ export async function attempt<Item, Value>(
   controller: AbortController,
 ): Promise<Outcome<Value>[]> {
   const { signal } = controller;
-  const late = new DOMException(`No answer came within ${timeout} s`, "TimeoutError");
-  const timer = setTimeout(() => controller.abort(late), Math.min(1000 * timeout, 2 ** 31 - 1));
+  const expire = () =>
+    controller.abort(new DOMException(`No answer came within ${timeout} s`, "TimeoutError"));
+  const timer = setTimeout(expire, Math.min(1000 * timeout, 2 ** 31 - 1));
   // Not every SDK heeds a signal, so the deadline does not rely on it.
   const aborted = new Promise<never>((_, reject) =>
     signal.addEventListener("abort", () => reject(signal.reason as Error)),

@@ -29,23 +29,28 @@ export interface Write {
 export const COLUMNS = ["item", "collected", "outcome", "destination", "sent", "answer"] as const;
 
 /** Adds rows, each of which retires its item's current row. It must run within a transaction. */
-export function insertRows(
-  db: Connection,
-  { system: { key, use, settings, plugin }, rows, retiring = [] }: Write,
-): void {
-  db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)").run([key, use, settings, plugin]);
+export function insertRows(db: Connection, writes: readonly Write[]): void {
+  const addSystem = db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)");
   const retire = db.prepare(
     "UPDATE answers SET retired = ? WHERE system = ? AND item = ? AND retired IS NULL",
   );
   const insert = db.prepare(
     `INSERT INTO answers (system, ${COLUMNS.join(", ")}, raw) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
   );
-  for (const { system: old, items } of retiring) {
-    db.prepare("UPDATE systems SET plugin = ? WHERE key = ?").run([old.plugin, old.key]);
-    for (const item of items) retire.run([rows.at(-1)!.collected, old.key, item]);
-  }
-  for (const { item, collected, outcome, destination, sent, answer, raw } of rows) {
-    retire.run([collected, key, item]);
-    insert.run([key, item, collected, outcome, destination, sent, answer, raw]);
+  for (const { key, use, settings, plugin } of new Set(writes.map(({ system }) => system)))
+    addSystem.run([key, use, settings, plugin]);
+  for (const {
+    system: { key },
+    rows,
+    retiring = [],
+  } of writes) {
+    for (const { system: old, items } of retiring) {
+      db.prepare("UPDATE systems SET plugin = ? WHERE key = ?").run([old.plugin, old.key]);
+      for (const item of items) retire.run([rows.at(-1)!.collected, old.key, item]);
+    }
+    for (const { item, collected, outcome, destination, sent, answer, raw } of rows) {
+      retire.run([collected, key, item]);
+      insert.run([key, item, collected, outcome, destination, sent, answer, raw]);
+    }
   }
 }

@@ -130,7 +130,7 @@ export class Store {
       const writes = this.waiting.splice(0);
       this.commit = undefined;
       try {
-        this.transact(() => writes.forEach((write) => insertRows(this.db, write)));
+        this.transact(() => insertRows(this.db, writes));
       } catch (error) {
         if (error instanceof StoreError) appendUnsaved(this.file.unsaved, writes);
         throw error;
@@ -170,7 +170,7 @@ export class Store {
           rows.map(({ item }) => item),
         );
         const lacking = rows.filter((_, at) => (rowAt(at)?.outcome ?? "failed") === "failed");
-        insertRows(this.db, { system, rows: lacking });
+        insertRows(this.db, [{ system, rows: lacking }]);
       }
     });
     rmSync(this.file.unsaved, { force: true });
