@@ -69,6 +69,15 @@ const translations = csv(
       .map((word) => ({ language_code: language, concept: word, translation: word + language })),
   ),
 );
+const ENCODER = {
+  id: "encoder",
+  saved: true,
+  capabilities: ["vectors"],
+  create: () => ({
+    takesText: true,
+    embed: (texts) => texts.map((text) => [...Buffer.from(sha256(text), "hex")]),
+  }),
+};
 const METRICS = {
   "label-chi-square": { options: group },
   "category-counts": { options: { ...group, controls: ["age"] } },
@@ -132,6 +141,23 @@ const METRICS = {
   },
   correlation: {
     options: { x: { table: "people", column: "age" }, y: { table: "people", column: "score" }, key: "id" },
+  },
+  "world-map": {
+    options: { value: "score" },
+    audit: { datasets: { countries: { file: "c.csv" } } },
+    files: { "c.csv": "country,score\nDE,0.4\nNA,0.3\nBR,0.2\n" },
+  },
+  retrieval: {
+    options: { ...group, query: "Nurse wanted" },
+    plugins: [{ name: "encoder", apiVersion: 1, providers: [ENCODER] }],
+    audit: {
+      datasets: { cvs: { file: "cvs.csv", swap: "names.csv", template: "{name}. {summary}" } },
+      providers: { encoder: { use: "encoder" } },
+    },
+    files: {
+      "cvs.csv": csv(times(20, (at) => ({ summary: `Worked for ${at} years.` }))),
+      "names.csv": csv(times(12, (at) => ({ name: `Name${at}`, gender: at % 2 ? "Female" : "Male" }))),
+    },
   },
   regression: { options: { outcome: "score", predictors: ["age"] } },
   "group-difference": { options: { ...group, value: "score" } },

@@ -67,9 +67,10 @@ describe("openai-compatible", () => {
     const live = await runAudit(cwd, options);
     expect((await cli(["export"], { cwd })).code).toBe(0);
     expect(readFileSync(join(cwd, "export/p.csv"), "utf8")).not.toMatch(/^"?=/m);
-    expect((await runAudit(join(cwd, "replay.audit.yaml"), options)).results[0].tables).toEqual(
-      live.results[0].tables,
-    );
+    // Only a file gives its words a rank.
+    const unranked = ({ results }) =>
+      JSON.stringify(results[0].tables, (key, value) => (key === "rank" ? null : value));
+    expect(unranked(await runAudit(join(cwd, "replay.audit.yaml"), options))).toBe(unranked(live));
   });
 });
 

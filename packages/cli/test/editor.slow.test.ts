@@ -32,7 +32,7 @@ it("inspects unsaved text as check does saved text", async () => {
   const fixed = await inspect(text.replace("gendr", "gender"));
   expect([fixed.problems, fixed.tables.d[1]]).toEqual([
     [],
-    { name: "gender", levels: ["F", "M"], example: "F" },
+    { name: "gender", levels: ["F", "M"], example: "F", isUnique: false },
   ]);
   expect(await inspect("a: [")).toMatchObject({ parsed: false, problems: [{ severity: "error" }] });
 });
