@@ -303,7 +303,7 @@ export const RULES = {
     },
     blocks: [
       [/^yaml\non:/, runsWorkflow],
-      // packages/cli/test/diff-growth.test.ts runs it, for each exit code.
+      // packages/cli/test/diff-growth.slow.test.ts runs it, for each exit code.
       [/--max-growth/, namesExist],
     ],
   },
