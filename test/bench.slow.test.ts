@@ -7,5 +7,5 @@ import { ROOT } from "#support";
 it("the benchmark makes its inputs and runs our side of each job", { timeout: 120_000 }, async () => {
   const args = ["bench/run.mjs", "--growth", "--scale", "0.002", "--runs", "1"];
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: ROOT });
-  expect(stdout.match(/ times +\|$/gm)).toHaveLength(5);
+  expect(stdout.match(/ times +\|$/gm)).toHaveLength(8);
 });

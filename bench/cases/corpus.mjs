@@ -5,6 +5,9 @@ import { CACHE, generated, ROOT, wordFor, writeAudit, writeLines, zipf } from ".
 import { audit, python, resultsIn } from "../measure.mjs";
 import { grouped } from "../table.mjs";
 
+/** In a shorter text, too few of the rated pairs occur. */
+const FEWEST_WORDS = 70_000;
+
 /** Paragraphs on 100 topics that lie on a ring. The nearer two words' topics, the more alike they are. */
 function makeText(folder, words, random) {
   const [common, own] = [zipf(random, 30_000), zipf(random, 100)];
@@ -28,7 +31,7 @@ async function textFor(scale, simulated) {
     const [text, pairs] = [shared("public-domain-books/adult"), shared("word-similarity/men.csv")];
     return { folder: join(CACHE, "novels"), text, pairs, what: "703,000 words of novels", set: "MEN" };
   }
-  const words = Math.round(700_000 * scale);
+  const words = Math.max(FEWEST_WORDS, Math.round(700_000 * scale));
   const folder = await generated("text", words, makeText);
   const [text, pairs] = [join(folder, "text"), join(folder, "pairs.csv")];
   return { folder, text, pairs, what: `${grouped(words)} simulated words`, set: "planted similarity" };

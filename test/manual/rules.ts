@@ -277,6 +277,7 @@ export const RULES = {
   },
   "docs/trends.md": { base: {} },
   "docs/limits.md": { blocks: [[/^r\n/, readsExport]] },
+  "docs/tables.md": { base: LABELS },
   "docs/clusters.md": { base: LABELS },
   "docs/command-line.md": {
     start: withAudit,
