@@ -80,7 +80,6 @@ export function definitionAt(
         ? [
             ["datasets", from.text],
             ...(/\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i.test(from.text)
->>>>>>> editor
               ? []
               : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
           ]

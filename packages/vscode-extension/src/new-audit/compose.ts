@@ -123,7 +123,6 @@ export function predictionAudit(
 
 export const withoutEndings = (file: string) =>
   file.replace(/(\.(vec|bin|txt|gz|zip|csv|tsv|xlsx|parquet|ndjson|jsonl?))+$/i, "");
->>>>>>> editor
 
 /** Words as part of a file's name. */
 export const slugOf = (words: string) =>

@@ -6,7 +6,6 @@ import { withoutEndings } from "./compose.js";
 import type { Columns, Prompts } from "./prompts.js";
 
 const TABLE_ENDINGS = "csv,tsv,xlsx,json,jsonl,ndjson,parquet,gz,zip";
->>>>>>> editor
 const MOST_LIKELY_GROUPS = 12;
 
 export const pathFrom = (folder: string, file: string) => relative(folder, file).split(sep).join("/") || ".";
