@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { runAudit } from "evenhand";
 import { zipSync } from "fflate";
 import { beforeAll, expect, it } from "vitest";
 import writeXlsx from "write-excel-file/node";
-import { folderWith, readJson, ROOT, study, times } from "#support";
+import { csv, folderWith, readJson, ROOT, study, times } from "#support";
 import { gallery, simulatedLabels } from "#support/images";
 import { CREDENTIALS, VENDORS } from "#support/vendors";
 
@@ -59,4 +59,31 @@ it("the bundled engine codes labels with rules and WordNet", async () => {
   await expectSameAsPackage(
     study(images, { use: "category-counts", group: "gender", coder: ["own", "general"] }, { coders }),
   );
+});
+
+it("the bundled engine reads saved text, Parquet and countries", async () => {
+  const people = times(40, (at) => ({
+    id: at,
+    gender: at % 2 ? "F" : "M",
+    text: at % 2 ? `She is a lovely nurse of ${at}.` : `He is a ${at % 4 ? "bad" : "good"} pilot.`,
+  }));
+  await expectSameAsPackage({
+    "people.csv": csv(people),
+    "countries.csv": "country,score\nGermany,0.4\nNA,0.3\nSGP,0.2\n",
+    "heights.parquet": readFileSync(join(ROOT, "packages/core/test/saved-tables/people-zstd.parquet")),
+    "audit.yaml": {
+      datasets: {
+        people: { file: "people.csv" },
+        countries: { file: "countries.csv" },
+        heights: { file: "heights.parquet" },
+      },
+      providers: { saved: { use: "recorded", file: "people.csv", columns: { text: "text" } } },
+      coders: { tone: { use: "sentiment" } },
+      metrics: {
+        words: { use: "label-chi-square", dataset: "people", group: "gender" },
+        tones: { use: "group-difference", dataset: "people", group: "gender", value: "tone" },
+        map: { use: "world-map", dataset: "countries", value: "score" },
+      },
+    },
+  });
 });
