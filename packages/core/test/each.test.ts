@@ -1,6 +1,6 @@
 import { seededRandom } from "evenhand/testing";
 import { describe, expect, it } from "vitest";
-import { csv, errorsOf, run, times } from "#support";
+import { errorsOf, run, times } from "#support";
 import { simulatedWords, vecText } from "#support/words";
 import { renderLayouts } from "../../report/src/charts/svg.js";
 import { questionMarkup } from "../../report/src/html/question.js";

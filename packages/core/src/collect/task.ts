@@ -75,7 +75,7 @@ export async function prepareTask(
   let readsText = false;
   try {
     const created = await pool.open(provider, wantedFrom(provider, metrics));
-    readsText = Boolean(dataset?.texts && created.instance.respond);
+    readsText = Boolean(dataset?.texts) && created.instance.respond !== undefined;
     const kind = dataset ? (dataset.images ? "images" : readsText && "text") : "words";
     const entry = { ...provider, fingerprint: created.fingerprint };
     if (kind) system = await identifySystem(session, entry, keyPolicy(kind, library.policy));

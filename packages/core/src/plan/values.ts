@@ -28,7 +28,7 @@ export function listValues(available: {
   coders: Section<PlannedCoder>;
   providers: Section<PlannedProvider>;
 }) {
-  const readers = intact(available.coders).filter(({ instance }) => instance.read);
+  const readers = intact(available.coders).filter(({ instance }) => instance.read !== undefined);
   return [
     ...readers.map(({ name }) => ({ name, description: "What this coder reads from each answer." })),
     ...intact(available.providers).flatMap(({ title, capabilities, valueNames = [] }) => [
@@ -60,7 +60,7 @@ export function findValues(
   problems: Problems,
 ): { values: PlannedValue[]; warnings: string[] } | undefined {
   const providers = intact(available.providers);
-  const readers = intact(available.coders).filter(({ instance }) => instance.read);
+  const readers = intact(available.coders).filter(({ instance }) => instance.read !== undefined);
   const providersNames = providers.flatMap(({ capabilities, valueNames = [] }) => [
     ...valueNames,
     ...(capabilities.includes("text") ? TEXT_VALUES : []),

@@ -36,7 +36,7 @@ export interface Comparison {
   /** Clusters other than names and repeats add to the error. */
   hasClusters: boolean;
   /** @param rateGap For a rate, the true gap, in standard deviations. */
-  precision(growth: Growth, rateGap?: number): Precision;
+  precision: (growth: Growth, rateGap?: number) => Precision;
 }
 
 /** Each unit's total weight. A row with no unit is its own. */

@@ -17,7 +17,7 @@ type Difference = Omit<Paired, "floor" | "cap"> & { q: number | null };
 
 interface Context extends Pick<Options, "by">, Terms, Naming {
   setAside: SetAside;
-  titleOf(provider: string): string;
+  titleOf: (provider: string) => string;
   /** The labels that a system gave in a row's category, each with its own gap. */
   labelsOf(provider: string, row: Difference): { label: string; gap: number }[];
 }

@@ -16,6 +16,6 @@ export function readSampledUnits(dataset: Dataset, cells: ArrayLike<number>): Sa
   const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const found = pairs && findBlocks({ cells, clusters, pairs });
   return found?.blocks === pairs && pairs
-    ? { clusters: pairs, crossing: found!.crossing && clusters, unit: "pair" }
+    ? { clusters: pairs, crossing: found.crossing && clusters, unit: "pair" }
     : { clusters, crossing: null, unit: "cluster" };
 }
