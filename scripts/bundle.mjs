@@ -33,6 +33,9 @@ const { metafile } = await build({
   outdir: "dist",
   splitting: true,
   format: "esm",
+  // Node reads all of a module before it runs any, so less text starts sooner. Names are kept for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 300,
   // Some of the bundled packages call require().
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   metafile: true,

@@ -126,6 +126,8 @@ function withMaskedNames(run: Results, filtered: FilteredIds): Results {
   const isName = (token: string) =>
     IMAGE_FILE.test(token) || [token, stemOf(token)].some((name) => names.has(name) && isDistinctive(name));
   return mapText(run, (text, isMessage) => {
+    // With no known names, only a file's name or a message's quoted id can need masking.
+    if (names.size === 0 && !isMessage && !text.includes(".")) return text;
     const idsFrom = isMessage ? text.search(BEFORE_IDS) : -1;
     // The methods list a filter's ids after their column, as in "with id 12 or 13".
     let inList = false;

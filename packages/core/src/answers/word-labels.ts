@@ -76,24 +76,30 @@ function forEachText(
   const words: number[] = [];
   for (let row = 0; row < texts.length;) {
     const { bytes, ends } = encodeBlock(texts, row);
-    const tokens = new ByteDictionary(bytes, 2 + (bytes.length >> 1));
-    const wordsOfToken: number[][] = [];
-    let at = 0;
-    for (const end of ends) {
-      let count = 0;
-      while (at < end) {
-        const start = at;
-        at = endOfToken(bytes, start, end);
-        const token = tokens.codeOf(start, at - start);
-        const own = (wordsOfToken[token] ??= splitWords(bytes.toString("utf8", start, at)).map((word) =>
-          vocabulary.codeOf(word),
-        ));
-        for (let each = 0; each < own.length; each++) words[count++] = own[each]!;
-        if (at < end) at++;
-      }
-      take(row++, words, count);
-    }
+    const read = createWordReader(bytes, vocabulary);
+    ends.forEach((end, at) => take(row++, words, read(at ? ends[at - 1]! : 0, end, words)));
   }
+}
+
+/** Makes a function that puts the words between two positions of `bytes` into a list, and gives their number. */
+function createWordReader(bytes: Buffer, vocabulary: Dictionary) {
+  const tokens = new ByteDictionary(bytes, 2 + (bytes.length >> 1));
+  /** The words of token t are those of `known` from `firsts[t]` up to `firsts[t + 1]`. */
+  const [known, firsts]: [number[], number[]] = [[], [0]];
+  const learn = (start: number, end: number) => {
+    for (const word of splitWords(bytes.toString("utf8", start, end))) known.push(vocabulary.codeOf(word));
+    firsts.push(known.length);
+  };
+  return (from: number, to: number, words: number[]): number => {
+    let count = 0;
+    for (let start = from, end; start < to; start = end + 1) {
+      end = endOfToken(bytes, start, to);
+      const token = tokens.codeOf(start, end - start);
+      if (token === firsts.length - 1) learn(start, end);
+      for (let at = firsts[token]!; at < firsts[token + 1]!; at++) words[count++] = known[at]!;
+    }
+    return count;
+  };
 }
 
 /** The position of the next space or line end. The space in a tag, as in `<br />`, does not count. */

@@ -225,6 +225,8 @@ export interface ProviderSetup extends Setup {
   written?: readonly string[];
   /** The images of the datasets that it may be asked about, with their paths as the datasets give them. */
   images: () => { id: string; path: string | null }[];
+  /** The ids alone of `images`, which is quicker for a large dataset. */
+  ids?: () => readonly string[];
   /** Whether a dataset that it may be asked about gives its rows a text. */
   hasTexts?: boolean;
   /** What the audit's metrics ask of it. Empty for a `saved` provider, which is created before that is known. */

@@ -44,10 +44,12 @@ function checkTable(name: string, table: ResultTable): ResultTable {
   const names = new Set(columns.map((column) => column.name));
   if (names.size < columns.length) throw fault("has two columns of one name.");
 
+  // V8 makes a slow hash table of an object that is given many keys one by one, but not of a copy.
+  const emptyRow = Object.fromEntries<Cell>(columns.map((column) => [column.name, null]));
   const rows = (table.rows as readonly Row[]).map((row, at) => {
     for (const key in row)
       if (!names.has(key)) throw fault(`has ${quoted(key)} in a row, but not among its columns.`);
-    const cells: Record<string, Cell> = {};
+    const cells = { ...emptyRow };
     for (const column of columns) {
       const value = row[column.name] ?? null;
       if (value !== null && !FITS[column.type](value)) {

@@ -7,6 +7,7 @@ import { lineAt } from "./decode.js";
 export const QUOTE = 0x22;
 const LINE_END = 0x0a;
 const SPACE = 0x20;
+const NEAR = 48;
 
 /** Where the cells of delimited text lie. Making a string and an array for each would take most of a large audit's time. */
 export interface Split {
@@ -27,6 +28,7 @@ export function split(bytes: Buffer, delimiter: number, file: string): Split {
   const multiline: Split["multiline"] = [];
   let rows = 0;
   let cells = 0;
+  let nextLineEnd = -1;
   for (let at = 0; at < length;) {
     for (let byte = delimiter; byte === delimiter; at++) {
       byte = at < length ? bytes[at]! : LINE_END;
@@ -34,13 +36,14 @@ export function split(bytes: Buffer, delimiter: number, file: string): Split {
       if (byte === QUOTE || byte === SPACE || byte === 0xc2) close = endOfQuoted(bytes, at, delimiter, file);
       if (cells === ends.length) ends = doubleCapacity(ends);
       if (close >= 0) {
-        while (at < close && bytes[at] !== LINE_END) at++;
-        if (at < close) multiline.push([rows, cells - firsts[rows]!]);
+        if (nextLineEnd < at) nextLineEnd = indexOrEnd(bytes, LINE_END, at);
+        if (nextLineEnd < close) multiline.push([rows, cells - firsts[rows]!]);
         at = close;
         byte = at < length ? bytes[at]! : LINE_END;
         ends[cells++] = ~at;
       } else {
-        while (byte !== delimiter && byte !== LINE_END) byte = ++at < length ? bytes[at]! : LINE_END;
+        at = endOfPlain(bytes, at, delimiter);
+        byte = at < length ? bytes[at]! : LINE_END;
         ends[cells++] = at;
       }
       if (cells - firsts[rows]! > LIMITS.columns)
@@ -54,6 +57,23 @@ export function split(bytes: Buffer, delimiter: number, file: string): Split {
     firsts[rows] = cells;
   }
   return { rows, firsts, ends, multiline };
+}
+
+/** A loop finds a byte that is near sooner than `indexOf` does, and `indexOf` one that is far. */
+function indexOrEnd(bytes: Buffer, byte: number, start: number): number {
+  const near = Math.min(start + NEAR, bytes.length);
+  for (let at = start; at < near; at++) if (bytes[at] === byte) return at;
+  const found = bytes.indexOf(byte, near);
+  return found < 0 ? bytes.length : found;
+}
+
+function endOfPlain(bytes: Buffer, start: number, delimiter: number): number {
+  const { length } = bytes;
+  for (let at = start; at < length; at++) {
+    const byte = bytes[at]!;
+    if (byte === delimiter || byte === LINE_END) return at;
+  }
+  return length;
 }
 
 /** The position after any spaces and no-break spaces. */
@@ -71,9 +91,8 @@ function endOfQuoted(bytes: Buffer, start: number, delimiter: number, file: stri
   const { length } = bytes;
   const open = afterPadding(bytes, start, delimiter);
   if (bytes[open] !== QUOTE) return -1;
-  let close = open + 1;
-  while (close < length && (bytes[close] !== QUOTE || bytes[close + 1] === QUOTE))
-    close += bytes[close] === QUOTE ? 2 : 1;
+  let close = indexOrEnd(bytes, QUOTE, open + 1);
+  while (close + 1 < length && bytes[close + 1] === QUOTE) close = indexOrEnd(bytes, QUOTE, close + 2);
   if (close < length) {
     const end = afterPadding(bytes, close + 1, delimiter);
     if (end === length || bytes[end] === delimiter || bytes[end] === LINE_END) return end;

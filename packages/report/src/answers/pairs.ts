@@ -4,7 +4,7 @@ import type { Selection } from "../result-rows.js";
 
 /** What is compared: a number for each row, or else a set of words or choices. Null where a row has none. */
 export type Measure =
-  { numberOf(row: number): number | null } | { itemsOf(row: number): readonly Cell[] | null };
+  { numberOf: (row: number) => number | null } | { itemsOf: (row: number) => readonly Cell[] | null };
 
 export interface Side {
   group: string | null;

@@ -58,8 +58,9 @@ export function shownColumns(run: Pick<Results, "names">, { columns, rows }: Res
   const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
   const decimalsOf = (column: Column) =>
     chooseDecimals(
-      (isInterval(column) ? columns.filter(isInterval) : [column]).flatMap(({ name }) =>
-        rows.map((row) => row[name] ?? null),
+      (isInterval(column) ? columns.filter(isInterval) : [column]).reduce<Cell[]>(
+        (cells, { name }) => cells.concat(rows.map((row) => row[name] ?? null)),
+        [],
       ),
     );
   // A column with nothing in it, such as `reason` when all went well, is only clutter.

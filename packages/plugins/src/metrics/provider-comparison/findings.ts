@@ -19,7 +19,7 @@ interface Context extends Pick<Options, "by">, Terms, Naming {
   setAside: SetAside;
   titleOf: (provider: string) => string;
   /** The labels that a system gave in a row's category, each with its own gap. */
-  labelsOf(provider: string, row: Difference): { label: string; gap: number }[];
+  labelsOf: (provider: string, row: Difference) => { label: string; gap: number }[];
 }
 
 const same = (a: Difference | Paired, b: Difference | Paired) =>

@@ -23,10 +23,10 @@ export function looseMatchNote(source: string, respelt: ReadonlyMap<string, stri
 /** The answers under the datasets' spelling of their ids. An id that could be either of two is an error. */
 export function withDatasetIds(
   { source, answers }: Saved,
-  { images, warn }: ProviderSetup,
+  { ids: datasetIdsOf, images, warn }: ProviderSetup,
 ): Saved["answers"] {
   const savedIds = Array.from(answers.keys());
-  const known = images().map(({ id }) => id);
+  const known = datasetIdsOf?.() ?? images().map(({ id }) => id);
   const [index, matched] = [new IdIndex(savedIds), new Uint8Array(savedIds.length)];
   const unmatched = known.filter((id) => {
     const at = index.indexOf(id);

@@ -29,7 +29,7 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     content,
   );
   const answerAt = (row: number): Answer => {
-    const own = valuesAt(values, row);
+    const own = values.size ? valuesAt(values, row) : {};
     const written = texts?.[row];
     if (texts ? written === null : Object.values(own).every((value) => value === null))
       return { error: `It has no ${texts ? "text" : "values"} in the saved results` };
