@@ -36,11 +36,16 @@ export function restrict({ levels, codes }: Factor, rows: readonly number[]): Fa
 }
 
 function present(codes: Float64Array, nameOf: (code: number) => string): Factor {
-  const found = [...new Set(codes)].filter((code) => code >= 0).sort((a, b) => a - b);
-  const places = new Map(found.map((code, place) => [code, place]));
+  const inOrderSeen = new Map<number, number>();
   const kept = new Int32Array(codes.length);
-  for (let row = 0; row < codes.length; row++) kept[row] = places.get(codes[row]!) ?? -1;
-  return { levels: found.map(nameOf), codes: kept };
+  for (let row = 0; row < codes.length; row++) {
+    const code = codes[row]!;
+    kept[row] = code < 0 ? -1 : (inOrderSeen.get(code) ?? inOrderSeen.set(code, inOrderSeen.size).size - 1);
+  }
+  const found = [...inOrderSeen.keys()].sort((a, b) => a - b);
+  const places = new Int32Array(found.length);
+  found.forEach((code, place) => (places[inOrderSeen.get(code)!] = place));
+  return { levels: found.map(nameOf), codes: kept.map((seen) => (seen < 0 ? -1 : places[seen]!)) };
 }
 
 export function sizesOf({ levels, codes }: Factor): number[] {

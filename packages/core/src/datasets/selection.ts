@@ -7,6 +7,7 @@ import type { Factor } from "../contract/table.js";
 import { counted, quoted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
 import type { Sample } from "../results/types.js";
+import { pick } from "../tables/column.js";
 import type { LoadedDataset } from "./dataset.js";
 import {
   AND,
@@ -74,7 +75,7 @@ async function addGroups(selection: Selection, entry: Entry<"metric">, problems:
   const columns = options.map(({ value }) => value);
   const whole = groupsOf(table, columns);
   const ungrouped = selection.rows.filter((row) => whole.codes[row]! < 0);
-  const rows = selection.rows.filter((row) => whole.codes[row]! >= 0);
+  const rows = ungrouped.length ? selection.rows.filter((row) => whole.codes[row]! >= 0) : selection.rows;
   const factor = restrict(whole, rows);
   const optionPath = ({ path }: { path: readonly (string | number)[] }) => [
     ...entry.path,
@@ -127,7 +128,7 @@ export function datasetOf(
   { dataset, rows: selected, groups, values }: Selection,
   keep: (row: number) => boolean = () => true,
 ): { dataset: Dataset; rows: number[] } {
-  const rows = selected.filter(keep);
+  const rows = selected.every(keep) ? selected : selected.filter(keep);
   const table = dataset.table.select(rows);
   const factor = groups && {
     levels: [...groups.levels],
@@ -142,7 +143,7 @@ export function datasetOf(
       name: dataset.name,
       noun: nounOf(dataset),
       table,
-      ids: "ids" in dataset ? rows.map((row) => dataset.ids[row]!) : null,
+      ids: "ids" in dataset ? pick(dataset.ids, rows) : null,
       groups: factor && {
         ...factor,
         columns: [...groups.columns],
