@@ -6,7 +6,7 @@ import { audit, python, resultsIn } from "../measure.mjs";
 import { grouped } from "../table.mjs";
 
 /** In a shorter text, too few of the rated pairs occur. */
-const FEWEST_WORDS = 70_000;
+const FEWEST_WORDS = 40_000;
 
 /** Paragraphs on 100 topics that lie on a ring. The nearer two words' topics, the more alike they are. */
 function makeText(folder, words, random) {
@@ -18,9 +18,11 @@ function makeText(folder, words, random) {
     const word = () => (random.next() < 0.8 ? wordFor(common()) : wordOf(topic + random.integer(8), own()));
     return `${Array.from({ length: 50 }, word).join(" ")}\n`;
   });
+  // A short text has only each topic's commonest words often enough.
+  const ranks = Math.min(20, Math.floor(words / 20_000));
   writeLines(join(folder, "pairs.csv"), "word1,word2,score", 1000, (at) => {
     const [topic, apart] = [at % 100, Math.floor(at / 100)];
-    return `${wordOf(topic, random.integer(20))},${wordOf(topic + apart, 20 + random.integer(20))},${-apart}\n`;
+    return `${wordOf(topic, random.integer(ranks))},${wordOf(topic + apart, ranks + random.integer(ranks))},${-apart}\n`;
   });
 }
 
