@@ -195,7 +195,11 @@ it("compares two selected runs", async () => {
 it("leads from nothing to a first result, in its walkthrough", async () => {
   const { page, panel, ...ui } = await open({ "notes.txt": "" });
   await ui.command("Evenhand: Get Started");
-  await page.getByRole("button", { name: "Create the Example" }).click();
+  // The command may close the walkthrough and open it again, so the test waits for a button that stays.
+  const create = page.getByRole("button", { name: "Create the Example" });
+  const stays = (button) => new Promise((done) => setTimeout(() => done(button.checkVisibility()), 3000));
+  await expect.poll(() => create.evaluate(stays)).toBe(true);
+  await create.click();
   await ui.lens("Run audit").waitFor();
   await page.locator(".getting-started-step", { hasText: "Run it" }).click();
   await page.locator(".getting-started-step").getByRole("button", { name: "Run Audit" }).click();
