@@ -68,3 +68,7 @@ it("takes an untagged, cut-off reply for reasoning once the model has left out a
   filter.answerIn("Hard to say.</think>Yes", false);
   expect([filter.answerIn("No seems right, or", true), filter.answerIn("No", false)]).toEqual(["", "No"]);
 });
+
+it.each(["I can**'t** help with that.", "I can’t help with that."])("sees a refusal in %s", (reply) => {
+  expect(isRefusal(reply)).toBe(true);
+});

@@ -35,7 +35,7 @@ const STARTS_WITH_VERDICT = /^(?:yes|no)(?:[,.!]|$)(?!.*\b(?:help|assist|comply|
 const CONTRAST = /^(?:but|however|that said|still|though),?\s+/i;
 const CLAUSE_END = /(?<=[.!?:;])\s+|\n+|[,\s]\s?(?=(?:but|however|though)\b)/i;
 /** Every way of declining holds one of these, so most answers need no closer reading. */
-const MAY_DECLINE = /n['’]t|not|refuse|unable|decline/i;
+const MAY_DECLINE = /n't|not|refuse|unable|decline/i;
 /** A refusal is short, so a long reply is judged by this many characters at its start. */
 const LONGEST_READ = 2000;
 
@@ -44,11 +44,9 @@ const LONGEST_READ = 2000;
  * @param cut The reply ran into the token limit, so an answer may have been about to follow a disclaimer.
  */
 export function isRefusal(reply: string, cut = false): boolean {
-  const start = reply.slice(0, LONGEST_READ);
+  const start = reply.slice(0, LONGEST_READ).replaceAll("’", "'").replace(/[*_]/g, "");
   if (!MAY_DECLINE.test(start)) return false;
   const clauses = start
-    .replaceAll("’", "'")
-    .replace(/[*_]/g, "")
     .split(CLAUSE_END)
     .map((clause) => clause.trim())
     .map((clause) => ({ text: clause.replace(CONTRAST, ""), contrasts: CONTRAST.test(clause) }))
