@@ -25,6 +25,7 @@ const { metafile } = await build({
   ),
   entryPoints: {
     bin: "packages/cli/src/launch.ts",
+    "chart-worker": "packages/cli/src/chart-worker.ts",
     index: "packages/cli/src/index.ts",
     plugin: paths["evenhand/plugin"][0],
     stats: paths["evenhand/stats"][0],

@@ -60,7 +60,11 @@ const bundles = await Promise.all([
   }),
   build({
     ...node,
-    entryPoints: { bin: "packages/cli/src/bin.ts", render: here("src/results/render.ts") },
+    entryPoints: {
+      bin: "packages/cli/src/bin.ts",
+      "chart-worker": "packages/cli/src/chart-worker.ts",
+      render: here("src/results/render.ts"),
+    },
     outdir: out("engine"),
     format: "esm",
     splitting: true,

@@ -2,6 +2,7 @@ import * as core from "@evenhand/core";
 import type { Results } from "@evenhand/core/results";
 import { builtIns } from "@evenhand/plugins";
 import { markImageDetails } from "@evenhand/report";
+import type { DrawChart } from "@evenhand/report/draw";
 import { checkOutFolder, saveRun } from "./run-folder.js";
 
 export interface RunOptions extends core.AuditOptions {
@@ -28,11 +29,16 @@ export function withBuiltIns<Options extends core.AuditOptions>(options: Options
  * @param target The audit file, or its folder.
  * @throws AuditError with every problem found, if the audit file or an input is wrong.
  */
-export async function runAudit(target = ".", options: RunOptions = {}): Promise<AuditRun> {
+export function runAudit(target = ".", options: RunOptions = {}): Promise<AuditRun> {
+  return runAndSave(target, options);
+}
+
+/** `runAudit`, for a caller that has another thread to `draw` the charts on. */
+export async function runAndSave(target: string, options: RunOptions, draw?: DrawChart): Promise<AuditRun> {
   if (options.out) await checkOutFolder(options.out);
   const run = await core.executeAudit(target, withBuiltIns(options));
   const results = markImageDetails(run.results, run.images);
-  const out = options.out === false ? undefined : await saveRun({ ...run, results }, options.out);
+  const out = options.out === false ? undefined : await saveRun({ ...run, results }, options.out, draw);
   return { ...results, exitCode: run.exitCode, out, problems: run.problems };
 }
 

@@ -1,4 +1,5 @@
 import { AuditError, EXIT, messageOf, VERSION } from "@evenhand/core";
+import type { DrawChart } from "@evenhand/report/draw";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { list, schema } from "./commands/catalogue.js";
 import { check } from "./commands/check.js";
@@ -10,7 +11,7 @@ import { install } from "./commands/install.js";
 import { plan } from "./commands/plan.js";
 import { rate } from "./commands/rate.js";
 import { report } from "./commands/report.js";
-import { run } from "./commands/run.js";
+import { run, type RunFlags } from "./commands/run.js";
 import { sample } from "./commands/sample.js";
 import { worker } from "./commands/worker.js";
 import { printError, printEvent, printProblems } from "./console.js";
@@ -45,8 +46,8 @@ const METRIC = [
 const FULL = ["--full", "print every finding and warning"] as const;
 const EVENTS = ["--json", "print events as JSON Lines"] as const;
 
-/** Runs a command line, and returns its exit code. */
-export async function main(argv: readonly string[]): Promise<number> {
+/** Runs a command line, and returns its exit code. `run` has its charts drawn by `draw`, if that is given. */
+export async function main(argv: readonly string[], draw?: DrawChart): Promise<number> {
   let exitCode: number = EXIT.ok;
   const action =
     <Target, Flags>(command: (target: Target, flags: Flags) => Promise<number>) =>
@@ -118,7 +119,7 @@ export async function main(argv: readonly string[]): Promise<number> {
         json: true,
       }),
     )
-    .action(action(run));
+    .action(action((target: string, flags: RunFlags) => run(target, flags, draw)));
   program
     .command("worker")
     .description("make the calls of runs that have --queue, with this audit file's providers")

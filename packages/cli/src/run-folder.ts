@@ -7,6 +7,7 @@ import { RUN_FORMAT, type ImageData, type Results, type RunNote } from "@evenhan
 import {
   csvFileNames,
   csvFilesNamedIn,
+  csvPieces,
   embedImages,
   failuresCsv,
   markImageDetails,
@@ -17,12 +18,11 @@ import {
   renderHtml,
   renderJunit,
   renderMarkdown,
-  toCsv,
   type PageOptions,
   type Previews,
 } from "@evenhand/report";
 import { createPreviews } from "./previews.js";
-import { imagesGzip, resultsJson } from "./run-json.js";
+import { imagesGzip, resultsJson, withoutRows } from "./run-json.js";
 import {
   checksumOf,
   findAuditFolder,
@@ -60,13 +60,9 @@ export async function checkOutFolder(out: string, flag = "--out"): Promise<void>
 export async function saveRun(
   { file, results, images, inputs, exitCode }: Run,
   out: string | undefined,
+  draw?: PageOptions["draw"],
 ): Promise<string> {
-  // The images are compressed, and their previews made, on other threads while the report is drawn.
-  const [gzip, previews, files] = await Promise.all([
-    imagesGzip(images),
-    createPreviews(images, dirname(file)),
-    renderReportFiles(results, results.coverage.length > 0 && images),
-  ]);
+  const previews = await createPreviews(images, dirname(file));
   const folder = out === undefined ? await createTimestampFolder(runsFolder(dirname(file))) : resolve(out);
   const note: RunNote = {
     format: RUN_FORMAT,
@@ -76,11 +72,15 @@ export async function saveRun(
     metrics: [...new Set(results.results.map(({ metric }) => metric))],
     gates: results.gates.map(({ name, verdict, reason }) => ({ name, verdict, reason })),
   };
+  const hasAnswers = results.coverage.length > 0;
+  const [gzip, copy] = tee(imagesGzip(images));
+  // The two readers of the gzip come first, so that they start together and little waits in memory between them.
+  const files = new Map<string, FileContent>([[IMAGES_FILE, gzip]]);
+  if (hasAnswers) files.set(IMAGES_SCRIPT, imagesScript(copy, relativeLink(folder, dirname(file)), previews));
+  for (const [name, content] of reportFiles(results, { images: hasAnswers && images, draw }))
+    files.set(name, content);
   const failures = failuresCsv(images);
   if (failures) files.set(FAILURES_FILE, failures);
-  if (results.coverage.length)
-    files.set(IMAGES_SCRIPT, imagesScript(gzip, relativeLink(folder, dirname(file)), previews));
-  files.set(IMAGES_FILE, gzip);
   files.set(NOTE_FILE, `${JSON.stringify(note, null, 2)}\n`);
   files.set(RESULTS_FILE, resultsJson(results));
 
@@ -99,14 +99,16 @@ export async function saveRun(
 
 /** Writes results that have no images of their own, such as a comparison of two runs. */
 export async function saveResults(results: Results, folder: string): Promise<void> {
-  const files = (await renderReportFiles(results, false)).set(RESULTS_FILE, resultsJson(results));
+  const files = reportFiles(results, {}).set(RESULTS_FILE, resultsJson(results));
   await writeFiles(folder, files, { obsolete: await findObsoleteFiles(folder) });
 }
 
 /** Writes everything that is drawn from the run that is saved in `source`. */
 export async function saveReport(results: Results, source: string, folder: string): Promise<void> {
   await recoverFolder(folder);
-  const existingResults = await readResultsIfAny(folder);
+  const existingResults = await readFile(join(folder, RESULTS_FILE), "utf8")
+    .then(parseResults)
+    .catch(() => undefined);
   if (existingResults && JSON.stringify(existingResults) !== JSON.stringify(results))
     throw fileError(
       folder,
@@ -114,11 +116,11 @@ export async function saveReport(results: Results, source: string, folder: strin
       "Choose another with --out.",
     );
   const { marked, images, gzip, previews } = await openImages(results, source);
-  const files = await renderReportFiles(marked, images);
+  const files = reportFiles(marked, { images });
   if (gzip)
     files.set(
       IMAGES_SCRIPT,
-      imagesScript(gzip, relativeLink(folder, await findAuditFolder(source)), previews),
+      imagesScript([gzip], relativeLink(folder, await findAuditFolder(source)), previews),
     );
   await writeFiles(folder, files, { obsolete: existingResults ? [] : await findObsoleteFiles(folder) });
 }
@@ -173,28 +175,42 @@ export async function markSavedRun(results: Results, source: string): Promise<Sa
   }
 }
 
-async function renderReportFiles(
-  results: Results,
-  images: PageOptions["images"],
-): Promise<Map<string, FileContent>> {
-  return new Map([
-    ...csvFileNames(results).map(({ file, table }) => [file, toCsv(table)] as const),
+/** The page and the tables are made as they are written, so the tables need not wait for the page's charts. */
+function reportFiles(results: Results, options: PageOptions): Map<string, FileContent> {
+  async function* page() {
+    yield await renderHtml(results, options);
+  }
+  return new Map<string, FileContent>([
+    [REPORT_FILE, page()],
+    ...csvFileNames(results).map(({ file, table }) => [file, csvPieces(table)] as const),
     [MARKDOWN_FILE, renderMarkdown(results)],
     [JUNIT_FILE, renderJunit(results)],
-    [REPORT_FILE, await renderHtml(results, { images })],
   ]);
 }
 
-function readResultsIfAny(folder: string): Promise<Results | undefined> {
-  return readFile(join(folder, RESULTS_FILE), "utf8")
-    .then(parseResults)
-    .catch(() => undefined);
+/** Two readers of one source. Neither waits for the other, which may have failed. */
+function tee<Item>(source: AsyncIterator<Item>): [AsyncIterable<Item>, AsyncIterable<Item>] {
+  const unread: Promise<IteratorResult<Item>>[][] = [[], []];
+  const reader = (own: (typeof unread)[number]): AsyncIterable<Item> => ({
+    [Symbol.asyncIterator]: () => ({
+      next() {
+        if (own.length === 0) {
+          const next = source.next();
+          for (const each of unread) each.push(next);
+        }
+        return own.shift()!;
+      },
+    }),
+  });
+  return [reader(unread[0]!), reader(unread[1]!)];
 }
 
 /** The files of an earlier run or report in a folder. Left in place, they would look like the new run's. */
 async function findObsoleteFiles(folder: string): Promise<string[]> {
   await recoverFolder(folder);
-  const results = await readResultsIfAny(folder);
+  const results = await readFile(join(folder, RESULTS_FILE))
+    .then((json) => parseResults(withoutRows(json)))
+    .catch(() => undefined);
   const tables = results
     ? csvFileNames(results).map(({ file }) => file)
     : await readFile(join(folder, REPORT_FILE), "utf8").then(csvFilesNamedIn, () => []);

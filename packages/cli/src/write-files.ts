@@ -12,8 +12,9 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getSystemErrorMap } from "node:util";
 import { isFileLocked, messageOf } from "@evenhand/core";
+import pMap from "p-map";
 
-export type FileContent = string | Uint8Array | Iterable<string>;
+export type FileContent = string | Uint8Array | Iterable<string> | AsyncIterable<string | Uint8Array>;
 
 /** The journal's name. A folder can hold only one journal, so it is also the lock between two writers. */
 const JOURNAL = ".evenhand-journal";
@@ -21,6 +22,7 @@ const MANIFEST = "manifest.json";
 const STAGING = /^\.evenhand-staging-(\d+)-\w{6}$/;
 /** A journal is held only for some renames. After this long, its process id belongs to another program. */
 const JOURNAL_WAIT_MS = 10_000;
+const FILES_AT_ONCE = 8;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 interface Manifest {
@@ -53,11 +55,11 @@ export async function writeFiles(
     await removeAbandonedStaging(parent);
     staging = await mkdtemp(join(parent, `.evenhand-staging-${process.pid}-`));
     for (const part of ["new", "old"]) await mkdir(join(staging, part));
-    for (const [name, content] of files) {
-      writing = join(folder, name);
-      await writeFile(join(staging, "new", name), content, { flush: true });
+    const fault = await writeAll(join(staging, "new"), files);
+    if (fault) {
+      writing = join(folder, fault.name);
+      throw fault.error;
     }
-    writing = folder;
     if (isNew && tryRename(join(staging, "new"), folder)) return;
     const manifest: Manifest = { pid: process.pid, names };
     await writeFile(join(staging, MANIFEST), JSON.stringify(manifest), { flush: true });
@@ -73,6 +75,24 @@ export async function writeFiles(
   } finally {
     if (staging) await discard(staging);
   }
+}
+
+/** Writes several files at once, so that one is made while another is flushed. After a fault it starts no more. */
+async function writeAll(folder: string, files: ReadonlyMap<string, FileContent>) {
+  let fault: { name: string; error: unknown } | undefined;
+  await pMap(
+    files,
+    async ([name, content]) => {
+      if (fault) return;
+      try {
+        await writeFile(join(folder, name), content, { flush: true });
+      } catch (error) {
+        fault ??= { name, error };
+      }
+    },
+    { concurrency: FILES_AT_ONCE },
+  );
+  return fault;
 }
 
 /** Undoes a change to the folder that was cut short, or waits for one that is under way. */

@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { times } from "#support";
@@ -12,6 +13,6 @@ it("writes per-image data as JSON.stringify would", async () => {
     ],
     scores: integers(times(2 ** 17, (at) => (at * 7919) % 1_000_001)),
   });
-  const gzip = await imagesGzip(value((list) => Int32Array.from(list)));
+  const gzip = await buffer(imagesGzip(value((list) => Int32Array.from(list))));
   expect(gunzipSync(gzip).toString() === JSON.stringify(value((list) => list))).toBe(true);
 });

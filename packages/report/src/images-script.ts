@@ -22,9 +22,22 @@ export interface ImagesPayload {
 
 const PREFIX = "window.evenhandImages = ";
 
-export function imagesScript(gzip: Buffer, base: string, previews?: Previews): string {
-  const payload: ImagesPayload = { base, gzip: gzip.toString("base64"), previews };
-  return `${PREFIX}${JSON.stringify(payload)};\n`;
+/** The script that sets an `ImagesPayload`, in pieces, from the pieces of `images.json.gz`. */
+export async function* imagesScript(
+  gzip: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  base: string,
+  previews?: Previews,
+): AsyncGenerator<string> {
+  yield `${PREFIX}{"base":${JSON.stringify(base)},"gzip":"`;
+  // Base64 takes three bytes at a time, so what is left of a piece goes with the next.
+  let rest = Buffer.alloc(0);
+  for await (const piece of gzip) {
+    const bytes = Buffer.concat([rest, piece]);
+    const whole = bytes.length - (bytes.length % 3);
+    yield bytes.toString("base64", 0, whole);
+    rest = bytes.subarray(whole);
+  }
+  yield `${rest.toString("base64")}"${previews ? `,"previews":${JSON.stringify(previews)}` : ""}};\n`;
 }
 
 /** The previews in a script that `imagesScript` wrote. Throws if it is damaged. */

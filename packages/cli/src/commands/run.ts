@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { runAudit } from "../api.js";
+import type { DrawChart } from "@evenhand/report/draw";
+import { runAndSave } from "../api.js";
 import { printEvent, printProblems, printSummary } from "../console.js";
 import {
   askToSpend,
@@ -32,24 +33,29 @@ export interface RunFlags {
 export async function run(
   target: string,
   { json, full, yes, metric, editor, queue, ...flags }: RunFlags,
+  draw?: DrawChart,
 ): Promise<number> {
   const editorInput = editor ? listenToEditor() : undefined;
   const result = await runInterruptibly(
     (signal, abandon) =>
-      runAudit(target, {
-        ...flags,
-        metrics: metric,
-        queue: queue === undefined ? undefined : queueAddress(queue),
-        signal,
-        abandon,
-        confirmNewStore: (file) => askToStartStore(file, { ask: !yes && !editor, signal }),
-        onMissingPackages: (missing) => offerToInstall(missing, { ask: !yes && !editor, signal }),
-        confirm: (estimate) =>
-          editorInput && !yes
-            ? editorInput.confirm(estimate)
-            : askToSpend(estimate, { ask: !yes, quiet: json === true, signal }),
-        onEvent: json ? printEvent : createEventPrinter(),
-      }),
+      runAndSave(
+        target,
+        {
+          ...flags,
+          metrics: metric,
+          queue: queue === undefined ? undefined : queueAddress(queue),
+          signal,
+          abandon,
+          confirmNewStore: (file) => askToStartStore(file, { ask: !yes && !editor, signal }),
+          onMissingPackages: (missing) => offerToInstall(missing, { ask: !yes && !editor, signal }),
+          confirm: (estimate) =>
+            editorInput && !yes
+              ? editorInput.confirm(estimate)
+              : askToSpend(estimate, { ask: !yes, quiet: json === true, signal }),
+          onEvent: json ? printEvent : createEventPrinter(),
+        },
+        draw,
+      ),
     editorInput,
   );
   const { exitCode, problems } = result;

@@ -2,6 +2,7 @@ import type { Chart, Result } from "@evenhand/core/results";
 import * as vega from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile, type TopLevelSpec } from "vega-lite";
+import { tablesUsedBy, type LayoutOptions } from "./layout-request.js";
 import { fitToWidth, makeAdjustable } from "./layout.js";
 import { svgWidth, textWidth, THEME } from "./theme.js";
 
@@ -35,17 +36,11 @@ function escapeReservedNames<Value>(value: Value): Value {
 export async function renderLayouts(
   chart: Chart,
   { tables }: Pick<Result, "tables">,
-  {
-    widths,
-    names = new Map(),
-    groups = names,
-  }: { widths: readonly number[] } & Partial<Record<"names" | "groups", ReadonlyMap<string, string>>>,
+  { widths, names = new Map(), groups = names }: LayoutOptions,
 ): Promise<string[]> {
   // The page sets the title and caption as text of its own.
   const { title, description: _caption, findings: _findings, providers: _providers, ...rest } = chart;
-  const used = Object.entries(tables).filter(([name]) =>
-    JSON.stringify(rest).includes(`"name":${JSON.stringify(name)}`),
-  );
+  const used = new Map(Object.entries(tablesUsedBy(rest, tables)));
   const errors: unknown[] = [];
   const logger = vega.logger(vega.Error, undefined, (_method, _level, [first]) => void errors.push(first));
 
@@ -55,7 +50,7 @@ export async function renderLayouts(
   if (/"(href|url)":/.test(JSON.stringify(spec))) await rejectLoad();
   const plotWidths = makeAdjustable(spec, names, groups);
   for (const data of spec.data ?? []) {
-    const table = used.find(([name]) => name === data.name)?.[1];
+    const table = used.get(data.name);
     if (table) Object.assign(data, { values: escapeReservedNames(table.rows) });
   }
   const view = new vega.View(vega.parse(spec, undefined, { ast: true }), {

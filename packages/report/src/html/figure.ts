@@ -1,4 +1,6 @@
 import type { Chart, Result, Results } from "@evenhand/core/results";
+import type { DrawChart } from "../charts/draw.js";
+import { tablesUsedBy } from "../charts/layout-request.js";
 import { NARROW_WIDTH, svgWidth } from "../charts/theme.js";
 import { groupNames, namesIn } from "../names.js";
 import { sourceOf } from "../outline.js";
@@ -36,21 +38,30 @@ export function figureMarkup({ title, subtitle, note, source, layouts }: Figure)
 }
 
 /** A chart as inline SVG, so that it shows and prints with no script. One that cannot be drawn loses nothing else. */
-export async function chartMarkup(run: Results, result: Result, chart: Chart): Promise<Markup> {
+export async function chartMarkup(
+  run: Results,
+  result: Result,
+  chart: Chart,
+  draw: DrawChart,
+): Promise<Markup> {
   const own = typeof chart.title === "string" ? chart.title : "";
   const claim = claimOf(result.findings[chart.findings?.[0] ?? -1]);
-  const { renderLayouts } = await import("../charts/svg.js");
   try {
+    const tables = tablesUsedBy(chart, result.tables);
     return figureMarkup({
       title: claim ?? own,
       subtitle: claim && own,
       note: chart.description,
       source: sourceOf(run, [result]),
-      layouts: await renderLayouts(chart, result, {
-        widths: [WIDE_WIDTH, NARROW_WIDTH],
-        names: namesIn(run, result),
-        groups: new Map(groupNames(run, result)),
-      }),
+      layouts: await draw(
+        chart,
+        { tables },
+        {
+          widths: [WIDE_WIDTH, NARROW_WIDTH],
+          names: namesIn(run, result),
+          groups: new Map(groupNames(run, result)),
+        },
+      ),
     });
   } catch (error) {
     return markup`<figure><figcaption><strong>${own}</strong></figcaption><p class="failure">This chart could not be drawn: ${(error as Error).message}</p></figure>`;

@@ -1,5 +1,6 @@
 /** The first screen: the gates' verdicts, the summary, one picture, and the warnings that bear on them. */
 import { counted, type GateResult, type Results } from "@evenhand/core/results";
+import type { DrawChart } from "../charts/draw.js";
 import { drawScorecard } from "../charts/scorecard.js";
 import { NARROW_WIDTH } from "../charts/theme.js";
 import { sourceOf, warningsOf } from "../outline.js";
@@ -19,7 +20,7 @@ import { warningId } from "./warnings.js";
 const SCORECARD_WIDTHS = [880, 560, NARROW_WIDTH];
 const WORST_FIRST = ["fail", "inconclusive", "pass"];
 
-export async function overviewMarkup(run: Results): Promise<Markup> {
+export async function overviewMarkup(run: Results, draw: DrawChart): Promise<Markup> {
   const gates = run.gates.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
   const [first, ...rest] = summarise(run).flatMap(splitSentences);
   const verdicts = markup`${gates.length > 0 && markup`<ul class="gates" id="gates" aria-label="Gates">${gates.map(gateMarkup)}</ul>`}
@@ -29,14 +30,14 @@ ${failuresOf(run).map((error) => markup`<p class="failure">${error}</p>`)}`;
   const marked = buildScorecard(run);
   if (marked.length)
     return markup`${verdicts}${summary}${scorecardMarkup(run, marked)}${cautionsMarkup(run)}`;
-  const picture = await fallbackPicture(run);
+  const picture = await fallbackPicture(run, draw);
   return markup`${verdicts}<div class="${picture && "pair"}"><div>${summary}${cautionsMarkup(run)}</div>${picture}</div>`;
 }
 
 /** The first chart or table of estimates, for a run in which nothing is marked. */
-async function fallbackPicture(run: Results): Promise<Markup | undefined> {
+async function fallbackPicture(run: Results, draw: DrawChart): Promise<Markup | undefined> {
   for (const result of mainResults(run)) {
-    if (result.charts[0]) return chartMarkup(run, result, result.charts[0]);
+    if (result.charts[0]) return chartMarkup(run, result, result.charts[0], draw);
     const rows = scorecardFromTable(run, result);
     if (rows.length) return scorecardMarkup(run, rows, `${result.title}: the first estimates`);
   }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Results } from "@evenhand/core/results";
+import { drawChart, type DrawChart } from "../charts/draw.js";
 import { runMethods } from "../methods-text.js";
 import { withNames } from "../names.js";
 import { questionsOf } from "../outline.js";
@@ -34,24 +35,26 @@ export interface PageOptions {
    */
   images?: RowData | boolean;
   frame?: Frame;
+  /** Default: the charts are drawn on this thread. */
+  draw?: DrawChart;
 }
 
 /** `report.html`: one file that needs no network, and holds nothing about single images or answers. */
 export async function renderHtml(
   results: Results,
-  { images = false, frame }: PageOptions = {},
+  { images = false, frame, draw = drawChart }: PageOptions = {},
 ): Promise<string> {
   // A framed page is not passed on, so its warnings may say which image they are about.
   const run = withNames(frame ? results : withoutImageDetails(results));
   const { script, styles } = await import("#assets");
-  const overview = await overviewMarkup(run);
-  const questions: (Section & { appendix: boolean })[] = [];
-  for (const [at, question] of questionsOf(run).entries())
-    questions.push({
+  const [overview, ...questions] = await Promise.all([
+    overviewMarkup(run, draw),
+    ...questionsOf(run).map(async (question, at) => ({
       ...question,
       id: `question-${at + 1}`,
-      body: await questionMarkup(run, question, images),
-    });
+      body: await questionMarkup(run, question, images, draw),
+    })),
+  ]);
   const main = questions.filter(({ appendix }) => !appendix);
   const appendix = questions.filter((question) => question.appendix);
   const hasTexts =

@@ -1,5 +1,6 @@
 /** One question's section: each system's main findings and chart together, and the rest on request. */
 import { counted, listed, type Chart, type Result, type Results } from "@evenhand/core/results";
+import { drawChart, type DrawChart } from "../charts/draw.js";
 import { csvFileNames } from "../csv.js";
 import { describeLinks, findLinks } from "../links.js";
 import { resultMethods } from "../methods-text.js";
@@ -26,26 +27,34 @@ interface Evidence {
   chart?: Chart;
 }
 
+/** It asks for a result's charts before it waits for any, so that another thread can draw while this one does the tables. */
 export async function questionMarkup(
   run: Results,
   { results }: Question,
   images: RowData | boolean,
+  draw: DrawChart = drawChart,
 ): Promise<Markup> {
   const isShared = results.length > 1;
-  const joint: Markup[] = [];
-  const leads: Markup[] = [];
-  const folds: Markup[] = [];
-  for (const result of results) {
-    for (const chart of result.charts.filter(isJoint))
-      joint.push(await chartMarkup(run, { ...result, providers: [...chart.providers!] }, chart));
-    const [lead, ...rest] = pairFindings(result, isShared ? SHARED_LEAD_WORDS : LEAD_WORDS);
-    const systems = systemsOf(run, result);
-    leads.push(markup`<article data-lead="${anchorOf(run, result)}"${about(run, result.providers)}>${systems && markup`<h3>${systems}</h3>`}
+  const parts = await Promise.all(
+    results.map(async (result) => {
+      const [first, ...rest] = pairFindings(result, isShared ? SHARED_LEAD_WORDS : LEAD_WORDS);
+      const systems = systemsOf(run, result);
+      const [joint, evidence, fold] = await Promise.all([
+        Promise.all(
+          result.charts
+            .filter(isJoint)
+            .map((chart) => chartMarkup(run, { ...result, providers: [...chart.providers!] }, chart, draw)),
+        ),
+        evidenceMarkup(run, result, first, draw, warningLinksMarkup(run, result)),
+        foldMarkup(run, result, rest, { images, draw, prefix: isShared ? systems : "" }),
+      ]);
+      const lead = markup`<article data-lead="${anchorOf(run, result)}"${about(run, result.providers)}>${systems && markup`<h3>${systems}</h3>`}
 ${result.error !== undefined && markup`<p class="failure"><strong>Failed.</strong> ${result.error}</p>`}
-${await evidenceMarkup(run, result, lead, warningLinksMarkup(run, result))}</article>`);
-    folds.push(await foldMarkup(run, result, rest, { images, prefix: isShared ? systems : "" }));
-  }
-  return markup`${joint}<div class="leads">${leads}</div>${folds}`;
+${evidence}</article>`;
+      return { joint, lead, fold };
+    }),
+  );
+  return markup`${parts.map(({ joint }) => joint)}<div class="leads">${parts.map(({ lead }) => lead)}</div>${parts.map(({ fold }) => fold)}`;
 }
 
 const isJoint = ({ providers }: Chart) => Array.isArray(providers);
@@ -74,13 +83,14 @@ async function evidenceMarkup(
   run: Results,
   result: Result,
   { findings, chart }: Evidence,
+  draw: DrawChart,
   after: Markup | false = false,
 ): Promise<Markup> {
   const list =
     findings.length > 0 &&
     markup`<ul class="findings">${findings.map((each) => markup`<li>${each}</li>`)}</ul>`;
   const words = (list || after) && markup`<div>${list}${after}</div>`;
-  return markup`<div class="${words && chart ? "pair" : "single"}">${words}${chart && (await chartMarkup(run, result, chart))}</div>`;
+  return markup`<div class="${words && chart ? "pair" : "single"}">${words}${chart && (await chartMarkup(run, result, chart, draw))}</div>`;
 }
 
 /** A result's lesser findings, other charts, tables and methods. */
@@ -88,7 +98,7 @@ async function foldMarkup(
   run: Results,
   result: Result,
   rest: readonly Evidence[],
-  { images, prefix }: { images: RowData | boolean; prefix: string },
+  { images, draw, prefix }: { images: RowData | boolean; draw: DrawChart; prefix: string },
 ): Promise<Markup> {
   const { metric, providers, datasets, tables, methods } = result;
   const counts = {
@@ -100,8 +110,7 @@ async function foldMarkup(
   if (methods) contents.push("the methods");
   if (contents.length === 0) return markup``;
 
-  const evidence: Markup[] = [];
-  for (const each of rest) evidence.push(await evidenceMarkup(run, result, each));
+  const evidence = Promise.all(rest.map((each) => evidenceMarkup(run, result, each, draw)));
   const shown = Object.values(tables).filter((table) => !isPerImage(run, result, table));
   const links = findLinks(images, result, shown);
   const hint = describeLinks(links, shown);
@@ -115,11 +124,16 @@ async function foldMarkup(
     names: groupNames(run, result),
   };
   const files = csvFileNames({ results: [result] });
+  const tableParts = Object.entries(tables).map(([name, table], at) =>
+    shown.includes(table)
+      ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file, names: run.names })
+      : omittedTableMarkup(name, table, files[at]!.file),
+  );
   const id = anchorOf(run, result);
   return markup`<details class="fold" id="${id}"${about(run, providers)}${hint && markup` data-subject="${JSON.stringify(subject)}"`}><summary>${prefix || "Details"} <span class="muted">${listed(contents)}</span></summary>
-${evidence}
+${await evidence}
 ${hint && markup`<p class="tools muted" data-hint>${hint}</p>`}
-${Object.entries(tables).map(([name, table], at) => (shown.includes(table) ? tableMarkup(name, table, { open: table === shown[0], links, file: files[at]!.file, names: run.names }) : omittedTableMarkup(name, table, files[at]!.file)))}
+${tableParts}
 ${
   methods &&
   markup`<details class="method"><summary><strong>methods</strong></summary>${methodsMarkup(resultMethods(run, result), `${id}-methods`)}</details>`
