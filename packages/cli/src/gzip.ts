@@ -1,21 +1,34 @@
 /** Compresses a stream on all cores, as pigz does: each block is deflated alone, and ends on a whole byte. */
 import { promisify } from "node:util";
-import { constants, crc32, deflateRaw } from "node:zlib";
+import { constants, crc32, deflateRaw, deflateRawSync } from "node:zlib";
 
-const BLOCK_BYTES = 2 ** 19;
-/** Enough to keep Node's four threads at work while this one fills the next block. */
-const BLOCKS_AT_ONCE = 6;
+const BLOCK_BYTES = 2 ** 20;
+/** Node has four threads for such work. */
+const BLOCKS_AT_ONCE = 4;
 /** Gzip's mark and method, no flags, no time, the fastest level, and an unknown system. */
 const HEADER = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 4, 0xff);
 const EMPTY_LAST_BLOCK = [3, 0];
+const SAMPLE_BYTES = 8192;
 
-const deflate = (block: Buffer) =>
-  promisify(deflateRaw)(block, {
+const deflateAsync = promisify(deflateRaw);
+
+function deflate(block: Buffer): Promise<Buffer> {
+  return deflateAsync(block, {
     level: 1,
+    strategy: chooseStrategy(block),
     finishFlush: constants.Z_SYNC_FLUSH,
     // With room for all of its output, zlib never has to wait for this thread.
     chunkSize: block.length + 1024,
   });
+}
+
+/** Searching for repeats is half of zlib's work, and gains nothing on data such as scores. A sample shows if it pays. */
+function chooseStrategy(block: Buffer): number {
+  const sample = block.subarray(block.length >> 1).subarray(0, SAMPLE_BYTES);
+  const sizeWith = (strategy: number) => deflateRawSync(sample, { level: 1, strategy }).length;
+  const { Z_DEFAULT_STRATEGY, Z_HUFFMAN_ONLY } = constants;
+  return sizeWith(Z_DEFAULT_STRATEGY) < 0.9 * sizeWith(Z_HUFFMAN_ONLY) ? Z_DEFAULT_STRATEGY : Z_HUFFMAN_ONLY;
+}
 
 /**
  * A gzip of one member, which is all that a browser reads.

@@ -15,8 +15,7 @@ export function* csvPieces({ columns, rows }: Rows): Generator<string> {
   const names = columns.map(({ name }) => name);
   const isNonAscii = (cell: Cell | undefined) => typeof cell === "string" && /[\x80-\uffff]/.test(cell);
   // Excel takes a file with no byte-order mark to be in the local code page.
-  if (names.some(isNonAscii) || rows.some((row) => names.some((name) => isNonAscii(row[name]))))
-    yield "\ufeff";
+  if (names.some((name) => isNonAscii(name) || rows.some((row) => isNonAscii(row[name])))) yield "\ufeff";
   yield `${names.map(formatCell).join(",")}\n`;
   for (let first = 0; first < rows.length; first += ROWS_PER_CHUNK) {
     const lines = rows
@@ -28,6 +27,7 @@ export function* csvPieces({ columns, rows }: Rows): Generator<string> {
 
 function formatCell(cell: Cell): string {
   if (typeof cell !== "string") return cell === null ? "" : String(cell);
+  if (/^\w[\w .]*$/.test(cell)) return cell;
   // A spreadsheet runs a cell that starts with one of these as a formula, quoted or not.
   // Text that already looks guarded gets a guard too, so that a reader can always take exactly one off.
   const text = /^'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|^[\t\r]/.test(cell) ? `'${cell}` : cell;

@@ -1,7 +1,14 @@
 /** Decides which of a result's cells open the answers behind them, so that no click leads nowhere. */
 import { IMAGES_FORMAT, splitWords, type Cell, type Column, type ResultTable } from "@evenhand/core/results";
 import { labelKindOf, type LabelKind } from "./label-images.js";
-import { hasText, selectRows, type ResultKey, type RowData, type Selection } from "./result-rows.js";
+import {
+  hasText,
+  selectAnswers,
+  selectRows,
+  type ResultKey,
+  type RowData,
+  type Selection,
+} from "./result-rows.js";
 
 export type LinkKind = LabelKind | "groups";
 
@@ -25,8 +32,8 @@ export function findLinks(data: RowData | boolean, result: ResultKey, tables: re
       neverGiven: [],
       groups: [],
     };
-  const selections = selectRows(data, result);
-  const texts = selections.filter(hasText);
+  const selections = selectAnswers(data, result);
+  const texts = selections.some(hasText) ? selectRows(data, result).filter(hasText) : [];
   const groups = texts.flatMap(({ groups }) =>
     groups.flatMap(({ name, analysed, refused }) => (analysed.length + refused.length ? (name ?? []) : [])),
   );
@@ -39,14 +46,20 @@ export function findLinks(data: RowData | boolean, result: ResultKey, tables: re
   };
 }
 
-function findNeverGiven(selections: readonly Selection[], tables: readonly ResultTable[]): string[] {
+function findNeverGiven(
+  selections: readonly Pick<Selection, "answers">[],
+  tables: readonly ResultTable[],
+): string[] {
   if (selections.length === 0) return [];
   const hasTexts = selections.some(({ answers }) => answers.texts);
+  const givenByKind: Partial<Record<LabelKind, Set<string>>> = {};
+  const givenOf = (kind: LabelKind) =>
+    (givenByKind[kind] ??= new Set(selections.flatMap(({ answers }) => answers[kind]?.names ?? [])));
   const missing = tables.flatMap(({ columns, rows }) =>
     columns.flatMap((column) => {
       const kind = labelKindOf(column);
       if (!kind) return [];
-      const given = new Set(selections.flatMap(({ answers }) => answers[kind]?.names ?? []));
+      const given = givenOf(kind);
       // A run saves single words, so a phrase is taken as given if all its words are.
       const isGiven = (label: string) =>
         given.has(label) || (hasTexts && splitWords(label).every((word) => given.has(word)));

@@ -10,6 +10,7 @@ interface FilteredIds {
 const MASK = "[hidden]";
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 const SEPARATOR = /[\s"',;|()[\]]/;
+const PUNCTUATION = /[\s"',;|()[\].:!?/\\]/;
 /** A word or path, without the punctuation that follows it. */
 const TOKEN = /[^\s"',;|()[\]]*[^\s"',;|()[\].:!?]/g;
 const IMAGE_FILE = /[^*}]\.(jpe?g|png|gif|webp|avif|tiff?|bmp|heic)(\?.*)?$/i;
@@ -44,23 +45,25 @@ export function markImageDetails(
   const candidates = new Set<string>(texts);
   const quotes = new Set<string>();
   for (const text of texts) {
+    // Most texts are labels of one word, which hold no other name.
+    if (!PUNCTUATION.test(text)) continue;
     for (const token of text.match(TOKEN) ?? []) candidates.add(token).add(stemOf(token));
     for (const quote of text.match(QUOTED) ?? []) quotes.add(quote.slice(1, -1));
   }
-  const allText = [...texts].join("\n");
+  let allText: string | undefined;
   const occurs = (name: string) =>
     candidates.has(name) ||
     quotes.has(name) ||
     (SEPARATOR.test(name) &&
       name.match(TOKEN)?.every((token) => candidates.has(token)) &&
-      allText.includes(name));
+      (allText ??= [...texts].join("\n")).includes(name));
   const names = new Set<string>();
   for (const { ids, paths, questions, answers } of datasets) {
     const isText = !paths && (questions !== undefined || answers.some(({ texts }) => texts));
-    const ownIds = isText ? ids.filter((id) => !ROW_NUMBER.test(id)) : ids;
-    for (const list of [ownIds, paths ?? []])
-      for (const name of list) if (name && occurs(name)) names.add(name);
+    for (const id of ids) if (id && occurs(id) && !(isText && ROW_NUMBER.test(id))) names.add(id);
+    for (const path of paths ?? []) if (path && occurs(path)) names.add(path);
   }
+  if (names.size === 0) return run;
 
   // An id may also be the name of a group, a label or a part of the audit, which the report must show.
   const otherNames = [
@@ -125,9 +128,7 @@ function withMaskedNames(run: Results, filtered: FilteredIds): Results {
   const phrases = [...names].filter((name) => SEPARATOR.test(name)).sort((a, b) => b.length - a.length);
   const isName = (token: string) =>
     IMAGE_FILE.test(token) || [token, stemOf(token)].some((name) => names.has(name) && isDistinctive(name));
-  return mapText(run, (text, isMessage) => {
-    // With no known names, only a file's name or a message's quoted id can need masking.
-    if (names.size === 0 && !isMessage && !text.includes(".")) return text;
+  const mask = (text: string, isMessage: boolean) => {
     const idsFrom = isMessage ? text.search(BEFORE_IDS) : -1;
     // The methods list a filter's ids after their column, as in "with id 12 or 13".
     let inList = false;
@@ -144,6 +145,13 @@ function withMaskedNames(run: Results, filtered: FilteredIds): Results {
         ),
       )
       .replace(TOKEN, maskToken);
+  };
+  const masked = new Map<string, string>();
+  return mapText(run, (text, isMessage) => {
+    if (isMessage) return mask(text, true);
+    // With no known names, only a file's name can need masking.
+    if (names.size === 0 && !text.includes(".")) return text;
+    return masked.get(text) ?? masked.set(text, mask(text, false)).get(text)!;
   });
 }
 
@@ -171,12 +179,8 @@ function withoutFilteredIds(
 /** Changes all the free text that a report shows. A message is a warning, an error or a note on an input. */
 function mapText(run: Results, change: (text: string, isMessage: boolean) => string): Results {
   const mapper = (isMessage: boolean) => {
-    const changed = new Map<string, string>();
     const map = <Value>(value: Value): Value => {
-      if (typeof value === "string") {
-        if (!changed.has(value)) changed.set(value, change(value, isMessage));
-        return changed.get(value) as Value;
-      }
+      if (typeof value === "string") return change(value, isMessage) as Value;
       if (Array.isArray(value)) return value.map(map) as Value;
       if (typeof value !== "object" || value === null) return value;
       return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, map(each)])) as Value;

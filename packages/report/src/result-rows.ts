@@ -28,37 +28,45 @@ export interface Selection {
   minScore: number;
 }
 
+/** The answers that a result read, each with its dataset. It is much quicker than `selectRows`. */
+export function selectAnswers(data: RowData, result: ResultKey): Pick<Selection, "dataset" | "answers">[] {
+  return data.datasets
+    .filter(({ name }) => result.datasets.includes(name))
+    .flatMap((dataset) =>
+      dataset.answers
+        .filter(({ provider }) => result.providers.includes(provider))
+        .map((answers) => ({ dataset, answers })),
+    );
+}
+
 export function selectRows(data: RowData, result: ResultKey): Selection[] {
   if (data.format !== IMAGES_FORMAT)
     throw new Error("The saved answers are from a newer evenhand. Update it to read them.");
-  return data.datasets
-    .filter(({ name }) => result.datasets.includes(name))
-    .flatMap((dataset) => {
-      const view = dataset.views?.find(({ metric }) => metric === result.metric);
-      const grouping = view ? dataset.groups.find(({ by }) => by === view.by) : dataset.groups[0];
-      const omitted = new Set(view?.omitted);
-      const own = dataset.answers.filter(({ provider }) => result.providers.includes(provider));
-      return own.map((answers) => {
-        const values = [answers.provider, null].flatMap(
-          (source) => view?.values?.filter(({ provider }) => provider === source) ?? [],
-        );
-        const countsRefusals = values.some(({ name, provider }) => name === "refused" && provider !== null);
-        const groups = (grouping?.levels ?? [null]).map((name): GroupRows => ({
-          name,
-          analysed: [],
-          refused: [],
-        }));
-        for (let row = 0; row < dataset.ids.length; row++) {
-          const group = groups[grouping ? grouping.codes[row]! : 0];
-          if (!group || omitted.has(row)) continue;
-          const isRefused = (answers.status[row]! & STATUS.refused) !== 0;
-          if (isRefused) group.refused.push(row);
-          if ((isRefused && countsRefusals) || !own.some(({ status }) => status[row]! & STATUS.noAnswer))
-            group.analysed.push(row);
-        }
-        return { dataset, answers, groups, values, minScore: view?.minScore[answers.provider] ?? 0 };
-      });
-    });
+  const selected = selectAnswers(data, result);
+  return selected.map(({ dataset, answers }) => {
+    const view = dataset.views?.find(({ metric }) => metric === result.metric);
+    const grouping = view ? dataset.groups.find(({ by }) => by === view.by) : dataset.groups[0];
+    const omitted = new Set(view?.omitted);
+    const own = selected.filter((each) => each.dataset === dataset).map((each) => each.answers);
+    const values = [answers.provider, null].flatMap(
+      (source) => view?.values?.filter(({ provider }) => provider === source) ?? [],
+    );
+    const countsRefusals = values.some(({ name, provider }) => name === "refused" && provider !== null);
+    const groups = (grouping?.levels ?? [null]).map((name): GroupRows => ({
+      name,
+      analysed: [],
+      refused: [],
+    }));
+    const isAnswered = (row: number) => own.every(({ status }) => !(status[row]! & STATUS.noAnswer));
+    for (let row = 0; row < dataset.ids.length; row++) {
+      const group = groups[grouping ? grouping.codes[row]! : 0];
+      if (!group || omitted.has(row)) continue;
+      const isRefused = (answers.status[row]! & STATUS.refused) !== 0;
+      if (isRefused) group.refused.push(row);
+      if ((isRefused && countsRefusals) || isAnswered(row)) group.analysed.push(row);
+    }
+    return { dataset, answers, groups, values, minScore: view?.minScore[answers.provider] ?? 0 };
+  });
 }
 
 /** The rows that got a label at `minScore` or above, each with its scores: an object can be found twice. */

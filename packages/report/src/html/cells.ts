@@ -37,32 +37,38 @@ export interface Subject extends Pick<Result, "metric" | "providers" | "datasets
 }
 
 export const PAGE_SIZE = 15;
+const MOST_DECIMALS = 6;
 
 /** The decimals that give a typical number of a column two or three digits that count. */
 export function chooseDecimals(cells: readonly Cell[]): number {
-  const sizes = new Float64Array(
-    cells.filter((cell): cell is number => typeof cell === "number" && cell !== 0),
-  ).map(Math.abs);
-  if (sizes.every(Number.isInteger)) return 0;
-  const median = sizes.sort()[sizes.length >> 1]!;
-  return median >= 1000
-    ? 0
-    : median >= 100
-      ? 1
-      : Math.min(6, Math.max(2, 1 - Math.floor(Math.log10(median))));
+  // Smaller numbers want more decimals, so a tally finds what the median wants without a sort.
+  const tally = new Int32Array(MOST_DECIMALS + 1);
+  let [count, isWhole] = [0, true];
+  for (const cell of cells) {
+    if (typeof cell !== "number" || cell === 0) continue;
+    tally[decimalsFor(Math.abs(cell))]!++;
+    isWhole &&= Number.isInteger(cell);
+    count++;
+  }
+  if (isWhole) return 0;
+  let decimals = MOST_DECIMALS;
+  for (let smaller = 0; (smaller += tally[decimals]!) <= count >> 1;) decimals--;
+  return decimals;
+}
+
+function decimalsFor(size: number): number {
+  if (size >= 100) return size >= 1000 ? 0 : 1;
+  return size >= 1 ? 2 : Math.min(MOST_DECIMALS, Math.max(2, 1 - Math.floor(Math.log10(size))));
 }
 
 /** A table's columns, with the decimals and names that the page and a paper show them with. */
 export function shownColumns(run: Pick<Results, "names">, { columns, rows }: ResultTable): ShownColumn[] {
   // An estimate and its bounds are read together, so they share their decimals.
   const isInterval = ({ name, estimate }: Column) => estimate === true || name === "low" || name === "high";
+  const cellsOf = ({ name }: Column) => rows.map((row) => row[name] ?? null);
+  const intervalDecimals = chooseDecimals(([] as Cell[]).concat(...columns.filter(isInterval).map(cellsOf)));
   const decimalsOf = (column: Column) =>
-    chooseDecimals(
-      (isInterval(column) ? columns.filter(isInterval) : [column]).reduce<Cell[]>(
-        (cells, { name }) => cells.concat(rows.map((row) => row[name] ?? null)),
-        [],
-      ),
-    );
+    isInterval(column) ? intervalDecimals : chooseDecimals(cellsOf(column));
   // A column with nothing in it, such as `reason` when all went well, is only clutter.
   return columns.map((column) => ({
     ...column,

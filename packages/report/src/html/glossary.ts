@@ -165,7 +165,7 @@ export function glossaryMarkup({ results, gates }: Results): Markup {
     key === "rows" || key === "charts" ? undefined : value,
   );
   const used = TERMS.filter(([, pattern]) => pattern?.test(text) ?? true).sort(([a], [b]) =>
-    a.localeCompare(b, "en"),
+    a.toLowerCase() < b.toLowerCase() ? -1 : 1,
   );
   return markup`<div class="key"><dl>${used.map(([term, , meaning]) => markup`<dt>${term}</dt><dd>${meaning}</dd>`)}</dl></div>`;
 }
