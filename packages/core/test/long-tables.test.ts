@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { times } from "#support";
 import { readTable } from "../src/tables/read.js";
+import { ByteDictionary } from "../src/tables/spans.js";
 
 it("splits cells as d3-dsv does", async () => {
   const cell = fc.string({ unit: fc.constantFrom(...'ab1 ,"\né€'), maxLength: 6 });
@@ -24,6 +25,49 @@ it("splits cells as d3-dsv does", async () => {
     ),
     { seed: 2, numRuns: 500 },
   );
+});
+
+it("splits a long file as d3-dsv does, whether its quotes are rare or common, and its rows short or long", async () => {
+  const random = seededRandom("rows");
+  for (const quotedShare of [0, 0.001, 0.3]) {
+    const cell = () =>
+      random.next() < quotedShare
+        ? 'a, "b"\nc'
+        : "x".repeat(random.next() < 0.001 ? 30_000 : random.integer(9));
+    const rows = times(6000, (at) => [`r${at}`, cell(), cell()]);
+    const table = await tableOf(csvFormatRows([["id", "a", "b"], ...rows]));
+    for (const [at, name] of ["id", "a", "b"].entries())
+      expect(table.cells(name)).toEqual(rows.map((row) => row[at]));
+    expect(table.place(5999).line).toBe(csvFormatRows(rows.slice(0, 5999)).split("\n").length + 2);
+  }
+});
+
+it("gives equal runs of bytes one code, whether or not they come in order", () => {
+  const run = fc
+    .tuple(
+      fc.constantFrom("", "abcdefg", "abcdefgh", "abcdefghijklmn"),
+      fc.string({ unit: fc.constantFrom(..."abé"), maxLength: 3 }),
+    )
+    .map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(fc.array(run, { maxLength: 30 }), fc.array(run, { maxLength: 30 }), (sorted, rest) => {
+      const runs = [...sorted.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)), ...rest];
+      const dictionary = new ByteDictionary(Buffer.from(runs.join("")));
+      let end = 0;
+      const codes = runs.map((each) => dictionary.codeOf(end, (end += Buffer.byteLength(each))));
+      const distinct = [...new Set(runs)];
+      expect(codes).toEqual(runs.map((each) => distinct.indexOf(each)));
+      expect(dictionary.texts(false)).toEqual(distinct);
+    }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+it("gives each caller numbers of its own", async () => {
+  const table = await tableOf("id,x\na,1\nb,2");
+  table.numbers("x").fill(0);
+  table.variable("x").fill(0);
+  expect([...table.numbers("x")]).toEqual([1, 2]);
 });
 
 it("reads every number to the last bit as Number does", async () => {

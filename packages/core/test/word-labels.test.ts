@@ -16,7 +16,7 @@ it("finds the same words in many texts at once as in each alone", () => {
     "\n",
     "\t",
     "\u00a0",
-    ",",
+    ...',.:;!?"()',
     "/",
     ">",
     "<br />",
@@ -38,12 +38,12 @@ it("finds the same words in many texts at once as in each alone", () => {
       expect(rowsOf(labels)).toEqual(alone.map((own) => [...new Set(own)]));
       expect([...wordCounts]).toEqual(alone.map(({ length }) => length));
     }),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: 1000 },
   );
 });
 
 it("carries words across blocks of text, and does not finish a phrase with an earlier text's words", () => {
-  const long = `a police officer ${"x".repeat(8_000_000)}`;
+  const long = `a police officer ${"x".repeat(12_000_000)}`;
   const rows = rowsOf(wordLabels([long, "a police officer", "a police"], ["police officer"]).labels);
   expect(rows.map((row) => row.slice(0, 2))).toEqual([
     ["a", "police officer"],

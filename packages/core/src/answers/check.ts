@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { isObject } from "../base/values.js";
-import type { Question } from "../contract/provider.js";
+import type { LabelBatch, Question } from "../contract/provider.js";
 import { counted, quoted } from "../contract/text.js";
 import { isFailure, isValue } from "./collection.js";
 
@@ -19,6 +19,29 @@ export function faultInAnswers(
     const { id, language } = questions[at]!;
     const fault = faultInAnswer(answers[at], language !== undefined);
     if (fault) return `gave an answer for ${quoted(id)} ${fault}`;
+  }
+  return undefined;
+}
+
+/** How a batch of labels for this many images breaks the contract, if it does. */
+export function faultInBatch(
+  { names, offsets, ids, scores, capped }: LabelBatch,
+  images: number,
+): string | undefined {
+  const hasShape =
+    offsets.length === images + 1 &&
+    capped.length === images &&
+    offsets[0] === 0 &&
+    offsets.every((offset, at) => at === 0 || offset >= offsets[at - 1]!) &&
+    offsets[images]! <= Math.min(ids.length, scores.length);
+  if (!hasShape) return `gave a batch of labels whose lists do not fit ${counted(images, "image")}.`;
+  const isNamed = new Uint8Array(names.length);
+  for (let entry = 0; entry < offsets[images]!; entry++) {
+    const id = ids[entry]!;
+    const score = scores[entry]!;
+    if (isNamed[id] !== 1 && !isName(names[id])) return "gave a batch of labels with one that has no name.";
+    isNamed[id] = 1;
+    if (!isScore(score) && !Number.isNaN(score)) return `gave a batch of labels ${describeBadScore(score)}`;
   }
   return undefined;
 }
@@ -53,13 +76,19 @@ function faultInList(items: unknown, key: string): string | undefined {
   if (items === undefined || items === null) return undefined;
   if (!Array.isArray(items)) return `whose ${key} are not a list.`;
   for (const item of items as unknown[]) {
-    if (!isObject(item) || (key !== "faces" && (typeof item.name !== "string" || item.name.trim() === ""))) {
+    if (!isObject(item) || (key !== "faces" && !isName(item.name))) {
       return `with one of its ${key} not of the form { name, score }.`;
     }
     const score = item.score ?? 0;
-    if (typeof score !== "number" || !(score >= 0 && score <= 1 + 1e-7)) {
-      return `with the score ${inspect(score)}. Scores must be numbers from 0 to 1.${typeof score === "number" && score > 1 && score <= 100 ? " Divide a percentage by 100." : ""}`;
-    }
+    if (!isScore(score)) return describeBadScore(score);
   }
   return undefined;
+}
+
+const isName = (name: unknown) => typeof name === "string" && name.trim() !== "";
+const isScore = (score: unknown) => typeof score === "number" && score >= 0 && score <= 1 + 1e-7;
+
+function describeBadScore(score: unknown): string {
+  const isPercentage = typeof score === "number" && score > 1 && score <= 100;
+  return `with the score ${inspect(score)}. Scores must be numbers from 0 to 1.${isPercentage ? " Divide a percentage by 100." : ""}`;
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/problems.js";
 import { isObject } from "../base/values.js";
-import type { Answer, Face, Failure, Label, Value } from "../contract/provider.js";
+import type { Answer, Face, Failure, Label, LabelBatch, Value } from "../contract/provider.js";
 import type { Step } from "../images/policy.js";
 import { LabelColumns, type PackedLabels } from "./label-columns.js";
 import { wordLabels } from "./word-labels.js";
@@ -77,6 +77,13 @@ export class CollectionBuilder {
       if (!this.values.has(name)) this.values.set(name, this.emptyColumn());
       this.values.get(name)![row] = value;
     }
+  }
+
+  /** Answers a row with the labels of the image at this place in a batch, which has some. */
+  setFromBatch(row: number, batch: LabelBatch, at: number): void {
+    this.status[row] = batch.capped[at] ? CAPPED : 0;
+    this.labels.setFromBatch(row, batch, at);
+    this.hasLabels = true;
   }
 
   finish(error?: string): Collection {

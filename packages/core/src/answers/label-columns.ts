@@ -1,5 +1,5 @@
 import type { LabelLists } from "../contract/metric.js";
-import type { Label } from "../contract/provider.js";
+import type { Label, LabelBatch } from "../contract/provider.js";
 import { labelKey } from "../contract/text.js";
 import { doubleCapacity, once } from "../tables/column.js";
 import { Spellings } from "../tables/spellings.js";
@@ -16,6 +16,8 @@ export interface PackedLabels extends Omit<LabelLists, "scores"> {
 
 export const toScore = (millionths: number): number => (millionths < 0 ? NaN : millionths / SCORE_UNIT);
 
+const toMillionths = (score: number) => (Number.isNaN(score) ? NO_SCORE : Math.round(score * SCORE_UNIT));
+
 /** Gathers rows' labels, in any order, into columns with interned ids. */
 export class LabelColumns {
   /** Labels given again to the same row. The higher score is kept. */
@@ -28,8 +30,10 @@ export class LabelColumns {
   private isInOrder = true;
   private readonly starts: Int32Array;
   private readonly lengths: Int32Array;
-  /** By label id, its latest entry. */
-  private readonly latest: number[] = [];
+  /** By label id, its latest entry plus 1. */
+  private latest: Int32Array = new Int32Array(256);
+  /** The names that batches use, and their codes in `spellings`; -1 until one is used. */
+  private batchNames?: { names: readonly string[]; codes: Int32Array };
 
   /** @param perRow A generous guess at the labels of a row. Room that is never written to takes no memory. */
   constructor(rows: number, perRow = 16) {
@@ -39,35 +43,52 @@ export class LabelColumns {
   }
 
   set(row: number, labels: readonly Label[]): void {
-    this.startRow(row);
+    this.startRow(row, labels.length);
     for (const { name, score } of labels)
-      this.add(
-        this.spellings.codeOf(name),
-        typeof score === "number" ? Math.round(score * SCORE_UNIT) : NO_SCORE,
-      );
+      this.add(this.spellings.codeOf(name), typeof score === "number" ? toMillionths(score) : NO_SCORE);
   }
 
-  startRow(row: number): void {
+  /** Gives a row the labels of the image at this place in a batch. */
+  setFromBatch(row: number, { names, offsets, ids, scores }: LabelBatch, at: number): void {
+    if (this.batchNames?.names !== names)
+      this.batchNames = { names, codes: new Int32Array(names.length).fill(-1) };
+    const { codes } = this.batchNames;
+    this.startRow(row, offsets[at + 1]! - offsets[at]!);
+    for (let entry = offsets[at]!; entry < offsets[at + 1]!; entry++) {
+      const id = ids[entry]!;
+      if (codes[id]! < 0) codes[id] = this.spellings.codeOf(names[id]!);
+      this.add(codes[id]!, toMillionths(scores[entry]!));
+    }
+  }
+
+  /** Gives a row labels with no scores: the first `count` of these codes in `spellings`. */
+  setUnscored(row: number, codes: Int32Array, count: number): void {
+    this.startRow(row, count);
+    for (let at = 0; at < count; at++) this.add(codes[at]!, NO_SCORE);
+  }
+
+  private startRow(row: number, most: number): void {
     this.isInOrder &&= row > this.row;
     this.row = row;
     this.starts[row] = this.size;
     this.lengths[row] = 0;
+    while (this.size + most > this.ids.length)
+      [this.ids, this.millionths] = [doubleCapacity(this.ids), doubleCapacity(this.millionths)];
   }
 
   /** Gives the row that was started last a label, by its code in `spellings`. */
-  add(spelling: number, millionths: number): void {
+  private add(spelling: number, millionths: number): void {
     const id = this.spellings.use(spelling);
-    const earlier = id < this.latest.length ? this.latest[id]! : -1;
+    while (id >= this.latest.length) this.latest = doubleCapacity(this.latest);
+    const earlier = this.latest[id]! - 1;
     if (earlier >= this.starts[this.row]!) {
       this.repeats++;
       this.millionths[earlier] = Math.max(millionths, this.millionths[earlier]!);
       return;
     }
-    if (this.size === this.ids.length)
-      [this.ids, this.millionths] = [doubleCapacity(this.ids), doubleCapacity(this.millionths)];
-    this.latest[id] = this.size;
     this.ids[this.size] = id;
     this.millionths[this.size++] = millionths;
+    this.latest[id] = this.size;
     this.lengths[this.row]!++;
   }
 

@@ -1,11 +1,16 @@
 import { splitWords } from "../contract/words.js";
-import { Dictionary } from "../tables/column.js";
+import { doubleCapacity } from "../tables/column.js";
 import { ByteDictionary } from "../tables/spans.js";
-import { LabelColumns, NO_SCORE, type PackedLabels } from "./label-columns.js";
+import type { Spellings } from "../tables/spellings.js";
+import { LabelColumns, type PackedLabels } from "./label-columns.js";
 
 /** Texts are read in blocks of about this many characters, which bounds the memory that reading takes. */
-const BLOCK_LENGTH = 8_000_000;
+const BLOCK_LENGTH = 12_000_000;
 const [SPACE, SLASH, GREATER_THAN] = [0x20, 0x2f, 0x3e];
+/** By byte, 1 for white space and for common punctuation that has no bearing on the words around it. */
+const ENDS_TOKEN = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(byte <= SPACE || ',;!?"()'.includes(String.fromCharCode(byte))),
+);
 
 type Texts = readonly (string | null)[];
 
@@ -17,39 +22,41 @@ export interface WordLabels {
 
 /** Each text's words as its labels, each once. A listed phrase is one label, in place of its words; the longest wins. */
 export function wordLabels(texts: Texts, phrases: readonly string[] = []): WordLabels {
-  const vocabulary = new Dictionary();
-  const byFirstWord = indexPhrases(phrases, vocabulary);
   const characters = texts.reduce((sum, text) => sum + (text?.length ?? 0), 0);
   const columns = new LabelColumns(texts.length, characters / 4 / (texts.length || 1));
-  const spellingOfWord: number[] = [];
+  const byFirstWord = indexPhrases(phrases, columns.spellings);
   const wordCounts = new Int32Array(texts.length);
-  forEachText(texts, vocabulary, (row, words, count) => {
-    while (spellingOfWord.length < vocabulary.values.length) spellingOfWord.push(-1);
-    wordCounts[row] = count;
-    columns.startRow(row);
-    for (let at = 0; at < count; at++) {
-      const word = words[at]!;
-      const phrase = byFirstWord.size ? findPhrase(byFirstWord.get(word), words, at, count) : undefined;
-      if (phrase) at += phrase.words.length - 1;
-      else if (spellingOfWord[word]! < 0)
-        spellingOfWord[word] = columns.spellings.codeOf(vocabulary.values[word]!);
-      columns.add(phrase ? columns.spellings.codeOf(phrase.name) : spellingOfWord[word]!, NO_SCORE);
+  // A UTF-16 code unit takes at most three bytes.
+  const longest = texts.reduce((most, text) => Math.max(most, text?.length ?? 0), 0);
+  const room = Buffer.allocUnsafe(3 * Math.min(characters, BLOCK_LENGTH + longest));
+  for (let row = 0; row < texts.length;) {
+    const reader = new WordReader(room, columns.spellings);
+    for (let [end, length] = [0, 0]; row < texts.length && length < BLOCK_LENGTH; row++) {
+      const text = texts[row] ?? "";
+      length += text.length;
+      const count = (wordCounts[row] = reader.read(end, (end += room.write(text, end))));
+      columns.setUnscored(
+        row,
+        reader.words,
+        byFirstWord.size ? joinPhrases(reader.words, count, byFirstWord) : count,
+      );
     }
-  });
+  }
   return { labels: columns.finish(), wordCounts };
 }
 
+/** A phrase's code, and those of its words. */
 interface Phrase {
+  code: number;
   words: number[];
-  name: string;
 }
 
 /** The phrases of several words, by the code of their first, the longest first. */
-function indexPhrases(phrases: readonly string[], vocabulary: Dictionary): Map<number, Phrase[]> {
+function indexPhrases(phrases: readonly string[], spellings: Spellings): Map<number, Phrase[]> {
   const byFirstWord = new Map<number, Phrase[]>();
   const coded = phrases.map((phrase) => ({
-    words: splitWords(phrase).map((word) => vocabulary.codeOf(word)),
-    name: phrase.toLowerCase(),
+    words: splitWords(phrase).map((word) => spellings.codeOf(word)),
+    code: spellings.codeOf(phrase.toLowerCase()),
   }));
   for (const phrase of coded
     .filter(({ words }) => words.length > 1)
@@ -58,64 +65,69 @@ function indexPhrases(phrases: readonly string[], vocabulary: Dictionary): Map<n
   return byFirstWord;
 }
 
-function findPhrase(phrases: Phrase[] | undefined, words: readonly number[], start: number, end: number) {
-  return phrases?.find((phrase) =>
-    phrase.words.every((word, at) => start + at < end && word === words[start + at]),
-  );
+/** Puts each phrase's code in place of its words among the first `count`, and gives the number that is left. */
+function joinPhrases(words: Int32Array, count: number, byFirstWord: Map<number, Phrase[]>): number {
+  let kept = 0;
+  for (let start = 0; start < count;) {
+    const phrase = byFirstWord
+      .get(words[start]!)
+      ?.find((each) => each.words.every((word, at) => start + at < count && word === words[start + at]));
+    words[kept++] = phrase?.code ?? words[start]!;
+    start += phrase?.words.length ?? 1;
+  }
+  return kept;
 }
 
 /**
- * Passes on each text's words, as the first `count` codes of a list that is used again for the next text. No word
- * holds a space, so each distinct run of bytes between spaces is split once, and no string is made of the others.
+ * Finds the words in UTF-8 text. It cuts the text into tokens where no word can go on, and splits each distinct
+ * token into words only once, so that no string is made of the others.
  */
-function forEachText(
-  texts: Texts,
-  vocabulary: Dictionary,
-  take: (row: number, words: readonly number[], count: number) => void,
-): void {
-  const words: number[] = [];
-  for (let row = 0; row < texts.length;) {
-    const { bytes, ends } = encodeBlock(texts, row);
-    const read = createWordReader(bytes, vocabulary);
-    ends.forEach((end, at) => take(row++, words, read(at ? ends[at - 1]! : 0, end, words)));
-  }
-}
+class WordReader {
+  /** Starts with the codes of the words that were read last. */
+  words: Int32Array = new Int32Array(256);
+  private readonly tokens: ByteDictionary;
+  /** By token, the code of its only word, or else the complement of its place in `lists`. */
+  private readonly meanings: number[] = [];
+  private readonly lists: number[][] = [];
 
-/** Makes a function that puts the words between two positions of `bytes` into a list, and gives their number. */
-function createWordReader(bytes: Buffer, vocabulary: Dictionary) {
-  const tokens = new ByteDictionary(bytes, 2 + (bytes.length >> 1));
-  /** The words of token t are those of `known` from `firsts[t]` up to `firsts[t + 1]`. */
-  const [known, firsts]: [number[], number[]] = [[], [0]];
-  const learn = (start: number, end: number) => {
-    for (const word of splitWords(bytes.toString("utf8", start, end))) known.push(vocabulary.codeOf(word));
-    firsts.push(known.length);
-  };
-  return (from: number, to: number, words: number[]): number => {
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly spellings: Spellings,
+  ) {
+    this.tokens = new ByteDictionary(bytes);
+  }
+
+  /** Reads the words between two positions, and gives their number. */
+  read(from: number, to: number): number {
+    const { bytes, tokens, meanings } = this;
+    // A word takes at least one byte.
+    while (this.words.length < to - from) this.words = doubleCapacity(this.words);
+    const { words } = this;
     let count = 0;
     for (let start = from, end; start < to; start = end + 1) {
       end = endOfToken(bytes, start, to);
-      const token = tokens.codeOf(start, end - start);
-      if (token === firsts.length - 1) learn(start, end);
-      for (let at = firsts[token]!; at < firsts[token + 1]!; at++) words[count++] = known[at]!;
+      if (end === start) continue;
+      const token = tokens.codeOf(start, end);
+      if (token === meanings.length) this.learn(bytes.toString("utf8", start, end));
+      const meaning = meanings[token]!;
+      if (meaning >= 0) words[count++] = meaning;
+      else for (const word of this.lists[~meaning]!) words[count++] = word;
     }
     return count;
-  };
+  }
+
+  private learn(token: string): void {
+    const codes = splitWords(token).map((word) => this.spellings.codeOf(word));
+    this.meanings.push(codes.length === 1 ? codes[0]! : ~(this.lists.push(codes) - 1));
+  }
 }
 
-/** The position of the next space or line end. The space in a tag, as in `<br />`, does not count. */
+/** The position of the next byte that ends a token. The space in a tag, as in `<br />`, does not. */
 function endOfToken(bytes: Buffer, start: number, end: number): number {
-  let at = start;
-  while (at < end && (bytes[at]! > SPACE || bytes[at + 1] === SLASH || bytes[at + 1] === GREATER_THAN)) at++;
-  return at;
-}
-
-/** A block of texts from row `first` on, as UTF-8, and where each ends. */
-function encodeBlock(texts: Texts, first: number): { bytes: Buffer; ends: number[] } {
-  let [last, length] = [first, 0];
-  while (last < texts.length && length < BLOCK_LENGTH) length += texts[last++]?.length ?? 0;
-  // A UTF-16 code unit takes at most three bytes.
-  const room = Buffer.allocUnsafe(3 * length);
-  let end = 0;
-  const ends = texts.slice(first, last).map((text) => (end += text ? room.write(text, end) : 0));
-  return { bytes: room.subarray(0, end), ends };
+  for (let at = start; at < end; at++) {
+    if (ENDS_TOKEN[bytes[at]!] === 0) continue;
+    const next = at + 1 < end ? bytes[at + 1] : SPACE;
+    if (bytes[at] !== SPACE || (next !== SLASH && next !== GREATER_THAN)) return at;
+  }
+  return end;
 }

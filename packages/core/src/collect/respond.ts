@@ -1,8 +1,8 @@
-import { faultInAnswers } from "../answers/check.js";
+import { faultInAnswers, faultInBatch } from "../answers/check.js";
 import { isFailure } from "../answers/collection.js";
 import { faultOf } from "../base/fault.js";
 import type { Outcome } from "../calls/attempt.js";
-import type { Answer, Image, Provider, Question } from "../contract/provider.js";
+import type { Answer, Image, LabelBatch, Provider, Question } from "../contract/provider.js";
 import { quoted } from "../contract/text.js";
 import { withPluginErrors } from "../host/plugin-errors.js";
 import type { Registry } from "../host/registry.js";
@@ -53,6 +53,22 @@ export async function respond(
   const fault = faultInAnswers(answers, questions);
   if (fault) throw new Error(`The plugin ${quoted(registry.pluginOf(definition))} ${fault}`);
   return answers!;
+}
+
+/** Asks a provider that has `labelBatch` for these images' labels, and checks them against the contract. */
+export async function readLabelBatch(
+  registry: Registry,
+  { definition }: PlannedProvider,
+  instance: Provider,
+  ids: readonly string[],
+  signal: AbortSignal,
+): Promise<LabelBatch> {
+  const { batch, fault } = await withPluginErrors(registry, definition, signal, () => {
+    const batch = instance.labelBatch!(ids);
+    return { batch, fault: faultInBatch(batch, ids.length) };
+  });
+  if (fault) throw new Error(`The plugin ${quoted(registry.pluginOf(definition))} ${fault}`);
+  return batch;
 }
 
 /** An answer as `dispatch` takes it. A refusal is an answer, and any other failure is a fault. */

@@ -9,7 +9,9 @@ import type { PlannedProvider } from "../plan/providers.js";
 import { addAnswers, toWordAnswer, wordProviders, type Collected, type WordAnswer } from "./collected.js";
 import { collectFrequencyMatches } from "./frequency-matches.js";
 import { pooledWordQuestions, splitByModel, toLoaded } from "./questions.js";
-import { respond } from "./respond.js";
+import { readLabelBatch, respond } from "./respond.js";
+
+const BATCH_ROWS = 8192;
 
 /** Saved results are free to read, so they bypass the store, the limits and the budget. */
 type SavedTools = Pick<Session, "registry" | "signal">;
@@ -36,6 +38,10 @@ async function askSaved(
   }
 }
 
+function questionAt({ ids, texts, repeats }: Job["dataset"], row: number): Question {
+  return { id: ids[row]!, text: texts?.[row], repeat: repeats?.[row] ?? 0 };
+}
+
 /** Passes on what saved results say of each row of a dataset. */
 export function readSavedRows(
   tools: SavedTools,
@@ -43,13 +49,34 @@ export function readSavedRows(
   instance: Provider,
   take: (row: number, answer: Answer) => void,
 ): Promise<void> {
-  const { ids, texts, repeats } = dataset;
+  const { ids } = dataset;
   // Questions are made a batch at a time, since a million of them kept at once would keep the garbage collector busy.
   const slice = (start = 0, end = ids.length) =>
-    ids
-      .slice(start, end)
-      .map((id, at) => ({ id, text: texts?.[start + at], repeat: repeats?.[start + at] ?? 0 }));
+    ids.slice(start, end).map((_, at) => questionAt(dataset, start + at));
   return askSaved(tools, provider, instance, { length: ids.length, slice }, take);
+}
+
+/** Reads a dataset's labels in batches, and asks in the usual way about the rows that a batch gives none. */
+async function readLabelBatches(
+  tools: SavedTools,
+  { provider, dataset }: Job,
+  instance: Provider,
+  builder: CollectionBuilder,
+): Promise<void> {
+  for (let first = 0; first < dataset.ids.length; first += BATCH_ROWS) {
+    tools.signal.throwIfAborted();
+    const ids = dataset.ids.slice(first, first + BATCH_ROWS);
+    const batch = await readLabelBatch(tools.registry, provider, instance, ids, tools.signal);
+    const isEmpty = (at: number) => batch.offsets[at] === batch.offsets[at + 1];
+    const others: Question[] = [];
+    ids.forEach((_, at) => isEmpty(at) && others.push(questionAt(dataset, first + at)));
+    const answers: Answer[] = [];
+    await askSaved(tools, provider, instance, others, (_, answer) => answers.push(answer));
+    let next = 0;
+    ids.forEach((_, at) =>
+      isEmpty(at) ? builder.set(first + at, answers[next++]!) : builder.setFromBatch(first + at, batch, at),
+    );
+  }
 }
 
 /** Adds what saved results say of these jobs' rows. */
@@ -64,9 +91,10 @@ export async function collectSavedRows(
     const { provider, dataset } = job;
     const opened = await pool.open(provider, []);
     const builder = new CollectionBuilder(dataset.ids.length);
-    const error = await readSavedRows(tools, job, opened.instance, (row, answer) =>
-      builder.set(row, answer),
-    ).then(
+    const reading = opened.instance.labelBatch
+      ? readLabelBatches(tools, job, opened.instance, builder)
+      : readSavedRows(tools, job, opened.instance, (row, answer) => builder.set(row, answer));
+    const error = await reading.then(
       () => undefined,
       (thrown: unknown) => (tools.signal.throwIfAborted(), messageOf(thrown)),
     );

@@ -104,6 +104,19 @@ export interface Failure {
 
 export type Answer = Annotation | Failure;
 
+/** The labels of many images. Those of image `i` are the entries from `offsets[i]` up to `offsets[i + 1]`. */
+export interface LabelBatch {
+  /** The same list for every batch. It may hold names that no entry uses. */
+  names: readonly string[];
+  offsets: Int32Array;
+  /** Per entry, an index into `names`. */
+  ids: Int32Array;
+  /** Per entry, from 0 to 1; NaN where there is none. */
+  scores: Float64Array;
+  /** Per image, 1 if its list reached the system's limit. */
+  capped: Uint8Array;
+}
+
 export interface CallContext {
   signal: AbortSignal;
 }
@@ -212,6 +225,11 @@ export interface Provider {
   fingerprint?(): Promise<string> | string;
   /** For saved results: every image id they hold, so that the host can report those in no dataset. */
   ids?(): Iterable<string>;
+  /**
+   * For saved results: the labels that `annotate` would give these images, in a form that is quicker to pass on by
+   * the million. An image that gets no entry here is asked about as usual, so give none where there is more to say.
+   */
+  labelBatch?(ids: readonly string[]): LabelBatch;
   /** For saved results: the user has said that an image they hold nothing about has no labels, so gates trust it. */
   absenceIsAnswer?: boolean;
   /** For saved results: they score every label on every image, so the audit must set a `minScore`. */

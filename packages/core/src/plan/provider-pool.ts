@@ -38,7 +38,7 @@ export class ProviderPool {
           inject(container, definition.inject, `provider ${name}`),
           {
             name,
-            tables,
+            tables: { ...tables },
             warn: (message) => void warnings.push(message),
             images: () => datasets.flatMap(listImages),
             ids: () => ([] as string[]).concat(...datasets.map((dataset) => dataset.knownIds())),

@@ -20,13 +20,15 @@ export interface CodedColumn {
   codes: Int32Array;
 }
 
-/** One column's trimmed cells. Each form is made when first asked for, and then kept. */
+/** One column's trimmed cells. Its cells and its codes are made when first asked for, and then kept. */
 export interface Column {
   cell(row: number): string;
   cells(): readonly string[];
   coded(): CodedColumn;
-  /** The numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
+  /** A new array of the numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
   plainNumbers?(): Float64Array | undefined;
+  /** False if the column can tell without making strings that no cell ends as a list does. */
+  mayEndInBracket?(): boolean;
   /** The numbers of a column that was computed, which no notation of its table applies to. */
   exactNumbers?: Float64Array;
   source?: CellSource;
@@ -90,7 +92,10 @@ export function columnOfCodes(make: () => CodedColumn): Column {
   return {
     coded,
     cell: (row) => coded().values[coded().codes[row]!]!,
-    cells: once(() => pick(coded().values, coded().codes)),
+    cells: once(() => {
+      const { values, codes } = coded();
+      return values.length === codes.length ? values : pick(values, codes);
+    }),
   };
 }
 

@@ -25,7 +25,7 @@ export function readDelimited(whole: Buffer, context: ReadContext): Frame {
 
   const cells = split(body, delimiter.charCodeAt(0), context.file);
   const grid = new ByteGrid(body, cells);
-  if (cells.multiline.length) grid.lineOf = indexLines(grid, cells.multiline, delimiter, context);
+  if (cells.multiline.length) grid.lines = indexLines(grid, cells.multiline, delimiter, context);
   const frame = findTable(grid, context);
   frame.locale = detectLocale(frame, delimiter);
   return frame;
@@ -80,7 +80,7 @@ function indexLines(
   multiline: Split["multiline"],
   delimiter: string,
   context: ReadContext,
-): (row: number) => number {
+): Int32Array {
   const lines = new Int32Array(grid.size + 1).fill(1);
   let suspect: number | undefined;
   for (const [row, at] of multiline) {
@@ -96,5 +96,5 @@ function indexLines(
         "If its quotes are stray ones, those rows were lost.",
     );
   }
-  return (row) => lines[row]!;
+  return lines;
 }

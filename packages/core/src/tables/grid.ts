@@ -6,9 +6,10 @@ export interface Grid {
   width(row: number): number;
   cell(row: number, at: number): string;
   isBlank(row: number, at: number): boolean;
-  /** False if it is quick to tell that the cell is not this name, in any case or spacing. */
-  mayBe(row: number, at: number, name: string): boolean;
-  column(at: number, rows: Int32Array): Column;
+  /** By row, 0 if it is quick to tell that this cell is neither blank nor this name, in any case or spacing. */
+  findBlankOrNamed(at: number, name: string): Uint8Array;
+  /** The columns of these rows. */
+  select(rows: Int32Array): Pick<Frame, "size" | "column" | "lineOf">;
   /** The line of the file, or row of the sheet, on which a row starts. */
   lineOf(row: number): number;
 }
@@ -29,8 +30,12 @@ export function gridFromRows(rows: readonly string[][]): Grid {
     width: (row) => rows[row]!.length,
     cell,
     isBlank: (row, at) => isBlank(cell(row, at)),
-    mayBe: () => true,
-    column: (at, kept) => columnOfCells(() => Array.from(kept, (row) => cell(row, at).trim())),
+    findBlankOrNamed: () => new Uint8Array(rows.length).fill(1),
+    select: (kept) => ({
+      size: kept.length,
+      column: (at) => columnOfCells(() => Array.from(kept, (row) => cell(row, at).trim())),
+      lineOf: (row) => kept[row]! + 1,
+    }),
     lineOf: (row) => row + 1,
   };
 }

@@ -57,12 +57,7 @@ export function findTable(grid: Grid, context: ReadContext): Frame {
   if (cells > header.length && rows.every((row) => grid.width(row) === cells))
     warnOfUnnamed(grid, rows, header.length, context);
   else checkWidths(grid, rows, header.length, file);
-  return {
-    header,
-    size: rows.length,
-    column: (at) => grid.column(at, rows),
-    lineOf: (row) => grid.lineOf(rows[row]!),
-  };
+  return { header, ...grid.select(rows) };
 }
 
 /** Whether a row with one wanted name is data, as "ID" is for Indonesia. Unlike a header, it resembles the rows above it. */
@@ -147,11 +142,12 @@ function dataRows(grid: Grid, start: number, header: readonly string[], context:
     grid.cell(row, named).trim().toLowerCase() === firstName.toLowerCase() &&
     header.every((name, at) => levelKey(name) === levelKey(grid.cell(row, at)));
   const kept = new Int32Array(grid.size);
+  const doubtful = grid.findBlankOrNamed(named, firstName);
   let count = 0;
   let repeats = 0;
-  for (let row = start; row < grid.size; row++) {
-    if (isBlankFrom(grid, row)) continue;
-    if (header.length > 1 && grid.mayBe(row, named, firstName) && isRepeat(row)) repeats++;
+  for (let row = start; row < kept.length; row++) {
+    if (doubtful[row] && isBlankFrom(grid, row)) continue;
+    if (doubtful[row] && header.length > 1 && isRepeat(row)) repeats++;
     else kept[count++] = row;
   }
   if (repeats) context.notes.push(`Skipped ${counted(repeats, "repeat")} of the header.`);
@@ -189,7 +185,7 @@ function hasRowNames(grid: Grid, rows: Int32Array, width: number, padded: boolea
     rows.length > 0 &&
     rows.every(isNumbered) &&
     rows[padded ? "every" : "some"]((row) => !grid.isBlank(row, width)) &&
-    grid.column(0, rows).coded().values.length === rows.length
+    grid.select(rows).column(0).coded().values.length === rows.length
   );
 }
 
@@ -205,7 +201,7 @@ function warnOfUnnamed(grid: Grid, rows: Int32Array, width: number, { file, warn
 function checkWidths(grid: Grid, rows: Int32Array, width: number, file: string): void {
   const fits = (row: number) => grid.width(row) >= width && isBlankFrom(grid, row, width);
   let at = 0;
-  while (at < rows.length && fits(rows[at]!)) at++;
+  while (at < rows.length && (grid.width(rows[at]!) === width || fits(rows[at]!))) at++;
   const first = rows[at];
   if (first === undefined) return;
   const others = rows.filter((row) => !fits(row)).length - 1;

@@ -150,7 +150,7 @@ function floatBuilder({ name, type }: SchemaElement, size: number): ColumnBuilde
       return {
         ...columnOfCells(() => Array.from(numbers, (_, row) => cell(row))),
         cell,
-        plainNumbers: () => (isFinite ? numbers : undefined),
+        plainNumbers: () => (isFinite ? numbers.slice() : undefined),
       };
     },
   };

@@ -38,11 +38,15 @@ export class Spellings {
     return this.ids[code]!;
   }
 
-  /** The commonest spellings in order of key, and each id's place among them. The order of input plays no part. */
+  /**
+   * The commonest spellings in order of key, and each id's place among them. The order of input plays no part.
+   * An id that was never used has no name and no place.
+   */
   finish(): { names: string[]; places: Int32Array } {
     const best = new Map<number, { text: string; uses: number }>();
     for (const [code, text] of this.texts.values.entries()) {
       const [id, uses] = [this.ids[code]!, this.uses[code]!];
+      if (uses === 0) continue;
       const rival = best.get(id);
       if (
         !rival ||
@@ -53,6 +57,7 @@ export class Spellings {
     }
     const places = new Int32Array(this.size);
     const names = [...this.byKey]
+      .filter(([, id]) => best.has(id))
       .sort(([a], [b]) => compareText(a, b))
       .map(([, id], place) => {
         places[id] = place;

@@ -32,11 +32,13 @@ export class DataTable implements Table {
   readonly source: string;
   readonly size: number;
   readonly columns: readonly string[];
+  private readonly longestMissing: number;
   private readonly positions = new Map<string, number[]>();
 
   private constructor(private readonly parts: Parts) {
     this.source = parts.source;
     this.size = parts.size;
+    this.longestMissing = [...parts.missing].reduce((most, { length }) => Math.max(most, length), 0);
     this.columns = parts.columns.map(([name]) => name);
   }
 
@@ -106,7 +108,8 @@ export class DataTable implements Table {
   }
 
   isMissing(cell: string): boolean {
-    return this.parts.missing.has(cell);
+    // A set would read the whole of a long text to hash it.
+    return cell.length <= this.longestMissing && this.parts.missing.has(cell);
   }
 
   /** Whether a column has `NA` for Namibia: it is named for countries, holds their codes, and has the default missing values. */
@@ -143,7 +146,7 @@ export class DataTable implements Table {
 
   numbers(column: string): Float64Array {
     const plain = this.plainNumbers(column);
-    if (plain) return plain.slice();
+    if (plain) return plain;
     const cells =
       this.parts.missing === MISSING ? this.cells(column) : this.text(column).map((cell) => cell ?? "");
     const { locale, giver } = this.sourceOf(column);
@@ -173,7 +176,8 @@ export class DataTable implements Table {
   }
 
   variable(column: string): Float64Array | Factor {
-    if (this.plainNumbers(column)?.some(Number.isFinite)) return this.numbers(column);
+    const plain = this.plainNumbers(column);
+    if (plain?.some(Number.isFinite)) return plain;
     const values = this.text(column).filter((cell) => cell !== null && !isMissingNumber(cell)) as string[];
     // Mostly numbers means a numeric column with a fault in it, which `numbers` then points to.
     const numeric = values.filter(looksNumeric).length;
@@ -292,11 +296,14 @@ export class DataTable implements Table {
   private plainNumbers(column: string): Float64Array | undefined {
     const { missing, locale } = this.parts;
     const own = this.column(column);
-    return own.exactNumbers ?? (missing === MISSING && !locale ? own.plainNumbers?.() : undefined);
+    return own.exactNumbers?.slice() ?? (missing === MISSING && !locale ? own.plainNumbers?.() : undefined);
   }
 
   private hasLists(column: string): boolean {
-    return !this.plainNumbers(column) && this.column(column).coded().values.some(mayBeList);
+    const own = this.column(column);
+    return (
+      own.mayEndInBracket?.() !== false && !this.plainNumbers(column) && own.coded().values.some(mayBeList)
+    );
   }
 
   private matches(column: string): number[] {

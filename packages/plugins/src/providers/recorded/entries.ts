@@ -4,6 +4,8 @@ import { labelKey, type Factor, type Table } from "evenhand/plugin";
 export interface Entries {
   table: Table;
   ids: Factor;
+  /** Each row's label, as it is written. */
+  spellings: Factor;
   /** Each row's label, the same for all its spellings; -1 where the row has none. */
   labels: Int32Array;
   labelCount: number;
@@ -19,20 +21,21 @@ export function indexEntries(
   keyOf: (label: string) => string = labelKey,
 ): Entries {
   const ids = table.interned(columns.id);
-  const { levels, codes: labels } = table.interned(columns.label);
+  const spellings = table.interned(columns.label);
+  const { levels, codes } = spellings;
   const keys = new Map<string, number>();
   const places = levels.map((level) => {
     if (table.isMissing(level)) return -1;
     const key = keyOf(level);
     return keys.get(key) ?? keys.set(key, keys.size).size - 1;
   });
+  const labels = keys.size === levels.length ? codes : codes.map((code) => places[code]!);
   const [firsts, nexts] = [new Int32Array(ids.levels.length).fill(-1), new Int32Array(table.size)];
   for (let row = table.size - 1; row >= 0; row--) {
-    labels[row] = places[labels[row]!]!;
     nexts[row] = firsts[ids.codes[row]!]!;
     firsts[ids.codes[row]!] = row;
   }
-  return { table, ids, labels, labelCount: keys.size, firsts, nexts };
+  return { table, ids, spellings, labels, labelCount: keys.size, firsts, nexts };
 }
 
 /** The share of rows whose value differs from that of the first row with the same key. A key of -1 is skipped. */

@@ -21,10 +21,8 @@ export function looseMatchNote(source: string, respelt: ReadonlyMap<string, stri
 }
 
 /** The answers under the datasets' spelling of their ids. An id that could be either of two is an error. */
-export function withDatasetIds(
-  { source, answers }: Saved,
-  { ids: datasetIdsOf, images, warn }: ProviderSetup,
-): Saved["answers"] {
+export function withDatasetIds(saved: Saved, { ids: datasetIdsOf, images, warn }: ProviderSetup): Saved {
+  const { source, answers, labelBatch } = saved;
   const savedIds = Array.from(answers.keys());
   const known = datasetIdsOf?.() ?? images().map(({ id }) => id);
   const [index, matched] = [new IdIndex(savedIds), new Uint8Array(savedIds.length)];
@@ -34,7 +32,7 @@ export function withDatasetIds(
     return at < 0 && id !== "";
   });
   const doubtful = new Set(unmatched.concat(savedIds.filter((_, at) => !matched[at])).map(looseId));
-  if (doubtful.size === 0) return answers;
+  if (doubtful.size === 0) return saved;
 
   const [inDatasets, inSaved] = [groupSpellings(known, doubtful), groupSpellings(savedIds, doubtful)];
   const ambiguous = (cause: string) =>
@@ -63,12 +61,17 @@ export function withDatasetIds(
     }
     if (!spellings.includes(ids[0]!)) respelt.set(ids[0]!, spellings[0]!);
   }
-  if (respelt.size === 0) return answers;
+  if (respelt.size === 0) return saved;
   warn(looseMatchNote(source, respelt));
-  const datasetIds = new Map(Array.from(respelt, ([id, saved]) => [saved, id]));
+  const datasetIds = new Map(Array.from(respelt, ([id, spelling]) => [spelling, id]));
+  const asSaved = (id: string) => respelt.get(id) ?? id;
   return {
-    keys: () => savedIds.map((saved) => datasetIds.get(saved) ?? saved),
-    get: (id) => answers.get(respelt.get(id) ?? id),
+    ...saved,
+    answers: {
+      keys: () => savedIds.map((spelling) => datasetIds.get(spelling) ?? spelling),
+      get: (id) => answers.get(asSaved(id)),
+    },
+    labelBatch: labelBatch && ((ids) => labelBatch(ids.map(asSaved))),
   };
 }
 

@@ -8,7 +8,7 @@ import {
 } from "evenhand/plugin";
 import { IMAGE_CAPABILITIES } from "../../shared/providers/features.js";
 import { encodingOption, fileColumn, sheetOption } from "../../shared/table-options.js";
-import { inferCap } from "./cap.js";
+import { inferCap, markCapped } from "./cap.js";
 import { isExport, readExport } from "./exported.js";
 import { withDatasetIds } from "./ids.js";
 import { readSavedResponses, type ResponseOptions } from "./responses.js";
@@ -145,7 +145,7 @@ export const recorded = defineProvider({
   async create(options: Options, { files }, setup) {
     const saved = await readSaved(options, files, setup);
     const { capabilities, needsMinScore, valueNames } = saved;
-    const answers = options.match === "exact" ? saved.answers : withDatasetIds(saved, setup);
+    const { answers, labelBatch } = options.match === "exact" ? saved : withDatasetIds(saved, setup);
     const cap = resolveCap(saved, options, setup);
     const absent = absentAnswer(saved, options);
     return {
@@ -156,6 +156,7 @@ export const recorded = defineProvider({
         !("error" in absent) && options.absent === "empty" && setup.written?.includes("absent"),
       limits: { batch: 1024 },
       ids: () => answers.keys(),
+      labelBatch: labelBatch && ((ids) => markCapped(labelBatch(ids), cap)),
       annotate: (rows) =>
         rows.map(({ id }) => {
           const answer = answers.get(id) ?? absent;

@@ -1,4 +1,4 @@
-import type { Answer, Capability } from "evenhand/plugin";
+import type { Answer, Capability, LabelBatch } from "evenhand/plugin";
 
 /** Saved results, from a table, an export or vendors' responses. */
 export interface Saved {
@@ -6,6 +6,8 @@ export interface Saved {
   source: string;
   /** Answers by image id. Null for an image that an export lists as absent. */
   answers: { keys(): Iterable<string>; get(id: string): Answer | null | undefined };
+  /** The labels of those of these images whose answers hold nothing else. */
+  labelBatch?: (ids: readonly string[]) => Omit<LabelBatch, "capped">;
   /** How long each image's list is, where that is known without making its answer. */
   lengths?: ArrayLike<number>;
   capabilities: Capability[];

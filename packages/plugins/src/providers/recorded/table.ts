@@ -1,19 +1,10 @@
-import {
-  counted,
-  IdIndex,
-  InputError,
-  quoted,
-  type Answer,
-  type Failure,
-  type ImageCapability,
-  type Label,
-  type Table,
-} from "evenhand/plugin";
+import { counted, InputError, quoted, type Failure, type ImageCapability, type Table } from "evenhand/plugin";
 import { otherColumns } from "./columns.js";
 import { indexEntries, shareVarying, type Entries } from "./entries.js";
 import { readFailures, type FailureOptions } from "./failures.js";
 import { findFields } from "./fields.js";
 import { detectGrid, needsFloor, refuseUnreadScores, scoreColumns, type Grid } from "./grid.js";
+import { SavedLabels } from "./labels.js";
 import { refuseParallelSets } from "./parallel.js";
 import type { Saved } from "./saved.js";
 import { readScores } from "./scores.js";
@@ -37,9 +28,8 @@ export function readSavedTable(file: Table, written: TableOptions, warn: Warn): 
   const options = fields ? withFields(written, fields) : written;
   const { columns, separator, where = {} } = options;
   const entries = indexEntries(table, columns);
-  const { ids, labels, firsts, nexts } = entries;
-  const { levels, codes } = table.interned(columns.label);
-  const names = levels.map((level) => (table.isMissing(level) ? null : level));
+  const { ids, spellings } = entries;
+  const names = spellings.levels.map((level) => (table.isMissing(level) ? null : level));
   if (separator !== false && !fields) refuseUnsplitLists(table, columns, names);
   warnOfSiblingColumns(file, written.columns.label, warn);
 
@@ -63,28 +53,16 @@ export function readSavedTable(file: Table, written: TableOptions, warn: Warn): 
   const { lengths, listed } = countLabels(entries, scores, warn);
   // A plain table has one kind of entry. If those are objects, label metrics can still count them.
   const objects = options.features?.includes("objects");
-  const index = new IdIndex(ids.levels);
-  // Answers are made when asked for, since a million of them kept at once would keep the garbage collector busy.
-  const get = (id: string): Answer | undefined => {
-    const image = index.indexOf(id);
-    if (image < 0) return undefined;
-    const failure = failures.get(image);
-    if (failure) return failure;
-    if (!listed[image] && options.absent === "failed")
-      return { error: "It has no labels in the saved results" };
-    const given = new Array<Label>(lengths[image]!);
-    for (let at = 0, row = firsts[image]!; row >= 0; row = nexts[row]!) {
-      const score = scores ? scores[row]! : NaN;
-      if (labels[row]! >= 0 && score !== 0)
-        given[at++] = { name: names[codes[row]!]!, score: Number.isNaN(score) ? undefined : score };
-    }
-    return objects ? { labels: given, objects: given } : { labels: given };
-  };
+  const unlisted: Failure = { error: "It has no labels in the saved results" };
+  if (options.absent === "failed")
+    listed.forEach((isListed, image) => isListed || failures.has(image) || failures.set(image, unlisted));
+  const answers = new SavedLabels(entries, { scores, lengths, failures, objects });
   const noId = ids.levels.indexOf("");
   const needsMinScore = grid && scores && needsFloor(entries, grid, scores);
   return {
     source: file.source,
-    answers: { keys: () => (noId < 0 ? ids.levels : ids.levels.toSpliced(noId, 1)), get },
+    answers,
+    labelBatch: objects ? undefined : answers.batch.bind(answers),
     lengths: noId < 0 ? lengths : lengths.filter((_, image) => image !== noId),
     capabilities: objects ? ["labels", "objects"] : ["labels"],
     marked: needsMinScore || (grid && scores?.includes(0)),

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { counted, InputError, listed, quoted, type Answer, type Table } from "evenhand/plugin";
+import { counted, IdIndex, InputError, listed, quoted, type Answer, type Table } from "evenhand/plugin";
 import { isRefusal } from "../../shared/providers/refusal.js";
 import { withoutReasoning } from "../../shared/text/clauses.js";
 import { otherColumns } from "./columns.js";
@@ -16,8 +16,7 @@ export interface TextOptions extends FailureOptions {
 /** Reads a table with one row for each answer: its text, its values or both. */
 export function readSavedTexts(table: Table, options: TextOptions, warn: (message: string) => void): Saved {
   const { id, text, values: valueNames = [], status, error } = options.columns;
-  const texts =
-    text === undefined ? undefined : table.text(text).map((cell) => cell && stripVTControlCharacters(cell));
+  const texts = text === undefined ? undefined : table.text(text).map(withoutColourCodes);
   const values = new Map(valueNames.map((name) => [name, readValues(table, name)]));
   const content = [...(text === undefined ? [] : [text]), ...valueNames];
   // It matters only which rows have an answer, not which answers are alike.
@@ -29,18 +28,18 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     content,
   );
   const answerAt = (row: number): Answer => {
-    const own = values.size ? valuesAt(values, row) : {};
-    const written = texts?.[row];
-    if (texts ? written === null : Object.values(own).every((value) => value === null))
+    const own = values.size ? valuesAt(values, row) : undefined;
+    const text = texts?.[row];
+    if (text === null || (text === undefined && Object.values(own!).every((value) => value === null)))
       return { error: `It has no ${texts ? "text" : "values"} in the saved results` };
-    if (written && isRefusal(withoutReasoning(written))) return { error: written, refused: true };
-    return { ...(texts && { text: written! }), ...(values.size > 0 && { values: own }) };
+    if (text === undefined) return { values: own };
+    if (isRefusal(withoutReasoning(text))) return { error: text, refused: true };
+    return own ? { text, values: own } : { text };
   };
 
   const { ids, firsts, nexts } = entries;
-  const answers = new Map<string, Answer>();
   let copies = 0;
-  ids.levels.forEach((name, at) => {
+  const answers = ids.levels.map((name, at) => {
     const first = firsts[at]!;
     const answer = answerAt(first);
     for (let row = nexts[first]!; row >= 0; row = nexts[row]!) {
@@ -49,28 +48,36 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
       if (name === "" && !("error" in answerAt(row))) throw noId(table, row);
       if (name !== "") copies++;
     }
-    if (name !== "") answers.set(name, failures.get(at) ?? answer);
-    else if (!("error" in answer)) throw noId(table, first);
+    if (name === "" && !("error" in answer)) throw noId(table, first);
+    return name === "" ? undefined : (failures.get(at) ?? answer);
   });
   if (copies)
     warn(
       `${table.source}: left out ${counted(copies, "row")} with the same id and answer as an earlier one.`,
     );
-  if (failures.size === 0 && [...answers.values()].every((answer) => "error" in answer && !answer.refused))
+  if (failures.size === 0 && answers.every((answer) => !answer || ("error" in answer && !answer.refused)))
     throw new InputError(
       `${listed(content.map(quoted))} of ${table.source} ${content.length > 1 ? "hold" : "holds"} no answers.`,
       {
         option: texts ? "columns.text" : "columns.values",
       },
     );
+  const index = new IdIndex(ids.levels);
   return {
     source: table.source,
-    answers,
+    answers: {
+      keys: () => ids.levels.filter((name) => name !== ""),
+      get: (name) => answers[index.indexOf(name)],
+    },
     capabilities: [...(texts ? ["text" as const] : []), ...(values.size ? ["values" as const] : [])],
     valueNames,
     marked: true,
   };
 }
+
+/** A terminal's colour codes start with one of two control characters, which are much quicker to look for. */
+const withoutColourCodes = (cell: string | null) =>
+  cell?.includes("\x1b") || cell?.includes("\x9b") ? stripVTControlCharacters(cell) : cell;
 
 const noId = (table: Table, row: number) =>
   new InputError("this answer has no id.", {

@@ -16,7 +16,8 @@ export class ReasoningFilter {
 
   /** @param cut The reply ran into the token limit. */
   answerIn(reply: string, cut: boolean): string {
-    const parts = reply.replace(BLOCK, "").split(CLOSING_TAG);
+    const mayHaveTags = reply.includes("<") || reply.includes("[");
+    const parts = mayHaveTags ? reply.replace(BLOCK, "").split(CLOSING_TAG) : [reply];
     const answer = parts.at(-1)!.trim();
     this.omitsOpeningTag ||= parts.length > 1;
     const mayBeReasoning = cut && !CLOSING_TAG.test(reply);

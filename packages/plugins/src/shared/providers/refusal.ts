@@ -44,7 +44,7 @@ const LONGEST_READ = 2000;
  * @param cut The reply ran into the token limit, so an answer may have been about to follow a disclaimer.
  */
 export function isRefusal(reply: string, cut = false): boolean {
-  const start = reply.slice(0, LONGEST_READ).replaceAll("’", "'").replace(/[*_]/g, "");
+  const start = reply.slice(0, LONGEST_READ).replaceAll("’", "'").replaceAll("*", "").replaceAll("_", "");
   if (!MAY_DECLINE.test(start)) return false;
   const clauses = start
     .split(CLAUSE_END)
