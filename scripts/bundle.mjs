@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { build } from "esbuild";
 import { licencesOf } from "./licences.mjs";
 
@@ -13,6 +13,25 @@ const { paths } = (await readJson("tsconfig.json")).compilerOptions;
 // Node takes longer to find and link a package's files than a small audit takes to run. So what most runs need is
 // bundled: the devDependencies that the source imports, and these, which are installed only for their types.
 const BUNDLED = ["ajv", "reflect-metadata", "tsyringe", "vega", "vega-lite"];
+
+// esbuild makes a chunk for each set of entry points that share some code, and every lazy import is an entry point.
+// That cuts what every run loads into a hundred files, which Node is slow to find and link. By the time a package's
+// lazy part runs, the package is loaded. So the part can import the package's index at no cost, and most chunks merge.
+const fewerChunks = {
+  name: "fewer-chunks",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const part = relative(".", join(resolveDir, path)).split(sep).join("/");
+      const root = ["packages/core/src", "packages/plugins/src"].find((each) => part.startsWith(each));
+      return root && { namespace: "lazy", path: part, pluginData: root };
+    });
+    onLoad({ filter: /./, namespace: "lazy" }, ({ path, pluginData: root }) => ({
+      contents: `import "./${root}/index.js"; export * from "./${path}";`,
+      resolveDir: resolve(),
+    }));
+  },
+};
 
 await rm("dist", { recursive: true, force: true });
 const { metafile } = await build({
@@ -39,6 +58,7 @@ const { metafile } = await build({
   lineLimit: 300,
   // Some of the bundled packages call require().
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  plugins: [fewerChunks],
   metafile: true,
 });
 
