@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { CollectionBuilder } from "../answers/collection.js";
 import { inputErrorsIn, messageOf } from "../base/problems.js";
 import type { Answer, Provider, Question } from "../contract/provider.js";
@@ -64,6 +65,8 @@ async function readLabelBatches(
   builder: CollectionBuilder,
 ): Promise<void> {
   for (let first = 0; first < dataset.ids.length; first += BATCH_ROWS) {
+    // A turn of the event loop lets Ctrl-C be heard, and the garbage collector finish.
+    await setImmediate();
     tools.signal.throwIfAborted();
     const ids = dataset.ids.slice(first, first + BATCH_ROWS);
     const batch = await readLabelBatch(tools.registry, provider, instance, ids, tools.signal);

@@ -41,7 +41,7 @@ export class ProviderPool {
             tables: { ...tables },
             warn: (message) => void warnings.push(message),
             images: () => datasets.flatMap(listImages),
-            ids: () => ([] as string[]).concat(...datasets.map((dataset) => dataset.knownIds())),
+            ids: () => knownIdsOf(datasets),
             written: Object.keys(valueAt(source.value, path) ?? {}),
             hasTexts: datasets.some(({ config }) => config.text !== undefined),
             wanted: [...new Set(wanted)],
@@ -68,6 +68,12 @@ export class ProviderPool {
       }
     }
   }
+}
+
+/** Every id in these datasets' files. */
+export function knownIdsOf(datasets: readonly LoadedDataset[]): readonly string[] {
+  const lists = datasets.map((dataset) => dataset.knownIds());
+  return lists.length === 1 ? lists[0]! : ([] as string[]).concat(...lists);
 }
 
 function listImages(dataset: LoadedDataset) {

@@ -9,7 +9,7 @@ import type { LoadedDataset } from "../datasets/dataset.js";
 import { applyFilters } from "../datasets/levels.js";
 import type { Session } from "../host/session.js";
 import type { LoadedEntry } from "./load.js";
-import type { ProviderPool } from "./provider-pool.js";
+import { knownIdsOf, type ProviderPool } from "./provider-pool.js";
 
 export interface PlannedProvider extends LoadedEntry<"provider"> {
   title: string;
@@ -73,10 +73,9 @@ export async function planProvider(
     // Saved results can be gigabytes, and the provider has taken what it needs of them.
     for (const held of [entry.tables, provider.tables]) for (const key of Object.keys(held)) delete held[key];
     const ids = instance.ids?.();
-    const savedIds = ids && new IdIndex(Array.from(ids));
+    const savedIds = ids && new IdIndex(Array.isArray(ids) ? (ids as string[]) : Array.from(ids));
     // A dataset that failed to load may be the one that holds the ids.
-    const lists = !ids || datasets.includes(undefined) ? [] : datasets.map((dataset) => dataset!.knownIds());
-    const known = ([] as string[]).concat(...lists);
+    const known = ids && datasets.every((dataset) => dataset !== undefined) ? knownIdsOf(datasets) : [];
     const unknown = known.length ? findUnknownIds(provider.title, savedIds!, known) : undefined;
     return {
       ...provider,

@@ -25,6 +25,8 @@ export interface Column {
   cell(row: number): string;
   cells(): readonly string[];
   coded(): CodedColumn;
+  /** As `coded`, with codes that the caller may change. */
+  ownCoded(): CodedColumn;
   /** A new array of the numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
   plainNumbers?(): Float64Array | undefined;
   /** False if the column can tell without making strings that no cell ends as a list does. */
@@ -87,10 +89,21 @@ function recode(codes: Int32Array, size: number, codeOf: (old: number) => number
   return pickCodes(places, codes);
 }
 
+const copyCodes = ({ values, codes }: CodedColumn): CodedColumn => ({ values, codes: codes.slice() });
+
+/** @param make Gives new codes each time. */
 export function columnOfCodes(make: () => CodedColumn): Column {
-  const coded = once(make);
+  let kept: CodedColumn | undefined;
+  let isUsed = false;
+  const coded = () => (kept ??= make());
   return {
     coded,
+    // A long column is often read only once, so the first reader gets the codes themselves, and none are kept.
+    ownCoded() {
+      if (kept || isUsed) return copyCodes(coded());
+      isUsed = true;
+      return make();
+    },
     cell: (row) => coded().values[coded().codes[row]!]!,
     cells: once(() => {
       const { values, codes } = coded();
@@ -101,15 +114,12 @@ export function columnOfCodes(make: () => CodedColumn): Column {
 
 export function columnOfCells(make: () => readonly string[]): Column {
   const cells = once(make);
-  return {
-    cells,
-    cell: (row) => cells()[row]!,
-    coded: once(() => {
-      const dictionary = new Dictionary();
-      const codes = Int32Array.from(cells(), (cell) => dictionary.codeOf(cell));
-      return { values: dictionary.values, codes };
-    }),
-  };
+  const coded = columnOfCodes(() => {
+    const dictionary = new Dictionary();
+    const codes = Int32Array.from(cells(), (cell) => dictionary.codeOf(cell));
+    return { values: dictionary.values, codes };
+  });
+  return { ...coded, cells, cell: (row) => cells()[row]! };
 }
 
 /** These rows of a column, in this order. */

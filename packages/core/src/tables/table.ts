@@ -103,8 +103,8 @@ export class DataTable implements Table {
   }
 
   interned(column: string): Factor {
-    const { values, codes } = this.column(column).coded();
-    return { levels: values, codes: codes.slice() };
+    const { values, codes } = this.column(column).ownCoded();
+    return { levels: values, codes };
   }
 
   isMissing(cell: string): boolean {

@@ -9,9 +9,9 @@ export interface Entries {
   /** Each row's label, the same for all its spellings; -1 where the row has none. */
   labels: Int32Array;
   labelCount: number;
-  /** Each image's rows, chained: `firsts` leads to the first, and `nexts` on from there, to -1. */
+  /** Each image's rows, chained: `firsts` leads to the first, and `nextRow` on from there, to -1. */
   firsts: Int32Array;
-  nexts: Int32Array;
+  nextRow: (row: number) => number;
 }
 
 /** @param keyOf Gives the labels that count as one the same key. */
@@ -30,12 +30,34 @@ export function indexEntries(
     return keys.get(key) ?? keys.set(key, keys.size).size - 1;
   });
   const labels = keys.size === levels.length ? codes : codes.map((code) => places[code]!);
-  const [firsts, nexts] = [new Int32Array(ids.levels.length).fill(-1), new Int32Array(table.size)];
-  for (let row = table.size - 1; row >= 0; row--) {
-    nexts[row] = firsts[ids.codes[row]!]!;
-    firsts[ids.codes[row]!] = row;
+  return { table, ids, spellings, labels, labelCount: keys.size, ...chainRows(ids) };
+}
+
+function chainRows({ levels, codes }: Factor): Pick<Entries, "firsts" | "nextRow"> {
+  const firsts = new Int32Array(levels.length).fill(-1);
+  // Most tables keep an image's rows together, and so need no list of what follows each.
+  if (findRuns(codes, firsts))
+    return {
+      firsts,
+      nextRow: (row) => (row + 1 < codes.length && codes[row + 1] === codes[row] ? row + 1 : -1),
+    };
+  const nexts = new Int32Array(codes.length);
+  firsts.fill(-1);
+  for (let row = codes.length - 1; row >= 0; row--) {
+    nexts[row] = firsts[codes[row]!]!;
+    firsts[codes[row]!] = row;
   }
-  return { table, ids, spellings, labels, labelCount: keys.size, firsts, nexts };
+  return { firsts, nextRow: (row) => nexts[row]! };
+}
+
+/** Notes where each code's run of rows starts. False as soon as a code has a second run. */
+function findRuns(codes: Int32Array, firsts: Int32Array): boolean {
+  for (let row = 0, last = -1; row < codes.length; last = codes[row++]!) {
+    if (codes[row] === last) continue;
+    if (firsts[codes[row]!]! >= 0) return false;
+    firsts[codes[row]!] = row;
+  }
+  return true;
 }
 
 /** The share of rows whose value differs from that of the first row with the same key. A key of -1 is skipped. */

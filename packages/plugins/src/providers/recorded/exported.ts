@@ -48,8 +48,9 @@ export function readExport(
   { columns, scale, where = {} }: TableOptions,
   warn: (message: string) => void,
 ): Saved {
+  const entries = indexEntries(table, columns);
   // One export has one model and time for each image. Several, put into one table, do not.
-  refuseParallelSets(indexEntries(table, columns), {
+  refuseParallelSets(entries, {
     candidates: otherColumns(table, [...Object.values(columns), "feature", "status", "capped", "error"]),
     lists: false,
     chosen: Object.keys(where),
@@ -63,7 +64,7 @@ export function readExport(
     cellReader(table, columns.id, unescapeFormula),
     cellReader(table, columns.label, unescapeFormula),
   ];
-  const scores = columns.score ? readScores(table, columns.score, columns.id, scale ?? 1) : undefined;
+  const scores = columns.score ? readScores(table, columns.score, entries.ids, scale ?? 1) : undefined;
   const choice = <Value extends string>(column: string, allowed: readonly Value[], otherwise?: Value) => {
     const found = table.has(column)
       ? cellReader(table, column, (cell) => allowed.find((value) => value === levelKey(cell)))

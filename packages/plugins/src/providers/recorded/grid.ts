@@ -14,12 +14,12 @@ export interface Grid {
   full: boolean;
 }
 
-export function detectGrid({ firsts, nexts, labels, labelCount }: Entries): Grid | undefined {
+export function detectGrid({ firsts, nextRow, labels, labelCount }: Entries): Grid | undefined {
   const [reach, lastImage] = [new Int32Array(labelCount), new Int32Array(labelCount).fill(-1)];
   let [images, pairs] = [0, 0];
   for (let image = 0; image < firsts.length; image++) {
     const before = pairs;
-    for (let row = firsts[image]!; row >= 0; row = nexts[row]!) {
+    for (let row = firsts[image]!; row >= 0; row = nextRow(row)) {
       const label = labels[row]!;
       if (label < 0 || lastImage[label] === image) continue;
       lastImage[label] = image;

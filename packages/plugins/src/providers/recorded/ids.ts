@@ -23,7 +23,8 @@ export function looseMatchNote(source: string, respelt: ReadonlyMap<string, stri
 /** The answers under the datasets' spelling of their ids. An id that could be either of two is an error. */
 export function withDatasetIds(saved: Saved, { ids: datasetIdsOf, images, warn }: ProviderSetup): Saved {
   const { source, answers, labelBatch } = saved;
-  const savedIds = Array.from(answers.keys());
+  const keys = answers.keys();
+  const savedIds: readonly string[] = Array.isArray(keys) ? keys : Array.from(keys);
   const known = datasetIdsOf?.() ?? images().map(({ id }) => id);
   const [index, matched] = [new IdIndex(savedIds), new Uint8Array(savedIds.length)];
   const unmatched = known.filter((id) => {

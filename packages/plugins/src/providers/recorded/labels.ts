@@ -14,14 +14,14 @@ interface Found {
 /** A table's labels by image. Answers are made when asked for, since a million at once would take much memory. */
 export class SavedLabels {
   private readonly index: IdIndex;
-  private readonly rows: Pick<Entries, "spellings" | "labels" | "firsts" | "nexts">;
+  private readonly rows: Pick<Entries, "spellings" | "labels" | "firsts" | "nextRow">;
 
   constructor(
-    { ids, spellings, labels, firsts, nexts }: Entries,
+    { ids, spellings, labels, firsts, nextRow }: Entries,
     private readonly found: Found,
   ) {
     this.index = new IdIndex(ids.levels);
-    this.rows = { spellings, labels, firsts, nexts };
+    this.rows = { spellings, labels, firsts, nextRow };
   }
 
   keys(): readonly string[] {
@@ -64,9 +64,9 @@ export class SavedLabels {
   }
 
   private forEachLabel(image: number, take: (row: number, score: number) => void): void {
-    const { labels, firsts, nexts } = this.rows;
+    const { labels, firsts, nextRow } = this.rows;
     const { scores } = this.found;
-    for (let row = firsts[image]!; row >= 0; row = nexts[row]!) {
+    for (let row = firsts[image]!; row >= 0; row = nextRow(row)) {
       const score = scores ? scores[row]! : NaN;
       if (labels[row]! >= 0 && score !== 0) take(row, score);
     }

@@ -108,11 +108,11 @@ function assessSplit(
 
 /** Only values that are on at least `fewest` images count. Undefined if they divide no image. */
 function splitBy(entries: Entries, { levels, codes }: Factor, fewest: number): Split | undefined {
-  const { firsts, nexts, labels, labelCount } = entries;
+  const { firsts, nextRow, labels, labelCount } = entries;
   const reach = new Int32Array(levels.length);
   const lastImage = new Int32Array(levels.length).fill(-1);
   firsts.forEach((first, image) => {
-    for (let row = first; row >= 0; row = nexts[row]!) {
+    for (let row = first; row >= 0; row = nextRow(row)) {
       const code = codes[row]!;
       if (code < 0 || lastImage[code] === image) continue;
       lastImage[code] = image;
@@ -128,7 +128,7 @@ function splitBy(entries: Entries, { levels, codes }: Factor, fewest: number): S
   lastImage.fill(-1);
   firsts.forEach((first, image) => {
     let [sets, stretches, previous, overlaps] = [0, 0, -1, false];
-    for (let row = first; row >= 0; row = nexts[row]!) {
+    for (let row = first; row >= 0; row = nextRow(row)) {
       const [code, label] = [codes[row]!, labels[row]!];
       if (code < 0 || reach[code]! < fewest) continue;
       allRows++;

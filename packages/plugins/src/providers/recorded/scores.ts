@@ -1,11 +1,11 @@
-import { InputError, quoted, type Table } from "evenhand/plugin";
+import { InputError, quoted, type Factor, type Table } from "evenhand/plugin";
 import { parseBoolean } from "./columns.js";
 
 /** Scores from 0 to 1. Yes and no, in words, are 1 and 0. */
 export function readScores(
   table: Table,
   column: string,
-  idColumn: string,
+  ids: Factor,
   stated: 1 | 100 | undefined,
 ): Float64Array {
   const flags = readFlags(table, column);
@@ -41,7 +41,7 @@ export function readScores(
         "is above 1, but most scores are not",
         fix,
       );
-    const { levels, codes } = table.interned(idColumn);
+    const { levels, codes } = ids;
     const large = new Uint8Array(levels.length);
     for (let row = 0; row < scores.length; row++) if (scores[row]! > 1) large[codes[row]!] = 1;
     const small = above < given ? scores.findIndex((score, row) => score > 0 && !large[codes[row]!]) : -1;

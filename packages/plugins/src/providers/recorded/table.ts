@@ -30,7 +30,7 @@ export function readSavedTable(file: Table, written: TableOptions, warn: Warn): 
   const entries = indexEntries(table, columns);
   const { ids, spellings } = entries;
   const names = spellings.levels.map((level) => (table.isMissing(level) ? null : level));
-  if (separator !== false && !fields) refuseUnsplitLists(table, columns, names);
+  if (separator !== false && !fields) refuseUnsplitLists(entries, columns.label, names);
   warnOfSiblingColumns(file, written.columns.label, warn);
 
   const { failures, used } = readFailures(entries, options);
@@ -43,7 +43,7 @@ export function readSavedTable(file: Table, written: TableOptions, warn: Warn): 
   refuseParallelSets(entries, { candidates, lists: table !== file, chosen: Object.keys(where), warn });
   const grid = detectGrid(entries);
   const scores = columns.score
-    ? readScores(table, columns.score, columns.id, options.scale)
+    ? readScores(table, columns.score, ids, options.scale)
     : columns.score === null || fields
       ? undefined
       : findScores(file, entries, { grid, candidates, options, warn });
@@ -104,7 +104,7 @@ function findScores(
     try {
       const table = unnested(file, options, column);
       if (table.size !== entries.table.size) return [];
-      return [{ column, scores: readScores(table, column, options.columns.id, options.scale) }];
+      return [{ column, scores: readScores(table, column, entries.ids, options.scale) }];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       // A column that cannot be read as scores is some other column, unless that would let its zeros count.

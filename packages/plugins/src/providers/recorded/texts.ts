@@ -37,12 +37,12 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
     return own ? { text, values: own } : { text };
   };
 
-  const { ids, firsts, nexts } = entries;
+  const { ids, firsts, nextRow } = entries;
   let copies = 0;
   const answers = ids.levels.map((name, at) => {
     const first = firsts[at]!;
     const answer = answerAt(first);
-    for (let row = nexts[first]!; row >= 0; row = nexts[row]!) {
+    for (let row = nextRow(first); row >= 0; row = nexts[row]!) {
       if (name !== "" && JSON.stringify(answerAt(row)) !== JSON.stringify(answer))
         throw twoAnswers(table, name, [first, row], [id, ...content]);
       if (name === "" && !("error" in answerAt(row))) throw noId(table, row);

@@ -1,11 +1,12 @@
 import { InputError, labelKey, levelKey, listed, quoted, type Table } from "evenhand/plugin";
+import type { Entries } from "./entries.js";
 
 const SEPARATORS = [",", ";", "|", "\n", "\t"];
 
 /** Refuses cells that look like unsplit lists. Read as one label, "suit, tie" would undercount both. */
 export function refuseUnsplitLists(
-  table: Table,
-  columns: { id: string; label: string },
+  { table, ids }: Entries,
+  column: string,
   names: readonly (string | null)[],
 ): void {
   const distinct = names.filter((name) => name !== null);
@@ -18,12 +19,11 @@ export function refuseUnsplitLists(
       for (const piece of piecesOf(name)) uses.set(piece, (uses.get(piece) ?? 0) + 1);
     // The items of a list turn up in other cells too. The synonyms in a name like "bow tie, bowtie" do not.
     const lists = joined.filter((name) => [...piecesOf(name)].some((piece) => uses.get(piece)! > 1));
-    const everyRow =
-      joined.length > distinct.length / 2 && table.interned(columns.id).levels.length === table.size;
+    const everyRow = joined.length > distinct.length / 2 && ids.levels.length === table.size;
     if (lists.length * 2 <= joined.length && !everyRow) continue;
     const example = lists[0] ?? joined[0]!;
     throw new InputError(`${quoted(example)} looks like a list of labels.`, {
-      place: table.place(table.cells(columns.label).indexOf(example)),
+      place: table.place(table.cells(column).indexOf(example)),
       fix: `Set \`separator: ${quoted(separator)}\` on the provider, or \`separator: false\` if each cell is one label.`,
     });
   }
