@@ -44,3 +44,12 @@ export interface Table {
 
 /** Loaded tables, by the name of the option that refers to them. */
 export type Tables = Readonly<Record<string, Table>>;
+
+/** The endings of the tables that can be read. They tell a file's name from other names, and never choose a reader. */
+export const TABLE_ENDINGS: readonly string[] = "csv tsv txt xlsx json jsonl ndjson parquet gz zip".split(
+  " ",
+);
+
+export function hasTableEnding(name: string): boolean {
+  return TABLE_ENDINGS.some((ending) => name.toLowerCase().endsWith(`.${ending}`));
+}

@@ -4,11 +4,11 @@ import { toList, type Path } from "../base/values.js";
 import { marked } from "../config/marks.js";
 import type { Audit, Entry, Section } from "../config/types.js";
 import type { Column, Row } from "../contract/output.js";
+import { hasTableEnding } from "../contract/table.js";
 import { listed, quoted } from "../contract/text.js";
 import { isFolder } from "../host/listing.js";
 import type { Session } from "../host/session.js";
 import type { Result } from "../results/types.js";
-import { TABLE_FILE } from "../tables/formats.js";
 import type { ReadOptions } from "../tables/grid.js";
 import { DataTable } from "../tables/table.js";
 import { answersStep, withAnswerColumns, type AnswerColumns } from "./answers.js";
@@ -125,7 +125,7 @@ export class TableSources {
   private nearMetric(reference: string): string | undefined {
     if (
       !reference.includes(".") ||
-      TABLE_FILE.test(reference) ||
+      hasTableEnding(reference) ||
       existsSync(this.session.files.resolve(reference))
     )
       return undefined;
@@ -196,7 +196,7 @@ export class TableSources {
     const [, metric = "", table = ""] = /^(.*)\.([^.]+)$/.exec(reference) ?? [];
     if (!this.audit.metrics.has(metric)) return undefined;
     // With a metric called "labels", labels.csv is still a file.
-    return TABLE_FILE.test(reference) || existsSync(this.session.files.resolve(reference))
+    return hasTableEnding(reference) || existsSync(this.session.files.resolve(reference))
       ? undefined
       : { metric, table };
   }

@@ -4,8 +4,9 @@ import { crc32, gunzip } from "node:zlib";
 import yauzl from "yauzl";
 import { LIMITS, megabytes, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
+import { hasTableEnding } from "../contract/table.js";
 import { listed, quoted } from "../contract/text.js";
-import { otherFormatError, TABLE_FILE } from "./formats.js";
+import { otherFormatError } from "./formats.js";
 
 /** A file that was inside another. */
 export interface Unpacked {
@@ -78,7 +79,7 @@ function chooseEntry(entries: yauzl.Entry[], file: string): yauzl.Entry {
   const tables =
     files.length === 1
       ? files
-      : files.filter(({ fileName }) => TABLE_FILE.test(fileName) && !NOTES.test(fileName));
+      : files.filter(({ fileName }) => hasTableEnding(fileName) && !NOTES.test(fileName));
   if (tables.length === 1) return tables[0]!;
   const names = tables.map(({ fileName }) => quoted(fileName));
   throw new InputError(

@@ -1,8 +1,5 @@
 import { InputError } from "../contract/errors.js";
 
-/** The endings of the tables that can be read. They tell a file's name from other names, and never choose a reader. */
-export const TABLE_FILE = /\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i;
-
 interface OtherFormat {
   /** How its files start, as Latin-1. Formats that are zip archives are told by their entries instead. */
   start?: RegExp;

@@ -1,4 +1,5 @@
 import type { Inspection } from "@evenhand/cli/protocol";
+import { hasTableEnding } from "@evenhand/core/results";
 import { KnownData, describeColumn } from "./data.js";
 import { referenceOf } from "./references.js";
 import { describeSchema, schemaAt } from "./schema.js";
@@ -79,9 +80,7 @@ export function definitionAt(
       : reference.to === "table"
         ? [
             ["datasets", from.text],
-            ...(/\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i.test(from.text)
-              ? []
-              : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
+            ...(hasTableEnding(from.text) ? [] : [["metrics", from.text.replace(/\.[^.]*$/, "")]]),
           ]
         : reference.to === "column" || reference.to === "value"
           ? [

@@ -1,11 +1,11 @@
 /** The questions that several of New Audit's routes ask. */
 import { basename, dirname, relative, sep } from "node:path";
 import type { ColumnOutline } from "@evenhand/cli/protocol";
+import { TABLE_ENDINGS } from "@evenhand/core/results";
 import { describeColumn } from "../assist/data.js";
 import { withoutEndings } from "./compose.js";
 import type { Columns, Prompts } from "./prompts.js";
 
-const TABLE_ENDINGS = "csv,tsv,xlsx,json,jsonl,ndjson,parquet,gz,zip";
 const MOST_LIKELY_GROUPS = 12;
 
 export const pathFrom = (folder: string, file: string) => relative(folder, file).split(sep).join("/") || ".";
@@ -16,7 +16,7 @@ export const without = (columns: Columns, ...used: (string | undefined)[]) =>
   columns.filter(({ name }) => !used.includes(name));
 
 export async function pickTable(prompts: Prompts, question: string) {
-  const file = await prompts.pickFile(TABLE_ENDINGS, question);
+  const file = await prompts.pickFile(TABLE_ENDINGS.join(","), question);
   return { file, folder: dirname(file), columns: await readColumns(prompts, dirname(file), basename(file)) };
 }
 

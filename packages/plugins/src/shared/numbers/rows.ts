@@ -1,4 +1,13 @@
-import { counted, InputError, levelKey, listed, quoted, type Factor, type Table } from "evenhand/plugin";
+import {
+  counted,
+  hasTableEnding,
+  InputError,
+  levelKey,
+  listed,
+  quoted,
+  type Factor,
+  type Table,
+} from "evenhand/plugin";
 import type { Predictor } from "evenhand/stats";
 
 /** A column as a model takes it. */
@@ -118,7 +127,7 @@ export function repeats(values: readonly number[]): boolean {
 
 /** A file's own column may be called `provider` by chance, so the split must not pass unnoticed. */
 export function splitWarning({ source }: Table, slices: number): string[] {
-  return slices > 1 && /\.(csv|tsv|txt|jsonl?|ndjson|xlsx|parquet|gz|zip)$/i.test(source)
+  return slices > 1 && hasTableEnding(source)
     ? [
         `${source} has a column "provider", so each provider's rows were analysed apart. To pool them, rename that column.`,
       ]
