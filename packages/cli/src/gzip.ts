@@ -1,10 +1,10 @@
-/** Compresses a stream on all cores, as pigz does: each block is deflated alone, and ends on a whole byte. */
+/** Compresses a stream on other threads, as pigz does: each block is deflated alone, and ends on a whole byte. */
 import { promisify } from "node:util";
 import { constants, crc32, deflateRaw, deflateRawSync } from "node:zlib";
 
 const BLOCK_BYTES = 2 ** 20;
-/** Node has four threads for such work. */
-const BLOCKS_AT_ONCE = 4;
+/** With more, zlib's threads would take the cores from this one, which is the slower. */
+const BLOCKS_AT_ONCE = 2;
 /** Gzip's mark and method, no flags, no time, the fastest level, and an unknown system. */
 const HEADER = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 4, 0xff);
 const EMPTY_LAST_BLOCK = [3, 0];

@@ -2,7 +2,8 @@
 import type { ImageData, Results } from "@evenhand/core/results";
 import { gzipPieces } from "./gzip.js";
 
-const ITEMS_PER_PIECE = 256;
+/** Few enough that a piece stays under 128 kB. V8 asks the system for fresh memory for each longer string. */
+const ITEMS_PER_PIECE = 128;
 const INTEGERS_PER_PIECE = 16_384;
 /** A table's rows start and end on lines with this indent. */
 const ROWS_INDENT = " ".repeat(10);
@@ -70,7 +71,7 @@ function* jsonPieces(value: unknown): Generator<string | Int32Array, void, void>
     for (let at = 0; at < value.length; at += step) {
       if (at) yield ",";
       yield isIntegers
-        ? value.subarray(at, at + step)
+        ? spellIfAlike(value.subarray(at, at + step))
         : JSON.stringify(value.slice(at, at + step)).slice(1, -1);
     }
     return yield "]";
@@ -82,6 +83,12 @@ function* jsonPieces(value: unknown): Generator<string | Int32Array, void, void>
     yield* jsonPieces(item);
   }
   yield isList ? "]" : "}";
+}
+
+/** Long runs of one integer are common, such as the scores of words, which have none. They are quicker to repeat. */
+function spellIfAlike(integers: Int32Array): string | Int32Array {
+  for (let at = 1; at < integers.length; at++) if (integers[at] !== integers[0]) return integers;
+  return `${integers[0]},`.repeat(integers.length).slice(0, -1);
 }
 
 /** Each piece as UTF-8, in memory that the next piece overwrites. */

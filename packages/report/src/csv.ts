@@ -3,7 +3,7 @@ import { STATUS } from "./result-rows.js";
 
 type Rows = Pick<ResultTable, "rows"> & { columns: readonly { name: string }[] };
 
-const ROWS_PER_CHUNK = 1000;
+const ROWS_PER_CHUNK = 250;
 
 /** A table as CSV, at full precision, with null as an empty cell. */
 export function toCsv(table: Rows): string {
