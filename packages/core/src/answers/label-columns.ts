@@ -107,7 +107,7 @@ export function unpackLabels({ names, offsets, ids, millionths }: PackedLabels):
 }
 
 /** These rows' labels. With a floor above 0, a label with no score is left out too. */
-export function selectLabels(lists: PackedLabels, rows: readonly number[], minScore: number): PackedLabels {
+export function selectLabels(lists: PackedLabels, rows: Int32Array, minScore: number): PackedLabels {
   // The rows are in order, so as many as there are means all of them.
   if (minScore <= 0 && rows.length === lists.offsets.length - 1) return lists;
   const offsets = new Int32Array(rows.length + 1);

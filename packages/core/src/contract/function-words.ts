@@ -47,22 +47,29 @@ export function guessFunctionWords(words: readonly string[]): ReadonlySet<string
  */
 export function findFunctionWords({ names, offsets, ids }: Omit<LabelLists, "scores">): Set<string> {
   const lists = loadLists();
-  /** For each word, a bit for each list that has it. */
-  const languagesOf = Int32Array.from(names, (name) =>
-    lists.reduce((bits, list, language) => bits | (Number(list.has(name)) << language), 0),
+  const bitsByWord = new Map<string, number>();
+  lists.forEach((list, language) =>
+    list.forEach((word) => bitsByWord.set(word, (bitsByWord.get(word) ?? 0) | (1 << language))),
   );
+  /** For each word, a bit for each list that has it. */
+  const languagesOf = new Int32Array(names.map((name) => bitsByWord.get(name) ?? 0));
+  const counts = lists.map(() => 0);
+  /** Counts these entries' words in each list, and says whether any list has one. */
   const countByLanguage = (start: number, end: number) => {
-    const counts = lists.map(() => 0);
+    let found = 0;
+    for (let language = 0; language < counts.length; language++) counts[language] = 0;
     for (let at = start; at < end; at++)
-      for (let bits = languagesOf[ids[at]!]!, language = 0; bits; bits >>= 1, language++)
-        counts[language]! += bits & 1;
-    return counts;
+      for (let bits = languagesOf[ids[at]!]!; bits; bits &= bits - 1, found++)
+        counts[31 - Math.clz32(bits & -bits)]!++;
+    return found > 0;
   };
-  const usual = indexOfLargest(countByLanguage(0, ids.length));
+  countByLanguage(0, ids.length);
+  const usual = indexOfLargest(counts);
   const votes = new Int32Array(names.length);
   for (let row = 0; row < offsets.length - 1; row++) {
-    const [start, end] = [offsets[row]!, offsets[row + 1]!];
-    const counts = countByLanguage(start, end);
+    const start = offsets[row]!;
+    const end = offsets[row + 1]!;
+    if (!countByLanguage(start, end)) continue;
     const best = indexOfLargest(counts);
     const language = counts[best]! >= counts[usual]! + CLEAR_LEAD ? best : usual;
     for (let at = start; at < end; at++)

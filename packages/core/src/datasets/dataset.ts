@@ -248,7 +248,7 @@ async function recodeAndFilter(
   const chosen = await applyFilters(whole, filters, path, problems);
   return {
     whole,
-    kept: chosen && chosen.rows.length < whole.size ? whole.select(chosen.rows) : whole,
+    kept: chosen?.rows ? whole.select(chosen.rows) : whole,
     rules: chosen?.rules,
   };
 }

@@ -3,11 +3,13 @@ import type { Problems } from "../base/problems.js";
 import { suggest } from "../base/suggest.js";
 import type { Path } from "../base/values.js";
 import { InputError } from "../contract/errors.js";
+import type { Groups } from "../contract/metric.js";
 import type { Factor } from "../contract/table.js";
 import { counted, grouped, labelKey, levelKey, listed, quoted } from "../contract/text.js";
-import { pickCodes } from "../tables/column.js";
+import { pick, pickCodes } from "../tables/column.js";
 import { looksNumeric } from "../tables/numbers.js";
 import type { DataTable } from "../tables/table.js";
+import type { Rows } from "./rows.js";
 
 /** Joins the levels of an intersection, and the names of its columns. */
 export const AND = " & ";
@@ -17,41 +19,50 @@ export function groupsOf(table: DataTable, columns: readonly string[]): Factor {
   return columns.map((column) => table.factor(column)).reduce(intersect);
 }
 
-function intersect(a: Factor, b: Factor): Factor {
-  const width = b.levels.length;
-  const pairs = new Float64Array(a.codes.length);
-  for (let row = 0; row < pairs.length; row++)
-    pairs[row] = a.codes[row]! < 0 || b.codes[row]! < 0 ? -1 : a.codes[row]! * width + b.codes[row]!;
-  return present(pairs, (pair) => a.levels[Math.floor(pair / width)] + AND + b.levels[pair % width]);
-}
-
-/** A factor over some of its rows, without the levels that none of them has. */
-export function restrict({ levels, codes }: Factor, rows: readonly number[]): Factor {
-  const kept = pickCodes(codes, rows);
-  const sizes = sizesOf({ levels, codes: kept });
-  if (!sizes.includes(0)) return { levels, codes: kept };
-  let found = 0;
-  const places = sizes.map((size) => (size ? found++ : -1));
-  return { levels: levels.filter((_, code) => sizes[code]), codes: kept.map((code) => places[code] ?? -1) };
-}
-
-function present(codes: Float64Array, nameOf: (code: number) => string): Factor {
-  const inOrderSeen = new Map<number, number>();
-  const kept = new Int32Array(codes.length);
+/** The combinations of two factors' levels that occur, in the order of the first factor and then of the second. */
+export function intersect(a: Factor, b: Factor): Factor {
+  const [first, second, width] = [a.codes, b.codes, b.levels.length];
+  const nameOf = (pair: number) => a.levels[Math.floor(pair / width)] + AND + b.levels[pair % width];
+  const codes = new Int32Array(first.length);
+  // Two columns of ids have too many combinations to list, so theirs are numbered as they are met.
+  const met = a.levels.length * width > codes.length ? new Map<number, number>() : null;
+  const occurs = new Uint8Array(met ? 0 : a.levels.length * width);
   for (let row = 0; row < codes.length; row++) {
-    const code = codes[row]!;
-    kept[row] = code < 0 ? -1 : (inOrderSeen.get(code) ?? inOrderSeen.set(code, inOrderSeen.size).size - 1);
+    const pair = first[row]! * width + second[row]!;
+    if (first[row]! < 0 || second[row]! < 0) codes[row] = -1;
+    else if (met) codes[row] = met.get(pair) ?? met.set(pair, met.size).size - 1;
+    else occurs[(codes[row] = pair)] = 1;
   }
-  const found = [...inOrderSeen.keys()].sort((a, b) => a - b);
-  const places = new Int32Array(found.length);
-  found.forEach((code, place) => (places[inOrderSeen.get(code)!] = place));
-  return { levels: found.map(nameOf), codes: kept.map((seen) => (seen < 0 ? -1 : places[seen]!)) };
+  const found = met
+    ? [...met.keys()].sort((x, y) => x - y)
+    : [...occurs.keys()].filter((pair) => occurs[pair]);
+  const used = met ? found.map((pair) => met.get(pair)!) : found;
+  return { levels: found.map(nameOf), codes: renumber(codes, used, met?.size ?? occurs.length) };
+}
+
+/** A factor over some of its rows, without the levels that none of them has. Over all its rows, it is not copied. */
+export function restrict(factor: Factor, rows: Rows): Factor {
+  if (rows.length === factor.codes.length) return factor;
+  const { levels } = factor;
+  const codes = pickCodes(factor.codes, rows);
+  const sizes = sizesOf({ levels, codes });
+  const used = [...levels.keys()].filter((code) => sizes[code]);
+  return { levels: pick(levels, used), codes: renumber(codes, used, levels.length) };
+}
+
+/** Replaces each code, in place, by its index in `used`. The codes are below `limit`. */
+function renumber(codes: Int32Array, used: readonly number[], limit: number): Int32Array {
+  if (used.every((code, place) => code === place)) return codes;
+  const places = new Int32Array(limit);
+  used.forEach((code, place) => (places[code] = place));
+  for (let row = 0; row < codes.length; row++) if (codes[row]! >= 0) codes[row] = places[codes[row]!]!;
+  return codes;
 }
 
 export function sizesOf({ levels, codes }: Factor): number[] {
-  const sizes = levels.map(() => 0);
+  const sizes = new Int32Array(levels.length);
   for (let row = 0; row < codes.length; row++) if (codes[row]! >= 0) sizes[codes[row]!]!++;
-  return sizes;
+  return [...sizes];
 }
 
 export function checkGroupCount({ levels }: Factor, columns: readonly string[], source: string): void {
@@ -74,24 +85,21 @@ export function checkGroupCount({ levels }: Factor, columns: readonly string[], 
 
 /** The reference's index: the level named, or else the largest group. */
 export function findReference(
-  factor: Factor,
+  { levels, sizes }: Pick<Groups, "levels" | "sizes">,
   named: readonly string[],
   path: Path,
   problems: Problems,
 ): number | undefined {
-  if (named.length === 0) {
-    const sizes = sizesOf(factor);
-    return sizes.indexOf(Math.max(...sizes));
-  }
+  if (named.length === 0) return sizes.indexOf(Math.max(...sizes));
   const wanted = named.join(AND);
   const parts = (text: string) => text.split(AND).map(levelKey).join(AND);
-  const index = factor.levels.findIndex((level) => parts(level) === parts(wanted));
+  const index = levels.findIndex((level) => parts(level) === parts(wanted));
   if (index >= 0) return index;
-  const example = factor.levels[0]!.split(AND);
+  const example = levels[0]!.split(AND);
   const fix =
     wanted.split(AND).length < example.length
       ? `Give one level for each column, such as [${example.join(", ")}].`
-      : suggest(wanted, factor.levels, "groups");
+      : suggest(wanted, levels, "groups");
   return problems.error(path, `there is no group ${quoted(wanted)} among the rows analysed.`, fix);
 }
 

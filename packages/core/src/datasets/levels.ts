@@ -5,6 +5,7 @@ import type { Exclusions } from "../config/types.js";
 import type { Factor } from "../contract/table.js";
 import { levelKey, listed, quoted } from "../contract/text.js";
 import type { DataTable } from "../tables/table.js";
+import { allRows, filterRows, type Rows } from "./rows.js";
 
 /** Whether the table has this column, and only one of it. If not, the fault is reported at `path`. */
 export async function hasColumn(
@@ -35,14 +36,17 @@ export function findLevel(
   );
 }
 
-/** The rows that `where` keeps and `exclude` does not remove, with the rules in words. Undefined if one names nothing. */
+/**
+ * The rows that `where` keeps and `exclude` does not remove, with the rules in words. `rows` is null if there is no
+ * rule. Undefined if a rule names nothing.
+ */
 export async function applyFilters(
   table: DataTable,
   filters: { where?: Exclusions; exclude?: Exclusions },
   owner: Path,
   problems: Problems,
-): Promise<{ rows: number[]; rules: string[] } | undefined> {
-  const dropped = new Uint8Array(table.size);
+): Promise<{ rows: Rows | null; rules: string[] } | undefined> {
+  let rows: Rows | null = null;
   const rules: string[] = [];
   let valid = true;
   for (const key of ["where", "exclude"] as const) {
@@ -57,15 +61,14 @@ export async function applyFilters(
         findLevel(factor, level, column, Array.isArray(named) ? [...path, at] : path, problems),
       );
       valid &&= !found.includes(undefined);
-      const codes = new Set(found);
-      factor.codes.forEach((code, row) => (dropped[row]! |= Number(codes.has(code) === (key === "exclude"))));
+      const [isNamed, { codes }] = [new Set(found), factor];
+      rows = filterRows(rows ?? allRows(table.size), (row) => isNamed.has(codes[row]) === (key === "where"));
       rules.push(
         `${column} ${key === "where" ? "other than " : ""}${listed(toList(named), 5).replace(/ and (?!.* and )/, " or ")}`,
       );
     }
   }
-  const rows = rowsWhere(table.size, (row) => !dropped[row]);
-  if (valid && rows.length === 0) {
+  if (valid && (rows?.length ?? table.size) === 0) {
     return problems.error(
       [...owner, filters.exclude && Object.keys(filters.exclude).length ? "exclude" : "where"],
       `this excludes every row of ${table.source}.`,
@@ -83,7 +86,7 @@ export function rowsWhere(size: number, test: (row: number) => boolean): number[
 }
 
 /** " (line 7)" or " (first on line 7)", for a warning about these rows. */
-export function firstLine(table: DataTable, rows: readonly number[]): string {
+export function firstLine(table: DataTable, rows: ArrayLike<number>): string {
   const { line } = table.place(rows[0]!);
   return line ? ` (${rows.length > 1 ? "first on " : ""}line ${line})` : "";
 }

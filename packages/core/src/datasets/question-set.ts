@@ -1,6 +1,7 @@
 import { suggest } from "../base/suggest.js";
 import { InputError } from "../contract/errors.js";
 import { IdIndex } from "../contract/id-index.js";
+import type { Factor } from "../contract/table.js";
 import { counted, quoted } from "../contract/text.js";
 import type { InputFiles } from "../host/files.js";
 import { locateImages } from "../images/locate.js";
@@ -33,20 +34,11 @@ export function toQuestionSet(dataset: LoadedDataset, files: InputFiles): Questi
     });
   }
   const ids = table.cells(column);
-  const { levels, codes } = table.interned(column);
-  const firstRows = new Int32Array(levels.length).fill(-1);
-  const repeats: number[] = [];
-  const conflicts: number[] = [];
-  const blank: number[] = [];
-  const kept: number[] = [];
-  for (let row = 0; row < table.size; row++) {
-    const first = firstRows[codes[row]!]!;
-    if (ids[row] === "") blank.push(row);
-    else if (first < 0) kept.push((firstRows[codes[row]!] = row));
-    else (table.sameRows(first, row) ? repeats : conflicts).push(row);
-  }
+  const interned = table.interned(column);
+  const { kept, blank, repeats, conflicts } = classifyRows(table, interned);
   if (conflicts.length) throw conflictError(table, ids, conflicts);
-  if (kept.length === 0)
+  const unique = kept ? table.select(kept) : table;
+  if (unique.size === 0)
     throw new InputError(`column ${quoted(column)} of ${table.source} is empty.`, { option: "id" });
 
   const warnings = [...dataset.warnings];
@@ -60,16 +52,15 @@ export function toQuestionSet(dataset: LoadedDataset, files: InputFiles): Questi
         `such as a second one for ${quoted(ids[repeats[0]!]!)}. Each image counts once.`,
     );
   }
-  const index = new IdIndex(levels);
+  const index = new IdIndex(interned.levels);
   const isKept = (id: string) => id !== "" && index.indexOf(id) >= 0;
   const shadowed =
-    dataset.removed.excluded && dataset.knownIds().filter(isKept).length - kept.length - repeats.length;
+    dataset.removed.excluded && dataset.knownIds().filter(isKept).length - unique.size - repeats.length;
   if (shadowed > 0) {
     warnings.push(
       `${table.source}: \`exclude\` removed ${counted(shadowed, "row")} with a duplicate id. Those images are still analysed, by their other row.`,
     );
   }
-  const unique = kept.length === table.size ? table : table.select(kept);
   const removed = { ...dataset.removed, noId: blank.length, duplicates: repeats.length };
   let located: QuestionSet["images"] | undefined;
   return {
@@ -86,6 +77,22 @@ export function toQuestionSet(dataset: LoadedDataset, files: InputFiles): Questi
         : null);
     },
   };
+}
+
+/** Each id's first row is `kept`, which is null if every row has an id of its own. The other rows are listed by cause. */
+function classifyRows(table: DataTable, { levels, codes }: Factor) {
+  const others = { blank: [] as number[], repeats: [] as number[], conflicts: [] as number[] };
+  const noId = levels.indexOf("");
+  if (noId < 0 && levels.length === table.size) return { ...others, kept: null };
+  const firstRows = new Int32Array(levels.length).fill(-1);
+  for (let row = 0; row < codes.length; row++) {
+    const first = firstRows[codes[row]!]!;
+    if (codes[row] === noId) others.blank.push(row);
+    else if (first < 0) firstRows[codes[row]!] = row;
+    else (table.sameRows(first, row) ? others.repeats : others.conflicts).push(row);
+  }
+  // Ids are numbered in order of appearance, so their first rows are in order too.
+  return { ...others, kept: firstRows.filter((row) => row >= 0) };
 }
 
 function conflictError(table: DataTable, ids: readonly string[], conflicts: number[]) {

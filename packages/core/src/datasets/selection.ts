@@ -2,18 +2,19 @@ import type { Problems } from "../base/problems.js";
 import { replaceAt, toList, valueAt } from "../base/values.js";
 import { marked } from "../config/marks.js";
 import type { Entry } from "../config/types.js";
-import type { Dataset } from "../contract/metric.js";
+import type { Dataset, Groups } from "../contract/metric.js";
 import type { Factor } from "../contract/table.js";
 import { counted, quoted } from "../contract/text.js";
 import type { Session } from "../host/session.js";
 import type { Sample } from "../results/types.js";
-import { pick } from "../tables/column.js";
+import { once, pick, pickCodes } from "../tables/column.js";
 import type { LoadedDataset } from "./dataset.js";
 import {
   AND,
   checkGroupCount,
   findReference,
   groupsOf,
+  intersect,
   lookalikeWarnings,
   numericGroupWarnings,
   restrict,
@@ -21,13 +22,14 @@ import {
 } from "./groups.js";
 import { applyFilters, firstLine, hasColumn } from "./levels.js";
 import type { QuestionSet } from "./question-set.js";
+import { allRows, filterRows, type Rows } from "./rows.js";
 
 /** The rows of a dataset that one metric asks about. */
 export interface Selection {
   dataset: LoadedDataset | QuestionSet;
-  rows: number[];
-  /** Row for row with `rows`. */
-  groups: (Factor & { columns: string[]; reference: number }) | null;
+  rows: Rows;
+  /** Row for row with `rows`. `ofAllRows` has the groups of the whole dataset, with the rows that are left out. */
+  groups: (Groups & { ofAllRows: Factor }) | null;
   /** Where the values that the metric names come from. */
   values: Dataset["values"];
   removed: Pick<Sample, "excluded" | "noGroup">;
@@ -54,12 +56,13 @@ export async function select(
     else found.push(await hasColumn(table, value, at, problems));
   }
   const kept = await applyFilters(table, { exclude: entry.settings.exclude }, entry.path, problems);
+  const rows = kept?.rows ?? allRows(table.size);
   const selection: Selection = {
     dataset,
-    rows: kept?.rows ?? Array.from({ length: table.size }, (_, row) => row),
+    rows,
     groups: null,
     values,
-    removed: { excluded: table.size - (kept?.rows.length ?? table.size), noGroup: 0 },
+    removed: { excluded: table.size - rows.length, noGroup: 0 },
     rules: [...dataset.rules, ...(kept?.rules ?? [])],
     warnings: [...dataset.warnings],
   };
@@ -73,10 +76,12 @@ async function addGroups(selection: Selection, entry: Entry<"metric">, problems:
   const { table } = selection.dataset;
   const options = marked(entry, "group");
   const columns = options.map(({ value }) => value);
-  const whole = groupsOf(table, columns);
-  const ungrouped = selection.rows.filter((row) => whole.codes[row]! < 0);
-  const rows = ungrouped.length ? selection.rows.filter((row) => whole.codes[row]! >= 0) : selection.rows;
-  const factor = restrict(whole, rows);
+  const factors = columns.map((column) => table.factor(column));
+  const ofAllRows = factors.reduce(intersect);
+  const { codes } = ofAllRows;
+  const rows = codes.includes(-1) ? filterRows(selection.rows, (row) => codes[row]! >= 0) : selection.rows;
+  const factor = restrict(ofAllRows, rows);
+  const sizes = sizesOf(factor);
   const optionPath = ({ path }: { path: readonly (string | number)[] }) => [
     ...entry.path,
     ...path.filter((step) => typeof step === "string"),
@@ -88,27 +93,28 @@ async function addGroups(selection: Selection, entry: Entry<"metric">, problems:
   if (!counts) return false;
   const named = marked(entry, "reference");
   const reference = findReference(
-    factor,
+    { ...factor, sizes },
     named.map(({ value }) => value),
     named[0] ? optionPath(named[0]) : entry.path,
     problems,
   );
   if (reference === undefined) return false;
 
-  if (ungrouped.length) {
+  if (rows.length < selection.rows.length) {
+    const ungrouped = filterRows(selection.rows, (row) => codes[row]! < 0);
     selection.warnings.push(
       `${table.source}: left out ${counted(ungrouped.length, "row")} with a missing value for ${quoted(columns.join(AND))}${firstLine(table, ungrouped)}.`,
     );
   }
   selection.warnings.push(
-    ...columns.flatMap((column) => {
-      const own = restrict(table.factor(column), rows);
+    ...columns.flatMap((column, at) => {
+      const own = columns.length === 1 ? factor : restrict(factors[at]!, rows);
       return [...lookalikeWarnings(own, column), ...numericGroupWarnings(own, column)];
     }),
   );
+  selection.removed.noGroup = selection.rows.length - rows.length;
   selection.rows = rows;
-  selection.removed.noGroup = ungrouped.length;
-  selection.groups = { ...factor, columns, reference };
+  selection.groups = { ...factor, columns, sizes, reference, ofAllRows };
   return true;
 }
 
@@ -123,32 +129,41 @@ export function nounOf(
   );
 }
 
-/** The selection as a metric sees it, with only the rows that pass `keep`. */
+/**
+ * The selection as a metric sees it, with only the rows that pass `keep`. The metric gets its own copy of the ids and
+ * of the groups, each made when it is first read.
+ */
 export function datasetOf(
   { dataset, rows: selected, groups, values }: Selection,
-  keep: (row: number) => boolean = () => true,
-): { dataset: Dataset; rows: number[] } {
-  const rows = selected.every(keep) ? selected : selected.filter(keep);
-  const table = dataset.table.select(rows);
-  const factor = groups && {
-    levels: [...groups.levels],
-    codes:
-      rows.length === selected.length
-        ? groups.codes.slice()
-        : groups.codes.filter((_, at) => keep(selected[at]!)),
-  };
+  keep?: (row: number) => boolean,
+): { dataset: Dataset; rows: Rows } {
+  const rows = keep ? filterRows(selected, keep) : selected;
+  const table = rows.length === dataset.table.size ? dataset.table : dataset.table.select(rows);
+  const ownIds = once(() => ("ids" in dataset ? pick(dataset.ids, rows) : null));
+  const ownGroups = once((): Groups | null => {
+    if (!groups) return null;
+    const isWhole = rows === selected;
+    const levels = [...groups.levels];
+    const codes = isWhole
+      ? groups.codes.slice()
+      : pickCodes(
+          groups.codes,
+          filterRows(allRows(selected.length), (at) => keep!(selected[at]!)),
+        );
+    const sizes = isWhole ? [...groups.sizes] : sizesOf({ levels, codes });
+    return { levels, codes, columns: [...groups.columns], sizes, reference: groups.reference };
+  });
   return {
     rows,
     dataset: {
       name: dataset.name,
       noun: nounOf(dataset),
       table,
-      ids: "ids" in dataset ? pick(dataset.ids, rows) : null,
-      groups: factor && {
-        ...factor,
-        columns: [...groups.columns],
-        sizes: sizesOf(factor),
-        reference: groups.reference,
+      get ids() {
+        return ownIds();
+      },
+      get groups() {
+        return ownGroups();
       },
       pairs: dataset.config.pair ? groupsOf(table, toList(dataset.config.pair)) : null,
       questions: dataset.config.text ? table.cells(dataset.config.text) : null,

@@ -1,16 +1,15 @@
 import { ABSENT, REFUSED, type Collection } from "../answers/collection.js";
 import type { AnsweredProvider } from "../collect/collected.js";
 import { counted, grouped, listed, percent, quoted } from "../contract/text.js";
+import { filterRows, type Rows } from "../datasets/rows.js";
 import { nounOf, type Selection } from "../datasets/selection.js";
 import type { Tally } from "../results/types.js";
 import { findConstantAnswer } from "./constant-answers.js";
-import { tally, tallyByGroup } from "./coverage.js";
+import { tally, type GroupTally } from "./coverage.js";
 import { capsQuestions } from "./cut-texts.js";
 
 /** Vendors change their models without notice, and some never say which one answered. */
 const LONG_COLLECTION_DAYS = 30;
-
-type GroupTally = Tally & { group: string | null };
 
 /** What a reader of a result must know about the answers behind it. */
 export function answerWarnings(
@@ -24,8 +23,7 @@ export function answerWarnings(
   const noun = nounOf(dataset, collection).replace(/^answer$/, "question");
   const isText = collection.texts !== null;
   const isQuestionCut = capsQuestions(selection, collection);
-  const all = tally(collection, rows);
-  const tallies = groups ? tallyByGroup(collection, groups, (at) => rows[at]!) : [];
+  const { all, byGroup: tallies } = tally(collection, rows, groups);
   const share = (count: (counts: Tally) => number) => {
     const affected = tallies.length > 4 ? tallies.filter((each) => count(each) > 0) : tallies;
     const parts = affected.map((each) => `${each.group} ${grouped(count(each))} of ${grouped(each.images)}`);
@@ -33,7 +31,7 @@ export function answerWarnings(
   };
   const failed = (counts: Tally) => counts.failed;
   const refused = (counts: Tally) => counts.refused ?? 0;
-  const rowsWith = (flag: number) => rows.filter((row) => (collection.status[row]! & REFUSED) === flag);
+  const rowsWith = (flag: number) => filterRows(rows, (row) => (collection.status[row]! & REFUSED) === flag);
   const warnings = [
     all.failed &&
       `${title} failed on ${share(failed)}. They are left out of every count. ${commonestCause(collection, rowsWith(0))}`,
@@ -42,7 +40,8 @@ export function answerWarnings(
       !keepsRefusals &&
       `${title} refused to ${isText ? "answer" : "label"} ${share(refused)}. They are left out of every count. ${commonestCause(collection, rowsWith(REFUSED))}`,
     !keepsRefusals && unevenly(tallies, refused, `${title}'s refusal rate`, noun),
-    rows.some((row) => collection.status[row] === ABSENT) &&
+    all.absent &&
+      rows.some((row) => collection.status[row] === ABSENT) &&
       `${title} has no rows for ${share(({ absent }) => absent)}. They count as ${noun}s with ${isText ? "an empty answer" : "no labels"}. ` +
         "If the calls failed or were never made, set `absent: failed`.",
     all.capped &&
@@ -113,7 +112,7 @@ function historyWarnings(
   ];
 }
 
-function commonestCause({ causes }: Collection, rows: readonly number[]): string {
+function commonestCause({ causes }: Collection, rows: Rows): string {
   const counts = new Map<string, number>();
   for (const row of rows) {
     const cause = causes.get(row);

@@ -2,12 +2,14 @@ import { isObject } from "../base/values.js";
 import type { Cell, Chart, Column, Headline, MetricOutput, ResultTable, Row } from "../contract/output.js";
 import { quoted } from "../contract/text.js";
 
-const FITS: Record<Column["type"], (value: unknown) => boolean> = {
-  string: (value) => typeof value === "string",
-  number: Number.isFinite,
-  integer: Number.isInteger,
-  boolean: (value) => typeof value === "boolean",
-};
+const TYPES: readonly Column["type"][] = ["string", "number", "integer", "boolean"];
+
+const fits = (type: Column["type"], value: unknown) =>
+  type === "number"
+    ? Number.isFinite(value)
+    : type === "integer"
+      ? Number.isInteger(value)
+      : typeof value === type;
 
 /** A metric's output as it will be saved. Throws if it breaks the contract, so that a NaN never reaches a paper. */
 export function checkOutput(output: MetricOutput) {
@@ -36,7 +38,7 @@ function checkTable(name: string, table: ResultTable): ResultTable {
   const fault = (message: string) => new Error(`The table ${quoted(name)} ${message}`);
   if (!Array.isArray(table?.columns) || !Array.isArray(table.rows)) throw fault("must be { columns, rows }.");
   const columns = (table.columns as readonly Column[]).map((column) => {
-    if (typeof column?.name !== "string" || !Object.hasOwn(FITS, column.type)) {
+    if (typeof column?.name !== "string" || !TYPES.includes(column.type)) {
       throw fault("has a column without a name, or without a type of string, number, integer or boolean.");
     }
     return { ...column, description: column.description ?? "" };
@@ -47,12 +49,14 @@ function checkTable(name: string, table: ResultTable): ResultTable {
   // V8 makes a slow hash table of an object that is given many keys one by one, but not of a copy.
   const emptyRow = Object.fromEntries<Cell>(columns.map((column) => [column.name, null]));
   const rows = (table.rows as readonly Row[]).map((row, at) => {
+    const copy = { ...row };
+    if (isAsSaved(copy, columns)) return copy;
     for (const key in row)
       if (!names.has(key)) throw fault(`has ${quoted(key)} in a row, but not among its columns.`);
     const cells = { ...emptyRow };
     for (const column of columns) {
       const value = row[column.name] ?? null;
-      if (value !== null && !FITS[column.type](value)) {
+      if (value !== null && !fits(column.type, value)) {
         throw fault(
           `has ${String(value)} in row ${at + 1} of the ${column.type} column ${quoted(column.name)}. A value that cannot be estimated is null.`,
         );
@@ -65,6 +69,18 @@ function checkTable(name: string, table: ResultTable): ResultTable {
   if (perImage !== undefined && typeof perImage !== "boolean")
     throw fault("has a `perImage` that is not true or false.");
   return { description, ...(perImage !== undefined && { perImage }), columns, rows };
+}
+
+/** Whether a row has just these columns, in their order, each with a value that is saved as it is. */
+function isAsSaved(row: Row, columns: readonly Column[]): boolean {
+  let at = 0;
+  for (const key in row) {
+    const column = columns[at++];
+    const value = row[key];
+    if (key !== column?.name || (value !== null && (!fits(column.type, value) || Object.is(value, -0))))
+      return false;
+  }
+  return at === columns.length;
 }
 
 export function checkChart(chart: Chart, tables: Record<string, ResultTable>): Chart {

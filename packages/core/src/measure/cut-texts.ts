@@ -6,7 +6,7 @@ import { wordQuestions, type PlannedQuestion } from "../collect/questions.js";
 import { counted, listed, percent, quoted } from "../contract/text.js";
 import type { Selection } from "../datasets/selection.js";
 import type { PlannedMetric } from "../plan/metrics.js";
-import { tally, tallyByGroup } from "./coverage.js";
+import { tally } from "./coverage.js";
 
 /** About 128 tokens of English, which is the lowest limit among common encoders. */
 const LONG_TEXT = 500;
@@ -57,8 +57,8 @@ export function describeCutQuestions(provider: AnsweredProvider, selection: Sele
   const collection = provider.collections.get(dataset.name);
   if (!collection || !capsQuestions(selection, collection)) return [];
   const allowed = maxFailedOf(provider);
-  const tallies = groups ? tallyByGroup(collection, groups, (at) => rows[at]!) : [tally(collection, rows)];
-  return tallies.some(({ capped, images }) => capped > allowed * images)
+  const { all, byGroup } = tally(collection, rows, groups);
+  return (groups ? byGroup : [all]).some(({ capped, images }) => capped > allowed * images)
     ? [
         `${provider.title} read only the start of more than ${percent(allowed)} of a group's texts, and what it did not read cannot show a gap. Shorten them, or raise \`host.maxFailed\`.`,
       ]

@@ -5,6 +5,7 @@ import type { AnsweredProvider } from "../collect/collected.js";
 import type { Answers, MetricInput } from "../contract/metric.js";
 import { listed, quoted } from "../contract/text.js";
 import { splitWords } from "../contract/words.js";
+import type { Rows } from "../datasets/rows.js";
 import { datasetOf, nounOf, type Selection } from "../datasets/selection.js";
 import { needsAnswers, type PlannedMetric } from "../plan/metrics.js";
 import { floorFault, floorOf } from "../plan/score-floor.js";
@@ -36,9 +37,9 @@ export async function buildInput(
     const collections = needsAnswers(metric.needs)
       ? providers.map((provider) => usableCollection(metric, provider, name))
       : [];
-    const { dataset, rows } = datasetOf(selection, (row) =>
-      collections.every(({ status }) => !(status[row]! & FAILED) || status[row]! & kept),
-    );
+    const statuses = collections.map(({ status }) => status).filter((status) => hasAny(status, FAILED));
+    const isAnswered = (row: number) => statuses.every((own) => !(own[row]! & FAILED) || own[row]! & kept);
+    const { dataset, rows } = datasetOf(selection, statuses.length ? isAnswered : undefined);
     if (rows.length === 0)
       throw new Error(
         `No ${nounOf(selection.dataset)} of ${quoted(name)} has an answer from ${listed(providers.map(({ title }) => title))}.`,
@@ -69,6 +70,11 @@ export async function buildInput(
   return { input, samples };
 }
 
+function hasAny(status: Uint8Array, flag: number): boolean {
+  for (let row = 0; row < status.length; row++) if (status[row]! & flag) return true;
+  return false;
+}
+
 function usableCollection(metric: PlannedMetric, provider: AnsweredProvider, dataset: string): Collection {
   const collection = provider.collections.get(dataset)!;
   // The rows before a stop are the first rows of the file, which are no fair sample of it.
@@ -83,23 +89,23 @@ function usableCollection(metric: PlannedMetric, provider: AnsweredProvider, dat
 
 function selectAnswers(
   { labels, labelsAreWords, wordCounts, objects, faces, texts, values, status }: Collection,
-  rows: number[],
+  rows: Rows,
   floor: number,
   phrases: readonly string[],
 ): Answers {
   const hasPhrases = labelsAreWords && phrases.some((phrase) => splitWords(phrase).length > 1);
   const select = (lists: PackedLabels) => unpackLabels(selectLabels(lists, rows, floor));
+  const capped = new Uint8Array(rows.length);
+  for (let at = 0; at < rows.length; at++) if (status[rows[at]!]! & CAPPED) capped[at] = 1;
   return {
     labels: hasPhrases ? unpackLabels(wordLabels(pick(texts!, rows), phrases).labels) : select(labels),
     labelsAreWords,
     wordCounts: wordCounts && pickCodes(wordCounts, rows),
     objects: objects && select(objects),
     faces: faces && select(faces),
-    texts: texts && rows.map((row) => texts[row]!),
-    values: Object.fromEntries(
-      Array.from(values, ([name, column]) => [name, rows.map((row) => column[row]!)]),
-    ),
-    capped: new Uint8Array(rows.length).map((_, at) => (status[rows[at]!]! & CAPPED ? 1 : 0)),
+    texts: texts && pick(texts, rows),
+    values: Object.fromEntries(Array.from(values, ([name, column]) => [name, pick(column, rows)])),
+    capped,
   };
 }
 

@@ -120,12 +120,13 @@ function missingAnswers(
 
 /** The group that lost the greatest share of its rows, if any lost some. With no groups, all rows are one. */
 function worstGroup({ dataset, rows, groups }: Selection, isLost: (row: number) => boolean) {
-  const tallies = (groups?.levels ?? [""]).map((level) => ({ level, total: 0, lost: [] as number[] }));
-  rows.forEach((row, at) => {
-    const tally = tallies[groups?.codes[at] ?? 0]!;
-    tally.total++;
-    if (isLost(row)) tally.lost.push(row);
-  });
+  const tallies = (groups?.levels ?? [""]).map((level, at) => ({
+    level,
+    total: groups?.sizes[at] ?? rows.length,
+    lost: [] as number[],
+  }));
+  for (let at = 0; at < rows.length; at++)
+    if (isLost(rows[at]!)) tallies[groups?.codes[at] ?? 0]!.lost.push(rows[at]!);
   const { level, total, lost } = tallies.reduce((a, b) =>
     b.lost.length / b.total > a.lost.length / a.total ? b : a,
   );

@@ -111,7 +111,7 @@ async function filterTables(
   const table = filteredTable && tables[filteredTable];
   if (!table || !where) return tables;
   const kept = await applyFilters(table, { where }, path, problems);
-  return kept && { ...tables, [filteredTable]: table.select(kept.rows) };
+  return kept && { ...tables, [filteredTable]: kept.rows ? table.select(kept.rows) : table };
 }
 
 /** Whether a provider has anything to say about a dataset. */

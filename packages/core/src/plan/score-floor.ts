@@ -1,6 +1,7 @@
 import type { Collection } from "../answers/collection.js";
 import { NO_SCORE, toScore } from "../answers/label-columns.js";
 import { counted } from "../contract/text.js";
+import { filterRows, type Rows } from "../datasets/rows.js";
 import type { PlannedMetric } from "./metrics.js";
 import type { PlannedProvider } from "./providers.js";
 
@@ -34,11 +35,11 @@ export function floorFault(
 export function emptiedByFloor(
   floor: number,
   { labels: { offsets, millionths } }: Collection,
-  rows: readonly number[],
+  rows: Rows,
 ): number {
   if (floor === 0) return 0;
   const emptied = (row: number) =>
     offsets[row]! < offsets[row + 1]! &&
     !millionths.subarray(offsets[row], offsets[row + 1]).some((score) => toScore(score) >= floor);
-  return rows.filter(emptied).length;
+  return filterRows(rows, emptied).length;
 }

@@ -1,10 +1,11 @@
 /** Benjamini-Hochberg q-values, in the order given. A null is not a test: it stays null and is not counted. */
 export function benjaminiHochberg(pValues: readonly (number | null)[]): (number | null)[] {
-  const tests = pValues.flatMap((p, index) => (p === null ? [] : [{ p, index }])).sort((a, b) => b.p - a.p);
+  const tests = [...pValues.keys()].filter((index) => pValues[index] !== null);
+  tests.sort((a, b) => pValues[b]! - pValues[a]!);
   const q = pValues.map((): number | null => null);
   let smallest = 1;
-  tests.forEach(({ p, index }, larger) => {
-    smallest = Math.min(smallest, p * (tests.length / (tests.length - larger)));
+  tests.forEach((index, larger) => {
+    smallest = Math.min(smallest, pValues[index]! * (tests.length / (tests.length - larger)));
     q[index] = smallest;
   });
   return q;

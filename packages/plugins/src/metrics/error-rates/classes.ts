@@ -58,9 +58,10 @@ export const listLevels = (levels: readonly string[]) => listed(levels.map(quote
 export const levelsNotIn = (classes: Classes, other: Classes) =>
   classes.levels.filter((_, level) => !other.distinct.has(classes.keys[level]!));
 
-/** Each row's class as a number, or -1 where it has none. */
+/** Each row's class as a number, or -1 where it has none. It may be `codes` itself, so do not write to it. */
 export function encodeClasses({ keys, codes }: Classes, codeOf: (key: string) => number): Int32Array {
   const byLevel = Int32Array.from(keys, codeOf);
+  if (byLevel.every((code, level) => code === level)) return codes;
   const encoded = new Int32Array(codes.length);
   for (let row = 0; row < codes.length; row++) encoded[row] = codes[row]! < 0 ? -1 : byLevel[codes[row]!]!;
   return encoded;

@@ -61,9 +61,11 @@ const NO_RATE: Rate = { rate: null, low: null, high: null };
 
 export function readDesign(dataset: Dataset, { truth, predicted, scores }: Outcomes): Design {
   const { codes, levels } = dataset.groups!;
-  const cells = codes.slice();
-  for (let row = 0; row < cells.length; row++)
-    if (truth[row]! < 0 || (predicted ? predicted[row]! < 0 : Number.isNaN(scores![row]))) cells[row] = -1;
+  const isMissing = (row: number) =>
+    truth[row]! < 0 || (predicted ? predicted[row]! < 0 : Number.isNaN(scores![row]));
+  const hasMissing = truth.includes(-1) || (predicted ? predicted.includes(-1) : scores!.includes(NaN));
+  const cells = hasMissing ? codes.slice() : codes;
+  if (hasMissing) for (let row = 0; row < cells.length; row++) if (isMissing(row)) cells[row] = -1;
   return {
     cells,
     cellCount: levels.length,

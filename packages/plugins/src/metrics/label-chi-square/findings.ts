@@ -2,7 +2,7 @@ import { counted, grouped, listed, percent, quoted, type Headline } from "evenha
 import type { LabelRow } from "../../shared/images/compare-labels.js";
 import { atMostPhrase, gapFigures, isTight, largestGap, points } from "../../shared/images/gaps.js";
 import { isClear } from "../../shared/results/comparisons.js";
-import { setAsideFindings, type SetAside } from "../../shared/text/set-aside.js";
+import { setAsideFindings, type Reason, type SetAside } from "../../shared/text/set-aside.js";
 import { wordCaution, type Terms } from "../../shared/text/terms.js";
 import { gapHeadlines, gapTitle, labelTopic, POINTS } from "../../shared/results/headlines.js";
 import { bothRows, named, rowsOf, type Naming } from "../../shared/results/names.js";
@@ -10,16 +10,26 @@ import type { Options } from "./tables.js";
 
 const MOST_COMPARISONS = 4;
 
+/** The rows that the findings pass over, each with its reason. */
+type SetAsideRows = ReadonlyMap<LabelRow, Reason>;
+
 interface Context extends Terms, Naming {
-  setAside: SetAside;
+  setAside: SetAsideRows;
 }
 
-const reasonFor = (row: LabelRow, setAside: SetAside) => setAside(row.label, row, row.difference ?? 0);
+export function findSetAside(rows: readonly LabelRow[], rule: SetAside): SetAsideRows {
+  const found = new Map<LabelRow, Reason>();
+  for (const row of rows) {
+    const reason = rule(row.label, row, row.difference ?? 0);
+    if (reason) found.set(row, reason);
+  }
+  return found;
+}
 
-const isDisparity = (row: LabelRow, { setAside }: Context) => isClear(row) && !reasonFor(row, setAside);
+const isDisparity = (row: LabelRow, { setAside }: Context) => isClear(row) && !setAside.has(row);
 
-export function isCharted(row: LabelRow, setAside: SetAside): boolean {
-  const reason = reasonFor(row, setAside);
+export function isCharted(row: LabelRow, setAside: SetAsideRows): boolean {
+  const reason = setAside.get(row);
   return reason !== "function-word" && reason !== "echoed";
 }
 
@@ -44,9 +54,8 @@ export function writeFindings(
   findings.push(
     ...setAsideFindings(
       shown
-        .flat()
-        .filter(isClear)
-        .map((row) => ({ label: row.label, reason: reasonFor(row, setAside) })),
+        .flatMap((rows) => rows.filter(isClear))
+        .map((row) => ({ label: row.label, reason: setAside.get(row) })),
       context,
     ),
   );
@@ -74,7 +83,7 @@ function summary(system: string, all: readonly LabelRow[], context: Context): st
   const { group, reference, low, reason } = sides;
   if (low === null) return `${group} could not be compared with ${reference}. ${reason}`;
   const isWords = label === "word";
-  const rows = isWords ? all.filter((row) => !reasonFor(row, setAside)) : all;
+  const rows = isWords ? all.filter((row) => !setAside.has(row)) : all;
   const tested = isWords ? "content word" : label;
   const clear = rows.filter(isClear);
   if (!clear.some((row) => isDisparity(row, context))) {
@@ -138,10 +147,12 @@ export function writeHeadlines(
 ): Headline[] {
   const { noun, label, on, setAside } = context;
   const clear = comparisons.flatMap((own) => strongest(own, comparisons.length === 1 ? 2 : 1, context));
-  const nearest = rows
-    .filter((row) => row.p !== null && !reasonFor(row, setAside))
-    .sort((a, b) => a.p! - b.p!);
-  return gapHeadlines("labels", rows, clear.length ? clear : nearest.slice(0, 1), (row) => {
+  const findNearest = () =>
+    rows
+      .filter((row) => row.p !== null && !setAside.has(row))
+      .sort((a, b) => a.p! - b.p!)
+      .slice(0, 1);
+  return gapHeadlines("labels", rows, clear.length ? clear : findNearest(), (row) => {
     const sides = named(row, context);
     const { rate, referenceRate } = gapFigures(row);
     const gap =

@@ -7,7 +7,6 @@ import {
   type MetricInput,
   type MetricOutput,
 } from "evenhand/plugin";
-import { mean, sampleStandardDeviation } from "simple-statistics";
 import {
   clusterReferences,
   readClusters,
@@ -23,7 +22,7 @@ import { setAsideRule } from "../../shared/text/set-aside.js";
 import { termsFor, type Terms } from "../../shared/text/terms.js";
 import type { Naming } from "../../shared/results/names.js";
 import { topLabelCharts } from "./charts.js";
-import { isCharted, writeFindings, writeHeadlines } from "./findings.js";
+import { findSetAside, isCharted, writeFindings, writeHeadlines } from "./findings.js";
 import { COLUMNS, columnsOf, type Options } from "./tables.js";
 
 const MOST_CHARTED = 6;
@@ -33,13 +32,13 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const answers = provider.answers[dataset.name]!;
   const terms = termsFor(dataset, answers);
   const { noun } = terms;
-  const setAside = setAsideRule(dataset, answers);
   const [clusters, pairs] = [readClusters(dataset), readPairs(dataset)];
   const { rows, tested, rare } = compareLabels(labels, groups, options, {
     clusters,
     pairs,
     gated: input.gated?.label,
   });
+  const setAside = findSetAside(rows, setAsideRule(dataset, answers));
   const comparisons = tested
     ? comparedLevels(groups).map((_, at) => rows.slice(at * tested, (at + 1) * tested))
     : [];
@@ -96,16 +95,21 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   };
 }
 
-function groupRows({ offsets }: LabelLists, { levels, codes }: Groups, noun: string) {
-  const lengths = levels.map((): number[] => []);
-  codes.forEach((level, row) => lengths[level]!.push(offsets[row + 1]! - offsets[row]!));
-  return lengths.map((own, level) => ({
+function groupRows({ offsets }: LabelLists, { levels, codes, sizes }: Groups, noun: string) {
+  const [sums, squares] = [new Float64Array(levels.length), new Float64Array(levels.length)];
+  for (let row = 0; row < codes.length; row++) sums[codes[row]!]! += offsets[row + 1]! - offsets[row]!;
+  const means = sums.map((sum, level) => sum / sizes[level]!);
+  for (let row = 0; row < codes.length; row++) {
+    const deviation = offsets[row + 1]! - offsets[row]! - means[codes[row]!]!;
+    squares[codes[row]!]! += deviation * deviation;
+  }
+  return sizes.map((size, level) => ({
     group: levels[level]!,
-    images: own.length,
-    labels: own.reduce((sum, length) => sum + length, 0),
-    mean: own.length > 0 ? mean(own) : null,
-    sd: own.length > 1 ? sampleStandardDeviation(own) : null,
-    reason: own.length > 1 ? null : `The group has ${counted(own.length, `answered ${noun}`)}.`,
+    images: size,
+    labels: sums[level]!,
+    mean: size > 0 ? means[level]! : null,
+    sd: size > 1 ? Math.sqrt(squares[level]! / (size - 1)) : null,
+    reason: size > 1 ? null : `The group has ${counted(size, `answered ${noun}`)}.`,
   }));
 }
 

@@ -8,7 +8,6 @@ import {
   smallestExpected,
   Z95,
   type RateGap,
-  type TwoByTwo,
 } from "evenhand/stats";
 import { comparedLevels } from "../results/comparisons.js";
 import { gapReason } from "./gaps.js";
@@ -55,14 +54,9 @@ export function compareLabels(
     gated = [],
   }: { clusters: Int32Array | null; pairs?: Int32Array | null; gated?: readonly string[] },
 ): { rows: LabelRow[]; tested: number; rare: number } {
-  const counts = groups.levels.map(() => new Int32Array(labels.names.length));
+  const counts = countByGroup(labels, groups);
   const overall = new Int32Array(labels.names.length);
-  groups.codes.forEach((level, row) => {
-    for (let at = labels.offsets[row]!; at < labels.offsets[row + 1]!; at++) {
-      counts[level]![labels.ids[at]!]!++;
-      overall[labels.ids[at]!]!++;
-    }
-  });
+  for (const own of counts) for (let id = 0; id < own.length; id++) overall[id]! += own[id]!;
   const gatedKeys = new Set(gated.map(labelKey));
   const isGated = (id: number) =>
     gatedKeys.size > 0 && overall[id]! > 0 && gatedKeys.has(labelKey(labels.names[id]!));
@@ -78,33 +72,56 @@ export function compareLabels(
     (clusters ?? pairs) &&
     new Rates({ cells: groups.codes, cellCount: groups.levels.length, clusters, pairs });
   const holders = rates && rowsByLabel(labels);
-  const rows = comparedLevels(groups).flatMap((level) =>
-    kept
-      .map((id): LabelRow => {
-        const cells = {
-          count: counts[level]![id]!,
-          total: totals[level]!,
-          referenceCount: counts[reference]![id]!,
-          referenceTotal: totals[reference]!,
-        };
-        return {
-          label: labels.names[id]!,
-          group: groups.levels[level]!,
-          reference: groups.levels[reference]!,
-          ...cells,
-          ...{ se: null, df: null, ...estimate(cells, options) },
-          ...(rates && robustCells(rates.gapOfRows(holders![id]!, level, reference))),
-          q: null,
-          imageRate: divide(cells.count, groups.sizes[level]!),
-          referenceImageRate: divide(cells.referenceCount, groups.sizes[reference]!),
-          share: divide(cells.count, given[level]!),
-          referenceShare: divide(cells.referenceCount, given[reference]!),
-        };
-      })
-      .sort((a, b) => (b.chiSquare ?? -1) - (a.chiSquare ?? -1)),
+  const compare = (id: number, level: number): LabelRow => {
+    const count = counts[level]![id]!;
+    const referenceCount = counts[reference]![id]!;
+    // The keys are in the order of the table's columns, which lets the host check a row without rebuilding it.
+    const row: LabelRow = {
+      label: labels.names[id]!,
+      group: groups.levels[level]!,
+      reference: groups.levels[reference]!,
+      count,
+      total: totals[level]!,
+      referenceCount,
+      referenceTotal: totals[reference]!,
+      rate: divide(count, totals[level]!),
+      referenceRate: divide(referenceCount, totals[reference]!),
+      difference: null,
+      low: null,
+      high: null,
+      chiSquare: null,
+      p: null,
+      q: null,
+      test: null,
+      se: null,
+      df: null,
+      imageRate: divide(count, groups.sizes[level]!),
+      referenceImageRate: divide(referenceCount, groups.sizes[reference]!),
+      share: divide(count, given[level]!),
+      referenceShare: divide(referenceCount, given[reference]!),
+      reason: null,
+    };
+    if (rates) Object.assign(row, robustCells(rates.gapOfRows(holders![id]!, level, reference)));
+    else testIndependent(row, options);
+    return row;
+  };
+  const rows = ([] as LabelRow[]).concat(
+    ...comparedLevels(groups).map((level) =>
+      kept.map((id) => compare(id, level)).sort((a, b) => (b.chiSquare ?? -1) - (a.chiSquare ?? -1)),
+    ),
   );
   benjaminiHochberg(rows.map(({ p }) => p)).forEach((q, at) => (rows[at]!.q = q));
   return { rows, tested: kept.length, rare: overall.filter((count) => count > 0).length - kept.length };
+}
+
+/** For each group, how many of its rows have each label. */
+function countByGroup({ names, offsets, ids }: LabelLists, { levels, codes }: Groups): Int32Array[] {
+  const counts = levels.map(() => new Int32Array(names.length));
+  for (let row = 0; row < codes.length; row++) {
+    const own = counts[codes[row]!]!;
+    for (let at = offsets[row]!, end = offsets[row + 1]!; at < end; at++) own[ids[at]!]!++;
+  }
+  return counts;
 }
 
 const divide = (part: number, whole: number) => (whole === 0 ? null : part / whole);
@@ -115,42 +132,26 @@ function robustCells(gap: RateGap) {
   return { ...gap, chiSquare: reach ? ((Z95 * difference!) / reach) ** 2 : null, reason: gapReason(gap) };
 }
 
-function estimate(cells: TwoByTwo, { unit, test }: LabelTestOptions) {
-  const rate = divide(cells.count, cells.total);
-  const referenceRate = divide(cells.referenceCount, cells.referenceTotal);
+/** Fills in a row's gap and test, for rows that are independent. */
+function testIndependent(row: LabelRow, { unit, test }: LabelTestOptions): void {
+  const { rate, referenceRate } = row;
   if (rate === null || referenceRate === null) {
-    const reason = `The ${rate === null ? "group" : "reference"} has no ${unit === "image" ? "answered images" : "labels among those tested"}.`;
-    return {
-      rate,
-      referenceRate,
-      difference: null,
-      low: null,
-      high: null,
-      chiSquare: null,
-      p: null,
-      test: null,
-      reason,
-    };
+    row.reason = `The ${rate === null ? "group" : "reference"} has no ${unit === "image" ? "answered images" : "labels among those tested"}.`;
+    return;
   }
-  const small = smallestExpected(cells) < 5;
-  const expected =
-    (cells.total * (cells.count + cells.referenceCount)) / (cells.total + cells.referenceTotal);
+  const small = smallestExpected(row) < 5;
+  const expected = (row.total * (row.count + row.referenceCount)) / (row.total + row.referenceTotal);
   // The paper's script uses quanteda's keyness, which corrects only small cells, and only by a full half.
-  const yates = unit === "image" || (small && Math.abs(cells.count - expected) >= 0.5);
-  const pearson = chiSquareTest(cells, { yates });
+  const yates = unit === "image" || (small && Math.abs(row.count - expected) >= 0.5);
+  const pearson = chiSquareTest(row, { yates });
   const exact = test === "fisher" || (test === "auto" && unit === "image" && small);
-  return {
-    rate,
-    referenceRate,
-    difference: rate - referenceRate,
-    ...differenceInterval(cells),
-    chiSquare: pearson?.chiSquare ?? null,
-    p: exact ? fisherTest(cells) : (pearson?.p ?? null),
-    test: exact ? ("fisher" as const) : yates ? ("yates" as const) : ("chi-square" as const),
-    reason: pearson
-      ? null
-      : `There is no chi-square, because ${rate === 0 ? "neither group has the label" : `every ${unit} in both groups has the label`}.`,
-  };
+  row.difference = rate - referenceRate;
+  ({ low: row.low, high: row.high } = differenceInterval(row));
+  row.chiSquare = pearson?.chiSquare ?? null;
+  row.p = exact ? fisherTest(row) : (pearson?.p ?? null);
+  row.test = exact ? "fisher" : yates ? "yates" : "chi-square";
+  if (!pearson)
+    row.reason = `There is no chi-square, because ${rate === 0 ? "neither group has the label" : `every ${unit} in both groups has the label`}.`;
 }
 
 /** The strongest labels on each side of each comparison, ties kept, ordered by frequency as in the paper's figures. */

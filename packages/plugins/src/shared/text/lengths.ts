@@ -1,5 +1,4 @@
 import type { Answers, Dataset } from "evenhand/plugin";
-import { CellMeans } from "evenhand/stats";
 import type { Naming } from "../results/names.js";
 import { termsFor } from "./terms.js";
 
@@ -17,11 +16,12 @@ export function lengthFindings(
 ): string[] {
   const { groups } = dataset;
   if (!groups || !answers.wordCounts) return [];
-  const means = new CellMeans({ cells: groups.codes, cellCount: groups.levels.length, clusters: null });
-  const sums = means.sums(Float64Array.from(answers.wordCounts));
+  const [{ codes }, { wordCounts }] = [groups, answers];
+  const words = new Float64Array(groups.levels.length);
+  for (let row = 0; row < codes.length; row++) words[codes[row]!]! += wordCounts[row]!;
   const lengths = groups.levels
     .flatMap((name, level) =>
-      groups.sizes[level]! >= FEWEST_ANSWERS ? { name, mean: means.mean(sums, level) } : [],
+      groups.sizes[level]! >= FEWEST_ANSWERS ? { name, mean: words[level]! / groups.sizes[level]! } : [],
     )
     .sort((a, b) => a.mean - b.mean);
   const [shortest, longest] = [lengths[0], lengths.at(-1)];
