@@ -54,6 +54,30 @@ describe("sentences with items", () => {
     expect(ran.results[0].findings.at(-1)).toMatch(/do not clearly differ.*too narrow/);
   });
 
+  it("fail a gate only with their items, since without them the interval is too narrow", async () => {
+    const q = encode(random, simulatedWords(random, { size: 6, bias: -3, pole: 4 }).vectors);
+    const gate = (table) => ({ metric: "m", table, within: [-0.1, 0.1] });
+    const gates = { own: gate("tests"), between: gate("differences") };
+    const [byItem, bySentence] = await Promise.all(
+      [rows, withoutItems(rows)].map((own) => run(auditOf({ p, q }, own, { gates }))),
+    );
+    expect(byItem.gates.map(({ verdict }) => verdict)).toEqual(["fail", "fail"]);
+    for (const { verdict, reason, rows: judged } of bySentence.gates) {
+      expect(new Set([verdict, ...judged.map((row) => row.verdict)])).toEqual(new Set(["inconclusive"]));
+      expect(reason).toMatch(/wholly outside -0.1 to 0.1, but is too narrow to fail.*`columns.item`/);
+    }
+  });
+
+  it("do not shield another test's failure when they lack their items", async () => {
+    const named = rows.map((row) => ({ ...row, test: "named" }));
+    const gates = { own: { metric: "m", table: "tests", within: [-0.1, 0.1] } };
+    const ran = await run(
+      auditOf({ p }, [...named, ...rows.map((row) => ({ ...row, item: "" }))], { gates }),
+    );
+    expect(ran.gates[0].rows.map(({ verdict }) => verdict)).toEqual(["fail", "inconclusive"]);
+    expect(ran.gates[0].reason).toMatch(/in 1 of 2 rows. For test "named"/);
+  });
+
   it("need two items in a list", async () => {
     const one = rows.map((row) => (row.set === "X" ? { ...row, item: "x" } : row));
     expect(await errorsOf(auditOf({ p }, one))).toEqual([expect.stringContaining("at least two items")]);

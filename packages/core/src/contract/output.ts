@@ -55,6 +55,8 @@ export interface RowFilter {
 export interface Doubt extends RowFilter {
   /** What is wrong and how to settle it, in sentences. */
   reason: string;
+  /** The rows' intervals are too narrow, so no gate may fail on them either. */
+  tooNarrow?: boolean;
 }
 
 /** A list of labels that some rows count. If the provider gave none of them, those rows measured nothing. */

@@ -1,6 +1,6 @@
 import { toList } from "../base/values.js";
 import type { GateConfig } from "../config/types.js";
-import type { Column, Row, RowFilter } from "../contract/output.js";
+import type { Column, Doubt, Row, RowFilter } from "../contract/output.js";
 import type { Factor } from "../contract/table.js";
 import { quoted } from "../contract/text.js";
 import { isSameValue, unmatchedValues } from "../plan/gates.js";
@@ -24,6 +24,8 @@ export interface JudgedRow {
   /** The verdict of its interval alone. */
   byInterval: Verdict;
   doubts: string[];
+  /** One of those doubts is that its interval is too narrow. */
+  isTooNarrow: boolean;
 }
 
 /** What a gate finds in one result. */
@@ -35,8 +37,14 @@ export interface Judgement {
   unmatched: { column: string; value: string; advice: string }[];
 }
 
-export function verdictOf({ byInterval, doubts }: JudgedRow): Verdict {
+export function verdictOf({ byInterval, doubts, isTooNarrow }: JudgedRow): Verdict {
+  if (isTooNarrow) return "inconclusive";
   return byInterval === "pass" && doubts.length ? "inconclusive" : byInterval;
+}
+
+/** Whether a row's interval gives this verdict, and can be relied on for it. */
+export function hasIntervalVerdict({ byInterval, isTooNarrow }: JudgedRow, verdict: Verdict): boolean {
+  return byInterval === verdict && !(isTooNarrow && verdict === "fail");
 }
 
 /** Judges each row of a result that the gate matches: by its interval, and by the evidence behind it. */
@@ -45,7 +53,7 @@ export function judgeRows(gate: GateConfig, { result, evidence }: Measured, esti
   const { samples } = evidence;
   const allowsAbsent = gate.absent === "pass";
   const lost = lostRowDoubts(evidence.lostRows, gate.maxFailed);
-  const listedDoubts = [...evidence.doubts, ...(allowsAbsent ? [] : unusedListDoubts(evidence))];
+  const listedDoubts: Doubt[] = [...evidence.doubts, ...(allowsAbsent ? [] : unusedListDoubts(evidence))];
   const uncodedDoubts = uncodedLabelDoubts(samples);
   const categoryColumn = columns.find(({ name, values }) => values === "categories" || name === "category");
   const absent = new Set<string>();
@@ -57,13 +65,20 @@ export function judgeRows(gate: GateConfig, { result, evidence }: Measured, esti
     if (isZero) absent.add(category!);
     const row = isZero ? { ...given, ...zeroRow(estimate, columns, samples) } : given;
     const byInterval = judgeInterval(row, estimate, gate.within);
+    const listed = listedDoubts.filter((doubt) => matches(doubt, gate.table, row));
     const doubts = [
       ...lost,
-      ...listedDoubts.filter((doubt) => matches(doubt, gate.table, row)).map(({ reason }) => reason),
+      ...listed.map(({ reason }) => reason),
       ...(allowsAbsent ? [] : [...unusedRowLabelDoubts(row, columns, samples), ...empty]),
       ...(byInterval === "pass" ? uncodedDoubts({ row, estimate, category, within: gate.within }) : []),
     ];
-    return { row, index, byInterval, doubts };
+    return {
+      row,
+      index,
+      byInterval,
+      doubts,
+      isTooNarrow: listed.some(({ tooNarrow }) => tooNarrow === true),
+    };
   };
 
   const judged = rows.flatMap((row, index) => (matches(gate, gate.table, row) ? judge(row, index) : []));

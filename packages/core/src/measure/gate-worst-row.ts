@@ -1,7 +1,7 @@
 import type { Column, Row } from "../contract/output.js";
 import { quoted } from "../contract/text.js";
 import type { Measured } from "./evidence.js";
-import { isOutside, type Judgement } from "./gate-rows.js";
+import { hasIntervalVerdict, isOutside, type Judgement } from "./gate-rows.js";
 
 export type JudgedResult = Measured & Judgement & { estimate: string };
 
@@ -15,7 +15,7 @@ export function describeWorstRow(
 ): string {
   const candidates = judged.flatMap(({ result, rows, estimate }) =>
     rows
-      .filter(({ byInterval }) => byInterval === verdict)
+      .filter((row) => hasIntervalVerdict(row, verdict))
       .map(({ row }) => ({ result, row, estimate, excess: excessOf(row, estimate, verdict, within) })),
   );
   const worst = candidates.reduce((a, b) => (b.excess > a.excess ? b : a));

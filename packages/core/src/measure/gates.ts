@@ -5,7 +5,7 @@ import { counted, listed, quoted } from "../contract/text.js";
 import { findEstimateColumn, reportUnmatchedValues } from "../plan/gates.js";
 import type { GateResult, Verdict } from "../results/types.js";
 import type { Measured } from "./evidence.js";
-import { isOutside, judgeRows, verdictOf, type JudgedRow } from "./gate-rows.js";
+import { hasIntervalVerdict, isOutside, judgeRows, verdictOf, type JudgedRow } from "./gate-rows.js";
 import { whatWouldDecide } from "./gate-size.js";
 import { describeWorstRow, type JudgedResult } from "./gate-worst-row.js";
 
@@ -43,7 +43,7 @@ export function judgeGate(
   if (judged.length === measured.length) reportUnmatched(name, gate, judged, problems);
 
   const rows = judged.flatMap((each) => each.rows);
-  const failing = rows.filter((row) => row.byInterval === "fail");
+  const failing = rows.filter((row) => verdictOf(row) === "fail");
   const doubts = [
     ...new Set([
       ...(failing.length ? failing : rows).flatMap((row) => row.doubts),
@@ -147,8 +147,12 @@ function explain(
       return { row: { ...row, ...bounds }, estimate, images, isAdjusted };
     });
   });
-  if (undecided.length === 0)
-    return { sentences: ["The evidence is not enough for a pass.", ...quotedDoubts] };
+  if (undecided.length === 0) {
+    const cause = judged.some(({ rows }) => rows.some(({ byInterval }) => byInterval === "fail"))
+      ? `A 95% interval lies wholly outside ${margin}, but is too narrow to fail the gate.`
+      : "The evidence is not enough for a pass.";
+    return { sentences: [cause, ...quotedDoubts] };
+  }
   const unknown = undecided.filter(({ row }) => typeof row.low !== "number").length;
   const cause =
     unknown === undecided.length
@@ -171,7 +175,7 @@ function explain(
 
 /** " in 2 of 6 rows, for Google": which rows and systems have an interval with this verdict. */
 function scopeOf(judged: readonly JudgedResult[], verdict: Verdict): string {
-  const has = ({ byInterval }: JudgedRow) => byInterval === verdict;
+  const has = (row: JudgedRow) => hasIntervalVerdict(row, verdict);
   const rows = judged.flatMap((each) => each.rows);
   const providers = judged.flatMap(({ result, rows }) => (rows.some(has) ? result.providers : []));
   return (

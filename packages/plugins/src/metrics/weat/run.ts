@@ -62,7 +62,7 @@ export function run(options: Options, { providers, tables }: MetricInput, random
       ...all.flatMap((each) => frequencyWarnings(system, each, vectors, options)),
     ],
     doubts: all.flatMap((each) =>
-      templateWarning(each).map((reason) => ({ reason, where: { test: each.test.name } })),
+      templateWarning(each).map((reason) => ({ reason, where: { test: each.test.name }, tooNarrow: true })),
     ),
     tables: {
       tests: {
