@@ -1,5 +1,6 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { errorsOption } from "../../shared/numbers/coefficients.js";
+import { checkLevelCount } from "../../shared/numbers/level-limit.js";
 import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { readControls } from "./controls.js";
 import { COLUMNS, type Options } from "./tables.js";
@@ -40,7 +41,9 @@ export const categoryCounts = defineMetric({
   tables: COLUMNS,
   needs: () => ({ capability: "labels", coder: true }),
   check(options: Options, data) {
-    readControls(data.datasets[0]!, options);
+    const dataset = data.datasets[0]!;
+    const group = { name: dataset.groups!.columns.join(" & "), values: dataset.groups! };
+    checkLevelCount([group, ...readControls(dataset, options)], dataset, options.errors, "controls");
   },
   async create(options: Options) {
     const { run } = await import("./run.js");

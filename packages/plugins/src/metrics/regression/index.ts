@@ -18,6 +18,7 @@ import {
   providerColumn,
   type Errors,
 } from "../../shared/numbers/coefficients.js";
+import { checkLevelCount } from "../../shared/numbers/level-limit.js";
 import {
   among,
   byProvider,
@@ -125,8 +126,9 @@ export const regression = defineMetric({
   tables: COLUMNS,
   needs: () => ({ datasets: true }),
   async check(options: Options, data) {
-    readTerms(data.datasets[0]!.table, options);
-    await readUnits(data.datasets[0]!);
+    const dataset = data.datasets[0]!;
+    checkLevelCount(readTerms(dataset.table, options), dataset, options.errors, "predictors");
+    await readUnits(dataset);
   },
   create: (options: Options) => ({ run: (input) => run(options, input) }),
 });
