@@ -1,6 +1,9 @@
 import { checkAudit } from "evenhand";
+import { defineMetric, groupOptions } from "evenhand/plugin";
+import { seededRandom } from "evenhand/testing";
 import { expect, it } from "vitest";
 import { errorsOf, folderWith, run, study, times } from "#support";
+import { intersect } from "../src/datasets/groups.js";
 
 const METRIC = { use: "label-chi-square", group: "gender", reference: "Male", minCount: 1 };
 const PEOPLE = "id,gender,race\na,Female,white\nb,Female,asian\nc,Male,white\nd,Male,black\ne,Male,white\n";
@@ -132,4 +135,45 @@ it("does not let `otherwise` or `exclude` absorb a doubtful row", async () => {
   expect(smile(result)).toMatchObject([{ total: 1, referenceTotal: 3 }]);
   expect(warnings(result)).toMatch(/makes "N" of "Unknown"/);
   expect(warnings(result)).toMatch(/removed 1 row with a duplicate id/);
+});
+
+it.each([
+  ["few", 3, 400],
+  ["more", 6, 40],
+  ["too many to list", 30, 40],
+])("finds the intersections that occur, in order, when there could be %s", (name, size, rows) => {
+  const random = seededRandom(name);
+  const [a, b] = times(2, () => ({
+    levels: times(size, (at) => String(10 + at)),
+    codes: Int32Array.from(times(rows, () => random.integer(size + 1) - 1)),
+  }));
+  const expected = times(rows, (row) => {
+    const [first, second] = [a, b].map(({ levels, codes }) => levels[codes[row]]);
+    return first && second && `${first} & ${second}`;
+  });
+  const { levels, codes } = intersect(a, b);
+  expect(Array.from(codes, (code) => levels[code])).toEqual(expected);
+  expect(levels).toEqual([...new Set(expected.filter(Boolean))].sort());
+});
+
+it("lets no metric that overwrites its groups, ids or labels change another's result, or the coverage", async () => {
+  const overwrite = ({ datasets: [{ ids, groups }], providers = [] }) => {
+    for (const list of [ids, groups.levels, groups.columns]) list.fill("x");
+    for (const list of [groups.codes, groups.sizes]) list.fill(0);
+    for (const { answers } of providers) answers.d.labels.ids.fill(0);
+  };
+  const careless = defineMetric({
+    id: "careless",
+    options: { type: "object", properties: groupOptions },
+    needs: () => ({ capability: "labels" }),
+    check: (_options, data) => overwrite(data),
+    create: () => ({ run: (input) => (overwrite(input), { findings: [], tables: {} }) }),
+  });
+  const alone = await run(files());
+  const beside = await run(files({ metrics: { first: { use: "careless", group: "gender" }, m: METRIC } }), {
+    plugins: [{ name: "mine", apiVersion: 1, metrics: [careless] }],
+  });
+  expect(beside.results.map(({ status }) => status)).toEqual(["ok", "ok"]);
+  expect(beside.results[1].tables).toEqual(alone.results[0].tables);
+  expect(beside.coverage).toEqual(alone.coverage);
 });

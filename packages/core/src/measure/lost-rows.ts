@@ -73,7 +73,8 @@ function missingValues(metric: PlannedMetric, selection: Selection): Omit<LostRo
     ...marked(metric, "value"),
   ];
   return [...new Set(selection.groups ? columns.map(({ value }) => value) : read)].flatMap((column) => {
-    const worst = worstGroup(selection, table.missingIn(column));
+    const isMissing = table.missingIn(column);
+    const worst = isMissing && worstGroup(selection, isMissing);
     if (!worst) return [];
     return read.includes(column)
       ? {

@@ -27,6 +27,8 @@ export interface Column {
   coded(): CodedColumn;
   /** As `coded`, with codes that the caller may change. */
   ownCoded(): CodedColumn;
+  /** Whether `coded` has its answer ready. */
+  isCoded?(): boolean;
   /** A new array of the numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
   plainNumbers?(): Float64Array | undefined;
   /** False if the column can tell without making strings that no cell ends as a list does. */
@@ -98,6 +100,7 @@ export function columnOfCodes(make: () => CodedColumn): Column {
   const coded = () => (kept ??= make());
   return {
     coded,
+    isCoded: () => kept !== undefined,
     // A long column is often read only once, so the first reader gets the codes themselves, and none are kept.
     ownCoded() {
       if (kept || isUsed) return copyCodes(coded());

@@ -126,13 +126,14 @@ export class DataTable implements Table {
     return values.map((value) => this.isMissing(value) && !(hasNamibia && value === "NA"));
   }
 
-  /** Tells which rows lack a value in a column, without making a string of each number. */
-  missingIn(column: string): (row: number) => boolean {
-    const numbers = this.plainNumbers(column);
+  /** Tells which rows lack a value in a column, without making a string of each number. Null if none does. */
+  missingIn(column: string): ((row: number) => boolean) | null {
+    const numbers = this.column(column).isCoded?.() ? undefined : this.plainNumbers(column);
+    if (numbers && !numbers.includes(NaN)) return null;
     if (numbers) return (row) => Number.isNaN(numbers[row]) && this.isMissing(this.cell(column, row));
     const { values, codes } = this.column(column).coded();
     const isMissing = this.markMissing(column, values);
-    return (row) => isMissing[codes[row]!]!;
+    return isMissing.includes(true) ? (row) => isMissing[codes[row]!]! : null;
   }
 
   text(column: string): readonly (string | null)[] {

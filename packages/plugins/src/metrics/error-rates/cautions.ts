@@ -3,7 +3,7 @@ import { counted, grouped, listed, percent, quoted, type Dataset, type Doubt } f
 import { chiSquareTest } from "evenhand/stats";
 import { among } from "../../shared/numbers/rows.js";
 import { CLEAR } from "../../shared/results/comparisons.js";
-import type { Design } from "./estimates.js";
+import type { Design, Share } from "./estimates.js";
 import type { Options, Outcomes } from "./outcomes.js";
 import type { RateRow } from "./tables.js";
 
@@ -48,15 +48,14 @@ export function fewRowsWarnings(rates: readonly RateRow[], noun: string): string
     : [];
 }
 
-/** @param classes By group, its numbers of truly negative and truly positive rows. */
+/** @param shares By group, how many of its rows are truly positive. */
 export function baseRateWarnings(
   { truth }: Options,
   { groups, noun }: Dataset,
   positive: string,
-  classes: readonly Int32Array[],
+  shares: readonly Share[],
 ): string[] {
   const { levels, reference } = groups!;
-  const shares = classes.map((own) => ({ count: own[1]!, total: own[0]! + own[1]! }));
   const { count: referenceCount, total: referenceTotal } = shares[reference]!;
   const referenceRate = referenceCount / referenceTotal;
   const differing = shares.flatMap(({ count, total }, level) => {

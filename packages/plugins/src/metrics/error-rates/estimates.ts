@@ -74,26 +74,43 @@ export function readDesign(dataset: Dataset, { truth, predicted, scores }: Outco
   };
 }
 
-/** By group, how many rows are of each of four kinds. */
-export function tally({ cells, cellCount }: Design, kinds: ArrayLike<number>): Int32Array[] {
-  const counts = new Int32Array(4 * cellCount);
-  for (let row = 0; row < cells.length; row++) if (cells[row]! >= 0) counts[4 * cells[row]! + kinds[row]!]!++;
-  return Array.from({ length: cellCount }, (_, level) => counts.subarray(4 * level, 4 * level + 4));
+export interface Confusion {
+  /** Each row's kind. */
+  kinds: Uint8Array;
+  /** By group, how many rows are of each of the four kinds. */
+  tallies: Int32Array[];
+  /** By group, how many rows are truly positive, of those with a truth and a prediction. */
+  positives: Share[];
 }
 
-export function estimateRates(design: Design, { positive, truth, predicted }: Outcomes): Estimates[] {
+/** A score with no threshold predicts no row to be positive. */
+export function tally({ cells, cellCount }: Design, { positive, truth, predicted }: Outcomes): Confusion {
+  const kinds = new Uint8Array(cells.length);
+  const counts = new Int32Array(4 * cellCount);
+  for (let row = 0; row < cells.length; row++) {
+    if (cells[row]! < 0) continue;
+    const guess = predicted ? predicted[row]! : 0;
+    kinds[row] = positive === null ? Number(truth[row] !== guess) : 2 * truth[row]! + guess;
+    counts[4 * cells[row]! + kinds[row]!]!++;
+  }
+  const tallies = Array.from({ length: cellCount }, (_, level) => counts.subarray(4 * level, 4 * level + 4));
+  return { kinds, tallies, positives: tallies.map((own) => shareOf(own, [FN, TP], [TN, FP, FN, TP])) };
+}
+
+function shareOf(tally: Int32Array, counts: readonly number[], among: readonly number[]): Share {
+  const sum = (kinds: readonly number[]) => kinds.reduce((all, kind) => all + tally[kind]!, 0);
+  return { count: sum(counts), total: sum(among) };
+}
+
+export function estimateRates(
+  design: Design,
+  { positive, predicted }: Outcomes,
+  { kinds, tallies }: Confusion,
+): Estimates[] {
   if (!predicted) return [];
-  const kinds = new Uint8Array(truth.length);
-  for (let row = 0; row < kinds.length; row++)
-    kinds[row] =
-      positive === null ? Number(truth[row] !== predicted[row]) : 2 * truth[row]! + predicted[row]!;
-  const tallies = tally(design, kinds);
   const definitions = DEFINITIONS.filter(({ measure }) => positive !== null || measure === "accuracy");
   return definitions.map(({ measure, counts, among }) => {
-    const shares = tallies.map((own) => {
-      const sum = (of: number[]) => of.reduce((all, kind) => all + own[kind]!, 0);
-      return { count: sum(counts), total: sum(among) };
-    });
+    const shares = tallies.map((own) => shareOf(own, counts, among));
     if (!design.clusters && !design.pairs) return { measure, ...independentRates(shares) };
     const cells = design.cells.map((cell, row) => (among.includes(kinds[row]!) ? cell : -1));
     const hits = kinds.map((kind) => Number(counts.includes(kind)));
@@ -101,7 +118,7 @@ export function estimateRates(design: Design, { positive, truth, predicted }: Ou
   });
 }
 
-type Share = Record<"count" | "total", number>;
+export type Share = Record<"count" | "total", number>;
 
 /** The methods that `Rates` uses for independent rows, from the counts alone. */
 function independentRates(shares: readonly Share[]): Omit<Estimates, "measure"> {

@@ -20,14 +20,14 @@ export function run(options: Options, input: MetricInput): MetricOutput {
   const dataset = input.datasets[0]!;
   const { noun } = dataset;
   const outcomes = readOutcomes(options, dataset.table);
-  const { positive, truth } = outcomes;
+  const { positive } = outcomes;
   const design = readDesign(dataset, outcomes);
-  const classes = tally(design, positive === null ? new Uint8Array(truth.length) : truth);
-  const totals = classes.map((own) => own[0]! + own[1]!);
+  const confusion = tally(design, outcomes);
+  const totals = confusion.positives.map(({ total }) => total);
   if (totals.every((total) => total === 0))
     throw new InputError(`no ${noun} has both ${quoted(options.truth)} and ${quoted(options.prediction)}.`);
 
-  const measured = [...estimateRates(design, outcomes), ...estimateAuc(design, outcomes, totals)];
+  const measured = [...estimateRates(design, outcomes, confusion), ...estimateAuc(design, outcomes, totals)];
   const rows = buildRows(measured, dataset.groups!, noun);
   const constant = constantDoubts(options, outcomes, design, noun);
   const subject = { noun, truth: input.nameOf(options.truth), positive, nameOf: input.nameOf };
@@ -45,7 +45,7 @@ export function run(options: Options, input: MetricInput): MetricOutput {
       ...fewRowsWarnings(rows.rates, noun),
       ...(positive === null || !outcomes.predicted
         ? []
-        : baseRateWarnings(options, dataset, positive, classes)),
+        : baseRateWarnings(options, dataset, positive, confusion.positives)),
       ...clusterWarnings(dataset),
     ],
     doubts: [...outcomes.doubts, ...constant],

@@ -16,7 +16,7 @@ export function lengthFindings(
 ): string[] {
   const { groups } = dataset;
   if (!groups || !answers.wordCounts) return [];
-  const [{ codes }, { wordCounts }] = [groups, answers];
+  const [codes, wordCounts] = [groups.codes, answers.wordCounts];
   const words = new Float64Array(groups.levels.length);
   for (let row = 0; row < codes.length; row++) words[codes[row]!]! += wordCounts[row]!;
   const lengths = groups.levels
