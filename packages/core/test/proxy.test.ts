@@ -23,6 +23,7 @@ describe("the choice of a proxy", () => {
     ["https://a.test", { http_proxy: "plain.test:2", https_proxy: "" }, "plain.test:2"],
     ["http://a.test", { HTTPS_PROXY: "secure.test:1" }, undefined],
     ["http://localhost:11434", both, undefined],
+    ["http://0.0.0.0:8000", both, undefined],
     ["http://localhost:11434", { HTTP_PROXY: "127.0.0.1:3" }, "127.0.0.1:3"],
   ])("for %s with %o is %s", (url, env, host) => expect(findProxy(new URL(url), env)?.host).toBe(host));
 

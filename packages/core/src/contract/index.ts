@@ -4,6 +4,7 @@ export * from "./definition.js";
 export * from "./errors.js";
 export * from "./function-words.js";
 export * from "./keys.js";
+export { isLoopback } from "./loopback.js";
 export * from "./metric.js";
 export { convertToUtf8 } from "./encoding.js";
 export { nearest } from "./nearest.js";

@@ -1,4 +1,5 @@
 import { BlockList, isIP } from "node:net";
+import { isLoopback } from "../contract/loopback.js";
 import type { SecretMasker } from "./secrets.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -11,8 +12,9 @@ export function findProxy(target: URL, env: Environment): URL | undefined {
   const variable = (target.protocol === "https:" ? HTTPS_VARIABLES : HTTP_VARIABLES).find((name) =>
     env[name]?.trim(),
   );
+  if (!variable) return undefined;
   const exempt = (env.no_proxy || env.NO_PROXY || "").toLowerCase().split(/[\s,]+/);
-  if (!variable || exempt.some((entry) => isExempt(target, entry))) return undefined;
+  if (exempt.some((entry) => isExempt(target, entry))) return undefined;
   const proxy = parseProxy(env[variable]!);
   // A proxy on another machine would take a local model's address for its own.
   if (isLoopback(target) && !(proxy && isLoopback(proxy))) return undefined;
@@ -69,4 +71,3 @@ function isExempt(target: URL, entry: string): boolean {
 }
 
 const unbracketed = (host: string) => host.replace(/^\[|\]$/g, "");
-const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(hostname);

@@ -1,5 +1,5 @@
-import type { Http, Provider, Secrets, Usage } from "evenhand/plugin";
-import { endpointUrl, headerSafe, isLoopback } from "../../shared/providers/endpoint.js";
+import { isLoopback, type Http, type Provider, type Secrets, type Usage } from "evenhand/plugin";
+import { endpointUrl, headerSafe } from "../../shared/providers/endpoint.js";
 import { field, numberAt, readJsonBody } from "../../shared/responses/json.js";
 import { readRejection, type Rejection } from "./errors.js";
 

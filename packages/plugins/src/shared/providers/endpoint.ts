@@ -19,10 +19,6 @@ export function checkEndpoint({ endpoint }: { endpoint?: string }): void {
   if (endpoint !== undefined) endpointUrl(endpoint);
 }
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
 /** A key that can go into a header. One pasted with a line break or a space inside it cannot. */
 export function headerSafe(key: string, variable: string): string {
   if (/^[!-~]+$/.test(key.trim())) return key.trim();
