@@ -2,6 +2,7 @@ import type { Dispatcher } from "undici";
 import { faultOf } from "../base/fault.js";
 import { ProviderError } from "../contract/provider-error.js";
 import type { Http } from "../contract/services.js";
+import { isPlainPost, post } from "./post.js";
 import { credentialsOf, findProxy, type Environment } from "./proxy.js";
 
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
@@ -12,6 +13,7 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
  */
 export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
   const agents = new Map<string, Dispatcher>();
+  let undici: typeof import("undici") | undefined;
   const proxyFor = (url: string | URL) => findProxy(new URL(url), env);
   return {
     proxyFor,
@@ -21,7 +23,7 @@ export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
       // Node 20's fetch repeats a length that it has worked out itself, and undici's agents refuse that.
       if (init && !("duplex" in init)) headers.delete("content-length");
       // The package is CommonJS. Bundled, it has only a default export.
-      const { getGlobalDispatcher, ProxyAgent } = (await import("undici")).default;
+      const { getGlobalDispatcher, ProxyAgent } = (undici ??= (await import("undici")).default);
       const agentFor = (proxy: URL) => {
         if (!agents.has(proxy.href)) {
           const token = proxy.username
@@ -33,7 +35,8 @@ export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
         return agents.get(proxy.href)!;
       };
       const timeouts = init?.signal && init.signal !== runSignal ? NO_TIMEOUTS : {};
-      let proxy = proxyFor(url);
+      const target = new URL(url);
+      let proxy = findProxy(target, env);
       // The route is chosen again at each redirect.
       const dispatch: Dispatcher["dispatch"] = (request, handler) => {
         proxy = proxyFor(request.origin!);
@@ -43,7 +46,10 @@ export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
         );
       };
       try {
-        return await fetch(url, { ...init, headers, dispatcher: { dispatch } } as RequestInit);
+        const request = { ...init, headers };
+        return await (isPlainPost(target, request)
+          ? post(target, request, dispatch)
+          : fetch(url, { ...request, dispatcher: { dispatch } } as RequestInit));
       } catch (error) {
         throw proxy && !init?.signal?.aborted ? toProxyError(error, proxy) : error;
       }
