@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, hash as hashOnce } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { open, stat } from "node:fs/promises";
 
@@ -7,7 +7,7 @@ const BLOCKS = 256;
 const BLOCK_BYTES = 64 * 1024;
 
 export function sha256(data: string | Uint8Array): string {
-  return createHash("sha256").update(data).digest("hex");
+  return hashOnce("sha256", data);
 }
 
 export async function sha256Of(file: string): Promise<string> {
