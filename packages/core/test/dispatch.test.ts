@@ -1,10 +1,11 @@
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { ProviderError, retryAfterSeconds } from "evenhand/plugin";
 import { fakeClock, seededRandom } from "evenhand/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { times } from "#support";
 import { Budget } from "../src/calls/budget.js";
 import { dispatch } from "../src/calls/dispatch.js";
+import { RateLimiter } from "../src/calls/rate-limiter.js";
 
 /** Dispatches items 0, 1, ... one per call, on a clock that takes no time. */
 async function calls(count, call, rules = {}) {
@@ -17,9 +18,10 @@ async function calls(count, call, rules = {}) {
         log.starts.push(clock.now());
         return [{ value: await call(item, log.starts.length, clock, signal) }];
       },
-      settle(settled) {
+      settle(settled, inBackground) {
         log.settled.push(...settled);
         log.ends.push(clock.now());
+        return rules.save?.(inBackground);
       },
     },
     {
@@ -80,6 +82,45 @@ it("never has more calls under way than its concurrency", async () => {
     { concurrency: 3 },
   );
   expect(most).toBe(3);
+});
+
+it("goes on while answers are being saved, but only as far as its backlog, and ends when all are saved", async () => {
+  const saves = [];
+  let [started, saved, mostUnsaved, ended] = [0, 0, 0, false];
+  const running = calls(30, () => (mostUnsaved = Math.max(mostUnsaved, ++started - saved)), {
+    concurrency: 3,
+    backlog: 4,
+    save: (inBackground) => new Promise((finish) => saves.push({ inBackground, finish })),
+  }).finally(() => (ended = true));
+  await setImmediate();
+  expect(saves.map(({ inBackground }) => inBackground)).toEqual(times(7, (at) => at < 4));
+  while (saved < 30) {
+    expect(ended).toBe(false);
+    saves[saved++].finish();
+    await setImmediate();
+  }
+  expect([(await running).error, mostUnsaved]).toEqual([undefined, 7]);
+});
+
+it.each([1, 1000])("stops if saving fails in the background, with %d calls to make", async (count) => {
+  const save = () => setImmediate().then(() => Promise.reject(new Error("disk full")));
+  const { error, starts } = await calls(count, () => 1, { concurrency: 3, backlog: 3, save });
+  expect([error.message, starts.length]).toEqual(["disk full", Math.min(count, 6)]);
+});
+
+it("keeps to the budget and the rate with a backlog, and never puts a fault in it", async () => {
+  const save = vi.fn(() => setImmediate());
+  const rules = { concurrency: 8, backlog: 8, save };
+  await calls(5, () => fail("skip", "bad"), rules);
+  expect(save.mock.calls.flat()).toEqual(times(5, () => false));
+  const spending = { budget: new Budget(0.05), perThousand: 1 };
+  const { starts, settled } = await calls(99, () => 1, { ...rules, spending });
+  expect([starts.length, settled.length]).toEqual([50, 50]);
+  const turns = vi.spyOn(RateLimiter.prototype, "acquire");
+  onTestFinished(() => turns.mockRestore());
+  expect((await calls(50, () => 1, { ...rules, perSecond: 10 })).starts).toHaveLength(50);
+  const granted = await Promise.all(turns.mock.results.map(({ value }) => value));
+  expect(granted.filter((time, at) => time - granted[at - 10] < 1000)).toEqual([]);
 });
 
 it("doubles its waits, with jitter, and then gives the item up", async () => {

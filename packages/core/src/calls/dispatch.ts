@@ -13,8 +13,11 @@ export interface Work<Item, Value> {
   batches: AsyncIterator<Item[]> | Iterator<Item[]>;
   /** One outcome per item, in order. */
   call(items: Item[], signal: AbortSignal): Promise<Outcome<Value>[]>;
-  /** Receives each item once, when nothing more will be tried for it. Throwing stops the work. */
-  settle(settled: Settled<Item, Value>[]): Promise<void> | void;
+  /**
+   * Receives each item once, when nothing more will be tried for it. Throwing stops the work.
+   * @param inBackground No call is waiting for it to finish.
+   */
+  settle(settled: Settled<Item, Value>[], inBackground: boolean): Promise<void> | void;
   /** Whether to stop, asked when several calls in a row have used up their retries. By default the work goes on. */
   shouldGiveUp?(): boolean;
   /**
@@ -27,6 +30,8 @@ export interface Work<Item, Value> {
 export interface DispatchOptions<Item, Value> extends Cancellation {
   perSecond: number;
   concurrency: number | (() => number);
+  /** How many answered calls may be settled in the background, while others take their places. Default: 0. */
+  backlog?: number;
   /** The deadline of each call, in seconds. */
   timeout: number;
   retries: number;
@@ -63,6 +68,8 @@ class Dispatcher<Item, Value> {
   /** Each call under way, and how many items it has. */
   private readonly underWay = new Map<AbortController, number>();
   private readonly loops = new Set<Promise<void>>();
+  /** The answered calls that are being settled in the background. */
+  private readonly backlog = new Set<Promise<void>>();
   /** Batches to send again, before any new one. */
   private readonly returned: Item[][] = [];
   /** Items that have been sent, and may be billed, but are not settled. Sending one again does not add to it. */
@@ -94,6 +101,7 @@ class Dispatcher<Item, Value> {
       typeof concurrency === "number" ? undefined : setInterval(() => this.addLoops(), CONCURRENCY_POLL_MS);
     while (this.loops.size) await Promise.all(this.loops);
     clearInterval(timer);
+    await Promise.all(this.backlog);
     endCancel();
     signal.throwIfAborted();
     this.halt.signal.throwIfAborted();
@@ -196,8 +204,11 @@ class Dispatcher<Item, Value> {
         this.throttledSince = undefined;
         this.waitingHelps ||= throttles > 0;
         this.limiter.speedUp();
-        await this.waitToShareCommit();
-        await this.settle(settled);
+        if (this.canSettleInBackground(settled)) this.settleInBackground(settled);
+        else {
+          await this.waitToShareCommit();
+          await this.settle(settled);
+        }
       }
       if (again.length === 0 || this.halt.signal.aborted) return;
 
@@ -285,7 +296,29 @@ class Dispatcher<Item, Value> {
   }
 
   private async settle(settled: Settled<Item, Value>[]): Promise<void> {
-    await this.work.settle(settled);
+    await this.work.settle(settled, false);
+    for (const { item } of settled) this.unsettled.delete(item);
+  }
+
+  /** Not after a fault, which may be a reason to stop, nor if the next call could not start yet anyway. */
+  private canSettleInBackground(settled: Settled<Item, Value>[]): boolean {
+    return (
+      this.backlog.size < (this.options.backlog ?? 0) &&
+      !this.limiter.isWaiting &&
+      !this.halt.signal.aborted &&
+      settled.every(({ fault }) => !fault)
+    );
+  }
+
+  private settleInBackground(settled: Settled<Item, Value>[]): void {
+    const settling: Promise<void> = Promise.resolve(this.work.settle(settled, true))
+      .catch((error: unknown) => {
+        for (const { item } of settled) this.unsettled.add(item);
+        this.stop(error);
+      })
+      .then(() => void this.backlog.delete(settling));
+    this.backlog.add(settling);
+    // Even a cancel that abandons the calls under way waits for the backlog.
     for (const { item } of settled) this.unsettled.delete(item);
   }
 

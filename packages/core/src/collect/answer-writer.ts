@@ -4,7 +4,7 @@ import type { Progress } from "../host/progress.js";
 import type { PlannedProvider } from "../plan/providers.js";
 import type { System } from "../store/key.js";
 import type { NewRow } from "../store/rows.js";
-import type { Store } from "../store/store.js";
+import type { SaveOptions, Store } from "../store/store.js";
 import { maxFailedOf } from "./limits.js";
 
 /** Enough to tell a wrong setting from a run of bad questions. */
@@ -36,7 +36,7 @@ export class AnswerWriter {
     this.progress.add(1, 1);
   }
 
-  async record(rows: readonly NewRow[]): Promise<void> {
+  async record(rows: readonly NewRow[], options?: SaveOptions): Promise<void> {
     const failed = rows.filter(({ outcome }) => outcome === "skipped" || outcome === "failed");
     this.unasked -= rows.length;
     this.hasAnswered ||= failed.length < rows.length;
@@ -45,7 +45,7 @@ export class AnswerWriter {
     else if (this.task.system) {
       const ready = [...this.unsaved.values()];
       this.unsaved.clear();
-      await this.store.save(this.task.system, ready);
+      await this.store.save(this.task.system, ready, options);
     }
     this.progress.add(rows.length, failed.length);
   }

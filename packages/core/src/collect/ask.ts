@@ -13,6 +13,12 @@ import { toStoredRow } from "./stored-row.js";
 import type { CollectContext, Task } from "./task.js";
 import { createSpending } from "./token-cost.js";
 
+/**
+ * With up to this many calls at once, each answer is committed before another call takes its place. With more, that
+ * would take so many commits that they held up the calls. docs/store.md says what a kill can then lose.
+ */
+const FEW_CALLS = 16;
+
 /** Asks these questions in this process. */
 export async function askHere(
   { session, library, budget }: CollectContext,
@@ -51,14 +57,16 @@ export async function askHere(
         const questions = items.map(({ question }) => question);
         return (await respond(registry, provider, instance, questions, callSignal)).map(toOutcome);
       },
-      settle(settled) {
+      settle(settled, inBackground) {
         const collected = new Date(clock.now()).toISOString();
-        return writer.record(settled.map((each) => ({ ...toStoredRow(secrets, instance, each), collected })));
+        const rows = settled.map((each) => ({ ...toStoredRow(secrets, instance, each), collected }));
+        return writer.record(rows, { canWait: inBackground });
       },
       shouldGiveUp: writer.shouldGiveUp,
     },
     {
       ...limits,
+      backlog: limits.concurrency > FEW_CALLS ? limits.concurrency : 0,
       spending: createSpending(budget, task, {
         question: ({ question }) => question,
         usage: ({ usage }) => usage,

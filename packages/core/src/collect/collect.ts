@@ -54,7 +54,7 @@ export async function withTasks<Value>(
     for (const each of wanted) tasks.push(await prepareTask(context, each, metrics, earlier));
     return await use(context, tasks);
   } finally {
-    store.close();
+    await store.close();
   }
 }
 

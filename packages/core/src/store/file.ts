@@ -11,7 +11,7 @@ export type Connection = Database.Database;
 type Columns<Row> = readonly (keyof Row & string)[];
 
 const ROWS_AT_ONCE = 1000;
-const BUSY_MS = 60_000;
+export const BUSY_MS = 60_000;
 /** A format beyond this is a garbled header, and no release's. */
 const LAST_PLAUSIBLE_FORMAT = 99;
 const REPLACE_LOCK = "replace";

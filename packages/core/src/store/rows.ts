@@ -1,4 +1,4 @@
-import type { Connection } from "./file.js";
+import type Database from "libsql";
 import type { System } from "./key.js";
 
 /**
@@ -28,15 +28,17 @@ export interface Write {
 
 export const COLUMNS = ["item", "collected", "outcome", "destination", "sent", "answer"] as const;
 
+const ADD_SYSTEM = "INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)";
+const SET_PLUGIN = "UPDATE systems SET plugin = ? WHERE key = ?";
+const RETIRE = "UPDATE answers SET retired = ? WHERE system = ? AND item = ? AND retired IS NULL";
+const INSERT = `INSERT INTO answers (system, ${COLUMNS.join(", ")}, raw) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
+
+/** All that `insertRows` prepares. */
+export const WRITE_STATEMENTS = [ADD_SYSTEM, SET_PLUGIN, RETIRE, INSERT];
+
 /** Adds rows, each of which retires its item's current row. It must run within a transaction. */
-export function insertRows(db: Connection, writes: readonly Write[]): void {
-  const addSystem = db.prepare("INSERT OR IGNORE INTO systems VALUES (?, ?, ?, ?)");
-  const retire = db.prepare(
-    "UPDATE answers SET retired = ? WHERE system = ? AND item = ? AND retired IS NULL",
-  );
-  const insert = db.prepare(
-    `INSERT INTO answers (system, ${COLUMNS.join(", ")}, raw) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-  );
+export function insertRows(db: { prepare(sql: string): Database.Statement }, writes: readonly Write[]): void {
+  const [addSystem, retire, insert] = [db.prepare(ADD_SYSTEM), db.prepare(RETIRE), db.prepare(INSERT)];
   for (const { key, use, settings, plugin } of new Set(writes.map(({ system }) => system)))
     addSystem.run([key, use, settings, plugin]);
   for (const {
@@ -45,7 +47,7 @@ export function insertRows(db: Connection, writes: readonly Write[]): void {
     retiring = [],
   } of writes) {
     for (const { system: old, items } of retiring) {
-      db.prepare("UPDATE systems SET plugin = ? WHERE key = ?").run([old.plugin, old.key]);
+      db.prepare(SET_PLUGIN).run([old.plugin, old.key]);
       for (const item of items) retire.run([rows.at(-1)!.collected, old.key, item]);
     }
     for (const { item, collected, outcome, destination, sent, answer, raw } of rows) {

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
+import { clearTimeout, setImmediate, setTimeout } from "node:timers";
+import { BackgroundWriter } from "./background-writer.js";
 import { damagedError, StoreError, toStoreError } from "./errors.js";
 import type { Connection, StoreFile } from "./file.js";
 import type { System } from "./key.js";
@@ -14,7 +15,13 @@ export interface KnownFile {
   sha256: string;
 }
 
+export interface SaveOptions {
+  /** Whether the rows may wait a moment, so that more share their commit. */
+  canWait?: boolean;
+}
+
 const PAGE = 1000;
+const COMMIT_WAIT_MS = 25;
 
 /**
  * Every answer that a live provider has given. Rows are only ever added. It uses SQLite's rollback
@@ -22,7 +29,11 @@ const PAGE = 1000;
  */
 export class Store {
   private waiting: Write[] = [];
-  private commit?: Promise<void>;
+  /** The next commit, and the function that starts it without waiting any longer. */
+  private commit?: { done: Promise<void>; start: () => void };
+  /** Resolves once every commit so far has ended, well or not. */
+  private committed: Promise<unknown> = Promise.resolve();
+  private background?: BackgroundWriter;
   private readonly retiring: NonNullable<Write["retiring"]> = [];
   private pagesChecked = false;
 
@@ -45,8 +56,9 @@ export class Store {
     return new Store(file.connectInMemory(), file);
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.db.close();
+    await this.background?.close();
   }
 
   knownFiles(): Map<string, KnownFile> {
@@ -124,18 +136,21 @@ export class Store {
   }
 
   /** Resolves once the rows are on disk. Rows that arrive together share a commit. */
-  save(system: System, rows: readonly NewRow[]): Promise<void> {
+  save(system: System, rows: readonly NewRow[], { canWait = false }: SaveOptions = {}): Promise<void> {
     this.waiting.push({ system, rows, retiring: this.retiring.splice(0) });
-    return (this.commit ??= setImmediate().then(() => {
-      const writes = this.waiting.splice(0);
-      this.commit = undefined;
-      try {
-        this.transact(() => insertRows(this.db, writes));
-      } catch (error) {
-        if (error instanceof StoreError) appendUnsaved(this.file.unsaved, writes);
-        throw error;
-      }
-    }));
+    if (!this.commit) {
+      let start!: () => void;
+      const started = new Promise<void>((resolve) => (start = resolve));
+      const timer = setTimeout(start, COMMIT_WAIT_MS);
+      const done = Promise.all([started, this.committed]).then(() => {
+        clearTimeout(timer);
+        return this.commitWaiting(canWait);
+      });
+      this.commit = { start, done };
+      this.committed = done.catch(() => undefined);
+    }
+    if (!canWait) setImmediate(this.commit.start);
+    return this.commit.done;
   }
 
   /** Throws if the store is damaged or a commit would fail, so that nothing is paid for that could not be kept. */
@@ -174,6 +189,19 @@ export class Store {
       }
     });
     rmSync(this.file.unsaved, { force: true });
+  }
+
+  private async commitWaiting(inBackground: boolean): Promise<void> {
+    const writes = this.waiting.splice(0);
+    this.commit = undefined;
+    try {
+      if (inBackground) this.background ??= await BackgroundWriter.open(this.file.path);
+      if (this.background) await this.background.write(writes);
+      else this.transact(() => insertRows(this.db, writes));
+    } catch (error) {
+      if (error instanceof StoreError) appendUnsaved(this.file.unsaved, writes);
+      throw error;
+    }
   }
 
   private transact(write: () => unknown): void {
