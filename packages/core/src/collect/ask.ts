@@ -59,7 +59,7 @@ export async function askHere(
       },
       settle(settled, inBackground) {
         const collected = new Date(clock.now()).toISOString();
-        const rows = settled.map((each) => ({ ...toStoredRow(secrets, instance, each), collected }));
+        const rows = settled.map((each) => ({ collected, ...toStoredRow(secrets, instance, each) }));
         return writer.record(rows, { canWait: inBackground });
       },
       shouldGiveUp: writer.shouldGiveUp,

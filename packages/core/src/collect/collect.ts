@@ -19,7 +19,15 @@ import { addAnswers, wordProviders, type Collected, type NewAnswers } from "./co
 import { estimateTasks, findUnavailableReason, totalEstimate } from "./estimate.js";
 import type { PlannedQuestion } from "./questions.js";
 import { assembleAnswers, readAnswers } from "./stored-answers.js";
-import { faultOfRow, findPending, isReusable, prepareTask, type CollectContext, type Task } from "./task.js";
+import {
+  faultOfRow,
+  findPending,
+  isReusable,
+  prepareTask,
+  sortForAsking,
+  type CollectContext,
+  type Task,
+} from "./task.js";
 
 /** What all the stages of a run share while they collect. */
 export type RunResources = Omit<CollectContext, "store" | "library"> & { policy: ImagePolicy };
@@ -126,7 +134,7 @@ async function collectTask(context: CollectContext, task: Task): Promise<NewAnsw
     const isStored = (item: string) =>
       (!options.refresh || refreshed.has(`${system?.key} ${item}`)) &&
       isReusable(outcomes?.get(item), options);
-    const pending = await findPending(library, task, isStored);
+    const pending = sortForAsking(task, await findPending(library, task, isStored));
     const stored = questions.filter((question) => "item" in question && isStored(question.item)).length;
     const failed = questions.filter((question) => faultOfRow(question, library)).length;
     const about = { type: "progress", provider: provider.name, dataset: subject, unit } as const;

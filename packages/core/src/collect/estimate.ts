@@ -14,18 +14,16 @@ const SAMPLES = 3;
 export async function estimateTasks(context: CollectContext, tasks: readonly Task[]): Promise<JobEstimate[]> {
   const { session, store, library } = context;
   const { options, secrets } = session;
-  const counted = new Set<string>();
+  const countedBySystem = new Map<string, Set<string>>();
   const jobs: JobEstimate[] = [];
   for (const task of tasks) {
     const { provider, opened, system, questions, unit } = task;
     const outcomes = system && !options.refresh ? store.outcomes(system) : undefined;
     const isStored = (item: string) => isReusable(outcomes?.get(item), options);
-    const pending = await findPending(
-      library,
-      task,
-      (item) => isStored(item) || counted.has(`${system?.key} ${item}`),
-    );
-    if (system) for (const { item } of pending) counted.add(`${system.key} ${item}`);
+    const counted = (system && countedBySystem.get(system.key)) ?? new Set<string>();
+    const pending = await findPending(library, task, (item) => isStored(item) || counted.has(item));
+    for (const { item } of pending) counted.add(item);
+    if (system) countedBySystem.set(system.key, counted);
 
     const toDownload = options.offline ? 0 : questions.filter((question) => "remote" in question).length;
     const toSend = pending.length + toDownload;

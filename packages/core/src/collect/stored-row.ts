@@ -16,8 +16,8 @@ export function toStoredRow(
   { destination }: Provider,
   { item: { item, question, sent }, value, fault }: { item: LoadedQuestion } & Outcome<Answer>,
 ): Omit<NewRow, "collected"> {
-  const { refused, error, model, usage, note, raw, ...given } = (value ?? {}) as Annotation &
-    Partial<Failure>;
+  const given = (value ?? {}) as Annotation & Partial<Failure>;
+  const { refused, error, model, usage, note, raw } = given;
   const failed = fault !== undefined || (value !== undefined && isFailure(value));
   const isWord = question.language !== undefined;
   const answer = failed
@@ -40,12 +40,13 @@ export function toStoredRow(
     outcome: fault ? (fault.kind === "skip" ? "skipped" : "failed") : failed ? "refused" : "answered",
     destination: destination === undefined ? null : mask(destination),
     sent: Object.values(asked).some(Boolean) ? JSON.stringify(asked) : null,
-    answer: JSON.stringify({
-      ...answer,
-      model: model ? mask(String(model)) : undefined,
-      usage: validUsage(usage),
-      note: note ? mask(String(note)) : undefined,
-    }),
+    answer: JSON.stringify(
+      Object.assign(answer, {
+        model: model ? mask(String(model)) : undefined,
+        usage: validUsage(usage),
+        note: note ? mask(String(note)) : undefined,
+      }),
+    ),
     raw: rawJson(raw, mask),
   };
 }

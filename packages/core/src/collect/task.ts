@@ -105,13 +105,10 @@ export function faultOfRow(row: Task["questions"][number], library: ImageLibrary
   return "fault" in row ? row.fault : row.image && library.faultOf(row.image.sha256);
 }
 
-/**
- * The distinct questions that are still to be asked. A dataset's come in order of their keys, which shuffles
- * them: if a vendor changes its model in mid-run, the change does not fall between one group and the next.
- */
+/** The distinct questions that are still to be asked. */
 export async function findPending(
   library: ImageLibrary,
-  { dataset, system, questions }: Task,
+  { questions }: Task,
   isSettled: (item: string) => boolean,
 ): Promise<PlannedQuestion[]> {
   const distinct = new Map<string, PlannedQuestion>();
@@ -119,6 +116,13 @@ export async function findPending(
     if ("item" in question && !distinct.has(question.item) && !isSettled(question.item))
       distinct.set(question.item, question);
   await library.checkHeaders([...distinct.values()].flatMap(({ image }) => image ?? []));
-  const pending = [...distinct.values()].filter((question) => !faultOfRow(question, library));
+  return [...distinct.values()].filter((question) => !faultOfRow(question, library));
+}
+
+/**
+ * Puts a dataset's questions in order of their keys, which shuffles them: if a vendor changes its model in mid-run,
+ * the change does not fall between one group and the next.
+ */
+export function sortForAsking({ dataset, system }: Task, pending: PlannedQuestion[]): PlannedQuestion[] {
   return dataset && system ? pending.sort((a, b) => compareText(a.item, b.item)) : pending;
 }

@@ -36,12 +36,13 @@ export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
       };
       const timeouts = init?.signal && init.signal !== runSignal ? NO_TIMEOUTS : {};
       const target = new URL(url);
-      let proxy = findProxy(target, env);
+      const firstProxy = findProxy(target, env);
+      let proxy = firstProxy;
       // The route is chosen again at each redirect.
       const dispatch: Dispatcher["dispatch"] = (request, handler) => {
-        proxy = proxyFor(request.origin!);
+        proxy = request.origin === target.origin ? firstProxy : proxyFor(request.origin!);
         return (proxy ? agentFor(proxy) : getGlobalDispatcher()).dispatch(
-          { ...request, ...timeouts },
+          Object.assign({}, request, timeouts),
           handler,
         );
       };

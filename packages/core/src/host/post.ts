@@ -16,8 +16,7 @@ export interface PlainPost extends RequestInit {
 
 const PLAIN_OPTIONS = ["method", "headers", "body", "redirect", "signal"];
 /** Headers that change what `fetch` sends, or that may bring a compression that only it can read. */
-const SPECIAL_HEADER = /^(accept-encoding|range|if-.*)$/;
-const DEFAULT_HEADERS = { accept: "*/*", "accept-language": "*", "user-agent": "node" };
+const SPECIAL_HEADER = /^(accept-encoding|sec-fetch-mode|range|if-.*)$/;
 const [PROXY_AUTHENTICATION_REQUIRED, MISDIRECTED] = [407, 421];
 
 /** Whether `post` can make this request. It takes none that `fetch` would refuse. */
@@ -42,13 +41,14 @@ export async function post(url: URL, init: PlainPost, dispatch: Dispatcher["disp
   // `Buffer.from` would call `valueOf`, which turns the bytes that Amazon's SDK gives into text.
   const body = typeof init.body === "string" ? Buffer.from(init.body) : Buffer.copyBytesFrom(init.body);
   const headers: Record<string, string> = {
-    ...DEFAULT_HEADERS,
-    ...(typeof init.body === "string" && { "content-type": "text/plain;charset=UTF-8" }),
-    ...Object.fromEntries(init.headers),
+    accept: "*/*",
+    "accept-language": "*",
+    "user-agent": "node",
     "accept-encoding": url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate",
     "sec-fetch-mode": "cors",
   };
-  delete headers.host;
+  if (typeof init.body === "string") headers["content-type"] = "text/plain;charset=UTF-8";
+  for (const [name, value] of init.headers) if (name !== "host") headers[name] = value;
   const path = url.pathname + url.search;
   const request = { origin: url.origin, path, method: "POST", headers, body, maxRedirections: 0 };
   const response = await send(request, init.signal, dispatch);

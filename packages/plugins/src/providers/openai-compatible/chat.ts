@@ -29,12 +29,12 @@ export function createChat(client: Client, options: Options, hasTexts: boolean):
     const content = image ? [{ type: "text", text }, await toImagePart(image)] : text;
     const messages = [...instructions, { role: "user", content }];
     for (let sent = accepted; ;) {
-      const request = { ...sent.fields, model, messages };
+      const request = Object.assign({}, sent.fields, { model, messages });
       const { raw, rejection } = await client.post("chat/completions", request, signal);
       if (!rejection) {
         accepted = sent;
         const note = [sent.changes.temperature, sent.changes.limit].filter(Boolean).join(" ") || undefined;
-        return { ...readChoice(raw), model: textAt(raw, "model"), usage: usageIn(raw), note, raw };
+        return { model: textAt(raw, "model"), usage: usageIn(raw), note, raw, ...readChoice(raw) };
       }
       const adapted = adaptParameters(sent, rejection);
       const { error, refused } = rejection;

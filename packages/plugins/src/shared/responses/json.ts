@@ -7,7 +7,14 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** A field in camelCase, or in the snake_case that Python's SDKs write. Null counts as missing. */
 export function field(value: unknown, name: string): unknown {
   if (!isRecord(value)) return undefined;
-  return value[name] ?? value[name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase()] ?? undefined;
+  return value[name] ?? value[snakeCase(name)] ?? undefined;
+}
+
+const SNAKE_CASE = new Map<string, string>();
+
+function snakeCase(name: string): string {
+  if (!SNAKE_CASE.has(name)) SNAKE_CASE.set(name, name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase());
+  return SNAKE_CASE.get(name)!;
 }
 
 /** The list in a response's field. A missing list is undefined, which is not the same as an empty one. */
