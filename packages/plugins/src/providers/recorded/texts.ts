@@ -42,7 +42,7 @@ export function readSavedTexts(table: Table, options: TextOptions, warn: (messag
   const answers = ids.levels.map((name, at) => {
     const first = firsts[at]!;
     const answer = answerAt(first);
-    for (let row = nextRow(first); row >= 0; row = nexts[row]!) {
+    for (let row = nextRow(first); row >= 0; row = nextRow(row)) {
       if (name !== "" && JSON.stringify(answerAt(row)) !== JSON.stringify(answer))
         throw twoAnswers(table, name, [first, row], [id, ...content]);
       if (name === "" && !("error" in answerAt(row))) throw noId(table, row);
