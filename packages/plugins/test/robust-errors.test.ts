@@ -1,7 +1,6 @@
-import { checkAudit } from "evenhand";
 import { exactRatio } from "evenhand/stats";
 import { describe, expect, it } from "vitest";
-import { countStudy, csv, errorsOf, expectClose, folderWith, run, times } from "#support";
+import { countStudy, csv, expectClose, run, times } from "#support";
 import R from "../../core/test/stats-robust.reference.json";
 
 const simulated = R.data.group.map((_, row) =>
@@ -212,41 +211,5 @@ describe("robust errors do not trust", () => {
       p: null,
       reason: expect.stringContaining("single cluster"),
     });
-  });
-});
-
-describe("many levels in several columns", () => {
-  const rowsWith = (levels) =>
-    times(2000, (at) => ({
-      group: at % 2 ? "a" : "b",
-      y: at % 3,
-      ...Object.fromEntries(Object.entries(levels).map(([name, size]) => [name, `${name}${at % size}`])),
-    }));
-  const isAccepted = async (files) => (await checkAudit(folderWith(files))).ok;
-  const countsOf = (town, options) =>
-    countStudy(rowsWith({ firm: 600, town }), { group: "group", controls: ["town", "firm"], ...options });
-  const regressionOf = (options, dataset) => ({
-    "d.csv": csv(rowsWith({ firm: 300, town: 299, job: 202 })),
-    "audit.yaml": {
-      datasets: { d: { file: "d.csv", ...dataset } },
-      metrics: { m: { use: "regression", outcome: "y", predictors: ["job", "firm", "town"], ...options } },
-    },
-  });
-
-  it("are refused past the limit, before any model is fitted", async () => {
-    expect(await errorsOf(countsOf(499))).toEqual([
-      expect.stringMatching(/besides those of "firm".* 501 levels, of "town" and "group".*limit is 500/),
-    ]);
-    for (const files of [regressionOf(), regressionOf({ errors: "model" }, { cluster: "firm" })])
-      expect(await errorsOf(files)).toEqual([expect.stringMatching(/501 levels, of "town" and "job"/)]);
-  });
-
-  it("are accepted at the limit, or with the model's own errors", async () => {
-    for (const files of [
-      countsOf(498),
-      countsOf(499, { errors: "model" }),
-      regressionOf({ errors: "model" }),
-    ])
-      expect(await isAccepted(files)).toBe(true);
   });
 });

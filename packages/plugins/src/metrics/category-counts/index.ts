@@ -1,6 +1,5 @@
 import { defineMetric, groupOptions } from "evenhand/plugin";
 import { errorsOption } from "../../shared/numbers/coefficients.js";
-import { checkLevelCount } from "../../shared/numbers/level-limit.js";
 import { withOneNameCaveat } from "../../shared/results/one-name.js";
 import { readControls } from "./controls.js";
 import { COLUMNS, type Options } from "./tables.js";
@@ -41,9 +40,7 @@ export const categoryCounts = defineMetric({
   tables: COLUMNS,
   needs: () => ({ capability: "labels", coder: true }),
   check(options: Options, data) {
-    const dataset = data.datasets[0]!;
-    const group = { name: dataset.groups!.columns.join(" & "), values: dataset.groups! };
-    checkLevelCount([group, ...readControls(dataset, options)], dataset, options.errors, "controls");
+    readControls(data.datasets[0]!, options);
   },
   async create(options: Options) {
     const { run } = await import("./run.js");

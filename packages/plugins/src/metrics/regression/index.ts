@@ -18,7 +18,6 @@ import {
   providerColumn,
   type Errors,
 } from "../../shared/numbers/coefficients.js";
-import { checkLevelCount } from "../../shared/numbers/level-limit.js";
 import {
   among,
   byProvider,
@@ -126,9 +125,8 @@ export const regression = defineMetric({
   tables: COLUMNS,
   needs: () => ({ datasets: true }),
   async check(options: Options, data) {
-    const dataset = data.datasets[0]!;
-    checkLevelCount(readTerms(dataset.table, options), dataset, options.errors, "predictors");
-    await readUnits(dataset);
+    readTerms(data.datasets[0]!.table, options);
+    await readUnits(data.datasets[0]!);
   },
   create: (options: Options) => ({ run: (input) => run(options, input) }),
 });
