@@ -38,7 +38,12 @@ export class ProviderPool {
           inject(container, definition.inject, `provider ${name}`),
           {
             name,
-            tables: { ...tables },
+            tables,
+            releaseTables() {
+              // With `where`, these are tables that were made from the entry's.
+              for (const key of Object.keys(tables)) delete tables[key];
+              provider.releaseTables();
+            },
             warn: (message) => void warnings.push(message),
             images: () => datasets.flatMap(listImages),
             ids: () => knownIdsOf(datasets),

@@ -70,10 +70,6 @@ export async function planProvider(
         warnings: [...entry.warnings, ...warnOfRepeats(provider, tools.problems)],
       };
     const { instance } = await pool.open(provider, []);
-    // Saved labels can be gigabytes, and the provider has taken what it needs. Tables of values stay, to place a bad cell.
-    if (instance.labelBatch)
-      for (const held of [entry.tables, provider.tables])
-        for (const key of Object.keys(held)) delete held[key];
     const ids = instance.ids?.();
     const savedIds = ids && new IdIndex(Array.isArray(ids) ? (ids as string[]) : Array.from(ids));
     // A dataset that failed to load may be the one that holds the ids.

@@ -2,7 +2,7 @@
 import { columnOfCodes, mergeDuplicates, type CodedColumn, type Column } from "./column.js";
 import { plainNumber } from "./numbers.js";
 import { ByteDictionary } from "./spans.js";
-import { endOf, QUOTE, startOf, type Split } from "./split.js";
+import { QUOTE, type Split } from "./split.js";
 
 const POWERS = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 const [MINUS, POINT, ZERO, EQUALS] = [0x2d, 0x2e, 0x30, 0x3d];
@@ -35,7 +35,7 @@ export function byteColumn(cells: ByteCells, rows: ByteRows, at: number): Column
 }
 
 export function cellText({ bytes, ends, ascii }: ByteCells, cell: number): string {
-  return tidy(bytes.toString("utf8", startOf(ends, cell), endOf(ends, cell)), ascii, ends[cell]! < 0);
+  return tidy(bytes.toString("utf8", ends.start(cell), ends.end(cell)), ascii, ends.quotes(cell) === 1);
 }
 
 function tidy(raw: string, ascii: boolean, quoted: boolean): string {
@@ -50,8 +50,8 @@ function codeCells({ bytes, ends, ascii }: ByteCells, rows: ByteRows, at: number
   const [codes, quoted] = [new Int32Array(rows.size), new Uint8Array(rows.size)];
   for (let row = 0; row < codes.length; row++) {
     const cell = firstCell(rows, row) + at;
-    codes[row] = spans.codeOf(startOf(ends, cell), endOf(ends, cell));
-    if (ends[cell]! < 0) quoted[codes[row]!] = 1;
+    codes[row] = spans.codeOf(ends.start(cell), ends.end(cell));
+    if (ends.quotes(cell) === 1) quoted[codes[row]!] = 1;
   }
   const values = spans.texts(ascii);
   return tidyValues(values, spans, quoted, ascii) ? { values, codes } : mergeDuplicates({ values, codes });
@@ -74,11 +74,11 @@ function tidyValues(values: string[], spans: ByteDictionary, quoted: Uint8Array,
 function mayEndInBracket({ bytes, ends }: ByteCells, rows: ByteRows, at: number): boolean {
   for (let row = 0; row < rows.size; row++) {
     const cell = firstCell(rows, row) + at;
-    const quotes = ends[cell]! >>> 31;
-    const last = endOf(ends, cell) - quotes - 1;
+    const quotes = ends.quotes(cell);
+    const last = ends.end(cell) - quotes - 1;
     const byte = bytes[last]!;
     const isSurelyNot = isVisible(byte) && byte !== 0x29 && byte !== 0x5d && byte !== 0x7d;
-    if (!isSurelyNot && last >= startOf(ends, cell) + quotes) return true;
+    if (!isSurelyNot && last >= ends.start(cell) + quotes) return true;
   }
   return false;
 }
@@ -89,9 +89,9 @@ function readNumbers(cells: ByteCells, rows: ByteRows, at: number): Float64Array
   const values = new Float64Array(rows.size);
   for (let row = 0; row < values.length; row++) {
     const cell = firstCell(rows, row) + at;
-    const quotes = ends[cell]! >>> 31;
-    const end = endOf(ends, cell) - quotes;
-    let byte = startOf(ends, cell) + quotes;
+    const quotes = ends.quotes(cell);
+    const end = ends.end(cell) - quotes;
+    let byte = ends.start(cell) + quotes;
     const sign = bytes[byte] === MINUS ? (byte++, -1) : 1;
     let whole = 0;
     let digits = 0;

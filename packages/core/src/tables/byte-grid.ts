@@ -2,7 +2,7 @@ import { isAscii } from "node:buffer";
 import { byteColumn, cellText, isVisible, type ByteCells, type ByteRows } from "./byte-column.js";
 import { pickCodes } from "./column.js";
 import { isBlank, type Grid } from "./grid.js";
-import { endOf, QUOTE, startOf, type Split } from "./split.js";
+import { QUOTE, type Split } from "./split.js";
 
 /** Delimited text, left as the bytes that it came in. */
 export class ByteGrid implements Grid {
@@ -54,13 +54,12 @@ export class ByteGrid implements Grid {
     while (even < rows.length && rows[even] === top + even && firsts[top + even] === first + even * step)
       even++;
     // Most tables are one block of equally wide rows, which needs no list of where each starts.
-    if (even === rows.length && !lines) return selectBlock(this.cells, { size: even, first, step }, top + 1);
-    const own = { size: rows.length, first, step, firsts: pickCodes(firsts, rows) };
-    return {
-      size: rows.length,
-      column: (at) => byteColumn(this.cells, own, at),
-      lineOf: (row) => this.lineOf(rows[row]!),
-    };
+    const isBlock = even === rows.length && !lines;
+    return selectRows(
+      this.cells,
+      { size: rows.length, first, step, firsts: isBlock ? undefined : pickCodes(firsts, rows) },
+      isBlock ? top + 1 : rows.map((row) => this.lineOf(row)),
+    );
   }
 
   /** Where a cell's text starts, if that is with a visible ASCII character. Otherwise -1. */
@@ -68,13 +67,24 @@ export class ByteGrid implements Grid {
     if (at >= this.width(row)) return -1;
     const { bytes, ends } = this.cells;
     const cell = this.firsts[row]! + at;
-    let start = startOf(ends, cell);
-    if (ends[cell]! < 0 && bytes[start] === QUOTE) start++;
-    return start < endOf(ends, cell) && isVisible(bytes[start]!) ? start : -1;
+    let start = ends.start(cell);
+    if (ends.quotes(cell) === 1 && bytes[start] === QUOTE) start++;
+    return start < ends.end(cell) && isVisible(bytes[start]!) ? start : -1;
   }
 }
 
-/** Kept outside the grid, so that the result does not hold the grid's lists in memory. */
-function selectBlock(cells: ByteCells, rows: ByteRows, firstLine: number): ReturnType<Grid["select"]> {
-  return { size: rows.size, column: (at) => byteColumn(cells, rows, at), lineOf: (row) => firstLine + row };
+/**
+ * Kept outside the grid, so that the result does not hold the grid's lists in memory.
+ * @param lines Each row's line, or the first row's if the others follow it.
+ */
+function selectRows(
+  cells: ByteCells,
+  rows: ByteRows,
+  lines: Int32Array | number,
+): ReturnType<Grid["select"]> {
+  return {
+    size: rows.size,
+    column: (at) => byteColumn(cells, rows, at),
+    lineOf: (row) => (typeof lines === "number" ? lines + row : lines[row]!),
+  };
 }

@@ -1,6 +1,7 @@
 import { LIMITS, pastLimit } from "../base/limits.js";
 import { InputError } from "../contract/errors.js";
 import { grouped } from "../contract/text.js";
+import { CellEnds } from "./cell-ends.js";
 import { lineAt } from "./decode.js";
 
 export const QUOTE = 0x22;
@@ -17,8 +18,7 @@ export interface Split {
   rows: number;
   /** Each row's first cell, and after the last row, the number of cells. */
   firsts: Int32Array;
-  /** The position of the delimiter or line end after each cell. For a cell in quotes, its complement. */
-  ends: Int32Array;
+  ends: CellEnds;
   /** The rows and places of the cells that hold a line end. */
   multiline: [row: number, at: number][];
 }
@@ -39,9 +39,11 @@ export function split(bytes: Buffer, delimiter: number, file: string): Split {
 
 class Splitter implements Split {
   rows = 0;
-  firsts: Int32Array = new Int32Array(2);
-  ends: Int32Array = new Int32Array(0);
+  firsts = new Int32Array(1);
+  readonly ends = new CellEnds();
   readonly multiline: Split["multiline"] = [];
+  /** The ends of the cells of one block or row, until `ends` takes them. */
+  private readonly found = new Int32Array(LIMITS.columns + 1);
 
   constructor(
     private readonly bytes: Buffer,
@@ -51,30 +53,29 @@ class Splitter implements Split {
 
   /** Splits whole lines that hold no quote, and gives the position after them. */
   splitPlainRows(start: number, end: number): number {
-    const { bytes, delimiter } = this;
-    let cells = this.firsts[this.rows]!;
-    const ends = (this.ends = this.withRoom(this.ends, cells, end - start, start));
-    const firsts = (this.firsts = this.withRoom(this.firsts, this.rows + 1, end - start, start));
+    this.reserve(end - start, start);
+    const { bytes, delimiter, firsts, found } = this;
+    const before = this.ends.size;
     let { rows } = this;
+    let cells = 0;
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;
-      if (byte === delimiter) ends[cells++] = at;
+      if (byte === delimiter) found[cells++] = at;
       else if (byte === LINE_END) {
-        ends[cells++] = at;
-        firsts[++rows] = cells;
+        found[cells++] = at;
+        firsts[++rows] = before + cells;
       }
     }
     this.rows = rows;
+    this.ends.add(found, cells);
     return end;
   }
 
   /** Splits one row of any kind, and gives the position after it. */
   splitRow(start: number): number {
-    const { bytes, delimiter, file } = this;
-    const first = this.firsts[this.rows]!;
-    const ends = (this.ends = this.withRoom(this.ends, first, LIMITS.columns + 1, start));
+    const { bytes, delimiter, file, found } = this;
     let at = start;
-    let cells = first;
+    let cells = 0;
     let lineEnd = -1;
     for (let byte = delimiter; byte === delimiter; at++) {
       byte = at < bytes.length ? bytes[at]! : LINE_END;
@@ -82,39 +83,30 @@ class Splitter implements Split {
       const close = mayBeQuoted ? endOfQuoted(bytes, at, delimiter, file) : -1;
       if (close >= 0) {
         if (lineEnd < at) lineEnd = indexOrEnd(bytes, LINE_END, at);
-        if (lineEnd < close) this.multiline.push([this.rows, cells - first]);
+        if (lineEnd < close) this.multiline.push([this.rows, cells]);
       }
       at = close >= 0 ? close : endOfPlain(bytes, at, delimiter);
-      ends[cells++] = close >= 0 ? ~at : at;
+      found[cells++] = close >= 0 ? ~at : at;
       byte = at < bytes.length ? bytes[at]! : LINE_END;
-      if (cells - first > LIMITS.columns) {
+      if (cells > LIMITS.columns) {
         const place = { file, line: lineAt(bytes, at) };
         throw pastLimit("this row has too many columns", grouped(LIMITS.columns), place);
       }
     }
-    this.firsts = this.withRoom(this.firsts, this.rows + 1, 1, start);
-    this.firsts[++this.rows] = cells;
+    this.reserve(cells, start);
+    this.ends.add(found, cells);
+    this.firsts[++this.rows] = this.ends.size;
     return at;
   }
 
-  /** The array, or a copy with room for `more`. A copy is sized for the whole text, at the rate of its first `read` bytes. */
-  private withRoom(array: Int32Array, used: number, more: number, read: number): Int32Array {
-    if (used + more <= array.length) return array;
+  /** Makes room for `more` cells and rows. New room is sized for the whole text, at the rate of its first `read` bytes. */
+  private reserve(more: number, read: number): void {
+    const { ends, firsts, rows } = this;
     const growth = read < BLOCK_BYTES ? 2 : Math.min((1.2 * this.bytes.length) / read, MOST_GROWTH);
-    const larger = new Int32Array(Math.ceil(growth * used) + more);
-    larger.set(array.subarray(0, used));
-    return larger;
+    if (ends.size + more > ends.offsets.length) ends.reserve(Math.ceil(growth * ends.size) + 2 * more);
+    if (rows + more >= firsts.length)
+      (this.firsts = new Int32Array(Math.ceil(growth * rows) + 2 * more)).set(firsts.subarray(0, rows + 1));
   }
-}
-
-/** The position of the delimiter or line end after a cell. */
-export function endOf(ends: Int32Array, cell: number): number {
-  const end = ends[cell]!;
-  return end < 0 ? ~end : end;
-}
-
-export function startOf(ends: Int32Array, cell: number): number {
-  return cell === 0 ? 0 : endOf(ends, cell - 1) + 1;
 }
 
 /** A loop finds a byte that is near sooner than `indexOf` does, and `indexOf` one that is far. */

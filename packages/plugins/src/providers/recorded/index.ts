@@ -145,6 +145,8 @@ export const recorded = defineProvider({
   async create(options: Options, { files }, setup) {
     const saved = await readSaved(options, files, setup);
     const { capabilities, needsMinScore, valueNames } = saved;
+    // The host needs a table of values to point to a bad one.
+    if (!valueNames?.length) setup.releaseTables?.();
     const { answers, labelBatch } = options.match === "exact" ? saved : withDatasetIds(saved, setup);
     const cap = resolveCap(saved, options, setup);
     const absent = absentAnswer(saved, options);
