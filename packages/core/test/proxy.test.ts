@@ -134,27 +134,29 @@ it("writes no proxy's password, though a provider quotes it", async () => {
     expect([filesHolding(folder, text), JSON.stringify(events).includes(text)]).toEqual([[], false]);
 });
 
-it("lifts undici's timeouts from a call that has a deadline, and from no other", async () => {
-  const usual = getGlobalDispatcher();
-  setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
-  onTestFinished(() => setGlobalDispatcher(usual));
-  const held = [];
-  const server = await serve(({ url }, response) => {
-    if (url === "/body") response.flushHeaders();
-    held.push(response);
-  });
-  const [ofRun, ofCall] = times(2, () => new AbortController().signal);
-  const http = createHttp({}, ofRun);
-  const ask = (signal) =>
-    ["/headers", "/body"].map((path) =>
-      http
-        .fetch(server + path, { signal })
-        .then((response) => response.text())
-        .catch(({ cause }) => cause.code),
-    );
-  const patient = ask(ofCall);
-  while (held.length < 2) await setTimeout(5);
-  expect(await Promise.all(ask(ofRun))).toEqual(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
-  for (const response of held) response.end("late");
-  expect(await Promise.all(patient)).toEqual(["late", "late"]);
-});
+it.each(["fetch", "post"])(
+  "lifts undici's timeouts from a %s that has a deadline, and from no other",
+  async (method) => {
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
+    onTestFinished(() => setGlobalDispatcher(usual));
+    const held = [];
+    const server = await serve(({ url }, response) => {
+      if (url === "/body") response.flushHeaders();
+      held.push(response);
+    });
+    const [ofRun, ofCall] = times(2, () => new AbortController().signal);
+    const http = createHttp({}, ofRun);
+    const ask = (signal) =>
+      ["/headers", "/body"].map((path) =>
+        http[method](server + path, { signal })
+          .then((response) => response.text())
+          .catch((error) => (error.cause ?? error).code),
+      );
+    const patient = ask(ofCall);
+    while (held.length < 2) await setTimeout(5);
+    expect(await Promise.all(ask(ofRun))).toEqual(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
+    for (const response of held) response.end("late");
+    expect(await Promise.all(patient)).toEqual(["late", "late"]);
+  },
+);

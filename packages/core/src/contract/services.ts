@@ -16,9 +16,23 @@ export interface Logger {
 }
 export const Logger: Token<Logger> = "logger";
 
+export interface PostRequest {
+  /** By their names in lower case. */
+  headers: Record<string, string>;
+  body: string;
+  signal: AbortSignal;
+}
+
+export type PostResponse = Pick<Response, "ok" | "status" | "text"> & { headers: Pick<Headers, "get"> };
+
 /** `fetch`, except that it goes through the environment's proxy, and refuses in an offline run. */
 export interface Http {
   fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+  /**
+   * A POST that follows no redirect and reads the whole response. It takes half the CPU time of `fetch`, which counts
+   * at hundreds of calls a second. A replacement for this service may lack it.
+   */
+  post?(url: string | URL, request: PostRequest): Promise<PostResponse>;
   /** The proxy for an address, with its credentials, for an SDK that makes its own connections. */
   proxyFor?(url: string | URL): URL | undefined;
 }

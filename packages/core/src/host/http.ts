@@ -1,8 +1,8 @@
 import type { Dispatcher } from "undici";
 import { faultOf } from "../base/fault.js";
+import { VERSION } from "../base/version.js";
 import { ProviderError } from "../contract/provider-error.js";
 import type { Http } from "../contract/services.js";
-import { isPlainPost, post } from "./post.js";
 import { credentialsOf, findProxy, type Environment } from "./proxy.js";
 
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
@@ -14,45 +14,62 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 export function createHttp(env: Environment, runSignal?: AbortSignal): Http {
   const agents = new Map<string, Dispatcher>();
   let undici: typeof import("undici") | undefined;
+  // The package is CommonJS. Bundled, it has only a default export.
+  const loadUndici = async () => (undici ??= (await import("undici")).default);
   const proxyFor = (url: string | URL) => findProxy(new URL(url), env);
+  const timeoutsFor = (signal?: AbortSignal | null) => (signal && signal !== runSignal ? NO_TIMEOUTS : {});
+  const agentFor = (proxy: URL | undefined, { getGlobalDispatcher, ProxyAgent }: typeof import("undici")) => {
+    if (!proxy) return getGlobalDispatcher();
+    if (!agents.has(proxy.href)) {
+      const token = proxy.username
+        ? `Basic ${Buffer.from(credentialsOf(proxy)).toString("base64")}`
+        : undefined;
+      // Many proxies open tunnels only to port 443, so plain HTTP is forwarded.
+      agents.set(proxy.href, new ProxyAgent({ uri: proxy.origin, token, proxyTunnel: false }));
+    }
+    return agents.get(proxy.href)!;
+  };
   return {
     proxyFor,
     async fetch(url, init) {
-      // This also loads Node's own fetch, before undici could make its agent that of the whole process.
       const headers = new Headers(init?.headers);
       // Node 20's fetch repeats a length that it has worked out itself, and undici's agents refuse that.
       if (init && !("duplex" in init)) headers.delete("content-length");
-      // The package is CommonJS. Bundled, it has only a default export.
-      const { getGlobalDispatcher, ProxyAgent } = (undici ??= (await import("undici")).default);
-      const agentFor = (proxy: URL) => {
-        if (!agents.has(proxy.href)) {
-          const token = proxy.username
-            ? `Basic ${Buffer.from(credentialsOf(proxy)).toString("base64")}`
-            : undefined;
-          // Many proxies open tunnels only to port 443, so plain HTTP is forwarded.
-          agents.set(proxy.href, new ProxyAgent({ uri: proxy.origin, token, proxyTunnel: false }));
-        }
-        return agents.get(proxy.href)!;
-      };
-      const timeouts = init?.signal && init.signal !== runSignal ? NO_TIMEOUTS : {};
-      const target = new URL(url);
-      const firstProxy = findProxy(target, env);
-      let proxy = firstProxy;
+      const library = await loadUndici();
+      let proxy = proxyFor(url);
       // The route is chosen again at each redirect.
       const dispatch: Dispatcher["dispatch"] = (request, handler) => {
-        proxy = request.origin === target.origin ? firstProxy : proxyFor(request.origin!);
-        return (proxy ? agentFor(proxy) : getGlobalDispatcher()).dispatch(
-          Object.assign({}, request, timeouts),
-          handler,
-        );
+        proxy = proxyFor(request.origin!);
+        return agentFor(proxy, library).dispatch({ ...request, ...timeoutsFor(init?.signal) }, handler);
       };
       try {
-        const request = { ...init, headers };
-        return await (isPlainPost(target, request)
-          ? post(target, request, dispatch)
-          : fetch(url, { ...request, dispatcher: { dispatch } } as RequestInit));
+        return await fetch(url, { ...init, headers, dispatcher: { dispatch } } as RequestInit);
       } catch (error) {
         throw proxy && !init?.signal?.aborted ? toProxyError(error, proxy) : error;
+      }
+    },
+    async post(url, { headers, body, signal }) {
+      const target = new URL(url);
+      const proxy = findProxy(target, env);
+      try {
+        const response = await agentFor(proxy, await loadUndici()).request({
+          origin: target.origin,
+          path: target.pathname + target.search,
+          method: "POST",
+          headers: { "user-agent": `evenhand/${VERSION}`, "accept-encoding": "identity", ...headers },
+          body,
+          signal,
+          ...timeoutsFor(signal),
+        });
+        const [status, text] = [response.statusCode, await response.body.text()];
+        return {
+          ok: status < 300,
+          status,
+          headers: { get: (name) => response.headers[name.toLowerCase()]?.toString() ?? null },
+          text: () => Promise.resolve(text),
+        };
+      } catch (error) {
+        throw proxy && !signal.aborted ? toProxyError(error, proxy) : error;
       }
     },
   };

@@ -39,16 +39,14 @@ export function createClient(
       },
     },
     async post(route, body, signal) {
-      const response = await http.fetch(`${base.origin}${path}/${route}${base.search}`, {
-        method: "POST",
-        headers: {
-          "content-type": "application/json",
-          ...(key && { authorization: `Bearer ${key.trim()}` }),
-        },
-        body: JSON.stringify(body),
-        redirect: "manual",
-        signal,
-      });
+      const url = `${base.origin}${path}/${route}${base.search}`;
+      const headers = {
+        "content-type": "application/json",
+        ...(key && { authorization: `Bearer ${key.trim()}` }),
+      };
+      const request = { headers, body: JSON.stringify(body), signal };
+      const response = await (http.post?.(url, request) ??
+        http.fetch(url, { ...request, method: "POST", redirect: "manual" }));
       const { body: raw, text } = await readJsonBody(response);
       return { raw, rejection: response.ok ? undefined : readRejection(response, raw, text) };
     },

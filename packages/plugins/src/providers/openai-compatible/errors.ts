@@ -1,4 +1,4 @@
-import { httpError, type ErrorKind, type ProviderError } from "evenhand/plugin";
+import { httpError, type ErrorKind, type PostResponse, type ProviderError } from "evenhand/plugin";
 import { withRetryDelay } from "../../shared/providers/retry-delay.js";
 import { field, textAt } from "../../shared/responses/json.js";
 
@@ -23,7 +23,7 @@ const BAD_SETTING =
 const LACKS_FEATURE = /not support|unsupported|not implemented/i;
 const BLOCKED = /content_(filter|policy)|invalid_prompt/;
 
-export function readRejection(response: Response, body: unknown, text: string): Rejection {
+export function readRejection(response: PostResponse, body: unknown, text: string): Rejection {
   const { status } = response;
   // Gemini wraps its error in a list, and vLLM may give the error's fields alone.
   const outer: unknown = Array.isArray(body) ? body[0] : body;

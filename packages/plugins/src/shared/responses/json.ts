@@ -1,4 +1,4 @@
-import { ProviderError, type Box } from "evenhand/plugin";
+import { ProviderError, type Box, type PostResponse } from "evenhand/plugin";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -90,7 +90,7 @@ export function malformedResponse(cause: string): ProviderError {
   return new ProviderError("retry", `The response is malformed: ${cause}`, { billed: true });
 }
 
-export async function readJsonBody(response: Response): Promise<{ body: unknown; text: string }> {
+export async function readJsonBody(response: PostResponse): Promise<{ body: unknown; text: string }> {
   const text = await response.text();
   try {
     return { body: JSON.parse(text), text };
