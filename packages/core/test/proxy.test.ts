@@ -23,6 +23,7 @@ describe("the choice of a proxy", () => {
     ["https://a.test", { http_proxy: "plain.test:2", https_proxy: "" }, "plain.test:2"],
     ["http://a.test", { HTTPS_PROXY: "secure.test:1" }, undefined],
     ["http://localhost:11434", both, undefined],
+    ["http://0.0.0.0:8000", both, undefined],
     ["http://localhost:11434", { HTTP_PROXY: "127.0.0.1:3" }, "127.0.0.1:3"],
   ])("for %s with %o is %s", (url, env, host) => expect(findProxy(new URL(url), env)?.host).toBe(host));
 
@@ -133,27 +134,29 @@ it("writes no proxy's password, though a provider quotes it", async () => {
     expect([filesHolding(folder, text), JSON.stringify(events).includes(text)]).toEqual([[], false]);
 });
 
-it("lifts undici's timeouts from a call that has a deadline, and from no other", async () => {
-  const usual = getGlobalDispatcher();
-  setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
-  onTestFinished(() => setGlobalDispatcher(usual));
-  const held = [];
-  const server = await serve(({ url }, response) => {
-    if (url === "/body") response.flushHeaders();
-    held.push(response);
-  });
-  const [ofRun, ofCall] = times(2, () => new AbortController().signal);
-  const http = createHttp({}, ofRun);
-  const ask = (signal) =>
-    ["/headers", "/body"].map((path) =>
-      http
-        .fetch(server + path, { signal })
-        .then((response) => response.text())
-        .catch(({ cause }) => cause.code),
-    );
-  const patient = ask(ofCall);
-  while (held.length < 2) await setTimeout(5);
-  expect(await Promise.all(ask(ofRun))).toEqual(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
-  for (const response of held) response.end("late");
-  expect(await Promise.all(patient)).toEqual(["late", "late"]);
-});
+it.each(["fetch", "post"])(
+  "lifts undici's timeouts from a %s that has a deadline, and from no other",
+  async (method) => {
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
+    onTestFinished(() => setGlobalDispatcher(usual));
+    const held = [];
+    const server = await serve(({ url }, response) => {
+      if (url === "/body") response.flushHeaders();
+      held.push(response);
+    });
+    const [ofRun, ofCall] = times(2, () => new AbortController().signal);
+    const http = createHttp({}, ofRun);
+    const ask = (signal) =>
+      ["/headers", "/body"].map((path) =>
+        http[method](server + path, { signal })
+          .then((response) => response.text())
+          .catch((error) => (error.cause ?? error).code),
+      );
+    const patient = ask(ofCall);
+    while (held.length < 2) await setTimeout(5);
+    expect(await Promise.all(ask(ofRun))).toEqual(["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"]);
+    for (const response of held) response.end("late");
+    expect(await Promise.all(patient)).toEqual(["late", "late"]);
+  },
+);

@@ -70,8 +70,6 @@ export async function planProvider(
         warnings: [...entry.warnings, ...warnOfRepeats(provider, tools.problems)],
       };
     const { instance } = await pool.open(provider, []);
-    // Saved results can be gigabytes, and the provider has taken what it needs of them.
-    for (const held of [entry.tables, provider.tables]) for (const key of Object.keys(held)) delete held[key];
     const ids = instance.ids?.();
     const savedIds = ids && new IdIndex(Array.isArray(ids) ? (ids as string[]) : Array.from(ids));
     // A dataset that failed to load may be the one that holds the ids.
@@ -112,7 +110,7 @@ async function filterTables(
   const table = filteredTable && tables[filteredTable];
   if (!table || !where) return tables;
   const kept = await applyFilters(table, { where }, path, problems);
-  return kept && { ...tables, [filteredTable]: table.select(kept.rows) };
+  return kept && { ...tables, [filteredTable]: kept.rows ? table.select(kept.rows) : table };
 }
 
 /** Whether a provider has anything to say about a dataset. */
