@@ -1,4 +1,4 @@
-/** Loading Vega and drawing a first chart take as long as a small audit, so `evenhand run` does both beside it. */
+/** Loading Vega and drawing charts take as long as a small audit, so `evenhand run` does both on another thread. */
 import { Worker } from "node:worker_threads";
 import type { DrawChart } from "@evenhand/report/draw";
 

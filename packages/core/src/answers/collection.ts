@@ -79,11 +79,20 @@ export class CollectionBuilder {
     }
   }
 
-  /** Answers a row with the labels of the image at this place in a batch, which has some. */
-  setFromBatch(row: number, batch: LabelBatch, at: number): void {
-    this.status[row] = batch.capped[at] ? CAPPED : 0;
-    this.labels.setFromBatch(row, batch, at);
-    this.hasLabels = true;
+  /**
+   * Answers the rows from `first` on with a batch's labels.
+   * @param others The answers of the rows to which the batch gives no labels, in order.
+   */
+  setBatch(first: number, batch: LabelBatch, others: readonly Answer[]): void {
+    const { offsets, capped } = batch;
+    this.hasLabels ||= others.length < capped.length;
+    for (let at = 0, other = 0; at < capped.length; at++) {
+      if (offsets[at] === offsets[at + 1]) this.set(first + at, others[other++]!);
+      else {
+        this.status[first + at] = capped[at] ? CAPPED : 0;
+        this.labels.setFromBatch(first + at, batch, at);
+      }
+    }
   }
 
   finish(error?: string): Collection {

@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { CollectionBuilder } from "../answers/collection.js";
 import { inputErrorsIn, messageOf } from "../base/problems.js";
-import type { Answer, Provider, Question } from "../contract/provider.js";
+import type { Answer, LabelBatch, Provider, Question } from "../contract/provider.js";
+import { rowsWhere } from "../datasets/levels.js";
 import type { Session } from "../host/session.js";
 import type { PlannedMetric } from "../plan/metrics.js";
 import type { Job } from "../plan/plan.js";
@@ -70,16 +71,15 @@ async function readLabelBatches(
     tools.signal.throwIfAborted();
     const ids = dataset.ids.slice(first, first + BATCH_ROWS);
     const batch = await readLabelBatch(tools.registry, provider, instance, ids, tools.signal);
-    const isEmpty = (at: number) => batch.offsets[at] === batch.offsets[at + 1];
-    const others: Question[] = [];
-    ids.forEach((_, at) => isEmpty(at) && others.push(questionAt(dataset, first + at)));
+    const others = rowsWithoutLabels(batch).map((at) => questionAt(dataset, first + at));
     const answers: Answer[] = [];
     await askSaved(tools, provider, instance, others, (_, answer) => answers.push(answer));
-    let next = 0;
-    ids.forEach((_, at) =>
-      isEmpty(at) ? builder.set(first + at, answers[next++]!) : builder.setFromBatch(first + at, batch, at),
-    );
+    builder.setBatch(first, batch, answers);
   }
+}
+
+function rowsWithoutLabels({ offsets }: LabelBatch): number[] {
+  return rowsWhere(offsets.length - 1, (at) => offsets[at] === offsets[at + 1]);
 }
 
 /** Adds what saved results say of these jobs' rows. */

@@ -10,6 +10,7 @@ const [MINUS, POINT, ZERO, EQUALS] = [0x2d, 0x2e, 0x30, 0x3d];
 export interface ByteCells extends Pick<Split, "ends"> {
   bytes: Buffer;
   ascii: boolean;
+  hasBrackets: () => boolean;
 }
 
 /** Each row's first cell: listed in `firsts`, or else every `step` cells from `first` on. */
@@ -30,7 +31,7 @@ export function byteColumn(cells: ByteCells, rows: ByteRows, at: number): Column
     ...columnOfCodes(() => codeCells(cells, rows, at)),
     cell: (row) => cellText(cells, firstCell(rows, row) + at).trim(),
     plainNumbers: () => readNumbers(cells, rows, at),
-    mayEndInBracket: () => mayEndInBracket(cells, rows, at),
+    mayHaveBrackets: cells.hasBrackets,
   };
 }
 
@@ -69,18 +70,6 @@ function tidyValues(values: string[], spans: ByteDictionary, quoted: Uint8Array,
     alike &&= quoted[code] === quoted[0] && value.length === spans.lengthOf(code) - 2 * quoted[0]!;
   }
   return alike;
-}
-
-function mayEndInBracket({ bytes, ends }: ByteCells, rows: ByteRows, at: number): boolean {
-  for (let row = 0; row < rows.size; row++) {
-    const cell = firstCell(rows, row) + at;
-    const quotes = ends.quotes(cell);
-    const last = ends.end(cell) - quotes - 1;
-    const byte = bytes[last]!;
-    const isSurelyNot = isVisible(byte) && byte !== 0x29 && byte !== 0x5d && byte !== 0x7d;
-    if (!isSurelyNot && last >= ends.start(cell) + quotes) return true;
-  }
-  return false;
 }
 
 /** Up to 15 digits and a power of ten are exact as doubles, so their quotient is the one that `Number` gives. */

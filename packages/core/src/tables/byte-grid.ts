@@ -1,6 +1,6 @@
 import { isAscii } from "node:buffer";
 import { byteColumn, cellText, isVisible, type ByteCells, type ByteRows } from "./byte-column.js";
-import { pickCodes } from "./column.js";
+import { once, pickCodes } from "./column.js";
 import { isBlank, type Grid } from "./grid.js";
 import { QUOTE, type Split } from "./split.js";
 
@@ -13,7 +13,8 @@ export class ByteGrid implements Grid {
   private readonly cells: ByteCells;
 
   constructor(bytes: Buffer, { rows, firsts, ends }: Split) {
-    [this.size, this.firsts, this.cells] = [rows, firsts, { bytes, ends, ascii: isAscii(bytes) }];
+    const hasBrackets = once(() => [...")]}"].some((bracket) => bytes.includes(bracket)));
+    [this.size, this.firsts, this.cells] = [rows, firsts, { bytes, ends, ascii: isAscii(bytes), hasBrackets }];
   }
 
   width(row: number): number {

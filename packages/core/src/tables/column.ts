@@ -31,8 +31,8 @@ export interface Column {
   isCoded?(): boolean;
   /** A new array of the numbers, if the column can tell without making strings that every cell is a plain one, or is missing. */
   plainNumbers?(): Float64Array | undefined;
-  /** False if the column can tell without making strings that no cell ends as a list does. */
-  mayEndInBracket?(): boolean;
+  /** False if the column can tell without making strings that no cell has a bracket of any kind. */
+  mayHaveBrackets?(): boolean;
   /** The numbers of a column that was computed, which no notation of its table applies to. */
   exactNumbers?: Float64Array;
   source?: CellSource;

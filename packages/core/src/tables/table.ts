@@ -313,7 +313,7 @@ export class DataTable implements Table {
   private hasLists(column: string): boolean {
     const own = this.column(column);
     return (
-      own.mayEndInBracket?.() !== false && !this.plainNumbers(column) && own.coded().values.some(mayBeList)
+      own.mayHaveBrackets?.() !== false && !this.plainNumbers(column) && own.coded().values.some(mayBeList)
     );
   }
 

@@ -13,6 +13,8 @@ export type DrawChart = (
 // Vega numbers the ids in its SVG from one counter, so the same page needs its charts drawn in the same order.
 const inTurn = pLimit(1);
 
+export const loadChartLibrary = () => import("./svg.js");
+
 /** Draws on this thread, one chart at a time, in the order of the calls. */
 export const drawChart: DrawChart = (...request) =>
-  inTurn(async () => (await import("./svg.js")).renderLayouts(...request));
+  inTurn(async () => (await loadChartLibrary()).renderLayouts(...request));
