@@ -14,7 +14,11 @@ export class ByteGrid implements Grid {
 
   constructor(bytes: Buffer, { rows, firsts, ends }: Split) {
     const hasBrackets = once(() => [...")]}"].some((bracket) => bytes.includes(bracket)));
-    [this.size, this.firsts, this.cells] = [rows, firsts, { bytes, ends, ascii: isAscii(bytes), hasBrackets }];
+    [this.size, this.firsts, this.cells] = [
+      rows,
+      firsts,
+      { bytes, ends, ascii: isAscii(bytes), hasBrackets },
+    ];
   }
 
   width(row: number): number {
