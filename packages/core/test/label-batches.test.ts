@@ -94,39 +94,33 @@ it.each([
   expect(coverage[0].error).toContain(message);
 });
 
-it.each([
-  ["a file of its own", "people.csv", "people.csv was read after `releaseTables`."],
-  ["a dataset", "d", "i0"],
-])("lets a provider release %s, and leaves the dataset whole", async (_name, file, afterwards) => {
-  let read;
-  const mine = {
-    id: "mine",
-    saved: true,
-    options: { properties: { file: { type: "string", "x-evenhand": { role: "table" } } } },
-    create(_options, _services, { tables: { file: table }, releaseTables }) {
-      releaseTables();
-      try {
-        read = table.cell("id", 0);
-      } catch (error) {
-        read = error.message;
-      }
-      return {
-        limits: { batch: 1000 },
-        annotate: (images) => images.map(() => ({ labels: [{ name: "tie" }] })),
-      };
-    },
-  };
-  const { coverage } = await run(
-    {
-      "people.csv": `id,gender,note\n${times(2000, (at) => `i${at},${at % 4 ? "M" : "F"},${"x".repeat(600)}`).join("\n")}`,
-      "audit.yaml": {
-        datasets: { d: { file: "people.csv" } },
-        providers: { p: { use: "mine", file } },
-        metrics: METRICS,
+it.each(["people.csv", "d"])(
+  "lets a provider release the table %s, and leaves the dataset whole",
+  async (file) => {
+    const held = [];
+    const mine = {
+      id: "mine",
+      saved: true,
+      options: { properties: { file: { type: "string", "x-evenhand": { role: "table" } } } },
+      create(_options, _services, { tables, releaseTables }) {
+        held.push(Object.keys(tables));
+        releaseTables();
+        held.push(Object.keys(tables));
+        return { annotate: (images) => images.map(() => ({ labels: [{ name: "tie" }] })) };
       },
-    },
-    { plugins: [{ name: "mine", apiVersion: 1, providers: [mine] }] },
-  );
-  expect(read).toBe(afterwards);
-  expect(coverage[0].groups.map(({ answered }) => answered)).toEqual([500, 1500]);
-});
+    };
+    const { coverage } = await run(
+      {
+        "people.csv": "id,gender\na,F\nb,M\nc,M",
+        "audit.yaml": {
+          datasets: { d: { file: "people.csv" } },
+          providers: { p: { use: "mine", file } },
+          metrics: METRICS,
+        },
+      },
+      { plugins: [{ name: "mine", apiVersion: 1, providers: [mine] }] },
+    );
+    expect(held).toEqual([["file"], []]);
+    expect(coverage[0].groups.map(({ answered }) => answered)).toEqual([1, 2]);
+  },
+);

@@ -245,7 +245,7 @@ export interface ProviderSetup extends Setup {
   images: () => { id: string; path: string | null }[];
   /** The ids alone of `images`, which is quicker for a large dataset. */
   ids?: () => readonly string[];
-  /** Frees the memory of `tables` at once, for a provider that has taken all that it needs. They cannot be read again. */
+  /** Empties `tables`, so that their memory can be freed, for a provider that has taken all that it needs of them. */
   releaseTables?: () => void;
   /** Whether a dataset that it may be asked about gives its rows a text. */
   hasTexts?: boolean;

@@ -17,8 +17,6 @@ import { selectMetrics } from "./select-metrics.js";
 /** An entry whose files have been found and whose tables have been read. */
 export interface LoadedEntry<K extends Kind> extends Entry<K> {
   tables: Record<string, DataTable>;
-  /** Empties `tables`, and frees the memory of those that were read for this entry alone. */
-  releaseTables: () => void;
   warnings: string[];
 }
 
@@ -121,12 +119,7 @@ export async function loadEntry<K extends Kind>(
   sources: TableSources,
 ): Promise<LoadedEntry<K>> {
   const { files, problems } = session;
-  const ownTables: DataTable[] = [];
-  const releaseTables = () => {
-    for (const key of Object.keys(loaded.tables)) delete loaded.tables[key];
-    for (const table of ownTables.splice(0)) table.release();
-  };
-  const loaded: LoadedEntry<K> = { ...entry, tables: {}, releaseTables, warnings: [] };
+  const loaded: LoadedEntry<K> = { ...entry, tables: {}, warnings: [] };
   const at = ({ path }: Pick<Marked, "path">) => [...entry.path, ...path];
 
   for (const option of marked(entry, "encoding"))
@@ -169,8 +162,6 @@ export async function loadEntry<K extends Kind>(
       continue;
     }
     loaded.tables[key] = read.table;
-    // An editor's check goes on to describe every table that was read.
-    if (sources.isFile(option.value) && !session.editing.onTable) ownTables.push(read.table);
     loaded.warnings.push(...read.warnings);
     for (const column of columns) {
       if (!isNeeded(column) && !read.table.has(column.value))

@@ -25,7 +25,10 @@ export class ProviderPool {
 
   /** @param wanted What the audit's metrics ask of it. */
   async open(
-    provider: LoadedEntry<"provider"> & { datasets: readonly LoadedDataset[] },
+    provider: LoadedEntry<"provider"> & {
+      datasets: readonly LoadedDataset[];
+      unfilteredTables: LoadedEntry<"provider">["tables"];
+    },
     wanted: readonly Capability[],
   ): Promise<OpenProvider> {
     const { container, registry, signal, source } = this.tools;
@@ -40,9 +43,8 @@ export class ProviderPool {
             name,
             tables,
             releaseTables() {
-              // With `where`, these are tables that were made from the entry's.
-              for (const key of Object.keys(tables)) delete tables[key];
-              provider.releaseTables();
+              for (const held of [tables, provider.unfilteredTables])
+                for (const key of Object.keys(held)) delete held[key];
             },
             warn: (message) => void warnings.push(message),
             images: () => datasets.flatMap(listImages),

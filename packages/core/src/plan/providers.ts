@@ -13,6 +13,8 @@ import { knownIdsOf, type ProviderPool } from "./provider-pool.js";
 
 export interface PlannedProvider extends LoadedEntry<"provider"> {
   title: string;
+  /** Its tables as they were loaded, before `where`. */
+  unfilteredTables: LoadedEntry<"provider">["tables"];
   /** What it gives with its options; for saved results, what they turned out to hold. */
   capabilities: readonly Capability[];
   /** Saved results score every label on every row, so a metric needs a `minScore`. */
@@ -55,6 +57,7 @@ export async function planProvider(
   const provider: PlannedProvider = {
     ...entry,
     tables: tables ?? entry.tables,
+    unfilteredTables: entry.tables,
     title: entry.settings.title ?? entry.name,
     capabilities: definition.capabilities ?? ["labels"],
     unknownIds: 0,

@@ -1,5 +1,3 @@
-import { free } from "./free.js";
-
 /** Two to this power of cells share a base. */
 const SHIFT = 5;
 /** The offset of a cell that ends too far from its base. */
@@ -40,10 +38,6 @@ export class CellEnds {
       offsets[cell] = 2 * offset + (given >>> 31);
     }
     this.size += count;
-  }
-
-  release(): void {
-    free(this.offsets);
   }
 
   /** Makes room for this many cells in all. */

@@ -1,8 +1,6 @@
 import { LIMITS } from "../base/limits.js";
 import { ByteGrid } from "./byte-grid.js";
-import type { CellEnds } from "./cell-ends.js";
 import type { Locale } from "./column.js";
-import { free } from "./free.js";
 import { filledCells, type Frame, type Grid, type ReadContext } from "./grid.js";
 import { bestHeaderMatch, findTable, HEAD_ROWS } from "./layout.js";
 import { split, type Split } from "./split.js";
@@ -29,15 +27,8 @@ export function readDelimited(whole: Buffer, context: ReadContext): Frame {
   const grid = new ByteGrid(body, cells);
   if (cells.multiline.length) grid.lines = indexLines(grid, cells.multiline, delimiter, context);
   const frame = findTable(grid, context);
-  free(cells.firsts);
-  return { ...frame, locale: detectLocale(frame, delimiter), release: releaser(body, cells.ends) };
-}
-
-function releaser(bytes: Buffer, ends: CellEnds): () => void {
-  return () => {
-    free(bytes);
-    ends.release();
-  };
+  frame.locale = detectLocale(frame, delimiter);
+  return frame;
 }
 
 /** Enough lines to hold the first rows, even if their cells run over several. */

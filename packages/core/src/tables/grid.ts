@@ -21,8 +21,6 @@ export interface Frame {
   column: (at: number) => Column;
   lineOf: (row: number) => number;
   locale?: Locale;
-  /** Frees the memory that the columns are read from. */
-  release?: () => void;
 }
 
 export function gridFromRows(rows: readonly string[][]): Grid {

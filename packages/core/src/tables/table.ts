@@ -20,8 +20,6 @@ interface Parts {
   /** The line on which a row starts; 0 if the format has no lines. */
   lineOf(row: number): number;
   locale?: Frame["locale"];
-  /** Shared by a file's table and all that are made from it. */
-  file?: { release: Frame["release"]; isReleased?: true };
   missing: ReadonlySet<string>;
   /** For a table that was computed, where the audit file asks for it. */
   origin?: Place;
@@ -44,9 +42,9 @@ export class DataTable implements Table {
     this.columns = parts.columns.map(([name]) => name);
   }
 
-  static of(source: string, { header, size, column, lineOf, locale, release }: Frame): DataTable {
+  static of(source: string, { header, size, column, lineOf, locale }: Frame): DataTable {
     const columns = header.flatMap((name, at) => (name === "" ? [] : [[name, column(at)] as const]));
-    return new DataTable({ source, size, columns, lineOf, locale, file: { release }, missing: MISSING });
+    return new DataTable({ source, size, columns, lineOf, locale, missing: MISSING });
   }
 
   /** A table that is in no file. An empty cell is its only missing value. */
@@ -287,20 +285,12 @@ export class DataTable implements Table {
     return new DataTable({ ...this.parts, missing: new Set(["", ...values]) });
   }
 
-  /** Frees the memory of its file. Neither this table nor any that was made from it can be read afterwards. */
-  release(): void {
-    const { file } = this.parts;
-    file?.release?.();
-    if (file) file.isReleased = true;
-  }
-
   /** Whether two rows are equal in every named column. */
   sameRows(a: number, b: number): boolean {
     return this.parts.columns.every(([, column]) => column.cell(a) === column.cell(b));
   }
 
   private column(name: string): Column {
-    if (this.parts.file?.isReleased) throw new Error(`${this.source} was read after \`releaseTables\`.`);
     return this.parts.columns[this.position(name)]![1];
   }
 
